@@ -1,0 +1,83 @@
+#!/usr/bin/env python3
+"""record_demo.py NODE NODE14: records demo/shop.js into the files that the binary embeds.
+
+NODE is Node 22 or later. Node 14 is the last that prints runtime call statistics. Needs the zstd program.
+The runtime's own source text is removed, and the program is made to live in /app.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+DEMO = Path(__file__).resolve().parent / "demo"
+HOME = "/app"
+# A longer string on the heap, or one of several lines, is the runtime's source or one of its messages.
+LONGEST_STRING = 60
+
+
+def without_runtime_source(log: str) -> Iterator[str]:
+    for line in log.splitlines():
+        fields = line.split(",")
+        if fields[0] == "script-source" and not fields[2].startswith(HOME):
+            yield ",".join(fields[:3]) + ","
+        elif fields[0] == "shared-library":
+            yield ",".join([fields[0], Path(fields[1]).name, *fields[2:]])
+        elif fields[:2] == ["code-creation", "RegExp"]:
+            yield ",".join(fields[:6]) + ",(pattern)"
+        elif fields[0] not in ("code-source-info", "new", "delete"):
+            yield line
+
+
+def scrubbed_snapshot(text: str, private: list[str]) -> str:
+    snapshot = json.loads(text)
+    strings, fields = snapshot["strings"], snapshot["snapshot"]["meta"]["node_fields"]
+    types = snapshot["snapshot"]["meta"]["node_types"][0]
+    nodes = snapshot["nodes"]
+    patterns = {nodes[at + 1] for at in range(0, len(nodes), len(fields)) if types[nodes[at]] == "regexp"}
+    for index, string in enumerate(strings):
+        is_edge_name = " / part of key " in string
+        is_text = len(string) > LONGEST_STRING or "\n" in string or index in patterns
+        if (is_text and not is_edge_name) or any(path in string for path in private):
+            strings[index] = f"(text {index})"
+    return json.dumps(snapshot, separators=(",", ":"))
+
+
+def store(name: str, text: str) -> None:
+    target = DEMO / f"{name}.zst"
+    subprocess.run(["zstd", "-q", "-f", "--ultra", "-22", "--zstd=wlog=24", "-o", target], input=text.encode(), check=True)
+    target.chmod(0o644)
+
+
+def record(node: str, node14: str, folder: Path) -> None:
+    script = shutil.copy(DEMO / "shop.js", folder)
+
+    def run(program: str, flags: str, *arguments: str) -> str:
+        command = [program, *flags.split(), script, *arguments]
+        return subprocess.run(command, cwd=folder, env={}, check=True, capture_output=True, text=True).stdout
+
+    def read(name: str) -> str:
+        return (folder / name).read_text().replace(str(folder), HOME)
+
+    to_file = "--no-logfile-per-isolate --logfile=v8.log"
+    run(node, f"--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev {to_file}", "60")
+    store("shop-maps.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
+    run(node, f"--prof --prof-sampling-interval=500 --no-turbo-inlining --no-maglev {to_file}", "3000")
+    store("shop-profile.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
+    store("shop-gc.txt", run(node, "--expose-gc --trace-gc --trace-gc-object-stats", "24"))
+    store("shop-calls.txt", run(node14, "--runtime-call-stats", "600"))
+    run(node, "", "24", "shop")
+    private = [str(Path(node).resolve().parents[1]), *re.findall(r"^/[^/]+/", str(folder))]
+    for name in ("shop-before.heapsnapshot", "shop-after.heapsnapshot"):
+        store(name, scrubbed_snapshot(read(name), private))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        record(sys.argv[1], sys.argv[2], Path(scratch).resolve())

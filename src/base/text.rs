@@ -1,0 +1,101 @@
+//! Making text from a file safe and short enough to show.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Whether a terminal would obey the character instead of showing it: C0, C1, and the bidirectional and line controls.
+pub fn is_control(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with its controls spelled as JavaScript escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
+            '\0'..='\u{ff}' if is_control(c) => shown.push_str(&format!("\\x{:02x}", c as u32)),
+            _ if is_control(c) => shown.push_str(&format!("\\u{:04x}", c as u32)),
+            _ => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// The terminal cells that the text takes.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+}
+
+/// The longest start of the text that fits in `cells`.
+pub fn head(text: &str, cells: usize) -> &str {
+    let mut used = 0;
+    let overflow = text.grapheme_indices(true).find(|(_, grapheme)| {
+        used += grapheme.width();
+        used > cells
+    });
+    &text[..overflow.map_or(text.len(), |(start, _)| start)]
+}
+
+/// The text, ending in `…` if it had to be cut to fit in `cells`.
+pub fn clip(text: &str, cells: usize) -> Cow<'_, str> {
+    match head(text, cells) {
+        whole if whole.len() == text.len() => Cow::Borrowed(text),
+        _ if cells == 0 => Cow::Borrowed(""),
+        _ => Cow::Owned(format!("{}…", head(text, cells - 1))),
+    }
+}
+
+/// Like [`clip`], but keeps the end: for paths, whose last part says the most.
+pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
+    if width(text) <= cells {
+        return Cow::Borrowed(text);
+    }
+    let mut used = 1;
+    let fitting = text.grapheme_indices(true).rev().take_while(|(_, grapheme)| {
+        used += grapheme.width();
+        used <= cells
+    });
+    Cow::Owned(format!("…{}", &text[fitting.last().map_or(text.len(), |(start, _)| start)..]))
+}
+
+/// The last part of a path or URL.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+}
+
+/// The first `most` items joined by commas, and `…` if there are more.
+pub fn list_some<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    shown.extend(items.next().map(|_| "…".to_owned()));
+    shown.join(", ")
+}
+
+/// The length that JavaScript would give the text.
+pub fn utf16_len(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_shown_as_escapes() {
+        assert_eq!(printable("a\x1b[31m\n\u{9b}\u{202e}é"), r"a\x1b[31m\n\x9b\u202eé");
+    }
+
+    #[test]
+    fn clipping_counts_cells_and_splits_no_character() {
+        assert_eq!(clip("日本語です", 6), "日本…");
+        assert_eq!(clip("e\u{301}e\u{301}e\u{301}", 3), "e\u{301}e\u{301}e\u{301}");
+        assert_eq!(clip_start("src/lib/orders.js:4", 12), "…orders.js:4");
+    }
+}

@@ -1,0 +1,82 @@
+//! Numbers as people read them.
+
+/// `1,234,567`
+pub fn count(value: impl TryInto<i128>) -> String {
+    let value = value.try_into().unwrap_or(i128::MAX);
+    let digits = value.unsigned_abs().to_string();
+    let mut shown = String::from(if value < 0 { "-" } else { "" });
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place) % 3 == 0 {
+            shown.push(',');
+        }
+        shown.push(digit);
+    }
+    shown
+}
+
+/// `1 site`, `3 sites`, `2 classes`
+pub fn plural(value: impl TryInto<i128>, noun: &str) -> String {
+    match count(value) {
+        one if one == "1" => format!("1 {noun}"),
+        many if noun.ends_with('s') => format!("{many} {noun}es"),
+        many => format!("{many} {noun}s"),
+    }
+}
+
+/// `48 B`, `1.5 KiB`, `12.3 MiB`
+pub fn bytes(value: impl TryInto<i128>) -> String {
+    let value = value.try_into().unwrap_or(i128::MAX);
+    let mut scaled = value as f64;
+    let mut unit = None;
+    for larger in ["KiB", "MiB", "GiB", "TiB"] {
+        if scaled.abs() >= 1023.95 {
+            scaled /= 1024.0;
+            unit = Some(larger);
+        }
+    }
+    unit.map_or_else(|| format!("{value} B"), |unit| format!("{scaled:.1} {unit}"))
+}
+
+/// `250 µs`, `4.10 ms`, `380.0 ms`, `12.34 s`
+pub fn micros(value: f64) -> String {
+    match value.abs() {
+        size if size < 10.0 && value.fract() != 0.0 => format!("{value:.2} µs"),
+        size if size < 1e3 => format!("{value:.0} µs"),
+        size if size < 1e4 => format!("{:.2} ms", value / 1e3),
+        size if size < 1e7 => format!("{:.1} ms", value / 1e3),
+        _ => format!("{:.2} s", value / 1e6),
+    }
+}
+
+/// A moment on an isolate's clock, in the unit that `--range` takes.
+pub fn moment(time_us: u64) -> String {
+    format!("{:.1} ms", time_us as f64 / 1e3)
+}
+
+/// `12.5%` for 0.125
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+/// `part / whole`, unless the whole is nothing.
+pub fn share(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+/// Milliseconds as printed, in whole microseconds. Rounds, because 0.29 × 1000 is just under 290.
+pub fn millis_to_micros(millis: f64) -> u64 {
+    (millis * 1e3).round() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_take_the_unit_that_suits_their_size() {
+        assert_eq!([count(999), count(-1_234_567)], ["999", "-1,234,567"]);
+        assert_eq!([bytes(1023), bytes(1536), bytes(-1_048_570)], ["1023 B", "1.5 KiB", "-1.0 MiB"]);
+        assert_eq!([micros(0.25), micros(4100.0), micros(12_340_000.0)], ["0.25 µs", "4.10 ms", "12.34 s"]);
+        assert_eq!(millis_to_micros(0.29), 290);
+    }
+}

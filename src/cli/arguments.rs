@@ -1,0 +1,150 @@
+//! The command line. Help, the man page and completions all come from this one definition.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::record::Kinds;
+use crate::report::Format;
+use crate::table::{Query, Sort};
+use crate::v8log::Scope;
+use crate::views::{TimeRange, View, tables};
+
+const MOST_CHUNKS: i64 = 1_000_000;
+
+const EXAMPLES: &str = "\
+Examples:
+  v8scope demo                               explore the built-in sample
+  v8scope record -- node app.js              record a program, then explore it
+  v8scope v8.log gc.txt                      explore several files together
+  v8scope after.heapsnapshot --baseline before.heapsnapshot
+  v8scope report findings new/ --baseline old/ --fail-on new
+  v8scope report classes app.heapsnapshot --limit 10 --format json
+
+Exit status: 0, or 1 when a --fail-on gate trips, or 2 for an error. record passes on its command's.";
+
+/// Explore V8's map logs, GC statistics, runtime call statistics and heap snapshots
+#[derive(Parser)]
+#[command(name = "v8scope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Files or folders, plain, gzip or zstd; `-` is standard input [default: ./v8.log or ./isolate-*.log]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub explorer: Explorer,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Explore the built-in sample, which fills every screen
+    Demo(Explorer),
+    /// Print one table; without TABLE, list the tables and what each needs
+    Report(Report),
+    /// Run a Node or Deno program with the right flags, then explore what it wrote
+    Record(Record),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+/// What the explorer and reports have in common.
+#[derive(Args, Default)]
+pub struct Selection {
+    /// Compare with an earlier file or folder
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Vec<PathBuf>,
+    /// Only events in this stretch, in milliseconds; either end may be `auto`
+    #[arg(long, value_name = "START,END")]
+    pub range: Option<TimeRange>,
+    /// Whose code to show [default: deps in the explorer and for findings, all in other reports]
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// A source map to use, where none is found inline or beside the script
+    #[arg(long, value_name = "FILE")]
+    pub source_map: Vec<PathBuf>,
+    /// Only rows that match this fuzzy search
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// Sort by a column's key, quantities falling and text rising; -COLUMN reverses that
+    #[arg(long, value_name = "COLUMN", allow_hyphen_values = true)]
+    sort: Option<Sort>,
+    /// The object for `retainers` and `path`, or the rank for `evidence` and `source`
+    #[arg(long, value_name = "N", value_parser = |text: &str| text.trim_start_matches('@').parse::<u64>())]
+    pub id: Option<u64>,
+}
+
+impl Selection {
+    pub fn query(&self) -> Query {
+        Query { filter: self.filter.clone().unwrap_or_default(), sort: self.sort.clone() }
+    }
+}
+
+#[derive(Args, Default)]
+pub struct Explorer {
+    /// Open on this table (`v8scope report` lists them)
+    #[arg(long, value_name = "TABLE", value_parser = table_name(), hide_possible_values = true)]
+    pub view: Option<&'static View>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Draw with ASCII alone, as in a locale that is not UTF-8
+    #[arg(long)]
+    pub ascii: bool,
+    /// Take clicks and the wheel, at the cost of the terminal's own text selection
+    #[arg(long)]
+    pub mouse: bool,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// The table to print
+    #[arg(value_parser = table_name(), hide_possible_values = true)]
+    pub table: Option<&'static View>,
+    /// Files or folders; `-` is standard input [default: ./v8.log or ./isolate-*.log]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How to print it
+    #[arg(long, default_value = "table")]
+    pub format: Format,
+    /// At most this many rows [default: all, but 100 in a table on a terminal]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// How many stretches `timeline` has
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MOST_CHUNKS))]
+    pub chunks: u32,
+    /// Exit with status 1 if `findings` has such rows
+    #[arg(long, value_name = "WHICH")]
+    pub fail_on: Option<Gate>,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Gate {
+    /// Findings that the baseline lacks
+    New,
+    /// Any finding
+    Any,
+}
+
+#[derive(Args)]
+pub struct Record {
+    #[command(flatten)]
+    pub kinds: Kinds,
+    /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub output: Option<PathBuf>,
+    /// node or deno, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
+fn table_name() -> impl TypedValueParser<Value = &'static View> {
+    let names =
+        PossibleValuesParser::new(tables::ALL.iter().map(|view| PossibleValue::new(view.name).help(view.about)));
+    names.try_map(|name| tables::named(&name).ok_or("there is no such table"))
+}

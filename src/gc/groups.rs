@@ -1,0 +1,160 @@
+//! What an instance type's name says about it: whether it may be added up, its group, and its meaning.
+
+use std::sync::LazyLock;
+
+use regex::RegexSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The only role that totals count.
+    Heap,
+    /// String contents outside the V8 heap.
+    External,
+    /// Describes bytes that another type already counts.
+    Overlay,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Heap => "heap",
+            Self::External => "external",
+            Self::Overlay => "overlay",
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    pub name: &'static str,
+    pattern: &'static str,
+    pub meaning: &'static str,
+}
+
+const fn group(name: &'static str, meaning: &'static str, pattern: &'static str) -> Group {
+    Group { name, pattern, meaning }
+}
+
+/// The first pattern found anywhere in a name wins, so that names of future versions land somewhere sensible.
+static GROUPS: [Group; 13] = [
+    group("source", "The text of scripts.", "^SCRIPT_SOURCE_"),
+    group("strings", "Strings and symbols.", "STRING_TYPE$|STRING_WITH_ONE_BYTE|^STRING_EXTERNAL_|^SYMBOL_TYPE$"),
+    group(
+        "feedback",
+        "What V8 has learned about running code: inline caches and allocation sites.",
+        "FEEDBACK|^(LOAD|STORE|MEGA_DOM)_HANDLER|^ALLOCATION_",
+    ),
+    group("wasm", "WebAssembly modules and instances.", "WASM"),
+    group(
+        "code",
+        "Bytecode and machine code, with their tables.",
+        "CODE|^INSTRUCTION_STREAM|^RELOC_|^DEOPT|^SOURCE_POSITION|^EMBEDDED_OBJECT|^BASELINE|^INTERPRETE|^TURBO|\
+         ^(BUILTIN|STUB|REGEXP|MAGLEV|OPTIMIZED_FUNCTION|FOR_TESTING(_JS)?|JS_TO_JS_FUNCTION)$",
+    ),
+    group(
+        "closures",
+        "Function objects, and the variables that they capture.",
+        "CONTEXT|JS_.*FUNCTION|_CONSTRUCTOR_TYPE$",
+    ),
+    group(
+        "scripts",
+        "What V8 keeps for each function and module that it has parsed.",
+        "SHARED_FUNCTION_INFO|^UNCOMPILED_DATA|PREPARSE|SCOPE_INFO|^SCRIPT_|BOILERPLATE|MODULE|^CLASS_|TEMPLATE_OBJECT|REG_EXP_DATA",
+    ),
+    group(
+        "shapes",
+        "Hidden classes and their property lists. They grow with the number of distinct object shapes.",
+        "^MAP_|DESCRIPTOR_ARRAY|^TRANSITION_|^ENUM_|^PROTOTYPE_(INFO|USERS)|^RETAINED_MAPS|^ACCESSOR_PAIR",
+    ),
+    group(
+        "embedder",
+        "Objects through which Node, Deno or the browser exposes native code.",
+        "TEMPLATE|^(ACCESSOR|ACCESS_CHECK|INTERCEPTOR|CALL_HANDLER)_INFO|FOREIGN|EMBEDDER|API_OBJECT|^CPP_|^JS_EXTERNAL",
+    ),
+    group(
+        "engine",
+        "V8's own caches and tables.",
+        "CACHE|(STRING|SYMBOL)_TABLE|^(HOLE|ODDBALL|FILLER|FREE_SPACE|BYTE_ARRAY)_TYPE|CELL_TYPE|^(WEAK|TRUSTED|PROTECTED)_|\
+         ^ARRAY_LIST|^TUPLE|^SERIALIZED|^NAME_TO_INDEX|^(STACK|CALL_SITE|ERROR_STACK|DEBUG|BREAK_POINT|COVERAGE|REG_EXP|HASH_SEED)_",
+    ),
+    group(
+        "storage",
+        "The contents of arrays, Maps and Sets, and properties that do not fit in their object.",
+        "ELEMENTS|PROPERT|DICTIONARY|HASH_|_TABLE_|^(FIXED|COW)_",
+    ),
+    group(
+        "objects",
+        "The program's own objects, arrays, promises and boxed numbers.",
+        "^JS_|HEAP_NUMBER|^BIG_?INT|^PROMISE_|^ASYNC_|_TASK_TYPE$",
+    ),
+    group("other", "Types that no rule places.", ""),
+];
+
+static GROUP_PATTERNS: LazyLock<RegexSet> =
+    LazyLock::new(|| RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants"));
+
+/// The first entry whose text occurs in a name explains it.
+const MEANINGS: &[(&str, &str)] = &[
+    ("WASTED_", "V8's estimate of waste inside descriptor arrays. Those arrays already count these bytes."),
+    ("SCRIPT_SOURCE_EXTERNAL", "Script text that lies outside the V8 heap, mostly the runtime's own."),
+    ("STRING_EXTERNAL_RESOURCE", "String contents that lie outside the V8 heap."),
+    ("JS_OBJECT_TYPE", "Plain objects and class instances."),
+    ("JS_ARRAY_BUFFER_TYPE", "ArrayBuffer objects. Their contents lie outside the heap and are not counted."),
+    ("JS_ARRAY_TYPE", "Array objects, without their elements."),
+    ("JS_MAP_TYPE", "JavaScript Map objects, without their entries."),
+    ("JS_PROMISE_TYPE", "Promises, pending or settled."),
+    ("JS_COLLECTION_TABLE", "The entries of Maps and Sets."),
+    ("ORDERED_HASH_", "The entries of Maps and Sets."),
+    ("DICTIONARY_ELEMENTS", "The elements of sparse arrays and of objects with scattered integer keys."),
+    ("PROPERTY_DICTIONARY", "The properties of objects in dictionary mode."),
+    ("PROPERTY_ARRAY", "Properties that did not fit inside their object."),
+    ("ARRAY_ELEMENTS", "The elements of arrays. Over-allocation is room left for push."),
+    ("OBJECT_ELEMENTS", "The integer-keyed properties of objects."),
+    ("FIXED_DOUBLE_ARRAY", "The elements of arrays of doubles."),
+    ("HEAP_NUMBER", "Numbers that are no small integers, each in a box of its own."),
+    ("INTERNALIZED", "Strings used as property names or literals, stored once each."),
+    ("CONS_", "Concatenations that have not been flattened. Each keeps both its halves alive."),
+    ("SLICED_", "Substrings that keep their whole parent string alive."),
+    ("ONE_BYTE_STRING", "Strings of Latin-1 characters."),
+    ("FUNCTION_CONTEXT", "Variables captured by closures."),
+    ("SHARED_FUNCTION_INFO", "One record for each function in the source, shared by its closures."),
+    ("JS_FUNCTION", "Closures."),
+    ("BYTECODE_ARRAY", "The interpreter's code for functions that have run."),
+    ("DESCRIPTOR_ARRAY", "The property lists of hidden classes."),
+    ("HOLE_TYPE", "V8's own markers, 64 KiB each from V8 14.6. No leak."),
+];
+
+pub struct InstanceType {
+    pub name: String,
+    pub role: Role,
+    /// Overlays have none.
+    pub group: Option<&'static Group>,
+}
+
+impl InstanceType {
+    pub(super) fn named(name: &str) -> Self {
+        let starts = |prefixes: [&str; 2]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        let role = match () {
+            () if starts(["*", "WASTED_"]) => Role::Overlay,
+            () if starts(["SCRIPT_SOURCE_EXTERNAL_", "STRING_EXTERNAL_RESOURCE_"]) => Role::External,
+            () => Role::Heap,
+        };
+        let group = GROUP_PATTERNS.matches(name).iter().next().map(|index| &GROUPS[index]);
+        Self { name: name.to_owned(), role, group: group.filter(|_| role != Role::Overlay) }
+    }
+
+    pub fn meaning(&self) -> Option<&'static str> {
+        let hidden_class = "Hidden classes (a JavaScript Map is JS_MAP_TYPE).";
+        let listed = MEANINGS.iter().find(|(text, _)| self.name.contains(text)).map(|(_, meaning)| *meaning);
+        listed.or(self.name.starts_with("MAP_").then_some(hidden_class))
+    }
+
+    /// The real type that a starred type of V8 5.1 and 6.2 subdivides. Code ages split `CODE_TYPE` a second time, and have none.
+    pub fn subdivides(&self) -> Option<&'static str> {
+        match self.name.strip_prefix('*')? {
+            name if name.starts_with("FIXED_ARRAY_") => Some("FIXED_ARRAY_TYPE"),
+            name if name.starts_with("CODE_") && !name.starts_with("CODE_AGE_") => Some("CODE_TYPE"),
+            _ => None,
+        }
+    }
+}

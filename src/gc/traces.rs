@@ -1,0 +1,36 @@
+//! A census as a trace event holds it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::census_lines::{Body, Record, TypeData};
+use super::{Fields, Liveness};
+
+#[derive(Deserialize)]
+struct TracedCensus<'a> {
+    isolate: &'a str,
+    id: u64,
+    time: f64,
+    #[serde(default)]
+    field_data: Fields,
+    bucket_sizes: Vec<u64>,
+    #[serde(borrow)]
+    type_data: BTreeMap<&'a str, &'a RawValue>,
+}
+
+/// The records that the line form would have printed. `None` if any of them is unsound.
+pub fn records(json: &str, liveness: Liveness) -> Option<Vec<Record<'_>>> {
+    let census: TracedCensus = serde_json::from_str(json).ok()?;
+    let mut bodies = vec![
+        Body::Start { time_ms: census.time },
+        Body::Fields(census.field_data),
+        Body::BucketSizes(census.bucket_sizes),
+    ];
+    for (name, data) in census.type_data.into_iter().filter(|&(name, _)| name != "END") {
+        bodies.push(Body::Type(serde_json::from_str::<TypeData>(data.get()).ok()?.checked(name.as_bytes())?));
+    }
+    let (isolate, id) = (census.isolate.as_bytes(), census.id);
+    Some(bodies.into_iter().map(|body| Record { isolate, id, liveness, body }).collect())
+}

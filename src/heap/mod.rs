@@ -1,0 +1,143 @@
+//! Heap snapshots and Dart size profiles, with the numbers that Chrome DevTools gives.
+
+mod allocations;
+mod classes;
+mod compare;
+pub mod dart;
+mod detached;
+mod distance;
+mod dominators;
+mod duplicates;
+mod graph;
+mod holders;
+mod pair_edges;
+mod paths;
+mod plain_objects;
+mod preview;
+mod reader;
+mod retained;
+mod self_size;
+mod statistics;
+#[cfg(test)]
+mod tests;
+
+use std::io::BufRead;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+pub use allocations::TraceFunction;
+pub use classes::{ClassId, ClassTotals, Classes};
+pub use compare::{ClassChange, Holder};
+pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
+pub use retained::Retention;
+
+use self::distance::Distances;
+use self::paths::Paths;
+use crate::base::{Buckets, HashMap, Id, IdVec, Sym};
+use crate::input::Progress;
+
+/// A snapshot whose names and self sizes are final. Each analysis runs when it is first asked for.
+pub struct Heap {
+    pub file: String,
+    pub graph: Graph,
+    distances: OnceLock<Distances>,
+    classes: OnceLock<Classes>,
+    retention: OnceLock<Retention>,
+    class_totals: OnceLock<IdVec<ClassId, ClassTotals>>,
+    retainers: OnceLock<Buckets<EdgeId>>,
+    paths: OnceLock<Paths>,
+    script_names: OnceLock<HashMap<u32, Sym>>,
+}
+
+impl Heap {
+    pub fn read(file: String, reader: &mut impl BufRead, progress: &Progress) -> Result<Self> {
+        let mut graph = reader::read(reader, progress)?;
+        progress.stage("Finding detached nodes")?;
+        detached::mark(&mut graph);
+        progress.stage("Computing self sizes")?;
+        self_size::absorb_backing_stores(&mut graph);
+        let (distances, classes, retention, class_totals, retainers, paths, script_names) = Default::default();
+        Ok(Self { file, graph, distances, classes, retention, class_totals, retainers, paths, script_names })
+    }
+
+    /// A root and nothing else, which gives a table its columns when there is no snapshot.
+    pub fn empty() -> Self {
+        let json = br#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
+            "node_types":[["synthetic"]],"edge_fields":[],"edge_types":[]},"node_count":1,"edge_count":0},
+            "nodes":[0,0,1,0,0],"strings":[""]}"#;
+        Self::read(String::new(), &mut &json[..], &Progress::default()).expect("the snapshot is a constant")
+    }
+
+    /// Runs every analysis that the explorer needs, so that none holds up a key later.
+    pub fn analyse(&self, progress: &Progress) -> Result<()> {
+        progress.stage("Computing dominators, distances and classes")?;
+        self.class_totals();
+        progress.stage("Indexing retainers and paths")?;
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.paths());
+            self.retainers(self.graph.root);
+            self.classes().members(ClassId::at(0));
+            self.script_names();
+        });
+        Ok(())
+    }
+
+    /// Steps from the nearest user root. `None` if the node is unreachable or held by the system alone.
+    pub fn distance(&self, node: NodeId) -> Option<u32> {
+        self.distances().shown(node)
+    }
+
+    pub fn is_reachable(&self, node: NodeId) -> bool {
+        self.distances().is_reachable(node)
+    }
+
+    pub fn classes(&self) -> &Classes {
+        self.classes.get_or_init(|| Classes::new(&self.graph, None))
+    }
+
+    pub fn class_name(&self, node: NodeId) -> &str {
+        self.classes().name(self.classes().of(node))
+    }
+
+    pub fn retention(&self) -> &Retention {
+        self.retention.get_or_init(|| Retention::new(&self.graph))
+    }
+
+    /// Uses both cores: dominators take about as long as everything else together.
+    pub fn class_totals(&self) -> &IdVec<ClassId, ClassTotals> {
+        self.class_totals.get_or_init(|| {
+            std::thread::scope(|scope| {
+                scope.spawn(|| (self.distances(), self.classes()));
+                self.retention();
+            });
+            classes::totals(self)
+        })
+    }
+
+    /// The edges that lead to the node.
+    pub fn retainers(&self, node: NodeId) -> &[EdgeId] {
+        let graph = &self.graph;
+        let by_target =
+            || Buckets::new(graph.node_count(), graph.all_edges().map(|edge| (graph.target(edge).index(), edge)));
+        self.retainers.get_or_init(by_target).get(node.index())
+    }
+
+    /// The shortest path's edge first, then by distance, and weak edges last: the top of the list leads to the cause.
+    pub fn ranked_retainers(&self, node: NodeId) -> Vec<EdgeId> {
+        let mut edges = self.retainers(node).to_vec();
+        edges.sort_by_cached_key(|&edge| {
+            let distance = self.distance(self.graph.source(edge)).unwrap_or(u32::MAX);
+            (Some(edge) != self.last_edge_to(node), self.graph.edge_kind(edge) == EdgeKind::Weak, distance)
+        });
+        edges
+    }
+
+    fn distances(&self) -> &Distances {
+        self.distances.get_or_init(|| Distances::new(&self.graph))
+    }
+
+    fn paths(&self) -> &Paths {
+        self.paths.get_or_init(|| Paths::new(&self.graph))
+    }
+}

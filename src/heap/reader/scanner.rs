@@ -1,0 +1,236 @@
+//! A streaming scanner for a snapshot's JSON: three times as fast as serde on its integer arrays, and it never recurses.
+
+use std::io::BufRead;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::de::{Deserializer, Visitor};
+
+use crate::input::MAX_RECORD_BYTES;
+
+/// Values are handed over in batches, so that the loop that parses them stays small.
+const BATCH_VALUES: usize = 4096;
+
+pub struct Scanner<'a, R> {
+    reader: &'a mut R,
+    /// Bytes consumed so far.
+    pub offset: u64,
+    token: Vec<u8>,
+}
+
+impl<'a, R: BufRead> Scanner<'a, R> {
+    pub fn new(reader: &'a mut R) -> Self {
+        Self { reader, offset: 0, token: Vec::new() }
+    }
+
+    #[inline]
+    fn consume(&mut self, bytes: usize) {
+        self.reader.consume(bytes);
+        self.offset += bytes as u64;
+    }
+
+    #[inline]
+    fn peek_raw(&mut self) -> Result<u8> {
+        let byte = self.reader.fill_buf()?.first().copied();
+        byte.ok_or_else(|| anyhow!("the snapshot is cut short (was the process killed, or the disk full?)"))
+    }
+
+    /// The next byte that is no white space.
+    #[inline]
+    pub fn peek(&mut self) -> Result<u8> {
+        loop {
+            match self.peek_raw()? {
+                byte if byte.is_ascii_whitespace() => self.consume(1),
+                byte => return Ok(byte),
+            }
+        }
+    }
+
+    /// Takes `byte` if it comes next.
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> Result<bool> {
+        let is_next = self.peek()? == byte;
+        self.consume(is_next.into());
+        Ok(is_next)
+    }
+
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Result<()> {
+        ensure!(self.eat(byte)?, "expected `{}` but found `{}`", char::from(byte), self.peek()?.escape_ascii());
+        Ok(())
+    }
+
+    /// After an item: whether another follows, or else `close`.
+    #[inline]
+    pub fn has_more(&mut self, close: u8) -> Result<bool> {
+        if self.eat(b',')? { Ok(true) } else { self.expect(close).map(|()| false) }
+    }
+
+    /// A negative number wraps, and so fails any later range check.
+    pub fn integer(&mut self) -> Result<u64> {
+        let is_negative = self.eat(b'-')?;
+        ensure!(self.peek_raw()?.is_ascii_digit(), "expected a number but found `{}`", self.peek_raw()?.escape_ascii());
+        let mut value = 0_u64;
+        while let digit @ b'0'..=b'9' = self.peek_raw()? {
+            let next = value.checked_mul(10).and_then(|value| value.checked_add(u64::from(digit - b'0')));
+            value = next.ok_or_else(|| anyhow!("a number does not fit in 64 bits"))?;
+            self.consume(1);
+        }
+        Ok(if is_negative { value.wrapping_neg() } else { value })
+    }
+
+    /// Reads a flat array, and hands over whole records of `width` values, many at a time.
+    pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()>) -> Result<()> {
+        self.expect(b'[')?;
+        let mut values = Vec::with_capacity(BATCH_VALUES + width + 1);
+        let mut has_more = !self.eat(b']')?;
+        while has_more {
+            let consumed = scan_plain_values(self.reader.fill_buf()?, &mut values);
+            self.consume(consumed);
+            values.push(self.integer()?);
+            has_more = self.has_more(b']')?;
+            let whole = values.len() - values.len() % width;
+            take(&values[..whole])?;
+            values.drain(..whole);
+        }
+        ensure!(values.is_empty(), "the array ends in the middle of a record");
+        Ok(())
+    }
+
+    /// V8 writes lone surrogates, which become U+FFFD.
+    pub fn string<T>(&mut self, take: impl FnOnce(&str) -> T) -> Result<T> {
+        self.token.clear();
+        if !self.copy_string()? {
+            return Ok(take(&String::from_utf8_lossy(&self.token[1..self.token.len() - 1])));
+        }
+        let mut wtf8 = serde_json::Deserializer::from_slice(&self.token).deserialize_byte_buf(Bytes)?;
+        for at in 0..wtf8.len() {
+            if let [0xed, 0xa0..=0xbf, _, ..] = wtf8[at..] {
+                wtf8[at..at + 3].copy_from_slice("\u{fffd}".as_bytes());
+            }
+        }
+        Ok(take(&String::from_utf8_lossy(&wtf8)))
+    }
+
+    /// Appends the next string, quotes included, to `token`. Says whether it has escapes.
+    fn copy_string(&mut self) -> Result<bool> {
+        self.expect(b'"')?;
+        self.token.push(b'"');
+        let mut has_escapes = false;
+        loop {
+            self.peek_raw()?;
+            let block = self.reader.fill_buf()?;
+            let len = memchr::memchr2(b'"', b'\\', block).map_or(block.len(), |at| at + 1);
+            self.token.extend_from_slice(&block[..len]);
+            self.consume(len);
+            self.check_token()?;
+            match self.token.last() {
+                Some(b'"') => return Ok(has_escapes),
+                Some(b'\\') => {
+                    has_escapes = true;
+                    let escaped = self.peek_raw()?;
+                    self.token.push(escaped);
+                    self.consume(1);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn check_token(&self) -> Result<()> {
+        ensure!(
+            self.token.len() <= MAX_RECORD_BYTES,
+            "a value is longer than the limit of {} MiB",
+            MAX_RECORD_BYTES >> 20
+        );
+        Ok(())
+    }
+
+    /// Passes over any value. With `keep`, returns its text for serde.
+    pub fn value(&mut self, keep: bool) -> Result<&[u8]> {
+        self.token.clear();
+        let mut depth = 0_u64;
+        loop {
+            match self.peek()? {
+                b',' | b'}' | b']' if depth == 0 => return Ok(&self.token),
+                b'"' => _ = self.copy_string()?,
+                byte => {
+                    match byte {
+                        b'{' | b'[' => depth += 1,
+                        b'}' | b']' => depth -= 1,
+                        0 => bail!("found a NUL byte"),
+                        _ => {}
+                    }
+                    self.token.push(byte);
+                    self.consume(1);
+                }
+            }
+            if keep { self.check_token()? } else { self.token.clear() }
+        }
+    }
+}
+
+/// Takes values of up to eight digits that a comma follows, eight bytes at a time, and returns the bytes used. It
+/// stops at anything else, which the caller reads the slow way.
+#[inline]
+fn scan_plain_values(block: &[u8], values: &mut Vec<u64>) -> usize {
+    const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
+    let mut at = 0;
+    while let Some(window) = block[at..].first_chunk::<16>().filter(|_| values.len() < BATCH_VALUES) {
+        let digits = u64::from_le_bytes(std::array::from_fn(|index| window[index])) ^ ZEROS;
+        let not_digits = (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080;
+        let len = not_digits.trailing_zeros() as usize / 8;
+        at += match window[len..] {
+            _ if len == 0 => break,
+            [b',', b'\n', ..] | [b'\n', b',', ..] => len + 2,
+            [b',', ..] => len + 1,
+            _ => break,
+        };
+        let pairs = (digits << (64 - 8 * len)).wrapping_mul(1 + (10 << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_ffff_0000_ffff;
+        values.push(fours.wrapping_mul(1 + (10_000 << 32)) >> 32);
+    }
+    at
+}
+
+/// Asking serde for bytes makes it accept lone surrogates.
+struct Bytes;
+
+impl Visitor<'_> for Bytes {
+    type Value = Vec<u8>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
+        Ok(bytes.to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn integers_of_any_length_survive_any_spacing_and_block_size(
+            items in prop::collection::vec((any::<u64>(), 0..64_u32, 0..4_usize), 1..80),
+            block in 1..100_usize,
+        ) {
+            let values: Vec<_> = items.iter().map(|(value, shift, _)| value >> shift).collect();
+            let spelled = values.iter().zip(&items).map(|(value, item)| format!("{value}{}", [",", "\n,", ",\n", " ,\r\n"][item.2]));
+            let json = format!("[{}0]", spelled.collect::<String>());
+            let mut read = Vec::new();
+            let mut reader = std::io::BufReader::with_capacity(block, json.as_bytes());
+            Scanner::new(&mut reader).records(1, |batch| {
+                read.extend_from_slice(batch);
+                Ok(())
+            }).unwrap();
+            prop_assert_eq!(read, [values, vec![0]].concat());
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! From a file, a pipe or the demo to bytes, lines and trace events, with progress and warnings on the way.
+
+mod format;
+mod lines;
+mod progress;
+mod read_ahead;
+mod source;
+mod store;
+pub mod trace;
+mod warnings;
+
+pub use format::Format;
+pub use lines::{Line, MAX_RECORD_BYTES, for_each_line};
+pub use progress::{Progress, Status};
+pub use source::{FileStamp, Input, Source, Unreadable};
+pub use store::{Extent, Store};
+pub use warnings::Warnings;

@@ -1,0 +1,72 @@
+//! How far the loader has come, and the flag that stops it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+#[derive(Default)]
+pub struct Progress {
+    status: Mutex<Status>,
+    bytes: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+/// A moment of the loader's work.
+#[derive(Clone, Default)]
+pub struct Status {
+    pub file: String,
+    pub stage: &'static str,
+    /// What has been found so far, in words.
+    pub counts: String,
+    /// Bytes of the file as it is stored, so before decompression.
+    pub bytes: u64,
+    pub total_bytes: Option<u64>,
+    started: Option<Instant>,
+}
+
+impl Status {
+    pub fn bytes_per_second(&self) -> u64 {
+        self.started.map_or(0, |started| (self.bytes as f64 / started.elapsed().as_secs_f64().max(1e-3)) as u64)
+    }
+}
+
+impl Progress {
+    pub fn start_file(&self, file: &str, total_bytes: Option<u64>) {
+        self.bytes.store(0, Relaxed);
+        let started = Some(Instant::now());
+        *self.lock() = Status { file: file.to_owned(), stage: "Reading", total_bytes, started, ..Status::default() };
+    }
+
+    /// Names the work that starts now. Fails once the load is cancelled.
+    pub fn stage(&self, stage: &'static str) -> Result<()> {
+        self.lock().stage = stage;
+        ensure!(!self.is_cancelled(), "cancelled");
+        Ok(())
+    }
+
+    pub fn set_counts(&self, counts: String) {
+        self.lock().counts = counts;
+    }
+
+    pub fn add_bytes(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes as u64, Relaxed);
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    pub fn status(&self) -> Status {
+        Status { bytes: self.bytes.load(Relaxed), ..self.lock().clone() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Status> {
+        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

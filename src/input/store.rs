@@ -1,0 +1,103 @@
+//! Text that is too bulky to keep in memory, and is read again on demand.
+
+use std::fs::File;
+use std::hash::BuildHasher;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+
+/// Where a piece of text lies. The checksum shows when the file has been written over.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    offset: u64,
+    len: u32,
+    checksum: u32,
+}
+
+/// The input file itself or, for a pipe or a compressed file, an unnamed temporary file.
+pub struct Store(Mutex<Backing>);
+
+enum Backing {
+    InPlace(File),
+    /// The file is made when the first text is kept.
+    Spooled {
+        spool: Option<BufWriter<File>>,
+        len: u64,
+    },
+}
+
+const SPOOL_BUFFER_BYTES: usize = 256 << 10;
+const CHANGED: &str = "the file has changed since it was read; reload it";
+
+impl Store {
+    pub(super) fn in_place(file: File) -> Self {
+        Self(Mutex::new(Backing::InPlace(file)))
+    }
+
+    pub fn spooled() -> Self {
+        Self(Mutex::new(Backing::Spooled { spool: None, len: 0 }))
+    }
+
+    /// Remembers `bytes`, which lie at `offset` of the input's text.
+    pub fn keep(&mut self, mut offset: u64, bytes: &[u8]) -> Result<Extent> {
+        if let Backing::Spooled { spool, len } = self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            append(spool, bytes).context("cannot write a temporary file; set TMPDIR to a folder with room")?;
+            offset = *len;
+            *len += bytes.len() as u64;
+        }
+        Ok(Extent { offset, len: bytes.len().try_into()?, checksum: checksum(bytes) })
+    }
+
+    pub fn read(&self, extent: Extent) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; extent.len as usize];
+        let mut backing = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = match &mut *backing {
+            Backing::InPlace(file) => file,
+            Backing::Spooled { spool, .. } => {
+                let spool = spool.as_mut().context(CHANGED)?;
+                spool.flush().context("cannot write a temporary file")?;
+                spool.get_mut()
+            }
+        };
+        let read = file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(&mut bytes));
+        ensure!(read.is_ok() && checksum(&bytes) == extent.checksum, CHANGED);
+        Ok(bytes)
+    }
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        Self::spooled()
+    }
+}
+
+fn append(spool: &mut Option<BufWriter<File>>, bytes: &[u8]) -> io::Result<()> {
+    match spool {
+        Some(spool) => spool,
+        None => spool.insert(BufWriter::with_capacity(SPOOL_BUFFER_BYTES, tempfile::tempfile()?)),
+    }
+    .write_all(bytes)
+}
+
+fn checksum(bytes: &[u8]) -> u32 {
+    foldhash::fast::FixedState::default().hash_one(bytes) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_was_cut_or_written_over_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "first second").unwrap();
+        let mut store = Store::in_place(file.reopen().unwrap());
+        let extent = store.keep(6, b"second").unwrap();
+        assert_eq!(store.read(extent).unwrap(), b"second");
+        for other in ["first sekond", "first"] {
+            std::fs::write(&file, other).unwrap();
+            assert_eq!(store.read(extent).unwrap_err().to_string(), CHANGED);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! JSON traces, one event at a time, so that a file of any size that is cut anywhere gives all its whole events.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::BufRead;
+
+use anyhow::{Result, ensure};
+use memchr::memmem::Finder;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, Payload, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT};
+use crate::input::{MAX_RECORD_BYTES, Warnings};
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(default, borrow)]
+    name: Cow<'a, str>,
+    #[serde(default)]
+    ts: f64,
+    #[serde(default)]
+    pid: i64,
+    #[serde(default, borrow)]
+    args: BTreeMap<Cow<'a, str>, &'a RawValue>,
+}
+
+/// Reads the events of an array whose `[` has been consumed.
+pub fn read_json(reader: &mut impl BufRead, warnings: &mut Warnings, mut visit: impl FnMut(Payload)) -> Result<()> {
+    let wanted = [OBJECT_STATS_EVENT, ZONE_STATS_EVENT, RUNTIME_CALLS_ARGUMENT].map(Finder::new);
+    let mut event = Vec::new();
+    loop {
+        match next_event(reader, &mut event)? {
+            Next::Event if wanted.iter().any(|finder| finder.find(&event).is_some()) => {
+                warnings.add(DAMAGED_EVENT, visit_event(&event, &mut visit).is_err().into());
+            }
+            Next::Event => {}
+            Next::EndOfArray => return Ok(()),
+            Next::EndOfFile => {
+                warnings.add(CUT_TRACE, 1);
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Result<()> {
+    let event: Event = serde_json::from_slice(json)?;
+    let mut arguments = BTreeMap::new();
+    for (name, value) in &event.args {
+        // Most payloads are strings that hold JSON.
+        let text = value.get();
+        let text = if text.starts_with('"') { Cow::Owned(serde_json::from_str(text)?) } else { Cow::Borrowed(text) };
+        arguments.insert(name.as_ref(), text);
+    }
+    super::visit_payloads(&event.name, event.ts, event.pid, |name| arguments.get(name).map(Cow::as_ref), visit);
+    Ok(())
+}
+
+enum Next {
+    Event,
+    EndOfArray,
+    EndOfFile,
+}
+
+/// Copies the next `{…}` into `event`. It only matches braces and quotes: most events are never parsed.
+fn next_event(reader: &mut impl BufRead, event: &mut Vec<u8>) -> Result<Next> {
+    event.clear();
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    loop {
+        let block = reader.fill_buf()?;
+        if block.is_empty() {
+            return Ok(Next::EndOfFile);
+        }
+        let mut start = 0;
+        for (at, &byte) in block.iter().enumerate() {
+            match byte {
+                _ if escaped => escaped = false,
+                b'\\' if in_string => escaped = true,
+                b'"' if depth > 0 => in_string = !in_string,
+                _ if in_string => {}
+                b'{' => depth += 1,
+                b']' if depth == 0 => return Ok(Next::EndOfArray),
+                _ if depth == 0 => start = at + 1,
+                b'}' if depth == 1 => {
+                    event.extend_from_slice(&block[start..=at]);
+                    reader.consume(at + 1);
+                    return Ok(Next::Event);
+                }
+                b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+        let fits = event.len() + block.len() <= MAX_RECORD_BYTES;
+        ensure!(fits, "a trace event is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20);
+        event.extend_from_slice(&block[start..]);
+        let consumed = block.len();
+        reader.consume(consumed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_trace_keeps_its_whole_events() {
+        let events = br#"{"name":"a\"}]","args":{"runtime-call-stats":{"A":[1,2]}}},
+            {"args":{"runtime-call-stats":"{\"B\":[3,4]}"}},{"args":{"runtime-call-stats":{"C":[5"#;
+        let (mut tables, mut warnings) = (Vec::new(), Warnings::default());
+        read_json(&mut std::io::BufReader::with_capacity(7, &events[..]), &mut warnings, |payload| {
+            if let Payload::RuntimeCalls { table, .. } = payload {
+                tables.push(table.to_owned());
+            }
+        })
+        .unwrap();
+        assert_eq!(tables, [r#"{"A":[1,2]}"#, r#"{"B":[3,4]}"#]);
+        assert_eq!(warnings.iter().map(|warning| warning.cause).collect::<Vec<_>>(), [CUT_TRACE]);
+    }
+}

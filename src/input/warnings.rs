@@ -1,0 +1,64 @@
+//! What was skipped or is in doubt, counted by cause.
+
+const LINES_KEPT: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub cause: &'static str,
+    pub count: u64,
+    pub first_lines: Vec<u64>,
+}
+
+impl Warning {
+    pub fn lines(&self) -> String {
+        self.first_lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    /// `v8.log: 2 × malformed record, skipped (lines 7, 90)`
+    pub fn describe(&self, file: &str) -> String {
+        let times =
+            if self.count > 1 { format!("{} × ", crate::base::units::count(self.count)) } else { String::new() };
+        let lines = match self.first_lines.len() as u64 {
+            0 => String::new(),
+            1 => format!(" (line {})", self.lines()),
+            kept => format!(" (lines {}{})", self.lines(), if kept < self.count { ", …" } else { "" }),
+        };
+        format!("{file}: {times}{}{lines}", self.cause)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Warnings(Vec<Warning>);
+
+impl Warnings {
+    pub fn at_line(&mut self, cause: &'static str, line: u64) {
+        let warning = self.entry(cause);
+        warning.count += 1;
+        if warning.first_lines.len() < LINES_KEPT {
+            warning.first_lines.push(line);
+        }
+    }
+
+    /// For what has no line.
+    pub fn add(&mut self, cause: &'static str, count: u64) {
+        if count > 0 {
+            self.entry(cause).count += count;
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Warning> {
+        self.0.iter()
+    }
+
+    fn entry(&mut self, cause: &'static str) -> &mut Warning {
+        let place = self.0.iter().position(|warning| warning.cause == cause).unwrap_or_else(|| {
+            self.0.push(Warning { cause, count: 0, first_lines: Vec::new() });
+            self.0.len() - 1
+        });
+        &mut self.0[place]
+    }
+}

@@ -1,0 +1,96 @@
+//! Waiting for the recorded program. A signal stops the program, not us, so the recording is kept.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+
+pub struct Child {
+    process: std::process::Child,
+    #[cfg(unix)]
+    signals: unix::Signals,
+}
+
+impl Child {
+    /// The program shares our stdin, stdout and stderr.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        Ok(Self {
+            #[cfg(unix)]
+            signals: unix::listen()?,
+            process: command.spawn()?,
+        })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// `exit_marker` is the file by which the hook, if there is one, shows that it has taken a Ctrl-C.
+    pub fn wait(mut self, exit_marker: Option<PathBuf>) -> io::Result<u8> {
+        #[cfg(unix)]
+        let _relay = unix::Relay::start(self.signals, &self.process, exit_marker);
+        #[cfg(not(unix))]
+        drop(exit_marker);
+        self.process.wait().map(shell_status)
+    }
+}
+
+fn shell_status(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status.code().map_or(1, |code| u8::try_from(code).unwrap_or(1))
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::path::PathBuf;
+    use std::time::Duration;
+
+    use rustix::process::{Pid, Signal, kill_process};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR2};
+    use signal_hook::iterator::exfiltrator::WithOrigin;
+    use signal_hook::iterator::{Handle, SignalsInfo};
+
+    /// The hook's handler only runs between tasks. A program that is still busy after this long is stopped without it.
+    const HOOK_PATIENCE: Duration = Duration::from_secs(2);
+
+    pub type Signals = SignalsInfo<WithOrigin>;
+
+    pub fn listen() -> std::io::Result<Signals> {
+        Signals::new([SIGINT, SIGTERM, SIGHUP, SIGUSR2])
+    }
+
+    /// Passes signals on to the program, until it is dropped.
+    pub struct Relay(Handle);
+
+    impl Relay {
+        pub fn start(mut signals: Signals, child: &std::process::Child, exit_marker: Option<PathBuf>) -> Self {
+            let (handle, pid) = (signals.handle(), Pid::from_child(child));
+            let relay = Self(handle.clone());
+            std::thread::spawn(move || {
+                for origin in &mut signals {
+                    // The terminal sends its Ctrl-C to the program as well.
+                    if let Some(signal) = Signal::from_named_raw(origin.signal)
+                        .filter(|_| origin.signal != SIGINT || origin.process.is_some())
+                    {
+                        kill_process(pid, signal).ok();
+                    }
+                    if let Some(marker) = exit_marker.as_ref().filter(|_| origin.signal == SIGINT) {
+                        std::thread::sleep(HOOK_PATIENCE);
+                        if !handle.is_closed() && !marker.exists() {
+                            kill_process(pid, Signal::TERM).ok();
+                        }
+                    }
+                }
+            });
+            relay
+        }
+    }
+
+    impl Drop for Relay {
+        fn drop(&mut self) {
+            self.0.close();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! One array of row objects, a row a line.
+
+use std::io::{self, Write};
+
+use serde::Serializer as _;
+use serde_json::ser::{Formatter, Serializer};
+
+use super::{Format, Report};
+use crate::base::text::is_control;
+use crate::table::Cell;
+
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let columns = report.columns(Format::Json);
+    let names: Vec<_> = columns.iter().map(|(column, _)| format!("\"{}\":", column.key)).collect();
+    out.write_all(b"[")?;
+    for (nth, &row) in report.rows.iter().enumerate() {
+        out.write_all(if nth == 0 { b"\n{" } else { b",\n{" })?;
+        for (nth, (column, name)) in columns.iter().zip(&names).enumerate() {
+            out.write_all(if nth == 0 { b"" } else { b"," })?;
+            out.write_all(name.as_bytes())?;
+            write_cell(&report.cell(row, column), out)?;
+        }
+        out.write_all(b"}")?;
+    }
+    out.write_all(if report.rows.is_empty() { b"]\n" } else { b"\n]\n" })
+}
+
+fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
+    match *cell {
+        Cell::Null => out.write_all(b"null"),
+        Cell::Int(value) => Ok(serde_json::to_writer(out, &value)?),
+        Cell::Bool(_) | Cell::Float(_) => out.write_all(cell.raw().as_bytes()),
+        _ => Ok(Serializer::with_formatter(out, TerminalSafe).serialize_str(&cell.raw())?),
+    }
+}
+
+/// Also escapes the controls that JSON allows raw. The value is the same, and a terminal does not obey it.
+struct TerminalSafe;
+
+impl Formatter for TerminalSafe {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut fragment: &str) -> io::Result<()> {
+        while let Some((at, control)) = fragment.char_indices().find(|&(_, c)| is_control(c)) {
+            write!(out, "{}\\u{:04x}", &fragment[..at], u32::from(control))?;
+            fragment = &fragment[at + control.len_utf8()..];
+        }
+        out.write_all(fragment.as_bytes())
+    }
+}

@@ -1,0 +1,149 @@
+//! One value of a table.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+/// Raw: text is not yet safe for a terminal, and numbers have no unit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cell<'a> {
+    #[default]
+    Null,
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Address(u64),
+    Text(Cow<'a, str>),
+    /// A word that sorts by its rank, such as the state of an inline cache.
+    Ranked(u8, &'static str),
+}
+
+impl Cell<'_> {
+    pub fn as_int(&self) -> Option<i128> {
+        if let Self::Int(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Ranked(_, word) => Some(word),
+            _ => None,
+        }
+    }
+
+    /// As JSON and CSV spell it, without quoting. Null is empty.
+    pub fn raw(&self) -> Cow<'_, str> {
+        match self {
+            Self::Bool(value) => value.to_string().into(),
+            Self::Int(value) => value.to_string().into(),
+            Self::Float(value) => ((value * 1e6).round() / 1e6).to_string().into(),
+            Self::Address(address) => format!("{address:#x}").into(),
+            _ => self.as_text().unwrap_or_default().into(),
+        }
+    }
+
+    pub fn borrowed(&self) -> Cell<'_> {
+        if let Self::Text(text) = self { Cell::Text(Cow::Borrowed(text)) } else { self.clone() }
+    }
+
+    pub fn into_owned(self) -> Cell<'static> {
+        match self {
+            Self::Null => Cell::Null,
+            Self::Bool(value) => Cell::Bool(value),
+            Self::Int(value) => Cell::Int(value),
+            Self::Float(value) => Cell::Float(value),
+            Self::Address(address) => Cell::Address(address),
+            Self::Text(text) => Cell::Text(Cow::Owned(text.into_owned())),
+            Self::Ranked(rank, word) => Cell::Ranked(rank, word),
+        }
+    }
+
+    /// A total order. `a.js:9` comes before `a.js:10`.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        fn split_line(text: &str) -> (&str, Option<u32>) {
+            let name = text.trim_end_matches(|c: char| c.is_ascii_digit());
+            if name.ends_with(':') { (name, text[name.len()..].parse().ok()) } else { (text, None) }
+        }
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Text(a), Self::Text(b)) => split_line(a).cmp(&split_line(b)),
+            (Self::Address(a), Self::Address(b)) => a.cmp(b),
+            _ => self.magnitude().total_cmp(&other.magnitude()),
+        }
+    }
+
+    fn magnitude(&self) -> f64 {
+        match *self {
+            Self::Null => f64::NEG_INFINITY,
+            Self::Bool(value) => value.into(),
+            Self::Int(value) => value as f64,
+            Self::Float(value) => value,
+            Self::Address(address) => address as f64,
+            Self::Ranked(rank, _) => rank.into(),
+            Self::Text(_) => f64::INFINITY,
+        }
+    }
+}
+
+/// One character for each of at most `width` stretches of the values, from their least to their most. A gap is a space.
+pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
+    const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let width = width.min(values.len());
+    let stretch = |index: usize| &values[index * values.len() / width..(index + 1) * values.len() / width];
+    let heights: Vec<_> = (0..width).map(|index| stretch(index).iter().flatten().max().copied()).collect();
+    let (least, most) = (heights.iter().flatten().min().unwrap_or(&0), heights.iter().flatten().max().unwrap_or(&0));
+    let level = |height: u64| LEVELS[(u128::from(height - least) * 7 / u128::from(most - least).max(1)) as usize];
+    heights.iter().map(|height| height.map_or(' ', level)).collect()
+}
+
+macro_rules! cell_from_integer {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Cell<'_> {
+            fn from(value: $integer) -> Self {
+                Self::Int(value as i128)
+            }
+        }
+    )*};
+}
+cell_from_integer!(u32, u64, usize, i64, i128);
+
+impl From<bool> for Cell<'_> {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<f64> for Cell<'_> {
+    fn from(value: f64) -> Self {
+        if value.is_finite() { Self::Float(value) } else { Self::Null }
+    }
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<'a> From<&'a String> for Cell<'a> {
+    fn from(text: &'a String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Cell<'_> {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<'a> From<Cow<'a, str>> for Cell<'a> {
+    fn from(text: Cow<'a, str>) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell<'_> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}

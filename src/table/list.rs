@@ -1,0 +1,129 @@
+//! The usual way to make a table: a list of items, and a closure for each column.
+
+use super::{Cell, Column, Format, Linked, RowId, Rows, Shape, Tone};
+use crate::base::Buckets;
+
+type CellOf<Model, Item> = Box<dyn for<'a> Fn(&'a Model, &'a Item) -> Cell<'a> + Send + Sync>;
+type Property<Model, Item, T> = Box<dyn Fn(&Model, &Item) -> T + Send + Sync>;
+
+/// Cells are worked out when they are shown, and may borrow from the model or the item. A row's id is its item's index.
+pub struct List<Model, Item, Subject> {
+    model: Model,
+    items: Vec<Item>,
+    /// For a tree: the roots, then each item's children.
+    children: Option<Buckets<RowId>>,
+    shape: Shape,
+    columns: Vec<Column>,
+    cells: Vec<CellOf<Model, Item>>,
+    subject: Property<Model, Item, Option<Subject>>,
+    tone: Property<Model, Item, Tone>,
+    is_marked: Property<Model, Item, bool>,
+}
+
+impl<Model, Item, Subject> List<Model, Item, Subject> {
+    pub fn new(model: Model, items: impl IntoIterator<Item = Item>) -> Self {
+        Self {
+            model,
+            items: items.into_iter().collect(),
+            children: None,
+            shape: Shape::Flat,
+            columns: Vec::new(),
+            cells: Vec::new(),
+            subject: Box::new(|_, _| None),
+            tone: Box::new(|_, _| Tone::Plain),
+            is_marked: Box::new(|_, _| false),
+        }
+    }
+
+    /// Each item comes with the index of its parent.
+    pub fn tree(model: Model, items: impl IntoIterator<Item = (Option<usize>, Item)>) -> Self {
+        let (parents, items): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        let pairs = parents.iter().zip(0..).map(|(parent, row)| (parent.map_or(0, |parent| parent + 1), row));
+        Self { children: Some(Buckets::new(items.len() + 1, pairs)), shape: Shape::Tree, ..Self::new(model, items) }
+    }
+
+    pub fn with_chains(self) -> Self {
+        Self { shape: Shape::Chains, ..self }
+    }
+
+    /// Leaves the items in the order given.
+    pub fn unsorted(mut self) -> Self {
+        self.columns.iter_mut().for_each(|column| column.is_default_sort = false);
+        self
+    }
+
+    pub fn column(
+        mut self,
+        column: Column,
+        cell: impl for<'a> Fn(&'a Model, &'a Item) -> Cell<'a> + Send + Sync + 'static,
+    ) -> Self {
+        self.columns.push(column);
+        self.cells.push(Box::new(cell));
+        self
+    }
+
+    /// A bar on the screen, as long as the value is against the largest.
+    pub fn bar(self, value: impl Fn(&Item) -> u64 + Send + Sync + 'static) -> Self {
+        let largest = self.items.iter().map(&value).max().unwrap_or(0);
+        let column = Column::new("bar", Format::Bar).titled("").screen_only();
+        self.column(column, move |_, item| crate::base::units::share(value(item), largest).into())
+    }
+
+    pub fn about(self, subject: impl Fn(&Model, &Item) -> Option<Subject> + Send + Sync + 'static) -> Self {
+        Self { subject: Box::new(subject), ..self }
+    }
+
+    pub fn toned(self, tone: impl Fn(&Model, &Item) -> Tone + Send + Sync + 'static) -> Self {
+        Self { tone: Box::new(tone), ..self }
+    }
+
+    pub fn marked(self, is_marked: impl Fn(&Model, &Item) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_marked: Box::new(is_marked), ..self }
+    }
+
+    fn child_rows(&self, row: RowId) -> &[RowId] {
+        self.children.as_ref().map_or(&[], |children| children.get(row as usize + 1))
+    }
+}
+
+impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, Subject> {
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn roots(&self) -> Vec<RowId> {
+        self.children
+            .as_ref()
+            .map_or_else(|| (0..self.items.len() as RowId).collect(), |children| children.get(0).to_vec())
+    }
+
+    fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
+        self.cells[column](&self.model, &self.items[row as usize])
+    }
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn children(&self, row: RowId) -> Vec<RowId> {
+        self.child_rows(row).to_vec()
+    }
+
+    fn child_count(&self, row: RowId) -> usize {
+        self.child_rows(row).len()
+    }
+
+    fn tone(&self, row: RowId) -> Tone {
+        (self.tone)(&self.model, &self.items[row as usize])
+    }
+
+    fn is_marked(&self, row: RowId) -> bool {
+        (self.is_marked)(&self.model, &self.items[row as usize])
+    }
+}
+
+impl<Model: Send + Sync, Item: Send + Sync, Subject> Linked<Subject> for List<Model, Item, Subject> {
+    fn subject(&self, row: RowId) -> Option<Subject> {
+        (self.subject)(&self.model, &self.items[row as usize])
+    }
+}

@@ -1,0 +1,152 @@
+//! One table of keys, which gives the dispatch, the footer and the help.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use crate::table::Motion;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Move(Motion),
+    /// By this many half screens.
+    Page(isize),
+    Follow,
+    Back,
+    Search,
+    Clear,
+    NextSort,
+    ReverseSort,
+    NextGrouping,
+    /// To a later or an earlier chunk or collection.
+    Step(isize),
+    Zoom(isize),
+    SelectRange,
+    MarkCollection,
+    Screen(usize),
+    Table(isize),
+    NextPane,
+    Jump,
+    NextScope,
+    NextIsolate,
+    ToggleColdCode,
+    Copy,
+    Export,
+    Edit,
+    Reload,
+    Help,
+    Repaint,
+    Suspend,
+    Quit,
+    Interrupt,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Key {
+    Plain(KeyCode),
+    Control(char),
+}
+
+const fn key(c: char) -> Key {
+    Key::Plain(KeyCode::Char(c))
+}
+
+/// One line of the help.
+pub struct Binding {
+    keys: &'static [(Key, Action)],
+    pub help: &'static str,
+    /// Its word in the footer, for its first key.
+    pub hint: Option<&'static str>,
+}
+
+const fn bind(help: &'static str, hint: Option<&'static str>, keys: &'static [(Key, Action)]) -> Binding {
+    Binding { keys, help, hint }
+}
+
+#[rustfmt::skip]
+pub const BINDINGS: &[Binding] = {
+    use Action::*;
+    use Key::{Control, Plain};
+    use KeyCode as Code;
+    use Motion::*;
+    &[
+        bind("move", None, &[
+            (key('j'), Move(Down(1))), (key('k'), Move(Up(1))),
+            (Plain(Code::Down), Move(Down(1))), (Plain(Code::Up), Move(Up(1))),
+        ]),
+        bind("first; last", None, &[
+            (key('g'), Move(First)), (key('G'), Move(Last)),
+            (Plain(Code::Home), Move(First)), (Plain(Code::End), Move(Last)),
+        ]),
+        bind("page down; up", None, &[(Plain(Code::PageDown), Page(2)), (Plain(Code::PageUp), Page(-2))]),
+        bind("half a page", None, &[(Control('d'), Page(1)), (Control('u'), Page(-1))]),
+        bind("follow the row's link", Some("follow"), &[(Plain(Code::Enter), Follow)]),
+        bind("go back", Some("back"), &[(Plain(Code::Backspace), Back)]),
+        bind("open, or go in", Some("open"), &[(key('l'), Move(In)), (Plain(Code::Right), Move(In))]),
+        bind("close, or go up", None, &[(key('h'), Move(Out)), (Plain(Code::Left), Move(Out))]),
+        bind("toggle; open the subtree", None, &[(key(' '), Move(Toggle)), (key('*'), Move(OpenSubtree))]),
+        bind("parent", Some("parent"), &[(key('p'), Move(Parent))]),
+        bind("next; previous sibling", None, &[(key('J'), Move(NextSibling)), (key('K'), Move(PreviousSibling))]),
+        bind("next; previous source mark", Some("next mark"), &[(key('n'), Move(NextMark)), (key('N'), Move(PreviousMark))]),
+        bind("clear search, range or mark", Some("clear"), &[(Plain(Code::Esc), Clear)]),
+        bind("fuzzy search", Some("search"), &[(key('/'), Search)]),
+        bind("group by the next choice", Some("group"), &[(key('b'), NextGrouping)]),
+        bind("next; previous chunk or GC", Some("time"), &[(key(']'), Step(1)), (key('['), Step(-1))]),
+        bind("zoom the timeline in; out", None, &[(key('+'), Zoom(1)), (key('-'), Zoom(-1))]),
+        bind("start or end a time range", None, &[(key('v'), SelectRange)]),
+        bind("compare with this GC", Some("mark"), &[(key('m'), MarkCollection)]),
+        bind("next; previous table", Some("table"), &[(key('t'), Table(1)), (key('T'), Table(-1))]),
+        bind("next pane", Some("pane"), &[(Plain(Code::Tab), NextPane)]),
+        bind("sort by next column; reverse", Some("sort"), &[(key('s'), NextSort), (key('S'), ReverseSort)]),
+        bind("screen", None, &[
+            (key('1'), Screen(0)), (key('2'), Screen(1)), (key('3'), Screen(2)),
+            (key('4'), Screen(3)), (key('5'), Screen(4)), (key('6'), Screen(5)),
+            (key('7'), Screen(6)), (key('8'), Screen(7)), (key('9'), Screen(8)),
+        ]),
+        bind("jump to any table", None, &[(key(':'), Jump)]),
+        bind("scope: app, deps or all", Some("scope"), &[(key('u'), NextScope)]),
+        bind("next isolate or snapshot", Some("isolate"), &[(key('i'), NextIsolate)]),
+        bind("show sites in cold code", None, &[(key('x'), ToggleColdCode)]),
+        bind("open the line in $EDITOR", Some("edit"), &[(key('o'), Edit)]),
+        bind("copy the row", None, &[(key('y'), Copy)]),
+        bind("export the table as CSV", None, &[(key('e'), Export)]),
+        bind("reload the files", None, &[(key('r'), Reload)]),
+        bind("repaint; suspend", None, &[(Control('l'), Repaint), (Control('z'), Suspend)]),
+        bind("help", Some("help"), &[(key('?'), Help)]),
+        bind("quit", None, &[(key('q'), Quit), (Control('c'), Interrupt)]),
+    ]
+};
+
+pub fn action(event: KeyEvent) -> Option<Action> {
+    let pressed = match event.code {
+        KeyCode::Char(c) if event.modifiers.contains(KeyModifiers::CONTROL) => Key::Control(c),
+        code => Key::Plain(code),
+    };
+    BINDINGS.iter().flat_map(|binding| binding.keys).find(|(key, _)| *key == pressed).map(|&(_, action)| action)
+}
+
+impl Binding {
+    pub fn first_action(&self) -> Action {
+        self.keys[0].1
+    }
+
+    pub fn key_names(&self) -> Vec<String> {
+        match self.first_action() {
+            Action::Screen(_) => vec![format!("1-{}", self.keys.len())],
+            _ => self.keys.iter().map(|&(key, _)| name(key)).collect(),
+        }
+    }
+}
+
+fn name(key: Key) -> String {
+    match key {
+        Key::Control(c) => format!("Ctrl-{c}"),
+        Key::Plain(KeyCode::Down) => "↓".to_owned(),
+        Key::Plain(KeyCode::Up) => "↑".to_owned(),
+        Key::Plain(KeyCode::Left) => "←".to_owned(),
+        Key::Plain(KeyCode::Right) => "→".to_owned(),
+        Key::Plain(KeyCode::PageDown) => "PgDn".to_owned(),
+        Key::Plain(KeyCode::PageUp) => "PgUp".to_owned(),
+        Key::Plain(KeyCode::Enter) => "Enter".to_owned(),
+        Key::Plain(KeyCode::Backspace) => "Backspace".to_owned(),
+        Key::Plain(code) => code.to_string(),
+    }
+}

@@ -1,0 +1,147 @@
+//! The zoom, the chunk cursor and the selected range of a timeline.
+
+use crate::views::{TimeRange, Timeline};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TimeCursor {
+    /// What filters the screen: the cursor's chunk, or the stretch from the anchor to it.
+    pub range: Option<TimeRange>,
+    zoom: Option<TimeRange>,
+    cursor: Option<u64>,
+    /// Where a range that is still being selected starts.
+    anchor: Option<TimeRange>,
+}
+
+/// A stretch of time, cut into equal chunks.
+#[derive(Clone, Copy)]
+pub struct Chunks {
+    pub window: TimeRange,
+    pub count: usize,
+}
+
+impl Chunks {
+    fn length(self) -> u128 {
+        u128::from(self.window.end - self.window.start) + 1
+    }
+
+    pub fn get(self, chunk: usize) -> TimeRange {
+        let offset = |chunk: usize| (chunk as u128 * self.length()).div_ceil(self.count as u128);
+        let (start, end) = (offset(chunk), offset(chunk + 1) - 1);
+        TimeRange {
+            start: self.window.start.saturating_add(start as u64),
+            end: self.window.start.saturating_add(end as u64),
+        }
+    }
+
+    pub fn holding(self, time: u64) -> Option<usize> {
+        self.window
+            .contains(time)
+            .then(|| (u128::from(time - self.window.start) * self.count as u128 / self.length()) as usize)
+    }
+
+    pub fn duration_us(self) -> f64 {
+        self.length() as f64 / self.count as f64
+    }
+}
+
+impl TimeCursor {
+    pub fn selecting(range: Option<TimeRange>) -> Self {
+        Self { range, ..Self::default() }
+    }
+
+    pub fn is_selecting(self) -> bool {
+        self.anchor.is_some()
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { zoom: self.zoom, ..Self::default() };
+    }
+
+    /// One chunk for each of `width` cells.
+    pub fn chunks(self, timeline: &Timeline, width: usize) -> Chunks {
+        Chunks { window: self.zoom.unwrap_or(timeline.span), count: width.max(1) }
+    }
+
+    /// To the nearest chunk that has events.
+    pub fn step(&mut self, timeline: &Timeline, width: usize, is_forward: bool) {
+        let chunks = self.chunks(timeline, width);
+        let current = self.cursor.and_then(|time| chunks.holding(time)).map(|chunk| chunks.get(chunk)).or(self.range);
+        let next = match (current, is_forward) {
+            (Some(current), true) => timeline.neighbour(current.end, true),
+            (Some(current), false) => timeline.neighbour(current.start, false),
+            (None, true) if chunks.window.start > 0 => timeline.neighbour(chunks.window.start - 1, true),
+            (None, true) => Some(timeline.span.start),
+            (None, false) => timeline.neighbour(chunks.window.end.saturating_add(1), false),
+        };
+        next.into_iter().for_each(|time| self.move_to(timeline, width, time));
+    }
+
+    /// A zoomed window follows the cursor.
+    pub fn move_to(&mut self, timeline: &Timeline, width: usize, time: u64) {
+        if let Some(zoom) = self.zoom.filter(|zoom| !zoom.contains(time)) {
+            self.zoom = window_around(time, zoom.end - zoom.start, timeline.span);
+        }
+        let chunks = self.chunks(timeline, width);
+        let Some(chunk) = chunks.holding(time).map(|chunk| chunks.get(chunk)) else { return };
+        let anchor = self.anchor.unwrap_or(chunk);
+        self.cursor = Some(time);
+        self.range = Some(TimeRange { start: anchor.start.min(chunk.start), end: anchor.end.max(chunk.end) });
+    }
+
+    pub fn toggle_selection(&mut self, timeline: &Timeline, width: usize) {
+        if self.anchor.take().is_none() {
+            self.move_to(timeline, width, self.cursor.unwrap_or(self.chunks(timeline, width).window.start));
+            self.anchor = self.range;
+        }
+    }
+
+    /// By a factor of two, around the cursor or else `focus`, down to a microsecond for each chunk.
+    pub fn zoom(&mut self, timeline: &Timeline, width: usize, is_inward: bool, focus: Option<u64>) {
+        let TimeRange { start, end } = self.chunks(timeline, width).window;
+        let length = if is_inward {
+            ((end - start) / 2).max(width as u64)
+        } else {
+            (end - start).saturating_mul(2).saturating_add(1)
+        };
+        self.zoom = window_around(self.cursor.or(focus).unwrap_or(start.midpoint(end)), length, timeline.span);
+    }
+}
+
+/// `None` if that is the whole span.
+fn window_around(centre: u64, length: u64, span: TimeRange) -> Option<TimeRange> {
+    (length < span.end - span.start).then(|| {
+        let start = centre.saturating_sub(length / 2).clamp(span.start, span.end - length);
+        TimeRange { start, end: start + length }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timeline() -> Timeline {
+        Timeline::counting("", [0, 5, 42, 99].map(|time| ("events", time)))
+    }
+
+    #[test]
+    fn stepping_skips_empty_chunks_and_an_anchor_stretches_the_range() {
+        let (timeline, mut cursor) = (timeline(), TimeCursor::default());
+        cursor.step(&timeline, 10, true);
+        cursor.step(&timeline, 10, true);
+        assert_eq!(cursor.range, Some(TimeRange { start: 40, end: 49 }));
+        cursor.toggle_selection(&timeline, 10);
+        cursor.step(&timeline, 10, true);
+        assert_eq!(cursor.range, Some(TimeRange { start: 40, end: 99 }));
+    }
+
+    #[test]
+    fn a_zoomed_window_follows_the_cursor_and_zooms_back_out() {
+        let (timeline, mut cursor) = (timeline(), TimeCursor::default());
+        cursor.zoom(&timeline, 10, true, Some(0));
+        assert_eq!(cursor.chunks(&timeline, 10).window, TimeRange { start: 0, end: 49 });
+        (0..4).for_each(|_| cursor.step(&timeline, 10, true));
+        assert_eq!(cursor.range, Some(TimeRange { start: 95, end: 99 }));
+        cursor.zoom(&timeline, 10, false, None);
+        assert_eq!(cursor.chunks(&timeline, 10).window, timeline.span);
+    }
+}

@@ -1,0 +1,138 @@
+//! The escapes in a log's text fields.
+
+use std::borrow::Cow;
+
+use super::Version;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Escapes {
+    /// To V8 6.2: `\,` for a comma and a doubled `"`.
+    Quoted,
+    /// V8 6.8 leaves a backslash raw, and sign-extends U+0080 to U+00FF: `\xffffffe9`.
+    RawBackslash,
+    #[default]
+    Modern,
+}
+
+/// What `\xNN` stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum HexUnit {
+    CodePoint,
+    Utf8Byte,
+}
+
+impl Escapes {
+    pub fn of(version: Option<Version>) -> Self {
+        match version {
+            Some(version) if version < Version(6, 4) => Self::Quoted,
+            Some(version) if version < Version(7, 0) => Self::RawBackslash,
+            _ => Self::Modern,
+        }
+    }
+
+    /// For names and sources.
+    pub fn decode(self, field: &[u8]) -> Cow<'_, str> {
+        self.decode_as(field, HexUnit::CodePoint)
+    }
+
+    /// For deopt locations and map details, which V8 prints as UTF-8 and then escapes byte by byte.
+    pub fn decode_utf8(self, field: &[u8]) -> Cow<'_, str> {
+        self.decode_as(field, HexUnit::Utf8Byte)
+    }
+
+    /// Whether the field is its own text.
+    #[inline]
+    pub fn is_plain(self, field: &[u8]) -> bool {
+        self.next_escape(field).is_none()
+    }
+
+    #[inline]
+    fn next_escape(self, field: &[u8]) -> Option<usize> {
+        if self == Self::Quoted { memchr::memchr2(b'\\', b'"', field) } else { memchr::memchr(b'\\', field) }
+    }
+
+    fn decode_as(self, mut field: &[u8], unit: HexUnit) -> Cow<'_, str> {
+        if self.is_plain(field) {
+            return String::from_utf8_lossy(field);
+        }
+        let mut text = Vec::with_capacity(field.len());
+        while let Some(at) = self.next_escape(field) {
+            text.extend_from_slice(&field[..at]);
+            field = self.decode_one(&field[at..], unit, &mut text);
+        }
+        text.extend_from_slice(field);
+        Cow::Owned(String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
+    }
+
+    /// Decodes the escape at the start of `field`, or keeps its first byte if it is none. Returns the rest.
+    fn decode_one<'a>(self, field: &'a [u8], unit: HexUnit, text: &mut Vec<u8>) -> &'a [u8] {
+        let (c, rest) = if let Some((byte, rest)) = self.hex_byte(field) {
+            if unit == HexUnit::Utf8Byte {
+                text.push(byte);
+                return rest;
+            }
+            (char::from(byte), rest)
+        } else if let Some(decoded) = utf16_escape(field) {
+            decoded
+        } else {
+            match (self, field) {
+                (Self::Quoted | Self::Modern, [b'\\', b'\\', rest @ ..]) => ('\\', rest),
+                (Self::RawBackslash | Self::Modern, [b'\\', b'n', rest @ ..]) => ('\n', rest),
+                (Self::Quoted, [b'\\', b',', rest @ ..]) => (',', rest),
+                (Self::Quoted, [b'"', b'"', rest @ ..]) => ('"', rest),
+                _ => (char::from(field[0]), &field[1..]),
+            }
+        };
+        text.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+        rest
+    }
+
+    fn hex_byte(self, field: &[u8]) -> Option<(u8, &[u8])> {
+        let digits = field.strip_prefix(b"\\x")?;
+        let extended = digits.strip_prefix(b"ffffff").filter(|_| self == Self::RawBackslash);
+        let (value, rest) = extended.and_then(|digits| hex(digits, 2)).or_else(|| hex(digits, 2))?;
+        Some((value as u8, rest))
+    }
+}
+
+/// One `\uXXXX`, or two that form a pair. A lone half is U+FFFD.
+fn utf16_escape(field: &[u8]) -> Option<(char, &[u8])> {
+    fn unit(field: &[u8]) -> Option<(u16, &[u8])> {
+        hex(field.strip_prefix(b"\\u")?, 4)
+    }
+    let (first, rest) = unit(field)?;
+    let pair = unit(rest).and_then(|(second, rest)| Some((char::decode_utf16([first, second]).next()?.ok()?, rest)));
+    Some(match (char::from_u32(first.into()), pair) {
+        (Some(c), _) => (c, rest),
+        (None, Some(pair)) => pair,
+        (None, None) => (char::REPLACEMENT_CHARACTER, rest),
+    })
+}
+
+fn hex(field: &[u8], digits: usize) -> Option<(u16, &[u8])> {
+    let (digits, rest) = field.split_at_checked(digits)?;
+    let value = digits.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)? as u16))?;
+    Some((value, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Escapes::*;
+
+    #[test]
+    fn each_generation_has_its_own_escapes() {
+        assert_eq!(Modern.decode(br"a\x2Cb\n\\n caf\xe9 \u65e5"), "a,b\n\\n café 日");
+        assert_eq!(RawBackslash.decode(br"caf\xffffffe9 back\slash\\ end\"), r"café back\slash\\ end\");
+        assert_eq!(Quoted.decode(br#"a\,b quote""d \x0a"#), "a,b quote\"d \n");
+    }
+
+    #[test]
+    fn surrogates_join_or_become_the_replacement_character() {
+        assert_eq!(Modern.decode(br"\ud83d\ude00 \ud800\u0041 \udc00"), "😀 \u{fffd}A \u{fffd}");
+    }
+
+    #[test]
+    fn a_deopt_location_is_escaped_utf8() {
+        assert_eq!(Modern.decode_utf8(br"caf\xc3\xa9.js"), "café.js");
+    }
+}

@@ -1,0 +1,296 @@
+//! The forest of maps: what was derived from what.
+
+use std::sync::OnceLock;
+
+use super::PositionId;
+use crate::base::{Buckets, Id, IdVec, Sym, define_id};
+use crate::input::Extent;
+
+define_id! {
+    /// One lifetime of an address: V8 reuses addresses and never logs a map's death.
+    MapId
+}
+define_id!(ExtentId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EdgeKind {
+    InitialMap,
+    Transition,
+    ReplaceDescriptors,
+    Normalize,
+    SlowToFast,
+    Other,
+}
+
+/// How a map came to be.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub kind: EdgeKind,
+    pub type_name: Sym,
+    pub parent: Option<MapId>,
+    /// The property or, for an initial map, the constructor.
+    pub name: Sym,
+    pub reason: Sym,
+    pub position: PositionId,
+}
+
+/// An object went to dictionary mode, whether or not that made a map.
+#[derive(Clone, Copy)]
+pub struct Normalization {
+    pub time: u64,
+    pub position: PositionId,
+    pub reason: Sym,
+    pub from: Option<MapId>,
+    pub to: Option<MapId>,
+}
+
+#[derive(Clone, Copy)]
+struct Birth {
+    address: u64,
+    time: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Description {
+    instance_type: Option<Sym>,
+    extent: Option<ExtentId>,
+}
+
+/// Invariants: no cycles, and at most one edge a map. A parent can be younger than its child.
+#[derive(Default)]
+pub struct Forest {
+    births: IdVec<MapId, Birth>,
+    edges: IdVec<MapId, Option<Edge>>,
+    deprecated: IdVec<MapId, bool>,
+    descriptions: IdVec<MapId, Description>,
+    extents: IdVec<ExtentId, Extent>,
+    /// A union-find over trees, to refuse cycles: some ancestor of each map that has a parent.
+    shortcuts: IdVec<MapId, Option<MapId>>,
+    has_children: IdVec<MapId, bool>,
+    layout: OnceLock<Layout>,
+}
+
+/// What can only be known once the forest is whole.
+struct Layout {
+    roots: Vec<MapId>,
+    children: Buckets<MapId>,
+    /// Parents before children, and each subtree in one run.
+    preorder: Vec<MapId>,
+    places: IdVec<MapId, Place>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    root: MapId,
+    depth: u32,
+    preorder: u32,
+    descendants: u32,
+}
+
+impl Forest {
+    pub(super) fn start(&mut self, address: u64, time: u64) -> MapId {
+        self.edges.push(None);
+        self.deprecated.push(false);
+        self.descriptions.push(Description::default());
+        self.shortcuts.push(None);
+        self.has_children.push(false);
+        self.births.push(Birth { address, time })
+    }
+
+    /// Gives the map its edge, unless it has one or this would close a cycle.
+    pub(super) fn attach(&mut self, map: MapId, edge: Edge) -> bool {
+        let closes_cycle =
+            |forest: &mut Self, parent| parent == map || forest.has_children[map] && forest.top(parent) == map;
+        if self.edges[map].is_some() || edge.parent.is_some_and(|parent| closes_cycle(self, parent)) {
+            return false;
+        }
+        self.edges[map] = Some(edge);
+        self.shortcuts[map] = edge.parent;
+        if let Some(parent) = edge.parent {
+            self.has_children[parent] = true;
+        }
+        true
+    }
+
+    fn top(&mut self, mut map: MapId) -> MapId {
+        while let Some(above) = self.shortcuts[map] {
+            let higher = self.shortcuts[above].unwrap_or(above);
+            self.shortcuts[map] = Some(higher);
+            map = higher;
+        }
+        map
+    }
+
+    pub(super) fn deprecate(&mut self, map: MapId) {
+        self.deprecated[map] = true;
+    }
+
+    pub(super) fn describe(&mut self, map: MapId, instance_type: Option<Sym>, text: Option<Extent>) {
+        self.descriptions[map] = Description { instance_type, extent: text.map(|text| self.extents.push(text)) };
+    }
+
+    pub(super) fn details_extent(&self, map: MapId) -> Option<Extent> {
+        self.descriptions[map].extent.map(|extent| self.extents[extent])
+    }
+
+    pub fn has_details(&self) -> bool {
+        !self.extents.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.births.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.births.is_empty()
+    }
+
+    /// In order of creation.
+    pub fn ids(&self) -> impl Iterator<Item = MapId> + Clone + use<> {
+        self.births.ids()
+    }
+
+    /// Where the map was first seen, before any move.
+    pub fn address(&self, map: MapId) -> u64 {
+        self.births[map].address
+    }
+
+    pub fn time(&self, map: MapId) -> u64 {
+        self.births[map].time
+    }
+
+    pub fn edge(&self, map: MapId) -> Option<&Edge> {
+        self.edges[map].as_ref()
+    }
+
+    pub fn kind(&self, map: MapId) -> Option<EdgeKind> {
+        self.edge(map).map(|edge| edge.kind)
+    }
+
+    /// The name on the map's edge, unless that is a constructor's.
+    pub fn added_property(&self, map: MapId) -> Option<Sym> {
+        self.edge(map).filter(|edge| edge.kind != EdgeKind::InitialMap && edge.name != Sym::EMPTY).map(|edge| edge.name)
+    }
+
+    pub fn is_deprecated(&self, map: MapId) -> bool {
+        self.deprecated[map]
+    }
+
+    pub fn instance_type(&self, map: MapId) -> Option<Sym> {
+        self.descriptions[map].instance_type
+    }
+
+    pub fn parent(&self, map: MapId) -> Option<MapId> {
+        self.edge(map)?.parent
+    }
+
+    /// The map and its parents, nearest first.
+    pub fn lineage(&self, map: MapId) -> impl Iterator<Item = MapId> + '_ {
+        std::iter::successors(Some(map), |&map| self.parent(map))
+    }
+
+    pub fn roots(&self) -> &[MapId] {
+        &self.layout().roots
+    }
+
+    pub fn children(&self, map: MapId) -> &[MapId] {
+        self.layout().children.get(map.index())
+    }
+
+    /// Every map, parents before their children.
+    pub fn preorder(&self) -> &[MapId] {
+        &self.layout().preorder
+    }
+
+    pub fn root(&self, map: MapId) -> MapId {
+        self.layout().places[map].root
+    }
+
+    pub fn depth(&self, map: MapId) -> u32 {
+        self.layout().places[map].depth
+    }
+
+    pub fn descendants(&self, map: MapId) -> u32 {
+        self.layout().places[map].descendants
+    }
+
+    /// Whether `ancestor` is a proper ancestor of `map`, in constant time.
+    pub fn is_below(&self, map: MapId, ancestor: MapId) -> bool {
+        let (map, ancestor) = (self.layout().places[map], self.layout().places[ancestor]);
+        map.preorder > ancestor.preorder && map.preorder - ancestor.preorder <= ancestor.descendants
+    }
+
+    fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| {
+            let roots: Vec<_> = self.ids().filter(|&map| self.parent(map).is_none()).collect();
+            let children =
+                Buckets::new(self.len(), self.ids().filter_map(|map| Some((self.parent(map)?.index(), map))));
+            let mut places: IdVec<_, _> =
+                self.ids().map(|root| Place { root, depth: 0, preorder: 0, descendants: 0 }).collect();
+            let mut preorder = Vec::with_capacity(self.len());
+            let mut pending: Vec<_> = roots.iter().rev().copied().collect();
+            while let Some(map) = pending.pop() {
+                places[map].preorder = preorder.len() as u32;
+                preorder.push(map);
+                for &child in children.get(map.index()).iter().rev() {
+                    places[child] = Place { depth: places[map].depth + 1, ..places[map] };
+                    pending.push(child);
+                }
+            }
+            for &map in preorder.iter().rev() {
+                if let Some(parent) = self.parent(map) {
+                    places[parent].descendants += places[map].descendants + 1;
+                }
+            }
+            Layout { roots, children, preorder, places }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn forest_of(maps: usize, links: impl IntoIterator<Item = (usize, usize)>) -> Forest {
+        let mut forest = Forest::default();
+        (0..maps).for_each(|index| _ = forest.start(index as u64, 0));
+        for (parent, child) in links {
+            let (parent, position, empty) = (Some(MapId::at(parent)), PositionId::at(0), Sym::EMPTY);
+            let edge =
+                Edge { kind: EdgeKind::Transition, type_name: empty, parent, name: empty, reason: empty, position };
+            forest.attach(MapId::at(child), edge);
+        }
+        forest
+    }
+
+    #[test]
+    fn a_very_deep_chain_built_from_the_bottom_needs_no_recursion() {
+        let forest = forest_of(200_000, (1..200_000).rev().map(|child| (child - 1, child)).chain([(199_999, 0)]));
+        assert_eq!(forest.depth(MapId::at(199_999)), 199_999);
+        assert_eq!(forest.roots(), [MapId::at(0)]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn any_edges_give_a_forest_whose_figures_match_its_parent_links(
+            links in prop::collection::vec((0..24_usize, 0..24_usize), 0..60),
+        ) {
+            let forest = forest_of(24, links);
+            prop_assert_eq!(forest.preorder().len(), 24);
+            for map in forest.ids() {
+                let ancestors: Vec<_> = forest.lineage(map).skip(1).take(24).collect();
+                prop_assert!(!ancestors.contains(&map));
+                prop_assert_eq!(forest.depth(map) as usize, ancestors.len());
+                prop_assert_eq!(forest.root(map), ancestors.last().copied().unwrap_or(map));
+                prop_assert!(forest.ids().all(|other| forest.is_below(map, other) == ancestors.contains(&other)));
+                let below = forest.ids().filter(|&other| forest.is_below(other, map)).count();
+                prop_assert_eq!(forest.descendants(map) as usize, below);
+                prop_assert!(forest.children(map).iter().all(|&child| forest.parent(child) == Some(map)));
+            }
+        }
+    }
+}

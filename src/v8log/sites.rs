@@ -1,0 +1,147 @@
+//! Inline caches: the sites, and the misses logged at each.
+
+use super::{MapId, PositionId};
+use crate::base::{Buckets, HashSet, Id, IdVec, Sym, define_id};
+
+define_id! {
+    /// A distinct script, line, column and kind of inline cache.
+    SiteId
+}
+
+/// In order of how much an access costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum IcState {
+    NoFeedback,
+    Uninitialized,
+    Premonomorphic,
+    Monomorphic,
+    RecomputeHandler,
+    Polymorphic,
+    Homomorphic,
+    MegaDom,
+    Generic,
+    Megamorphic,
+}
+
+impl IcState {
+    pub(super) fn from_letter(letter: u8) -> Option<Self> {
+        Some(match letter {
+            b'X' => Self::NoFeedback,
+            b'0' => Self::Uninitialized,
+            b'.' => Self::Premonomorphic,
+            b'1' => Self::Monomorphic,
+            b'^' => Self::RecomputeHandler,
+            b'P' => Self::Polymorphic,
+            b'H' => Self::Homomorphic,
+            b'D' => Self::MegaDom,
+            b'G' => Self::Generic,
+            b'N' => Self::Megamorphic,
+            _ => return None,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoFeedback => "no_feedback",
+            Self::Uninitialized => "uninitialized",
+            Self::Premonomorphic => "premonomorphic",
+            Self::Monomorphic => "monomorphic",
+            Self::RecomputeHandler => "recompute_handler",
+            Self::Polymorphic => "polymorphic",
+            Self::Homomorphic => "homomorphic",
+            Self::MegaDom => "megadom",
+            Self::Generic => "generic",
+            Self::Megamorphic => "megamorphic",
+        }
+    }
+
+    pub fn is_mixed(self) -> bool {
+        matches!(self, Self::Polymorphic | Self::Homomorphic) || self.is_megamorphic()
+    }
+
+    pub fn is_megamorphic(self) -> bool {
+        matches!(self, Self::Generic | Self::Megamorphic)
+    }
+}
+
+/// One IC record. It is a miss, not an execution, so counts say nothing about heat.
+#[derive(Clone, Copy)]
+pub struct Miss {
+    /// Up to V8 8.4, the time of the latest record that has one.
+    pub time: u64,
+    pub site: SiteId,
+    pub map: Option<MapId>,
+    pub key: Sym,
+    pub old_state: IcState,
+    pub new_state: IcState,
+}
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub position: PositionId,
+    /// The record's name, such as `LoadIC`.
+    pub kind: Sym,
+}
+
+/// Invariant: every site has at least one miss.
+pub struct Sites {
+    pub sites: IdVec<SiteId, Site>,
+    /// In file order.
+    pub misses: Vec<Miss>,
+    by_site: std::sync::OnceLock<Buckets<u32>>,
+}
+
+impl Sites {
+    pub(super) fn new(sites: IdVec<SiteId, Site>, misses: Vec<Miss>) -> Self {
+        Self { sites, misses, by_site: Default::default() }
+    }
+
+    /// The site's places in `misses`.
+    pub fn miss_indices(&self, site: SiteId) -> &[u32] {
+        let pairs = (0..).zip(&self.misses).map(|(index, miss)| (miss.site.index(), index));
+        self.by_site.get_or_init(|| Buckets::new(self.sites.len(), pairs)).get(site.index())
+    }
+
+    pub fn misses_at(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Miss> + Clone {
+        self.miss_indices(site).iter().map(|&index| &self.misses[index as usize])
+    }
+
+    /// The misses that a feedback vector recorded, so not those of cold code.
+    pub fn feedback_at(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Miss> + Clone {
+        self.misses_at(site).filter(|miss| miss.new_state != IcState::NoFeedback)
+    }
+
+    /// The distinct maps in the site's feedback, in order of first sight.
+    pub fn maps_at(&self, site: SiteId) -> impl Iterator<Item = MapId> {
+        let mut seen = HashSet::new();
+        self.feedback_at(site).filter_map(|miss| miss.map).filter(move |&map| seen.insert(map))
+    }
+
+    pub fn worst_state(&self, site: SiteId) -> IcState {
+        self.misses_at(site).map(|miss| miss.new_state).max().unwrap_or(IcState::NoFeedback)
+    }
+
+    /// The sites whose feedback holds the map.
+    pub fn that_saw(&self, map: MapId) -> Vec<SiteId> {
+        let sightings =
+            self.misses.iter().filter(|miss| miss.map == Some(map) && miss.new_state != IcState::NoFeedback);
+        let mut sites: Vec<_> = sightings.map(|miss| miss.site).collect();
+        sites.sort_unstable();
+        sites.dedup();
+        sites
+    }
+}
+
+impl Default for Sites {
+    fn default() -> Self {
+        Self::new(IdVec::default(), Vec::new())
+    }
+}
+
+impl std::ops::Index<SiteId> for Sites {
+    type Output = Site;
+
+    fn index(&self, site: SiteId) -> &Site {
+        &self.sites[site]
+    }
+}

@@ -1,0 +1,39 @@
+//! V8's version, and what it changes about logging.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u32, pub u32);
+
+impl Version {
+    /// From the start of `13.6.233.17-node.49`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.trim().split('.').map(str::parse);
+        Some(Self(parts.next()?.ok()?, parts.next()?.ok()?))
+    }
+
+    /// The flags that log maps, inline caches, deopts, code and sources. `None` if this V8 cannot log maps.
+    /// The other generation's spelling is fatal to Node.
+    pub fn map_flags(self) -> Option<&'static [&'static str]> {
+        match self {
+            _ if self < Self(6, 4) => None,
+            _ if self < Self(9, 0) => Some(&["--trace-maps", "--trace-ic", "--log-code", "--log-source-code"]),
+            _ => Some(&["--log-maps", "--log-ic", "--log-deopt", "--log-code", "--log-source-code"]),
+        }
+    }
+
+    pub fn timer_flag(self) -> &'static str {
+        if self < Self(12, 0) { "--log-internal-timer-events" } else { "--log-timer-events" }
+    }
+
+    /// Maglev is on by default in Node 24, whose V8 logs its code's events at 1:1.
+    pub fn maglev_loses_positions(self) -> bool {
+        self.0 == 13
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}.{}", self.0, self.1)
+    }
+}

@@ -49,7 +49,7 @@ def scrubbed_snapshot(text: str, private: list[str]) -> str:
 
 def store(name: str, text: str) -> None:
     target = DEMO / f"{name}.zst"
-    subprocess.run(["zstd", "-q", "-f", "--ultra", "-22", "--zstd=wlog=24", "-o", target], input=text.encode(), check=True)
+    subprocess.run(["zstd", "-q", "-f", "-19", "-o", target], input=text.encode(), check=True)
     target.chmod(0o644)
 
 
@@ -66,7 +66,7 @@ def record(node: str, node14: str, folder: Path) -> None:
     to_file = "--no-logfile-per-isolate --logfile=v8.log"
     run(node, f"--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev {to_file}", "60")
     store("shop-maps.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
-    run(node, f"--prof --prof-sampling-interval=500 --no-turbo-inlining --no-maglev {to_file}", "3000")
+    run(node, f"--prof --prof-sampling-interval=500 --no-turbo-inlining --no-maglev {to_file}", "1200")
     store("shop-profile.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
     store("shop-gc.txt", run(node, "--expose-gc --trace-gc --trace-gc-object-stats", "24"))
     store("shop-calls.txt", run(node14, "--runtime-call-stats", "600"))

@@ -39,6 +39,11 @@ class Statistics {
     this.average = 0;
     this.largest = 0;
   }
+
+  /** @param {number} day */
+  trend(day) {
+    return this.largest + day;
+  }
 }
 
 /** @typedef {{serial: number, units: number, coupon?: string, gift?: boolean, note?: string, price?: any}} Order */
@@ -119,8 +124,22 @@ function remember(customer, order) {
   sessionCache.set(session.token, session);
 }
 
+/** Each week's campaign is plugged into the class while the shop is running. @param {number} week */
+function launchCampaign(week) {
+  /** @type {any} */ (Statistics.prototype)['campaign' + week] = () => week;
+}
+
+/** @param {number} days */
+function forecast(days) {
+  let sum = 0;
+  for (let day = 0; day < days; day++) sum = (sum + statistics.trend(day)) % 9973;
+  return sum;
+}
+
 /** @param {number} day */
 function runDay(day) {
+  if (day % 7 === 0 && day < 70) launchCampaign(day / 7);
+  for (let i = 0; i < 300; i++) forecast(30);
   const express = [];
   const orders = 120 + 40 * (day % 5);
   for (let i = 0; i < orders; i++) {

@@ -65,6 +65,15 @@ pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
     Cow::Owned(format!("…{}", &text[fitting.last().map_or(text.len(), |(start, _)| start)..]))
 }
 
+/// Like [`clip`], but keeps both ends.
+pub fn clip_middle(text: &str, cells: usize) -> Cow<'_, str> {
+    if width(text) <= cells || cells < 2 {
+        return clip(text, cells);
+    }
+    let start = head(text, cells / 2);
+    Cow::Owned(format!("{start}{}", clip_start(text, cells - width(start))))
+}
+
 /// The last part of a path or URL.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
@@ -96,6 +105,7 @@ mod tests {
     fn clipping_counts_cells_and_splits_no_character() {
         assert_eq!(clip("日本語です", 6), "日本…");
         assert_eq!(clip("e\u{301}e\u{301}e\u{301}", 3), "e\u{301}e\u{301}e\u{301}");
+        assert_eq!(clip_middle("global.cache.table.Session", 14), "global.…ession");
         assert_eq!(clip_start("src/lib/orders.js:4", 12), "…orders.js:4");
     }
 }

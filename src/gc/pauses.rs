@@ -21,12 +21,6 @@ pub struct Pause {
     pub reason: Option<String>,
 }
 
-impl Pause {
-    pub fn bytes(&self) -> Option<(u64, u64)> {
-        self.exact_bytes.or(self.rounded_bytes)
-    }
-}
-
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a constant")
 }

@@ -126,7 +126,7 @@ pub fn class_changes(heap: &Heap, baseline: &Heap) -> Vec<ClassChange> {
 }
 
 /// `_List@0150898` is `_List`. The digits differ between builds.
-fn without_private_key(name: &str) -> String {
+pub(super) fn without_private_key(name: &str) -> String {
     let mut parts = name.split('@');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |plain, part| match part.trim_start_matches(|c: char| c.is_ascii_digit()) {

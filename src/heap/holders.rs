@@ -22,7 +22,8 @@ impl Heap {
             let heir = large
                 .clone()
                 .find(|&child| retention.retained(child) > retention.retained(node) / 4 * QUARTERS_TO_PASS_ON);
-            let heads_list = heir.is_some_and(|heir| classes.of(heir) == classes.of(node) && !is_store(node));
+            let heads_list =
+                heir.is_some_and(|heir| classes.of(heir) == classes.of(node) && graph.kind(node) == NodeKind::Object);
             if !heads_list {
                 pending.extend(large);
             }

@@ -36,7 +36,7 @@ impl Heap {
         let name = graph.name(node);
         match graph.kind(node) {
             _ if graph.is_dart && name.starts_with("Unnamed [") => Cow::Borrowed(graph.type_name(node)),
-            _ if graph.is_dart => Cow::Borrowed(name),
+            _ if graph.is_dart => Cow::Owned(super::dart::without_private_key(name)),
             NodeKind::String | NodeKind::ConcatenatedString => {
                 self.string_start(node).map_or(Cow::Borrowed(name), |text| Cow::Owned(format!("\"{text}\"")))
             }

@@ -13,6 +13,8 @@ pub enum Format {
     Text,
     /// Text whose end matters most.
     Path,
+    /// Text whose two ends matter most.
+    Trail,
     /// A picture made of characters, which is neither searched nor sorted.
     Drawing,
     /// A share from 0 to 1, drawn as a bar.
@@ -133,7 +135,7 @@ impl Column {
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self.format, Format::Text | Format::Path)
+        matches!(self.format, Format::Text | Format::Path | Format::Trail)
     }
 
     pub fn is_picture(&self) -> bool {

@@ -41,12 +41,8 @@ impl Theme {
             Tone::Bad => plain.fg(Color::Red),
             Tone::Warning => plain.fg(Color::Yellow),
             Tone::Good => plain.fg(Color::Green),
-            Tone::Series(index) => plain.fg(Self::series_colour(index)),
+            Tone::Series(index) => plain.fg(SERIES[index % SERIES.len()]),
         }
-    }
-
-    pub fn series_colour(index: usize) -> Color {
-        SERIES[index % SERIES.len()]
     }
 
     pub fn series_fill(self, index: usize) -> &'static str {

@@ -53,17 +53,22 @@ impl Representation {
 
 impl MapDetails {
     pub(super) fn parse(text: &str) -> Self {
-        let mut details = Self::default();
+        let (mut details, mut own_properties) = (Self::default(), None);
         for line in text.lines() {
             match line.strip_prefix(" - ").map(|attribute| attribute.split_once(": ").ok_or(attribute)) {
                 Some(Ok(("instance size", size))) => details.instance_size = Some(size.to_owned()),
                 Some(Ok(("elements kind", kind))) => details.elements_kind = Some(kind.to_owned()),
                 Some(Ok(("constructor", value))) => details.constructor = parse_constructor(value),
+                Some(Ok((key, _))) if key.starts_with("instance descriptors") => {
+                    own_properties = key.rsplit_once('#').and_then(|(_, count)| count.parse().ok());
+                }
                 Some(Ok(_)) => {}
                 Some(Err(flag)) => details.flags.push(flag.to_owned()),
                 None => details.properties.extend(parse_property(line)),
             }
         }
+        // Maps share a descriptor array, and V8 prints all of it, a descendant's properties included.
+        details.properties.truncate(own_properties.unwrap_or(usize::MAX));
         details
     }
 
@@ -124,6 +129,15 @@ mod tests {
         assert_eq!(details.instance_size.as_deref(), Some("48"));
         assert_eq!(details.flags, ["constructor", "dictionary_map"]);
         assert_eq!(details.constructor, Some(Constructor { name: "Point".into(), function_address: 0x3b7f838 }));
+    }
+
+    #[test]
+    fn a_shared_descriptor_array_is_cut_to_the_map_s_own_properties() {
+        let details = MapDetails::parse(
+            " - instance descriptors #1: 0x1 <DescriptorArray[2]>\n\n  \
+             [0]: #a (data field 0:s, p: 0, attrs: [WEC]) @ Any\n  [1]: #b (data field 1:s, p: 1, attrs: [WEC]) @ Any\n",
+        );
+        assert_eq!(details.properties, [Property { name: "a".into(), representation: Representation::Smi }]);
     }
 
     #[test]

@@ -35,27 +35,33 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &mut App) {
             pen.x
         })
         .collect();
-    let subject = subject(app);
+    let parts: Vec<_> = subject(app).into_iter().chain(["v8scope".to_owned()]).collect();
+    let fitting =
+        (1..=parts.len()).rev().map(|count| parts[..count].join(" · ")).find(|text| width(text) + 3 <= pen.room());
     if pen.room() > 12 {
-        let with_name = format!("{subject}{}v8scope ", if subject.is_empty() { "" } else { " · " });
-        let text = if width(&with_name) + 2 <= pen.room() { with_name } else { subject + " " };
-        pen.write_at_end(&clip_start(&printable(&text), pen.room() - 2), Tone::Dim);
+        pen.write_at_end(
+            &format!("{} ", clip(&printable(fitting.as_ref().unwrap_or(&parts[0])), pen.room() - 3)),
+            Tone::Dim,
+        );
     }
 }
 
-/// The file that the screen is about.
-fn subject(app: &App) -> String {
-    let Some(context) = app.shown().map(|shown| &shown.context) else { return String::new() };
+/// The file that the screen is about, and its V8.
+fn subject(app: &App) -> Vec<String> {
+    let Some(context) = app.shown().map(|shown| &shown.context) else { return Vec::new() };
     let (capture, log) = (context.capture(), context.log());
-    match (app.page.view.screen, &capture.files[..]) {
-        (Screen::Heap, _) => file_name(&context.heap().file).to_owned(),
-        (Screen::Overview | Screen::Types | Screen::Counters, [file]) => file_name(&file.name).to_owned(),
-        (Screen::Overview | Screen::Types | Screen::Counters, files) => plural(files.len(), "file"),
+    let name = match (app.page.view.screen, &capture.files[..]) {
+        (Screen::Heap, _) => &context.heap().file,
+        (Screen::Overview | Screen::Types | Screen::Counters, [file]) => &file.name,
+        (Screen::Overview | Screen::Types | Screen::Counters, files) => return vec![plural(files.len(), "file")],
         _ => {
-            file_name(&log.file).to_owned()
-                + &log.version.map_or_else(String::new, |version| format!(" · V8 {version}"))
+            return [file_name(&log.file).to_owned()]
+                .into_iter()
+                .chain(log.version.map(|version| format!("V8 {version}")))
+                .collect();
         }
-    }
+    };
+    vec![file_name(name).to_owned()]
 }
 
 /// Names the table among its screen's others, and says what its rows cover. Returns the rest of the area.

@@ -3,13 +3,15 @@
 use ratatui::layout::Rect;
 
 use super::pen::{Canvas, wrap};
+use super::table::Role;
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
 use crate::tui::layout::{take_bottom, take_top};
-use crate::views::detail::{Detail, Span};
+use crate::views::detail::{Line, Span};
 
-/// A title and two rows.
-const SHORTEST_RELATED: u16 = 3;
+/// A title and a row.
+const SHORTEST_RELATED: u16 = 2;
+const TALL: u16 = 16;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
     if area.is_empty() {
@@ -21,12 +23,14 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
         (area.x, area.width) = (area.x + 1, area.width - 1);
     }
     let cells = usize::from(area.width.saturating_sub(2));
-    let mut lines = lay_out(&app.described.detail, cells, true);
+    let detail = &app.described.detail;
+    let essential = lay_out(&detail.lines[..detail.essential_lines.min(detail.lines.len())], cells, false).len();
+    let mut lines = lay_out(&detail.lines, cells, true);
     if lines.len() >= area.height.into() {
-        lines = lay_out(&app.described.detail, cells, false);
+        lines = lay_out(&detail.lines, cells, false);
     }
     let related = app.described.related.as_ref().map(|related| related.outline.roots().len());
-    let height = related.map_or(0, |rows| related_height(area.height, lines.len(), rows, app.pane));
+    let height = related.map_or(0, |rows| related_height(area.height, [essential, lines.len()], rows, app.pane));
     let related_area = take_bottom(&mut area, height);
     draw_text(canvas, area, &lines, app);
     if let Some(related) = app.described.related.as_mut().filter(|_| !related_area.is_empty()) {
@@ -36,30 +40,29 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
             &[(related.sheet.notes.join(" · "), Tone::Strong)],
             if is_focused { "" } else { "Tab" },
         );
-        super::table::draw_rows(canvas, rows, related, is_focused, false);
+        super::table::draw_rows(canvas, rows, related, is_focused, Role::Related);
     }
 }
 
-/// It gets what the text leaves, and half the pane if it has the rows for that.
-fn related_height(height: u16, text_lines: usize, rows: usize, pane: Pane) -> u16 {
+/// The text's essential lines come first, then the related rows, then the rest of the text.
+fn related_height(height: u16, [essential, all]: [usize; 2], rows: usize, pane: Pane) -> u16 {
     let clamped = |count: usize| count.min(height.into()) as u16;
-    let spare = if text_lines == 0 {
-        height
-    } else {
-        height.saturating_sub(clamped(text_lines + 1 + usize::from(height > 16)))
+    let is_tall = height > TALL;
+    let after = |lines: usize| {
+        if lines == 0 { height } else { height.saturating_sub(clamped(lines + 1 + usize::from(is_tall))) }
     };
-    let least = match pane {
+    let most = match pane {
         Pane::Detail => 0,
-        Pane::Related => height - height / 3,
-        Pane::Table => clamped(rows + 1).min(height / 2),
+        Pane::Related => after(essential).max(height - height / 3),
+        Pane::Table if is_tall => height / 2,
+        Pane::Table => after(essential),
     };
-    Some(spare.max(least)).filter(|&rows| rows >= SHORTEST_RELATED.min(least).max(2)).unwrap_or(0)
+    Some(after(all).max(clamped(rows + 1).min(most))).filter(|&rows| rows >= SHORTEST_RELATED).unwrap_or(0)
 }
 
-fn lay_out(detail: &Detail, cells: usize, keeps_blanks: bool) -> Vec<Vec<Span>> {
+fn lay_out(lines: &[Line], cells: usize, keeps_blanks: bool) -> Vec<Vec<Span>> {
     let is_blank = |spans: &[Span]| spans.iter().all(|(text, _)| text.is_empty());
-    let mut lines: Vec<_> = detail
-        .lines
+    let mut lines: Vec<_> = lines
         .iter()
         .flat_map(|line| if line.wraps { wrap(&line.spans, cells) } else { vec![line.spans.clone()] })
         .collect();

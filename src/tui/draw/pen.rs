@@ -128,31 +128,15 @@ pub fn wrap(spans: &[Span], cells: usize) -> Vec<Vec<Span>> {
     lines
 }
 
-/// Draws one column of a chart from the bottom up. `parts` are heights in eighths of a cell, each with its series.
-pub fn stack(canvas: &mut Canvas, column: Rect, parts: &[(usize, u64)], style: Style) {
-    const EIGHTHS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
-    let tops: Vec<_> = parts
-        .iter()
-        .scan(0, |top, &(series, eighths)| Some((series, std::mem::replace(top, *top + eighths) + eighths)))
-        .collect();
-    let (total, theme) = (tops.last().map_or(0, |&(_, top)| top), canvas.theme);
-    let series_at = |height: u64| tops.iter().find(|&&(_, top)| top > height).copied();
-    for (row, y) in (0..).zip((column.top()..column.bottom()).rev()).take_while(|&(row, _)| row * 8 < total) {
-        let (bottom, filled) = (row * 8, (total - row * 8).min(8));
-        let (Some((lower, lower_top)), Some((main, _))) = (series_at(bottom), series_at(bottom + filled / 2)) else {
-            break;
-        };
-        let upper = series_at(bottom + 7).map(|(series, _)| series).filter(|&upper| upper != lower && theme.has_colour);
-        let (glyph, style) = match upper {
-            // Two series share a cell as its foreground and its background.
-            Some(upper) => (
-                EIGHTHS[(lower_top - bottom - 1) as usize],
-                theme.style(Tone::Series(lower)).bg(Theme::series_colour(upper)),
-            ),
-            None if filled == 8 => (theme.series_fill(main), theme.style(Tone::Series(main)).patch(style)),
-            None => (EIGHTHS[filled as usize - 1], theme.style(Tone::Series(main)).patch(style)),
-        };
-        canvas.pen(Rect { y, height: 1, ..column }).write_styled(glyph, style);
+/// Draws one column of a chart from the bottom up. `tops` is where each series ends, in eighths of a cell.
+pub fn stack(canvas: &mut Canvas, column: Rect, tops: &[u64], style: Style) {
+    const EIGHTHS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
+    let (total, theme) = (tops.last().copied().unwrap_or(0), canvas.theme);
+    for (bottom, y) in (0..total).step_by(8).zip((column.top()..column.bottom()).rev()) {
+        let filled = (total - bottom).min(8);
+        let series = tops.partition_point(|&top| top <= bottom + filled / 2);
+        let glyph = EIGHTHS.get(filled as usize - 1).copied().unwrap_or(theme.series_fill(series));
+        canvas.pen(Rect { y, height: 1, ..column }).write_styled(glyph, theme.style(Tone::Series(series)).patch(style));
     }
 }
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::pen::{Canvas, Pen};
-use crate::base::text::{clip, clip_start, width};
+use crate::base::text::{clip, clip_middle, clip_start, width};
 use crate::table::{Cell, Column, Fold, Format, Shape, Tone, VisibleRow};
 use crate::tui::app::Geometry;
 use crate::tui::layout::take_top;
@@ -12,11 +12,18 @@ use crate::tui::pane::TablePane;
 
 const GAP: usize = 2;
 const WIDEST_TEXT: usize = 26;
-const BAR_CELLS: usize = 12;
+const BAR_CELLS: usize = 10;
 /// Other columns give way before the main one gets narrower than this share of the table, in fifths.
 const LEAST_MAIN_FIFTHS: usize = 2;
 /// A deep tree slides left, so that indents take at most this share of the main column, in fifths.
 const MOST_INDENT_FIFTHS: usize = 2;
+
+/// The table in the detail pane has no titles, and no cursor until it has the focus.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Main,
+    Related,
+}
 
 /// A column's index and its width.
 type Slot = (usize, usize);
@@ -31,7 +38,7 @@ pub fn draw_main(
     let has_titles = table.sheet.rows.columns().iter().any(|column| column.is_on_screen() && !column.title.is_empty());
     let title_rows = u16::from(has_titles && area.height > 1);
     let titles = take_top(&mut area, title_rows);
-    let (slots, cursor_row) = draw_rows(canvas, area, table, is_focused, has_titles);
+    let (slots, cursor_row) = draw_rows(canvas, area, table, is_focused, Role::Main);
     (geometry.rows, geometry.cursor_row, geometry.columns) =
         (area, cursor_row, slots.iter().map(|&(index, _)| index).collect());
     if table.outline.selected().is_some() {
@@ -49,11 +56,11 @@ pub fn draw_rows(
     mut area: Rect,
     table: &mut TablePane,
     is_focused: bool,
-    has_titles: bool,
+    role: Role,
 ) -> (Vec<Slot>, u16) {
     let visible = table.outline.visible(area.height.into());
     visible.iter().for_each(|visible| table.measure(visible.row));
-    let slots = fit(table, usize::from(area.width).saturating_sub(GAP + 1), has_titles);
+    let slots = fit(table, usize::from(area.width).saturating_sub(GAP + 1), role == Role::Main);
     let most_indent = slots.first().map_or(0, |&(_, cells)| cells * MOST_INDENT_FIFTHS / 5 / 2);
     let cursor = visible.iter().position(|visible| visible.is_cursor);
     let shift = cursor.map_or(0, |cursor| {
@@ -64,7 +71,7 @@ pub fn draw_rows(
         let line = take_top(&mut area, 1);
         let is_lit = visible.is_cursor && is_focused;
         let mut pen = canvas.pen(line);
-        pen.write(if visible.is_cursor { "> " } else { "  " }, Tone::Plain);
+        pen.write(if visible.is_cursor && (is_focused || role == Role::Main) { "> " } else { "  " }, Tone::Plain);
         for (nth, &slot) in slots.iter().enumerate() {
             let prefix = if nth == 0 { tree_prefix(table, visible, shift, most_indent) } else { String::new() };
             draw_cell(&mut pen, table, visible, slot, &prefix, is_lit);
@@ -98,9 +105,7 @@ fn fit(table: &TablePane, cells: usize, has_titles: bool) -> Vec<Slot> {
         |kept: &[usize]| kept.iter().filter(|&&index| index != main).map(|&index| capped(index) + GAP).sum::<usize>();
     loop {
         let may_go = |index: usize| index != main && (sorted != Some(index) || kept.len() == 2);
-        let minor = kept
-            .iter()
-            .rposition(|&index| may_go(index) && (columns[index].is_minor || columns[index].format == Format::Bar));
+        let minor = kept.iter().rposition(|&index| may_go(index) && columns[index].is_minor);
         let least = main_wants.min(cells * (LEAST_MAIN_FIFTHS + usize::from(minor.is_some())) / 5);
         match minor.or(kept.iter().rposition(|&index| may_go(index))).filter(|_| taken(&kept) + least > cells) {
             Some(place) => _ = kept.remove(place),
@@ -170,7 +175,11 @@ fn draw_cell(pen: &mut Pen, table: &TablePane, visible: &VisibleRow, (index, cel
     if visible.fold == Fold::Cycle && !prefix.is_empty() {
         text.insert_str(0, "(cycle) ");
     }
-    let shown = if column.format == Format::Path { clip_start(&text, room) } else { clip(&text, room) };
+    let shown = match column.format {
+        Format::Path => clip_start(&text, room),
+        Format::Trail => clip_middle(&text, room),
+        _ => clip(&text, room),
+    };
     pen.skip(if column.is_number() { room.saturating_sub(width(&shown)) } else { 0 });
     let tone = match column.format {
         _ if is_lit => Tone::Plain,

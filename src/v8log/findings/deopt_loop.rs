@@ -65,7 +65,7 @@ fn finding(survey: &Survey, loops: &[Loop]) -> Finding {
         kind: Kind::DeoptLoop,
         place: loops[0].place,
         subject: String::new(),
-        title: format!("optimized code for {names} is thrown away repeatedly"),
+        title: format!("{names}: optimized and deoptimized again and again"),
         explanation: format!("V8 optimizes {names}, then {cause}, and the code is thrown away. This repeats."),
         evidence: format!("{repeats} compiled versions of {names} were dropped ({reason})"),
         fix: "Make the change once, before the hot code runs.",

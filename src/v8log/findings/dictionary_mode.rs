@@ -56,7 +56,7 @@ fn finding(survey: &Survey, mut records: Vec<(Place, &Normalization)>) -> Option
     Some(Finding {
         kind: Kind::DictionaryMode,
         place,
-        title: format!("{} turns {class} objects into dictionaries", survey.function_of(place)),
+        title: format!("{} turns each {class} into a dictionary", survey.function_of(place)),
         explanation: format!(
             "{cause} makes V8 give up the object's fixed layout and keep its properties in a hash table. Every later \
              access to it is a look-up."

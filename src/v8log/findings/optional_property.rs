@@ -70,7 +70,7 @@ fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
         kind: Kind::OptionalProperty,
         place,
         subject: format!("{class} {{{names}}}"),
-        title: format!("{} sets {names} only sometimes", survey.function_of(place)),
+        title: format!("{} only sometimes sets {names}", survey.function_of(place)),
         explanation: format!(
             "{} gives its objects {names} only on some paths. Each combination of present and absent properties is a \
              shape of its own, and all code that handles the objects meets them all.",

@@ -54,7 +54,7 @@ fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
         kind: Kind::PropertyOrder,
         place: builder.unwrap_or(site.place),
         subject: sorted.join(", "),
-        title: format!("{this_order} is also built in another order"),
+        title: format!("two orders of {this_order}"),
         explanation: format!(
             "Objects {built} as {this_order}, and elsewhere as {other_order}. To V8 each order is another shape. Either \
              side may be edited."

@@ -146,5 +146,6 @@ impl LogReader {
 fn instance_type(text: &[u8]) -> Option<&[u8]> {
     let head = &text[..text.len().min(TYPE_WITHIN_BYTES)];
     let value = memchr::memchr_iter(b'\\', head).find_map(|at| text[at..].strip_prefix(br"\n - type: "))?;
-    Some(&value[..memchr::memchr(b'\\', value).unwrap_or(value.len())])
+    // An embedder's own types have no name, and print as `[api object] 0`.
+    Some(&value[..memchr::memchr(b'\\', value).unwrap_or(value.len())]).filter(|name| !name.starts_with(b"["))
 }

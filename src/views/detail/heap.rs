@@ -29,7 +29,7 @@ pub fn describe_node(detail: &mut Detail, context: &Context, node: NodeId) {
 
 fn retainers(detail: &mut Detail, heap: &Arc<Heap>, node: NodeId) {
     let edges = heap.retainers(node).len();
-    detail.related = (edges > 0).then(|| objects::retainers(heap, node, false).noting(plural(edges, "retainer")));
+    detail.relate((edges > 0).then(|| objects::retainers(heap, node, false).noting(plural(edges, "retainer"))));
 }
 
 pub fn describe_class(detail: &mut Detail, heap: &Arc<Heap>, class: ClassId) {

@@ -31,7 +31,6 @@ pub fn describe(detail: &mut Detail, context: &Context, map: MapId) -> Result<()
             .flatten(),
     );
     detail.crumbs.reverse();
-    detail.related = sites(context, map);
     let position = forest.edge(map).map(|edge| edge.position);
     position.into_iter().for_each(|position| detail.code(log, &log.location(position)));
     let maker = position.and_then(|position| {
@@ -45,6 +44,7 @@ pub fn describe(detail: &mut Detail, context: &Context, map: MapId) -> Result<()
     let details = log.details(map)?;
     detail.blank();
     properties(detail, log, map, details.as_ref());
+    detail.relate(sites(context, map));
     detail.blank();
     let MapDetails { instance_size, elements_kind, constructor, flags, .. } = details.unwrap_or_default();
     let size = instance_size.map(|size| if size == "variable" { "variable size".to_owned() } else { size + " B" });

@@ -23,6 +23,8 @@ pub struct Detail {
     pub title: String,
     /// Most important first: a small screen only has room for a few.
     pub lines: Vec<Line>,
+    /// How many of the lines matter more than the related table.
+    pub essential_lines: usize,
     /// The row's parent chain, if its table does not show that.
     pub crumbs: Vec<String>,
     /// The row's place on the timeline.
@@ -87,6 +89,11 @@ impl Detail {
         self.say(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "), Tone::Dim);
     }
 
+    /// What has been said so far comes before it on a small screen.
+    fn relate(&mut self, related: Option<Sheet>) {
+        (self.essential_lines, self.related) = (self.lines.len(), related);
+    }
+
     fn blank(&mut self) {
         self.lines.push(Line::default());
     }
@@ -99,10 +106,13 @@ impl Detail {
         let widths: [_; COLUMNS] =
             std::array::from_fn(|column| rows.iter().map(|row| cells(&row[column])).max().unwrap_or(0).min(WIDEST));
         for row in rows {
+            let padding = |column: usize, span: &Span| {
+                if column + 1 == COLUMNS { 0 } else { widths[column].saturating_sub(cells(span)) + 2 }
+            };
             let padded = row
                 .into_iter()
-                .zip(widths)
-                .map(|(span, widest)| (span.0.clone() + &" ".repeat(widest.saturating_sub(cells(&span)) + 2), span.1));
+                .enumerate()
+                .map(|(column, span)| (span.0.clone() + &" ".repeat(padding(column, &span)), span.1));
             self.lines.push(Line { spans: padded.collect(), wraps: false });
         }
     }

@@ -24,7 +24,7 @@ pub fn describe(detail: &mut Detail, context: &Context, site: SiteId) -> Result<
     detail.time = log.sites.misses_at(site).next_back().map(|miss| miss.time);
     detail.code(log, &log.location(position));
     detail.lines.push(history(log, site));
-    detail.related = shapes(context, site)?;
+    detail.relate(shapes(context, site)?);
     detail.blank();
     detail.say(meaning(log.sites.worst_state(site)), Tone::Dim);
     if log.strings[log.sites[site].kind].contains("Keyed") {

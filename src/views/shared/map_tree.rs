@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use super::maps::{shape_name, step};
+use super::maps::{property_name, shape_name, step};
+use crate::base::text::list_some;
 use crate::base::{Id, IdVec};
 use crate::table::{Cell, Column, Linked, Matcher, RowId, Rows, Shape, Tone};
 use crate::v8log::{EdgeKind, Log, MapId};
 use crate::views::{Context, Sheet, Subject};
+
+const NAMES_PREVIEWED: usize = 3;
+/// Bounds the cost of a root's label.
+const CHILDREN_COMPARED: usize = 2000;
 
 pub struct MapTree {
     log: Arc<Log>,
@@ -68,8 +73,29 @@ impl MapTree {
         let log = &self.log;
         match log.maps.parent(map).filter(|_| self.is_top(map)) {
             Some(parent) => format!("{} {}", shape_name(log, parent), step(log, map)),
+            None if self.is_top(map) && step(log, map) == "Object" => format!("Object {}", self.commonest_start(map)),
             None => step(log, map),
         }
+    }
+
+    /// All literals are `Object`, so their roots are told apart by how their largest branch begins.
+    fn commonest_start(&self, root: MapId) -> String {
+        let (log, forest) = (&self.log, &self.log.maps);
+        let largest_child = |&map: &MapId| {
+            forest
+                .children(map)
+                .iter()
+                .take(CHILDREN_COMPARED)
+                .copied()
+                .filter(|&child| self.below[child].is_some())
+                .max_by_key(|&child| (self.below[child], std::cmp::Reverse(child)))
+        };
+        let branch = std::iter::successors(Some(root), largest_child).skip(1).take(2 * NAMES_PREVIEWED);
+        let names = list_some(
+            branch.filter_map(|map| forest.added_property(map)).map(|name| property_name(&log.strings[name])),
+            NAMES_PREVIEWED,
+        );
+        if names.is_empty() { names } else { format!("({names})") }
     }
 }
 

@@ -27,9 +27,9 @@ pub fn table(heap: &Arc<Heap>, nodes: impl IntoIterator<Item = NodeId>) -> Table
         .column(Column::id("id").minor(), |heap, &node| heap.graph.id(node).into())
         .column(Column::text("type").reports_only(), |heap, &node| heap.graph.type_name(node).into())
         .column(Column::text("class").reports_only(), |heap, &node| heap.class_name(node).into())
-        .column(Column::bytes("self_bytes"), |heap, &node| heap.graph.size(node).into())
+        .column(Column::bytes("self_bytes").minor(), |heap, &node| heap.graph.size(node).into())
         .column(Column::bytes("retained_bytes").sorted(), |heap, &node| heap.retention().retained(node).into())
-        .column(Column::plain("distance"), |heap, &node| heap.distance(node).into())
+        .column(Column::plain("distance").minor(), |heap, &node| heap.distance(node).into())
         .column(Column::id("dominator_id").reports_only(), |heap, &node| {
             heap.retention().dominator(node).map(|node| heap.graph.id(node)).into()
         })

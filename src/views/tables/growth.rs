@@ -8,7 +8,7 @@ use crate::base::fold_in_order;
 use crate::base::text::list_some;
 use crate::base::units::{bytes, count, plural};
 use crate::heap::{Heap, Holder};
-use crate::table::Column;
+use crate::table::{Column, Format};
 use crate::views::shared::{Table, objects};
 use crate::views::subject::NodeSet;
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
@@ -28,7 +28,9 @@ fn build(context: &Context) -> Result<Sheet> {
     let holders = context.baseline_heap().map(|old| heap.growth(old)).unwrap_or_default();
     let rows = holders.into_iter().map(|holder| (holder.node, holder.added_bytes, Arc::new(describe(heap, holder))));
     let table = Table::new(heap.clone(), rows)
-        .column(Column::text("holder").screen_only().toned(), |heap, &(node, ..)| heap.path_text(node).into())
+        .column(Column::new("holder", Format::Trail).screen_only().toned(), |heap, &(node, ..)| {
+            heap.path_text(node).into()
+        })
         .column(Column::id("id").reports_only(), |heap, &(node, ..)| heap.graph.id(node).into())
         .column(Column::text("class").minor(), |heap, &(node, ..)| heap.class_name(node).into())
         .column(Column::count("added").titled("New objects"), |_, (.., set)| set.nodes.len().into())

@@ -14,6 +14,8 @@ pub static VIEW: View = View::new("overview", Screen::Overview, Need::Nothing, b
 
 const FINDINGS_SHOWN: usize = 9;
 const OTHERS_SHOWN: usize = 5;
+/// A holder with less than one part in this many of the top one's bytes is noise.
+const SMALLEST_BESIDE_THE_TOP: u64 = 50;
 
 #[derive(Default)]
 struct Item {
@@ -85,7 +87,7 @@ fn found(context: &Context) -> Result<Option<Section>> {
 fn holders(context: &Context, heap: &Heap) -> Section {
     let holder = |node: NodeId, figure| Item {
         text: heap.path_text(node),
-        place: clip(heap.class_name(node), 20).into(),
+        place: clip(heap.class_name(node), 12).into(),
         figure,
         subject: Some(Subject::Node(node)),
         ..Item::default()
@@ -108,9 +110,13 @@ fn holders(context: &Context, heap: &Heap) -> Section {
         };
     };
     let growth = heap.growth(old);
-    let items = growth.iter().take(OTHERS_SHOWN).map(|held| holder(held.node, format!("+{}", bytes(held.added_bytes))));
-    let (title, about) =
-        (format!("Top holders of what is new since {}", file_name(&old.file)), super::growth::VIEW.about);
+    let least = growth.first().map_or(0, |top| top.added_bytes / SMALLEST_BESIDE_THE_TOP);
+    let items = growth
+        .iter()
+        .take(OTHERS_SHOWN)
+        .filter(|held| held.added_bytes >= least)
+        .map(|held| holder(held.node, format!("+{}", bytes(held.added_bytes))));
+    let (title, about) = ("Top holders of what is new".to_owned(), super::growth::VIEW.about);
     Section { title, about, table: Some(&super::growth::VIEW), items: items.collect() }
 }
 
@@ -133,7 +139,7 @@ fn growing(context: &Context) -> Option<Section> {
     let about = "Instance types whose live bytes rose through most of the run.";
     let growing = gc.growing(isolate).into_iter().take(OTHERS_SHOWN).map(|(id, first, last)| Item {
         text: gc.types[id].name.clone(),
-        place: format!("now {}", bytes(last)),
+        place: bytes(last),
         figure: format!("+{}", bytes(last - first)),
         subject: Some(collections::subject(gc, id)),
         ..Item::default()

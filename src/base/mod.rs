@@ -1,6 +1,7 @@
 //! Containers and text helpers that every layer uses. Nothing here knows about V8.
 
 mod buckets;
+pub mod digits;
 mod ids;
 mod strings;
 pub mod text;

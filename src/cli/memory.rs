@@ -1,4 +1,5 @@
-//! Running out of memory, as under `ulimit -v`, gives a message and an intact terminal instead of an abort.
+//! The system's allocator, with two changes: large columns get huge pages, and running out of memory, as under
+//! `ulimit -v`, gives a message and an intact terminal instead of an abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
@@ -12,15 +13,15 @@ static ALLOCATOR: Allocator = Allocator;
 // SAFETY: every call goes to the system's allocator unchanged, and a failure ends the process without unwinding.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc(layout) })
+        prepared(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc_zeroed(layout) })
+        prepared(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { System.realloc(memory, layout, size) })
+        prepared(unsafe { System.realloc(memory, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
@@ -29,16 +30,38 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 #[inline]
-fn or_exit(memory: *mut u8) -> *mut u8 {
-    static IS_EXITING: AtomicBool = AtomicBool::new(false);
+fn prepared(memory: *mut u8, _size: usize) -> *mut u8 {
     if memory.is_null() {
-        if !IS_EXITING.swap(true, Ordering::Relaxed) {
-            crate::tui::restore_terminal();
-            std::io::stderr()
-                .write_all(b"v8scope: out of memory; docs/performance.md says how much each kind of file needs\n")
-                .ok();
-        }
-        std::process::exit(super::ERROR.into());
+        exit();
+    }
+    #[cfg(target_os = "linux")]
+    if _size >= LEAST_FOR_HUGE_PAGES {
+        ask_for_huge_pages(memory, _size);
     }
     memory
+}
+
+#[cfg(target_os = "linux")]
+const LEAST_FOR_HUGE_PAGES: usize = 4 << 20;
+
+/// Graph walks and address tables jump all over their columns, and with small pages mostly wait for the page tables.
+#[cfg(target_os = "linux")]
+#[cold]
+fn ask_for_huge_pages(memory: *mut u8, size: usize) {
+    let offset = memory.addr() % rustix::param::page_size();
+    // SAFETY: the range is the pages that hold this allocation, and the advice changes neither contents nor access.
+    unsafe {
+        rustix::mm::madvise(memory.wrapping_sub(offset).cast(), offset + size, rustix::mm::Advice::LinuxHugepage)
+    }
+    .ok();
+}
+
+#[cold]
+fn exit() -> ! {
+    static IS_EXITING: AtomicBool = AtomicBool::new(false);
+    if !IS_EXITING.swap(true, Ordering::Relaxed) {
+        crate::tui::restore_terminal();
+        std::io::stderr().write_all(b"v8scope: out of memory; a heap snapshot needs about 1.5 times its size, and a log less than its size\n").ok();
+    }
+    std::process::exit(super::ERROR.into())
 }

@@ -33,9 +33,9 @@ pub fn report(arguments: &arguments::Report) -> Result<u8> {
     let loaded = read(&super::plan(files, selection)?)?;
     if fail_on.is_some() {
         // A gate that has nothing to look at must not pass.
-        loaded
-            .captures()
-            .try_for_each(|capture| anyhow::Ok(ensure!(view.needs.is_met_by(capture), view.needs.hint(capture))))?;
+        for capture in loaded.captures() {
+            ensure!(view.needs.is_met_by(capture), view.needs.hint(capture));
+        }
     }
     let settings = Settings { chunks: *chunks as usize, ..super::settings(selection, view.report_scope) };
     let arrangement = arrange(view, loaded, settings, selection.query())?;

@@ -47,3 +47,38 @@ impl CounterReader {
         Counters { call_tables: self.tables.finish(), dumped: self.dumped }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::testing::{load, report};
+
+    fn table(rows: &[(&str, &str, u32)]) -> String {
+        let row =
+            |(name, time, count): &(&str, &str, u32)| format!("{name:>50}{time:>10}ms  50.00%{count:>10}  50.00%\n");
+        format!("{:>50}        Time             Count\n", "Runtime Function/C++ Builtin")
+            + &rows.iter().map(row).collect::<String>()
+    }
+
+    #[test]
+    fn tables_are_summed_and_a_cut_one_is_kept_with_a_warning() {
+        let text = table(&[("Parse", "1.00", 2), ("Total", "1.00", 2)])
+            + "Parse 9.00ms 1.00% 9 1.00%\n"
+            + &table(&[("Parse", "0.29", 1)]);
+        assert_eq!(report("runtime-calls", &text, &["name", "count", "time_us"]), json!([["Parse", 3, 1290]]));
+        assert_eq!(load(text).capture.files[0].warnings.iter().map(|warning| warning.count).collect::<Vec<_>>(), [1]);
+    }
+
+    #[test]
+    fn a_trace_gives_the_count_before_the_time() {
+        let trace = r#"[{"ph":"E","args":{"runtime-call-stats":{"A":[2,30]}}},{"args":{"runtime-call-stats":"{\"A\":[1,5],\"END\":[]}"}},"#;
+        assert_eq!(report("runtime-calls", trace, &["name", "count", "time_us"]), json!([["A", 3, 35]]));
+    }
+
+    #[test]
+    fn both_layouts_of_a_dump_are_read_but_not_a_value_that_may_be_cut() {
+        let text = "| Name | Value |\n| c:V8.A-b    |   -3 |\n\"t:V8.B\"=40\n\"c:V8.C\"=12";
+        assert_eq!(report("counters", text, &["name", "value"]), json!([["t:V8.B", 40], ["c:V8.A-b", -3]]));
+    }
+}

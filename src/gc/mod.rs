@@ -7,7 +7,7 @@ mod groups;
 mod pauses;
 mod reader;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod traces;
 mod zones;
 

@@ -19,7 +19,7 @@ mod retained;
 mod self_size;
 mod statistics;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::io::BufRead;
 use std::sync::OnceLock;

@@ -4,8 +4,8 @@ use std::io::{self, BufRead, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 
 /// Large enough to make hand-overs rare, small enough to stay in the processor's cache.
-const BLOCK_BYTES: usize = 512 << 10;
-const BLOCKS_AHEAD: usize = 4;
+const BLOCK_BYTES: usize = 256 << 10;
+const BLOCKS_AHEAD: usize = 3;
 
 /// Every block but the last is full, so the first `fill_buf` shows enough to tell the format.
 pub struct ReadAhead {

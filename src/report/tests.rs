@@ -1,1 +1,43 @@
+use std::sync::Arc;
 
+use super::*;
+use crate::table::{List, Query};
+
+fn written(format: Format) -> String {
+    let table =
+        List::<_, _, ()>::tree((), [(None, ("=cmd()", -2048_i64)), (Some(0), ("日本\x1b[1m\u{9b}\u{202e}", 7))])
+            .column(Column::text("name"), |(), row| row.0.into())
+            .column(Column::bytes("bytes"), |(), row| row.1.into())
+            .column(Column::text("picture").screen_only(), |(), _| "unseen".into());
+    let mut out = Vec::new();
+    Report::new(&Arrangement::new(Arc::new(table), Query::default(), &|| false), usize::MAX)
+        .write(format, &mut out)
+        .unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn a_table_lines_up_wide_characters_and_shows_controls() {
+    let expected = [
+        "name                        bytes",
+        "=cmd()                   -2.0 KiB",
+        r"  日本\x1b[1m\x9b\u202e       7 B",
+    ];
+    assert_eq!(written(Format::Table).lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn json_keeps_controls_as_escapes() {
+    let expected = [
+        "[",
+        r#"{"name":"=cmd()","bytes":-2048,"depth":0},"#,
+        r#"{"name":"日本\u001b[1m\u009b\u202e","bytes":7,"depth":1}"#,
+        "]",
+    ];
+    assert_eq!(written(Format::Json).lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_csv_cell_is_no_formula_but_a_number_keeps_its_sign() {
+    assert_eq!(written(Format::Csv), "name,bytes,depth\n'=cmd(),-2048,0\n日本\\x1b[1m\\x9b\\u202e,7,1\n");
+}

@@ -78,7 +78,9 @@ impl Matcher {
 
     /// The score of the values offered since the last call, if every word matched one.
     pub fn finish_row(&mut self) -> Option<i64> {
-        self.words.iter_mut().map(|word| word.best.take()).fold(Some(0), |sum, score| Some(sum? + score?))
+        let score = self.words.iter().map(|word| word.best).sum();
+        self.words.iter_mut().for_each(|word| word.best = None);
+        score
     }
 
     /// The indices of the characters to highlight.

@@ -77,7 +77,7 @@ impl Timeline {
         }
     }
 
-    pub fn as_gauge(self) -> Self {
+    pub fn into_gauge(self) -> Self {
         Self { is_gauge: true, ..self }
     }
 

@@ -60,7 +60,7 @@ impl Builder {
         let fits = header.node_count.max(header.edge_count) <= MAX_ITEMS;
         ensure!(fits, "more nodes or edges than the limit of {}", count(MAX_ITEMS));
         ensure!(
-            header.root_index % width == 0 && header.root_index / width < header.node_count,
+            header.root_index.is_multiple_of(width) && header.root_index / width < header.node_count,
             "the snapshot has no root node"
         );
         let type_names = header.meta.node_type_names()?;

@@ -5,6 +5,7 @@ use std::io::BufRead;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::{Deserializer, Visitor};
 
+use crate::base::digits;
 use crate::input::MAX_RECORD_BYTES;
 
 /// Values are handed over in batches, so that the loop that parses them stays small.
@@ -81,7 +82,7 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     /// Reads a flat array, and hands over whole records of `width` values, many at a time.
     pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()>) -> Result<()> {
         self.expect(b'[')?;
-        let mut values = Vec::with_capacity(BATCH_VALUES + width + 1);
+        let mut values = Vec::with_capacity(BATCH_VALUES + width + 64);
         let mut has_more = !self.eat(b']')?;
         while has_more {
             let consumed = scan_plain_values(self.reader.fill_buf()?, &mut values);
@@ -169,25 +170,27 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     }
 }
 
-/// Takes values of up to eight digits that a comma follows, eight bytes at a time, and returns the bytes used. It
-/// stops at anything else, which the caller reads the slow way.
+/// Takes values of up to eight digits that a comma follows, and returns the bytes used. It stops at anything else,
+/// which the caller reads the slow way. The commas of 64 bytes are found first, so that no value waits for the last.
 #[inline]
 fn scan_plain_values(block: &[u8], values: &mut Vec<u64>) -> usize {
-    const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
     let mut at = 0;
-    while let Some(window) = block[at..].first_chunk::<16>().filter(|_| values.len() < BATCH_VALUES) {
-        let digits = u64::from_le_bytes(std::array::from_fn(|index| window[index])) ^ ZEROS;
-        let not_digits = (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080;
-        let len = not_digits.trailing_zeros() as usize / 8;
-        at += match window[len..] {
-            _ if len == 0 => break,
-            [b',', b'\n', ..] | [b'\n', b',', ..] => len + 2,
-            [b',', ..] => len + 1,
-            _ => break,
-        };
-        let pairs = (digits << (64 - 8 * len)).wrapping_mul(1 + (10 << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
-        let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_ffff_0000_ffff;
-        values.push(fours.wrapping_mul(1 + (10_000 << 32)) >> 32);
+    while let Some(window) = block[at..].first_chunk::<80>().filter(|_| values.len() < BATCH_VALUES) {
+        let (mut commas, mut start) = (digits::positions(&window[..64], b','), 0);
+        while commas != 0 {
+            let end = commas.trailing_zeros() as usize;
+            let first = start + usize::from(window[start] == b'\n');
+            let (value, len) = digits::decimal(digits::word(&window[first..]));
+            if len == 0 || first + len + usize::from(window[first + len] == b'\n') != end {
+                return at + start;
+            }
+            values.push(value);
+            (commas, start) = (commas & (commas - 1), end + 1);
+        }
+        if start == 0 {
+            break;
+        }
+        at += start;
     }
     at
 }

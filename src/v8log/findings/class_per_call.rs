@@ -1,7 +1,7 @@
 //! A class that is declared inside a function, so that every call makes a new class with new shapes.
 
 use super::survey::{Survey, distinct};
-use super::{Finding, Kind, damped};
+use super::{Cause, Finding, damped};
 use crate::base::{HashMap, Sym, group_in_order};
 use crate::v8log::{EdgeKind, FunctionId, MapId, Origin, SiteId};
 
@@ -40,7 +40,7 @@ fn finding(survey: &Survey, function: FunctionId, sightings: &[(SiteId, Vec<MapI
     let sites: Vec<_> = sightings.iter().map(|(site, _)| *site).collect();
     let roots = distinct(sightings.iter().flat_map(|(_, roots)| roots.iter().copied()));
     Some(Finding {
-        kind: Kind::ClassPerCall,
+        kind: Cause::ClassPerCall,
         place,
         subject: class.to_owned(),
         title: format!("class {class} is declared again on every call"),

@@ -1,7 +1,7 @@
 //! A function that is optimized and thrown away again and again, for the same reason.
 
 use super::survey::{Survey, distinct};
-use super::{Finding, Kind, Place};
+use super::{Cause, Finding, Place};
 use crate::base::text::list_some;
 use crate::base::{HashSet, group_in_order};
 use crate::v8log::{Deopt, FunctionId, Origin};
@@ -62,7 +62,7 @@ fn finding(survey: &Survey, loops: &[Loop]) -> Finding {
         "the same assumption fails"
     };
     Finding {
-        kind: Kind::DeoptLoop,
+        kind: Cause::DeoptLoop,
         place: loops[0].place,
         subject: String::new(),
         title: format!("{names}: optimized and deoptimized again and again"),

@@ -2,7 +2,7 @@
 
 use super::object_as_map::OVERFLOW_REASON;
 use super::survey::{Survey, distinct};
-use super::{Finding, Kind, Place, damped};
+use super::{Cause, Finding, Place, damped};
 use crate::base::units::plural;
 use crate::base::{HashMap, group_in_order, tally};
 use crate::v8log::Normalization;
@@ -54,7 +54,7 @@ fn finding(survey: &Survey, mut records: Vec<(Place, &Normalization)>) -> Option
     let maps = distinct(records.iter().filter_map(|(_, record)| record.to));
     let sites = survey.mixed_sites_seeing(&maps);
     Some(Finding {
-        kind: Kind::DictionaryMode,
+        kind: Cause::DictionaryMode,
         place,
         title: format!("{} turns each {class} into a dictionary", survey.function_of(place)),
         explanation: format!(

@@ -1,7 +1,7 @@
 //! A function that reads arrays of several elements kinds.
 
 use super::survey::{MixedSite, Survey, distinct};
-use super::{Finding, Kind, Place};
+use super::{Cause, Finding, Place};
 use crate::base::{HashSet, group_in_order};
 use crate::v8log::{IcState, MapId, Miss};
 
@@ -88,7 +88,7 @@ fn finding(survey: &Survey, readers: &[(&MixedSite, Vec<ArraySighting>)], change
     let function = survey.function_of(read.place);
     let sites: Vec<_> = readers.iter().map(|(site, _)| site.id).collect();
     Some(Finding {
-        kind: Kind::ElementsKind,
+        kind: Cause::ElementsKind,
         place: stores.first().map_or(read.place, |store| store.place),
         subject: "Array".to_owned(),
         title: format!("{function} reads {} kinds of array", seen.len()),

@@ -1,7 +1,7 @@
 //! A field that changes representation after its objects are in use, which deprecates their maps.
 
 use super::survey::{Survey, distinct};
-use super::{Finding, Kind, Place, damped};
+use super::{Cause, Finding, Place, damped};
 use crate::base::{HashMap, Sym, group_in_order};
 use crate::v8log::{Deprecation, FieldChange, IcState, SiteId};
 
@@ -49,7 +49,7 @@ fn finding(survey: &Survey, class: &str, field: Sym, changes: &[Change]) -> Opti
     let (field, from, to) = (survey.name(field), first.field.from.name(), first.field.to.name());
     let added_at = survey.place_of_map(first.field.first_added);
     Some(Finding {
-        kind: Kind::FieldRepresentation,
+        kind: Cause::FieldRepresentation,
         place: first.place,
         subject: format!("{class}.{field}"),
         title: format!("{class}.{field} changes from {from} to {to}"),

@@ -1,15 +1,16 @@
 //! A property that some objects gain long after they were built, so that their users meet two shapes.
 
 use super::survey::{MixedSite, Shape, Survey, distinct};
-use super::{Finding, Kind, Place};
+use super::{Cause, Finding, Place};
 use crate::base::units::plural;
 use crate::base::{Sym, group_in_order};
-use crate::v8log::{EdgeKind, IcState, MapId};
+use crate::v8log::{EdgeKind, IcState, MapId, Miss};
 
 /// A map with more branches is a stage in building several kinds of object, such as syntax nodes.
 const MOST_BRANCHES: usize = 4;
 const FEWEST_SITES: usize = 5;
 const FEWEST_FUNCTIONS: usize = 2;
+const MOST_RUNS_IN_SET_UP: usize = 2;
 
 struct Sighting<'a> {
     site: &'a MixedSite,
@@ -47,22 +48,39 @@ fn sighting<'a>(survey: &Survey, site: &'a MixedSite, shape: &Shape) -> Option<S
     })
 }
 
-/// Cold code logs every execution, so a store with a single such record ran once: that is set-up.
-fn ran_once(survey: &Survey, store: Place) -> bool {
-    let mut misses = survey.sites_at(store).iter().flat_map(|&site| survey.log.sites.misses_at(site));
-    misses.next().is_some_and(|miss| miss.new_state == IcState::NoFeedback) && misses.next().is_none()
+/// Cold code logs every execution, so a store with only a record or two of that kind is set-up. One with no record at
+/// all is a literal or a spread, whose edges other objects merely share.
+fn runs_often(survey: &Survey, store: Place) -> bool {
+    let misses = survey.sites_at(store).iter().flat_map(|&site| survey.log.sites.misses_at(site));
+    misses.enumerate().any(|(earlier, miss)| earlier >= MOST_RUNS_IN_SET_UP || miss.new_state != IcState::NoFeedback)
+}
+
+/// An edge has the position of the first code that took it. If that was set-up, a warm store may take it too.
+fn store_to_blame(survey: &Survey, name: Sym, first: &Sighting) -> Option<Place> {
+    let takes_edge = |miss: &&Miss| {
+        let is_store = || miss.new_state != IcState::NoFeedback && survey.kind_of(miss.site).contains("Store");
+        miss.key == name && miss.map == Some(first.before) && is_store()
+    };
+    let warm = || {
+        survey
+            .log
+            .sites
+            .misses
+            .iter()
+            .filter(takes_edge)
+            .find_map(|miss| survey.place(survey.log.sites[miss.site].position))
+    };
+    Some(first.store).filter(|&store| runs_often(survey, store)).or_else(warm)
 }
 
 fn finding(survey: &Survey, name: Sym, class: &str, sightings: &[Sighting]) -> Option<Finding> {
     let sites = distinct(sightings.iter().map(|sighting| sighting.site.id));
     let functions = distinct(sightings.iter().map(|sighting| sighting.site.place.function)).len();
-    let &Sighting { store, before, .. } = sightings.first()?;
-    if sites.len() < FEWEST_SITES || functions < FEWEST_FUNCTIONS || ran_once(survey, store) {
-        return None;
-    }
+    let first = sightings.first().filter(|_| sites.len() >= FEWEST_SITES && functions >= FEWEST_FUNCTIONS)?;
+    let (store, before) = (store_to_blame(survey, name, first)?, first.before);
     let name = survey.name(name);
     Some(Finding {
-        kind: Kind::LateProperty,
+        kind: Cause::LateProperty,
         place: store,
         subject: format!("{class}.{name}"),
         title: format!("{class} objects gain `{name}` late"),

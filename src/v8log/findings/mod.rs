@@ -20,7 +20,7 @@ use super::{FunctionId, Log, MapId, SiteId, Spot};
 use crate::base::{HashSet, Sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum Cause {
     LateProperty,
     OptionalProperty,
     PropertyOrder,
@@ -32,7 +32,7 @@ pub enum Kind {
     DeoptLoop,
 }
 
-impl Kind {
+impl Cause {
     pub fn name(self) -> &'static str {
         match self {
             Self::LateProperty => "late-property",
@@ -64,7 +64,7 @@ impl Place {
 }
 
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: Cause,
     /// The line to edit.
     pub place: Place,
     /// The class and property, where there is one. It holds nothing that changes from run to run.

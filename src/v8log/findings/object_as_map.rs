@@ -1,7 +1,7 @@
 //! An object whose keys are data, so that each new key makes a shape or sends it to dictionary mode.
 
 use super::survey::{Survey, distinct};
-use super::{Finding, Kind, Place, damped};
+use super::{Cause, Finding, Place, damped};
 use crate::base::units::plural;
 use crate::base::{HashMap, IdVec};
 use crate::v8log::{MapId, PositionId};
@@ -59,7 +59,7 @@ fn finding(survey: &Survey, Store { place, mut maps, overflows }: Store) -> Opti
     let (function, made) = (survey.function_of(place), maps.len());
     maps.truncate(MAPS_KEPT);
     Some(Finding {
-        kind: Kind::ObjectAsMap,
+        kind: Cause::ObjectAsMap,
         place,
         subject: maps.first().map_or_else(String::new, |&map| survey.class_of(map)),
         title: format!("{function} uses an object as a map"),
@@ -67,13 +67,16 @@ fn finding(survey: &Survey, Store { place, mut maps, overflows }: Store) -> Opti
             "{function} stores under keys that are data. V8 makes a shape for each new key, and turns the object into a \
              dictionary once it has too many."
         ),
-        evidence: format!(
-            "{} ({}) made {} and {}",
-            plural(keys.len(), "key"),
-            survey.list(&keys),
-            plural(made, "map"),
-            plural(overflows, "normalization")
-        ),
+        evidence: match keys.len() {
+            0 => format!("{} for too many properties", plural(overflows, "normalization")),
+            count => format!(
+                "{} ({}) made {} and {}",
+                plural(count, "key"),
+                survey.list(&keys),
+                plural(made, "map"),
+                plural(overflows, "normalization")
+            ),
+        },
         fix: "Use a Map.",
         related: Vec::new(),
         score: survey.score(&sites) + damped(made + overflows),

@@ -1,12 +1,14 @@
 //! A function that adds some properties only sometimes, so that each combination is a shape.
 
 use super::survey::{Shape, Survey, distinct};
-use super::{Finding, Kind, Place};
+use super::{Cause, Finding, Place};
 use crate::base::{HashMap, HashSet, Sym, group_in_order};
 use crate::v8log::{FunctionId, MapId, SiteId};
 
 /// One optional property gives two shapes, which V8 handles well. Two give four, which fill an inline cache.
 const FEWEST_NAME_LISTS: usize = 4;
+/// The lists must differ in the optional names themselves, not in what other code added before or after.
+const FEWEST_COMBINATIONS: usize = 3;
 
 #[derive(Clone, Copy)]
 struct OptionalEdge {
@@ -63,11 +65,16 @@ fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
     edges.sort_by_key(|edge| (edge.place.spot, edge.name));
     let edges: Vec<_> =
         group_in_order(edges.into_iter().map(|edge| (edge.name, edge))).iter().map(|(_, same)| same[0]).collect();
+    let pattern = |shape: &Shape| edges.iter().map(|edge| shape.has(edge.name)).collect::<Vec<_>>();
+    let shapes = group_in_order(sightings.iter().flat_map(|sighting| sighting.shapes).map(|shape| (shape.map, shape)));
+    if shapes.iter().map(|(_, same)| pattern(same[0])).collect::<HashSet<_>>().len() < FEWEST_COMBINATIONS {
+        return None;
+    }
     let names = survey.list(&edges.iter().map(|edge| edge.name).collect::<Vec<_>>());
     let (place, class) = (edges[0].place, survey.class_of(sightings[0].shapes[0].map));
     let sites: Vec<_> = lists_per_site.iter().map(|&(site, _)| site).collect();
     Some(Finding {
-        kind: Kind::OptionalProperty,
+        kind: Cause::OptionalProperty,
         place,
         subject: format!("{class} {{{names}}}"),
         title: format!("{} only sometimes sets {names}", survey.function_of(place)),

@@ -1,10 +1,12 @@
 //! Objects with the same properties in another order, which V8 treats as another shape.
 
 use super::survey::{MixedSite, Shape, Survey, distinct};
-use super::{Finding, Kind, Place};
+use super::{Cause, Finding, Place};
 use crate::base::group_in_order;
 
 const FEWEST_SITES: usize = 2;
+/// What an inline cache holds.
+const MOST_NAME_SETS: usize = 4;
 
 struct Sighting<'a> {
     site: &'a MixedSite,
@@ -13,7 +15,7 @@ struct Sighting<'a> {
 }
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
-    let sightings = survey.mixed.iter().flat_map(|site| {
+    let sightings = survey.mixed.iter().filter(|site| has_few_layouts(site)).flat_map(|site| {
         site.shapes.iter().filter_map(move |younger| {
             let older =
                 site.shapes.iter().find(|older| older.map < younger.map && is_reordered(survey, older, younger))?;
@@ -21,6 +23,12 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
         })
     });
     group_in_order(sightings).iter().filter_map(|(_, sightings)| finding(survey, sightings)).collect()
+}
+
+/// A site that handles many kinds of object anyway, such as syntax nodes, meets equal names by chance, and one order
+/// would not help it.
+fn has_few_layouts(site: &MixedSite) -> bool {
+    distinct(site.shapes.iter().map(|shape| &shape.sorted_names)).len() <= MOST_NAME_SETS
 }
 
 fn is_reordered(survey: &Survey, a: &Shape, b: &Shape) -> bool {
@@ -51,7 +59,7 @@ fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
         None => "arrive here (a built-in such as Object.assign made them, so the log has no line for that)",
     };
     Some(Finding {
-        kind: Kind::PropertyOrder,
+        kind: Cause::PropertyOrder,
         place: builder.unwrap_or(site.place),
         subject: sorted.join(", "),
         title: format!("two orders of {this_order}"),

@@ -1,1 +1,209 @@
+//! Each rule on the smallest log that meets it, and on one that just misses.
 
+use std::fmt::Write;
+
+use crate::testing::load;
+
+/// Writes a log of `/app.js`. Function `n` has the lines from `10 n`, so a line also says whose code ran.
+struct Run {
+    text: String,
+    maps: u32,
+}
+
+impl Run {
+    fn new() -> Self {
+        let function = |n| format!("code-creation,JS,9,1,{:#x},16,f{n} /app.js:{}:1,{:#x},~\n", n << 8, n * 10, n << 4);
+        Self {
+            text: (1..10).map(function).fold("v8-version,13,6,0,0,0\n".to_owned(), |text, code| text + &code),
+            maps: 0,
+        }
+    }
+
+    fn record(&mut self, kind: &str, (from, to): (u32, u32), line: u32, reason_and_name: &str) {
+        writeln!(self.text, "map,{kind},1,{from:#x},{to:#x},{:#x},{line},5,{reason_and_name}", (line / 10) << 8)
+            .unwrap();
+    }
+
+    fn map(&mut self, details: &str) -> u32 {
+        self.maps += 1;
+        writeln!(self.text, "map-create,1,{0:#x}\nmap-details,1,{0:#x},Map\\n - type: {details}\\n", self.maps)
+            .unwrap();
+        self.maps
+    }
+
+    fn class(&mut self, name: &str) -> u32 {
+        let map = self.map("JS_OBJECT_TYPE");
+        self.record("InitialMap", (0, map), 10, &format!(",{name}"));
+        map
+    }
+
+    fn add_as(&mut self, parent: u32, name: &str, representation: char, line: u32) -> u32 {
+        let map = self.map(&format!(
+            "JS_OBJECT_TYPE\\n\\n  [0]: #{name} (data field 0:{representation}\\x2C p: 0\\x2C attrs: [WEC]) @ Any"
+        ));
+        self.record("Transition", (parent, map), line, &format!(",{name}"));
+        map
+    }
+
+    fn add(&mut self, parent: u32, name: &str, line: u32) -> u32 {
+        self.add_as(parent, name, 's', line)
+    }
+
+    fn miss(&mut self, kind: &str, line: u32, states: &str, map: u32) {
+        writeln!(self.text, "{kind},{:#x},1,{line},5,{states},{map:#x},key,,", (line / 10) << 8).unwrap();
+    }
+
+    fn sites(&mut self, kind: &str, lines: &[u32], maps: &[u32]) {
+        for &line in lines {
+            maps.iter()
+                .enumerate()
+                .for_each(|(nth, &map)| self.miss(kind, line, if nth == 0 { "0,1" } else { "1,P" }, map));
+        }
+    }
+
+    fn findings(&self) -> Vec<String> {
+        let log = load(&self.text).capture.logs[0].clone();
+        log.findings()
+            .unwrap()
+            .iter()
+            .map(|finding| format!("{} {} {}", finding.kind.name(), finding.place.spot.line, finding.subject))
+            .collect()
+    }
+}
+
+const NONE: [&str; 0] = [];
+
+fn late_property(readers: &[u32], executions: usize) -> Vec<String> {
+    let mut run = Run::new();
+    let root = run.class("User");
+    let built = run.add(root, "id", 11);
+    let flagged = run.add(built, "flag", 21);
+    (0..executions).for_each(|_| run.miss("StoreIC", 21, "X,X", built));
+    run.sites("LoadIC", readers, &[built, flagged]);
+    run.findings()
+}
+
+#[test]
+fn a_late_property_needs_five_sites_in_two_functions() {
+    assert_eq!(late_property(&[31, 32, 33, 41, 42], 3), ["late-property 21 User.flag"]);
+    assert_eq!(late_property(&[31, 32, 41, 42], 3), NONE);
+    assert_eq!(late_property(&[31, 32, 33, 34, 35], 3), NONE);
+}
+
+#[test]
+fn a_store_that_hardly_ran_is_set_up_and_a_literal_is_no_store() {
+    assert_eq!([2, 0].map(|executions| late_property(&[31, 32, 33, 41, 42], executions)), [NONE; 2]);
+}
+
+#[test]
+fn two_optional_properties_are_a_finding_and_one_is_not() {
+    let mut run = Run::new();
+    let root = run.class("Order");
+    let plain = run.add(root, "id", 11);
+    let (coupon, gift) = (run.add(plain, "coupon", 12), run.add(plain, "gift", 13));
+    let both = run.add(coupon, "gift", 13);
+    run.sites("LoadIC", &[31], &[plain, coupon]);
+    assert_eq!(run.findings(), NONE);
+    run.sites("LoadIC", &[32], &[plain, coupon, gift, both]);
+    assert_eq!(run.findings(), ["optional-property 12 Order {coupon, gift}"]);
+}
+
+#[test]
+fn the_younger_of_two_orders_is_blamed() {
+    let mut run = Run::new();
+    let root = run.class("Object");
+    let (x, y) = (run.add(root, "x", 11), run.add(root, "y", 21));
+    let shapes = [run.add(x, "y", 11), run.add(y, "x", 21)];
+    run.sites("LoadIC", &[31], &shapes);
+    assert_eq!(run.findings(), NONE);
+    run.sites("LoadIC", &[32], &shapes);
+    assert_eq!(run.findings(), ["property-order 21 x, y"]);
+    let others = ["a", "b", "c", "d"].map(|name| run.add(root, name, 41));
+    run.sites("LoadIC", &[31, 32], &others);
+    assert_eq!(run.findings(), NONE, "one order would not help sites that see many other shapes");
+}
+
+#[test]
+fn copies_of_one_class_are_a_finding_and_subclasses_of_one_base_are_not() {
+    let findings = |names: [&str; 5]| {
+        let mut run = Run::new();
+        let roots = names.map(|name| {
+            let map = run.map("JS_OBJECT_TYPE\\n - constructor: 0x1 <JSFunction f2 (sfi = 0x21)>");
+            run.record("InitialMap", (0, map), 10, &format!(",{name}"));
+            map
+        });
+        run.sites("LoadIC", &[31], &roots);
+        run.findings()
+    };
+    assert_eq!(findings(["f2"; 5]), ["class-per-call 20 f2"]);
+    assert_eq!(findings(["f3", "f4", "f5", "f6", "f7"]), NONE);
+}
+
+#[test]
+fn a_hundred_keys_at_a_keyed_store_make_an_object_a_map() {
+    let mut run = Run::new();
+    let root = run.class("Object");
+    run.miss("KeyedStoreIC", 21, "1,N", root);
+    (0..99).for_each(|key| _ = run.add(root, &format!("key{key}"), 21));
+    assert_eq!(run.findings(), NONE);
+    run.add(root, "last", 21);
+    assert_eq!(run.findings(), ["object-as-map 21 Object"]);
+}
+
+#[test]
+fn normalizations_at_a_lost_position_join_their_placed_twin() {
+    let mut run = Run::new();
+    let (root, slow) = (run.class("Ticket"), run.map("JS_OBJECT_TYPE\\n - dictionary_map"));
+    run.record("Normalize", (root, slow), 21, "DeletingProperty,");
+    (0..20).for_each(|_| run.record("NormalizeCached", (root, slow), 31, "NormalizeAsPrototype,"));
+    assert_eq!(run.findings(), NONE);
+    run.text += &format!("map,NormalizeCached,1,{root:#x},{slow:#x},0x200,1,1,DeletingProperty,\n").repeat(9);
+    assert_eq!(run.findings(), ["dictionary-mode 21 Ticket"]);
+}
+
+#[test]
+fn a_field_that_changes_representation_after_use_is_a_finding() {
+    let findings = |readers: &[u32]| {
+        let mut run = Run::new();
+        let root = run.class("Average");
+        let old = run.add(root, "mean", 11);
+        run.sites("LoadIC", readers, &[old]);
+        run.record("Deprecate", (old, 0), 21, ",");
+        run.add_as(root, "mean", 'd', 21);
+        run.sites("LoadIC", &[41, 42, 43], &[old]);
+        run.findings()
+    };
+    assert_eq!(findings(&[31, 32, 33]), ["field-representation 21 Average.mean"]);
+    assert_eq!(findings(&[31, 32]), NONE);
+}
+
+#[test]
+fn the_store_that_changes_an_array_s_kind_is_blamed() {
+    let mut run = Run::new();
+    let kinds = ["PACKED_SMI", "PACKED_DOUBLE", "PACKED"]
+        .map(|kind| run.map(&format!("JS_ARRAY_TYPE\\n - elements kind: {kind}_ELEMENTS")));
+    run.sites("KeyedStoreIC", &[21], &[kinds[0], kinds[0]]);
+    run.sites("KeyedLoadIC", &[31], &kinds[..2]);
+    assert_eq!(run.findings(), NONE);
+    run.sites("KeyedLoadIC", &[31], &kinds);
+    assert_eq!(run.findings(), ["elements-kind 21 Array"]);
+}
+
+#[test]
+fn a_deopt_loop_counts_code_objects_and_blames_the_map_change() {
+    let findings = |recompiles: bool| {
+        let mut run = Run::new();
+        let root = run.class("Channel");
+        for round in 0..5 {
+            if recompiles || round == 0 {
+                run.text += "code-creation,JS,9,1,0x9000,16,f3 /app.js:30:1,0x30,*\n";
+            }
+            let map = run.map("JS_OBJECT_TYPE");
+            run.text += "code-deopt,1,16,0x9000,-1,0,dependency-change,</app.js:30:1>,code dependencies\n";
+            run.record("ReplaceDescriptors", (root, map), 21, "CopyAddDescriptor,unit");
+        }
+        run.findings()
+    };
+    assert_eq!(findings(true), ["deopt-loop 21 "]);
+    assert_eq!(findings(false), NONE);
+}

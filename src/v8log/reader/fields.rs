@@ -1,5 +1,7 @@
 //! The comma-separated fields of one record.
 
+use crate::base::digits;
+
 /// A cursor. Each method takes one field, and gives `None` if it is missing or of another kind.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
@@ -7,29 +9,23 @@ pub struct Fields<'a> {
     rest: Option<&'a [u8]>,
 }
 
-const NOT_HEX: u8 = 0xff;
-const HEX_VALUES: [u8; 256] = {
-    let mut values = [NOT_HEX; 256];
-    let mut value = 0;
-    while value < 16 {
-        let digit = b"0123456789abcdef"[value];
-        values[digit as usize] = value as u8;
-        values[digit.to_ascii_uppercase() as usize] = value as u8;
-        value += 1;
-    }
-    values
-};
-
 impl<'a> Fields<'a> {
     pub fn new(record: &'a [u8]) -> Self {
         Self { rest: Some(record) }
     }
 
-    /// Fields are short, so a plain loop beats `memchr` here.
-    #[inline]
+    /// Fields are short, so this beats `memchr`.
+    #[inline(always)]
     pub fn raw(&mut self) -> Option<&'a [u8]> {
-        let rest = self.rest?;
-        self.take(rest.iter().position(|&byte| byte == b',').unwrap_or(rest.len()))
+        let (rest, mut len) = (self.rest?, 0);
+        while len < rest.len() {
+            let plain = digits::until(digits::word(&rest[len..]), b',');
+            len += plain;
+            if plain < 8 {
+                break;
+            }
+        }
+        self.take(len.min(rest.len()))
     }
 
     /// Up to V8 6.2 some fields are in quotes, with raw commas inside.
@@ -49,36 +45,32 @@ impl<'a> Fields<'a> {
         self.take(len.min(rest.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn address(&mut self) -> Option<u64> {
-        let digits = self.rest?.strip_prefix(b"0x")?;
-        let (mut value, mut len) = (0_u64, 0);
-        while let Some(digit) = digits.get(len).map(|&byte| HEX_VALUES[byte as usize]).filter(|&digit| digit != NOT_HEX)
-        {
-            value = value << 4 | u64::from(digit);
-            len += 1;
-        }
-        (1..=16).contains(&len).then(|| self.take(len + 2))?.map(|_| value)
+        let text = self.rest?.strip_prefix(b"0x")?;
+        let (high, len) = digits::hex(digits::word(text));
+        let (low, more) = if len == 8 { digits::hex(digits::word(&text[8..])) } else { (0, 0) };
+        self.take(2 + len + more).filter(|_| len > 0).map(|_| high << (4 * more) | low)
     }
 
-    #[inline]
+    /// Of up to 16 digits.
+    #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
+        const POWERS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
         let rest = self.rest?;
-        let sign = usize::from(rest.first() == Some(&b'-'));
-        let (mut value, mut len) = (0_i64, sign);
-        while let Some(digit) = rest.get(len).filter(|byte| byte.is_ascii_digit()) {
-            value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            len += 1;
-        }
-        (1..=18).contains(&(len - sign)).then(|| self.take(len))?.map(|_| if sign == 1 { -value } else { value })
+        let text = rest.strip_prefix(b"-").unwrap_or(rest);
+        let (high, len) = digits::decimal(digits::word(text));
+        let (low, more) = if len == 8 { digits::decimal(digits::word(&text[8..])) } else { (0, 0) };
+        let (value, sign) = ((high * POWERS[more] + low) as i64, rest.len() - text.len());
+        self.take(sign + len + more).filter(|_| len > 0).map(|_| if sign == 1 { -value } else { value })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unsigned(&mut self) -> Option<u64> {
         self.integer()?.try_into().ok()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn letter(&mut self) -> Option<u8> {
         let letter = *self.rest?.first()?;
         self.take(1).map(|_| letter)
@@ -103,7 +95,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Takes `len` bytes, if a comma or the end follows them.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, len: usize) -> Option<&'a [u8]> {
         let (field, after) = self.rest?.split_at_checked(len)?;
         self.rest = match after {

@@ -1,7 +1,7 @@
 //! The records about maps.
 
+use super::live_maps::LiveMaps;
 use super::{LogReader, Parsed, Record};
-use crate::base::{HashMap, Sym};
 use crate::v8log::{Deprecation, Edge, EdgeKind, MapId, Normalization, PositionId};
 
 /// ` - type: ` is within the first two attributes in every layout.
@@ -9,10 +9,7 @@ const TYPE_WITHIN_BYTES: usize = 256;
 
 #[derive(Default)]
 pub struct MapState {
-    /// The map that lives at each address right now.
-    live: HashMap<u64, MapId>,
-    /// Most records name the map that was made last, or the one before it: this spares the table.
-    recent: [Option<(u64, MapId)>; 2],
+    pub live: LiveMaps,
     pub never_created: u64,
     /// Whether the latest deprecation can still gain maps or replacements.
     is_deprecating: bool,
@@ -20,29 +17,12 @@ pub struct MapState {
     deopts_before_creation: Option<usize>,
 }
 
-impl MapState {
-    #[inline]
-    pub fn at(&self, address: u64) -> Option<MapId> {
-        match self.recent {
-            [Some((recent, map)), _] | [_, Some((recent, map))] if recent == address => Some(map),
-            _ if address == 0 => None,
-            _ => self.live.get(&address).copied(),
-        }
-    }
-
-    #[inline]
-    fn bind(&mut self, address: u64, map: MapId) {
-        self.live.insert(address, map);
-        self.recent = [Some((address, map)), self.recent[0]];
-    }
-}
-
 impl LogReader {
     pub(super) fn map_create(&mut self, Record { mut fields, .. }: Record) -> Parsed {
         let (time, address) = (fields.unsigned()?, fields.address().filter(|&address| address != 0)?);
         fields.end()?;
         self.advance_clock(time);
-        self.maps.bind(address, self.log.maps.start(address, time));
+        self.maps.live.bind(address, self.log.maps.start(address, time));
         self.maps.deopts_before_creation = Some(self.log.deopts.len());
         Some(())
     }
@@ -51,11 +31,7 @@ impl LogReader {
         let (time, from, to) = (fields.unsigned()?, fields.address()?, fields.address()?);
         fields.end()?;
         self.advance_clock(time);
-        self.maps.recent = [None; 2];
-        match self.maps.live.remove(&from) {
-            Some(map) => self.maps.live.insert(to, map),
-            None => self.maps.live.remove(&to),
-        };
+        self.maps.live.relocate(from, to);
         Some(())
     }
 
@@ -78,7 +54,7 @@ impl LogReader {
         let (position, reason) = (self.position(pc, line, column), self.intern(reason));
         self.follow_up_on_earlier_records(position);
         if type_name == b"NormalizeCached" {
-            let (from, to) = (self.maps.at(from), self.maps.at(to));
+            let (from, to) = (self.maps.live.at(from), self.maps.live.at(to));
             self.log.normalizations.push(Normalization { time, position, reason, from, to });
             return Some(());
         }
@@ -95,7 +71,7 @@ impl LogReader {
         if kind == EdgeKind::Normalize {
             self.log.normalizations.push(Normalization { time, position, reason, from, to });
         }
-        let (type_name, name): (Sym, Sym) = (self.intern(type_name), self.intern(name));
+        let (type_name, name) = (self.intern(type_name), self.intern(name));
         let edge = Edge { kind, type_name, parent: from, name, reason, position };
         let attached = to.filter(|&map| self.log.maps.attach(map, edge));
         if let Some(deprecation) = self.log.deprecations.last_mut().filter(|_| self.maps.is_deprecating) {
@@ -131,10 +107,10 @@ impl LogReader {
     /// `None` for the null address alone.
     #[inline]
     fn map_at_or_new(&mut self, address: u64) -> Option<MapId> {
-        self.maps.at(address).or_else(|| {
+        self.maps.live.at(address).or_else(|| {
             (address != 0).then(|| {
                 let map = self.log.maps.start(address, self.clock);
-                self.maps.bind(address, map);
+                self.maps.live.bind(address, map);
                 self.maps.never_created += 1;
                 map
             })

@@ -5,6 +5,7 @@ mod code_map;
 mod deopts;
 mod fields;
 mod function_names;
+mod live_maps;
 mod maps;
 mod sites;
 #[cfg(test)]
@@ -20,7 +21,7 @@ use self::sites::SiteState;
 use self::ticks::TickState;
 use super::escapes::Escapes;
 use super::timers::OpenTimers;
-use super::{Log, Position, PositionId, Spot, Version};
+use super::{CodeId, Log, Position, PositionId, Spot, Version};
 use crate::base::units::plural;
 use crate::base::{Interner, Sym};
 use crate::input::{Extent, Line, Store, Warnings};
@@ -46,6 +47,9 @@ pub struct LogReader {
     ticks: TickState,
     timers: OpenTimers,
     positions: Interner<PositionId, Position>,
+    recent_names: Recent<Sym>,
+    /// By code, line and column.
+    recent_positions: Recent<((Option<CodeId>, i64, i64), PositionId)>,
     /// The time of the latest record that has one.
     clock: u64,
     /// Whether a whole record has shown that this is a log at all.
@@ -53,6 +57,17 @@ pub struct LogReader {
     warnings: Warnings,
     /// Set when the temporary file cannot be written, which is no fault of a record.
     failure: Option<anyhow::Error>,
+}
+
+/// A cache with one slot for each key. A log repeats a few names and positions millions of times.
+struct Recent<T>([Option<T>; RECENT_SLOTS]);
+
+const RECENT_SLOTS: usize = 512;
+
+impl<T: Copy> Default for Recent<T> {
+    fn default() -> Self {
+        Self([None; RECENT_SLOTS])
+    }
 }
 
 /// `None` for a malformed record.
@@ -207,16 +222,31 @@ impl LogReader {
         if field.is_empty() {
             return Sym::EMPTY;
         }
-        let known = self.log.strings.find(field).filter(|_| self.escapes.is_plain(field));
-        known.unwrap_or_else(|| self.log.strings.intern(&self.escapes.decode(field)))
+        let slot =
+            (field.len() * 31 + usize::from(field[field.len() - 1]) * 7 + usize::from(field[field.len() / 2]) * 131)
+                % RECENT_SLOTS;
+        match self.recent_names.0[slot] {
+            Some(name) if self.log.strings[name].as_bytes() == field => name,
+            _ => {
+                let name = self.log.strings.intern(&self.escapes.decode(field));
+                self.recent_names.0[slot] = self.escapes.is_plain(field).then_some(name);
+                name
+            }
+        }
     }
 
     /// Looks up the code that holds `pc` at this point of the file.
     #[inline]
     fn position(&mut self, pc: u64, line: i64, column: i64) -> PositionId {
-        let code = self.code.live.find(pc).map(|code| self.log.code[code]).filter(|code| code.tier.is_some());
-        let (function, tier) = (code.map(|code| code.function), code.and_then(|code| code.tier));
-        self.positions.intern(Position { function, tier, spot: Spot::new(line, column) })
+        let (code, slot) = (self.code.live.find(pc), pc as usize % RECENT_SLOTS);
+        if let Some((_, position)) = self.recent_positions.0[slot].filter(|&(key, _)| key == (code, line, column)) {
+            return position;
+        }
+        let javascript = code.map(|code| self.log.code[code]).filter(|code| code.tier.is_some());
+        let (function, tier) = (javascript.map(|code| code.function), javascript.and_then(|code| code.tier));
+        let position = self.positions.intern(Position { function, tier, spot: Spot::new(line, column) });
+        self.recent_positions.0[slot] = Some(((code, line, column), position));
+        position
     }
 
     /// Puts aside the last field of a line.

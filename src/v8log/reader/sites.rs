@@ -35,7 +35,7 @@ impl LogReader {
         let (time, line, column) =
             if has_time { (first.try_into().ok()?, second, fields.integer()?) } else { (self.clock, first, second) };
         let (old_state, new_state) = (IcState::from_letter(fields.letter()?)?, IcState::from_letter(fields.letter()?)?);
-        let map = self.maps.at(fields.address()?);
+        let map = self.maps.live.at(fields.address()?);
         let key = if self.escapes == Escapes::Quoted { fields.backslashed()? } else { fields.raw()? };
         let (_modifier, _slow_reason) = (fields.raw()?, fields.unquoted()?);
         // V8 6.2 leaves the commas in a symbol's description raw.

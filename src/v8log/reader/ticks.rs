@@ -39,12 +39,11 @@ impl LogReader {
         self.ticks.frames.clear();
         self.push_innermost_frames(if is_external { top_of_stack } else { pc }, (!is_external).then_some(top_of_stack));
         while !fields.is_finished() {
-            match fields.address() {
-                Some(address) => {
-                    let frame = self.code_at(address).filter(|code| !self.is_bytecode_handler(code));
-                    self.ticks.frames.extend(frame.map(|code| code.function));
-                }
-                None => fields.raw().filter(|&word| word == b"overflow").map(drop)?,
+            if fields.is_at_address() {
+                let frame = self.code_at(fields.address()?).filter(|code| !self.is_bytecode_handler(code));
+                self.ticks.frames.extend(frame.map(|code| code.function));
+            } else {
+                fields.raw().filter(|&word| word == b"overflow")?;
             }
         }
         if self.ticks.frames.is_empty() {

@@ -52,7 +52,7 @@ pub fn zones(context: &Context) -> Chart {
         .zones
         .iter()
         .flat_map(|zones| zones.samples.iter().map(|&sample| (zones.isolate.as_str(), sample)));
-    Chart::Timeline(Timeline::weighing("Zone memory", crate::table::Format::Bytes, samples).as_gauge())
+    Chart::Timeline(Timeline::weighing("Zone memory", crate::table::Format::Bytes, samples).into_gauge())
 }
 
 pub fn collections(context: &Context) -> Chart {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::base::{HashMap, HashSet};
 use crate::load::Capture;
 use crate::table::Tone;
-use crate::v8log::findings::{Finding, Kind, Place};
+use crate::v8log::findings::{Cause, Finding, Place};
 use crate::v8log::{Location, Log};
 use crate::views::subject::FindingRef;
 use crate::views::{Context, Need};
@@ -42,11 +42,11 @@ impl Listed {
     }
 
     /// Never a line, a column or an address, so that it survives edits.
-    fn identity(&self) -> (Kind, Option<String>, Option<String>, Option<String>) {
+    fn identity(&self) -> (Cause, Option<String>, Option<String>, Option<String>) {
         let finding = self.finding();
         // Either side of a property order may be the younger, and the set of optional names varies.
-        let function = self.function().filter(|_| finding.kind != Kind::PropertyOrder);
-        let subject = Some(&finding.subject).filter(|_| finding.kind != Kind::OptionalProperty);
+        let function = self.function().filter(|_| finding.kind != Cause::PropertyOrder);
+        let subject = Some(&finding.subject).filter(|_| finding.kind != Cause::OptionalProperty);
         (finding.kind, self.location().script.map(Into::into), function.map(Into::into), subject.cloned())
     }
 }

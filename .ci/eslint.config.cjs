@@ -1,0 +1,5 @@
+'use strict';
+module.exports = [
+  require('@eslint/js').configs.recommended,
+  { languageOptions: { sourceType: 'commonjs', globals: require('globals').node } },
+];

@@ -30,18 +30,17 @@ pub fn until(word: u64, byte: u8) -> usize {
     leading(!within(word, byte, byte))
 }
 
-/// One bit for each of up to 64 bytes, set where `byte` is.
+/// The value of the word's first `len` bytes, which must be decimal digits.
 #[inline]
-pub fn positions(bytes: &[u8], byte: u8) -> u64 {
-    let gathered = |chunk: &[u8]| (within(word(chunk), byte, byte) >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    bytes.chunks(8).rev().fold(0, |bits, chunk| bits << 8 | gathered(chunk))
+pub fn decimal_of(word: u64, len: usize) -> u64 {
+    combine((word & (ONES * 0xf)).unbounded_shl(64 - 8 * len as u32), 10)
 }
 
 /// The value and the length of the decimal digits that the word starts with.
 #[inline]
 pub fn decimal(word: u64) -> (u64, usize) {
     let len = leading(within(word, b'0', b'9'));
-    (combine((word & (ONES * 0xf)).unbounded_shl(64 - 8 * len as u32), 10), len)
+    (decimal_of(word, len), len)
 }
 
 /// The value and the length of the hex digits that the word starts with.

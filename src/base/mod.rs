@@ -3,6 +3,7 @@
 mod buckets;
 pub mod digits;
 mod ids;
+mod pipeline;
 mod strings;
 pub mod text;
 pub mod units;
@@ -11,6 +12,7 @@ pub use buckets::Buckets;
 pub use hashbrown::{HashMap, HashSet};
 pub(crate) use ids::define_id;
 pub use ids::{Id, IdVec, Interner};
+pub use pipeline::{Consumer, Pipeline};
 pub use strings::{StringList, Strings, Sym};
 
 /// A hash that is the same in every run.

@@ -105,7 +105,7 @@ fn liveness(key: &[u8]) -> Option<Liveness> {
     [Liveness::Live, Liveness::Dead].into_iter().find(|liveness| liveness.name().as_bytes() == key)
 }
 
-/// A type's record in V8's exact spelling. These are nearly the whole file, and this is five times as fast as serde.
+/// A type's record in V8's exact spelling. These are nearly the whole file, so they do not go through serde.
 fn parse_as_v8_prints(text: &[u8]) -> Option<(Record<'_>, usize)> {
     const NO_OBJECTS: &[u8] = br#", "overall": 0, "count": 0, "over_allocated": 0, "histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ],"over_allocated_histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ] }"#;
     let mut rest = Cursor(text);

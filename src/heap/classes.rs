@@ -115,7 +115,8 @@ fn without_attributes(name: &str) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
+/// All but the retained sizes.
+pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
     let classes = heap.classes();
     let mut totals = IdVec::filled(ClassTotals::default(), classes.keys.len());
     for node in classes.all_members() {
@@ -125,12 +126,11 @@ pub(super) fn totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
         class.distance = class.distance.into_iter().chain(heap.distance(node)).min();
         class.sample.get_or_insert(node);
     }
-    add_retained_sizes(heap, &mut totals);
     totals
 }
 
 /// Counts only the members that have no other member above them in the dominator tree.
-fn add_retained_sizes(heap: &Heap, totals: &mut IdVec<ClassId, ClassTotals>) {
+pub(super) fn add_retained_sizes(heap: &Heap, totals: &mut IdVec<ClassId, ClassTotals>) {
     enum Step {
         Enter(NodeId),
         Leave(ClassId),

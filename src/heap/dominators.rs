@@ -13,23 +13,15 @@ pub struct DominatorTree {
     pub order: Vec<u32>,
 }
 
-pub fn dominator_tree<Successors: Iterator<Item = u32> + Clone>(
+pub fn dominator_tree<Successors: Iterator<Item = u32>>(
     nodes: usize,
     root: u32,
-    successors: impl Fn(u32) -> Successors + Copy,
+    successors: impl Fn(u32) -> Successors,
 ) -> DominatorTree {
-    let Search { numbers, mut order, mut vertices } = Search::run(nodes, root, successors);
-    // Edges to later vertices were used up by the search. An edge to a vertex that hangs from the root cannot matter.
-    let reached = (0..nodes as u32).map(|node| (node, numbers[node as usize])).filter(|&(_, number)| number != NONE);
-    let is_settled: Vec<bool> = vertices.iter().map(|vertex| vertex.semi == 0).collect();
-    let backward = reached.flat_map(|(node, from)| {
-        let targets = successors(node).map(|target| numbers[target as usize]);
-        let is_settled = &is_settled;
-        targets.filter(move |&to| to < from && !is_settled[to as usize]).map(move |to| (to as usize, from))
-    });
-    let predecessors = Buckets::new(order.len(), backward);
-    let immediate = immediate_dominators(&mut vertices, &predecessors);
-    drop((vertices, predecessors));
+    let Search { numbers, mut order, parents, other_edges } = Search::run(nodes, root, successors);
+    let predecessors = Buckets::new(order.len(), other_edges.iter().map(|&(from, to)| (to as usize, from)));
+    drop(other_edges);
+    let immediate = immediate_dominators(parents, predecessors);
     order.extend((0..nodes as u32).filter(|&node| numbers[node as usize] == NONE));
     let dominator = |number: u32| if number == NONE { root } else { order[immediate[number as usize] as usize] };
     DominatorTree { dominators: numbers.into_iter().map(dominator).collect(), order }
@@ -46,24 +38,29 @@ struct Vertex {
 }
 
 struct Search {
+    /// By node.
     numbers: Vec<u32>,
+    /// By number.
     order: Vec<u32>,
-    vertices: Vec<Vertex>,
+    parents: Vec<u32>,
+    /// Those that are not in the search tree. Sorting them afterwards waits less for memory than filing each at once.
+    other_edges: Vec<(u32, u32)>,
 }
 
 impl Search {
     fn run<Successors: Iterator<Item = u32>>(nodes: usize, root: u32, successors: impl Fn(u32) -> Successors) -> Self {
-        let mut search =
-            Self { numbers: vec![NONE; nodes], order: Vec::with_capacity(nodes), vertices: Vec::with_capacity(nodes) };
+        let (order, parents) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        let mut search = Self { numbers: vec![NONE; nodes], order, parents, other_edges: Vec::new() };
         let mut path = vec![(search.enter(root, 0), successors(root))];
         while let Some((from, targets)) = path.last_mut() {
             let from = *from;
-            match targets.next().map(|target| (target, search.numbers[target as usize])) {
-                Some((target, NONE)) => path.push((search.enter(target, from), successors(target))),
-                Some((_, to)) if to > from => {
-                    search.vertices[to as usize].semi = search.vertices[to as usize].semi.min(from)
-                }
-                Some(_) => {}
+            let unvisited = targets.find(|&target| {
+                let to = search.numbers[target as usize];
+                search.other_edges.extend((to != NONE).then_some((from, to)));
+                to == NONE
+            });
+            match unvisited {
+                Some(target) => path.push((search.enter(target, from), successors(target))),
                 None => _ = path.pop(),
             }
         }
@@ -74,13 +71,15 @@ impl Search {
         let number = self.order.len() as u32;
         self.numbers[node as usize] = number;
         self.order.push(node);
-        self.vertices.push(Vertex { ancestor: parent, semi: parent, label: number });
+        self.parents.push(parent);
         number
     }
 }
 
 /// Vertices are linked from the last to the first, so all above `current` are linked already.
-fn immediate_dominators(vertices: &mut [Vertex], predecessors: &Buckets<u32>) -> Vec<u32> {
+fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u32> {
+    let vertex = |(parent, label)| Vertex { ancestor: parent, semi: parent, label };
+    let vertices = &mut parents.into_iter().zip(0..).map(vertex).collect::<Vec<_>>()[..];
     let mut immediate = vec![0; vertices.len()];
     // One array holds every list of vertices with the same semidominator: a list is emptied before its owner joins one.
     let mut waiting = vec![NONE; vertices.len()];
@@ -94,8 +93,12 @@ fn immediate_dominators(vertices: &mut [Vertex], predecessors: &Buckets<u32>) ->
             vertex = waiting[vertex as usize];
         }
         for &predecessor in predecessors.get(current) {
-            let least = least_on_path(vertices, predecessor, current as u32, &mut path);
-            vertices[current].semi = vertices[current].semi.min(vertices[least as usize].semi);
+            let least = if predecessor > current as u32 {
+                least_on_path(vertices, predecessor, current as u32, &mut path)
+            } else {
+                current as u32
+            };
+            vertices[current].semi = vertices[current].semi.min(vertices[least as usize].semi).min(predecessor);
         }
         let semi = vertices[current].semi as usize;
         waiting[current] = std::mem::replace(&mut waiting[semi], current as u32);

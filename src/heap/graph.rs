@@ -52,7 +52,7 @@ pub struct NodeLocation {
 }
 
 /// Numbers that nearly always fit in 32 bits. The high halves take no room until one is needed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct WideColumn {
     low: Vec<u32>,
     high: Vec<u32>,
@@ -91,7 +91,9 @@ pub struct Graph {
     pub(super) types: IdVec<NodeId, u16>,
     pub(super) names: IdVec<NodeId, Sym>,
     pub(super) ids: WideColumn,
-    pub(super) sizes: WideColumn,
+    /// As the file has them, and with backing stores moved to their holders.
+    pub(super) file_sizes: WideColumn,
+    pub(super) self_sizes: OnceLock<WideColumn>,
     /// One more than there are nodes.
     pub(super) first_edges: Vec<u32>,
     /// Empty if the file has no such field.
@@ -148,7 +150,7 @@ impl Graph {
 
     #[inline]
     pub fn size(&self, node: NodeId) -> u64 {
-        self.sizes.get(node.index())
+        self.self_sizes.get_or_init(|| super::self_size::with_backing_stores(self)).get(node.index())
     }
 
     pub fn is_string(&self, node: NodeId) -> bool {
@@ -219,10 +221,21 @@ impl Graph {
         self.pair_edges.get_or_init(|| PairEdges::new(&self.strings))
     }
 
-    /// Spreads from `pending` along the edges for which `enter` says that it has newly claimed the target.
-    pub(super) fn spread(&self, mut pending: Vec<NodeId>, mut enter: impl FnMut(NodeId, EdgeId) -> bool) {
-        while let Some(node) = pending.pop() {
-            pending.extend(self.edges(node).filter(|&edge| enter(node, edge)).map(|edge| self.target(edge)));
+    /// Spreads from each start along the edges for which `enter` says that it has newly claimed the target.
+    pub(super) fn spread(
+        &self,
+        starts: impl IntoIterator<Item = NodeId>,
+        mut enter: impl FnMut(NodeId, EdgeId) -> bool,
+    ) {
+        // Breadth first, because the next nodes are then known early and their memory can be fetched meanwhile.
+        let mut pending = std::collections::VecDeque::new();
+        for start in starts {
+            pending.push_back(start);
+            while let Some(node) = pending.pop_front() {
+                self.edges(node)
+                    .filter(|&edge| enter(node, edge))
+                    .for_each(|edge| pending.push_back(self.target(edge)));
+            }
         }
     }
 }

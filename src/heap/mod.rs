@@ -37,7 +37,7 @@ use self::paths::Paths;
 use crate::base::{Buckets, HashMap, Id, IdVec, Sym};
 use crate::input::Progress;
 
-/// A snapshot whose names and self sizes are final. Each analysis runs when it is first asked for.
+/// A snapshot whose names are final. Each analysis runs when it is first asked for.
 pub struct Heap {
     pub file: String,
     pub graph: Graph,
@@ -55,8 +55,6 @@ impl Heap {
         let mut graph = reader::read(reader, progress)?;
         progress.stage("Finding detached nodes")?;
         detached::mark(&mut graph);
-        progress.stage("Computing self sizes")?;
-        self_size::absorb_backing_stores(&mut graph);
         let (distances, classes, retention, class_totals, retainers, paths, script_names) = Default::default();
         Ok(Self { file, graph, distances, classes, retention, class_totals, retainers, paths, script_names })
     }
@@ -71,7 +69,7 @@ impl Heap {
 
     /// Runs every analysis that the explorer needs, so that none holds up a key later.
     pub fn analyse(&self, progress: &Progress) -> Result<()> {
-        progress.stage("Computing dominators, distances and classes")?;
+        progress.stage("Computing sizes, distances, classes and dominators")?;
         self.class_totals();
         progress.stage("Indexing retainers and paths")?;
         std::thread::scope(|scope| {
@@ -107,11 +105,13 @@ impl Heap {
     /// Uses both cores: dominators take about as long as everything else together.
     pub fn class_totals(&self) -> &IdVec<ClassId, ClassTotals> {
         self.class_totals.get_or_init(|| {
+            let mut totals = IdVec::default();
             std::thread::scope(|scope| {
-                scope.spawn(|| (self.distances(), self.classes()));
+                scope.spawn(|| totals = classes::own_totals(self));
                 self.retention();
             });
-            classes::totals(self)
+            classes::add_retained_sizes(self, &mut totals);
+            totals
         })
     }
 

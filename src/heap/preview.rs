@@ -18,17 +18,31 @@ const MOST_EDGES_VISITED: usize = 64;
 impl Heap {
     /// The node in a few words: its class, a function's name, a string's text, or a plain object's first properties.
     pub fn label(&self, node: NodeId) -> Cow<'_, str> {
-        if !is_plain(&self.graph, node) {
-            return self.brief_label(node);
+        if is_plain(&self.graph, node) { format!("{{{}}}", self.contents(node)).into() } else { self.brief_label(node) }
+    }
+
+    /// Like `label`, but any object shows what it holds, which tells the members of a class apart.
+    pub fn preview(&self, node: NodeId) -> Cow<'_, str> {
+        let is_instance = self.graph.kind(node) == NodeKind::Object && !is_plain(&self.graph, node);
+        match Some(node).filter(|_| is_instance).map(|node| self.contents(node)).filter(|contents| !contents.is_empty())
+        {
+            Some(contents) if self.graph.name(node) == "Array" => format!("[{contents}]").into(),
+            Some(contents) => format!("{} {{{contents}}}", self.graph.name(node)).into(),
+            None => self.label(node),
         }
+    }
+
+    fn contents(&self, node: NodeId) -> String {
         let graph = &self.graph;
-        let properties =
-            graph.edges(node).take(MOST_EDGES_VISITED).filter(|&edge| graph.edge_kind(edge) == EdgeKind::Property);
-        let own = properties.filter(|&edge| graph.edge_name(edge) != Some("__proto__"));
-        let shown = own.map(|edge| {
-            format!("{}: {}", graph.edge_label(edge), clip(&self.brief_label(graph.target(edge)), VALUE_CELLS))
+        let shown = graph.edges(node).take(MOST_EDGES_VISITED).filter_map(|edge| {
+            let value = || clip(&self.brief_label(graph.target(edge)), VALUE_CELLS).into_owned();
+            match (graph.edge_kind(edge), graph.edge_name(edge)) {
+                (EdgeKind::Property, Some(name)) if name != "__proto__" => Some(format!("{name}: {}", value())),
+                (EdgeKind::Element, _) => Some(value()),
+                _ => None,
+            }
         });
-        Cow::Owned(format!("{{{}}}", list_some(shown, PROPERTIES_SHOWN)))
+        list_some(shown, PROPERTIES_SHOWN)
     }
 
     fn brief_label(&self, node: NodeId) -> Cow<'_, str> {

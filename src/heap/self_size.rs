@@ -1,5 +1,6 @@
 //! Counting a backing store with its only holder, so that an `Array` includes its elements and a `Map` its table.
 
+use super::graph::WideColumn;
 use super::{EdgeKind, Graph, NodeId, NodeKind};
 use crate::base::{Id, IdVec};
 
@@ -11,19 +12,21 @@ enum Holders {
     Many,
 }
 
-pub fn absorb_backing_stores(graph: &mut Graph) {
+pub fn with_backing_stores(graph: &Graph) -> WideColumn {
+    let mut sizes = graph.file_sizes.clone();
     if graph.user_roots().next().is_none() {
-        return;
+        return sizes;
     }
     for (node, holders) in find_holders(graph).entries() {
         if let Holders::One(holder) = *holders
             && holder != graph.root
             && graph.kind(holder) != NodeKind::Synthetic
         {
-            graph.sizes.set(holder.index(), graph.size(holder) + graph.size(node));
-            graph.sizes.set(node.index(), 0);
+            sizes.set(holder.index(), sizes.get(holder.index()) + sizes.get(node.index()));
+            sizes.set(node.index(), 0);
         }
     }
+    sizes
 }
 
 /// A node's label changes at most twice, so this takes linear time.
@@ -34,7 +37,7 @@ fn find_holders(graph: &Graph) -> IdVec<NodeId, Holders> {
         _ => Holders::NotAbsorbable,
     };
     let mut holders: IdVec<_, _> = graph.nodes().map(at_first).collect();
-    let starts = graph.nodes().rev().filter(|&node| holders[node] == Holders::NotAbsorbable).collect();
+    let starts = graph.nodes().filter(|&node| at_first(node) == Holders::NotAbsorbable);
     graph.spread(starts, |source, edge| {
         let target = graph.target(edge);
         let offered = if holders[source] == Holders::NotAbsorbable { Holders::One(source) } else { holders[source] };

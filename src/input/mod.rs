@@ -1,9 +1,9 @@
 //! From a file, a pipe or the demo to bytes, lines and trace events, with progress and warnings on the way.
 
+mod blocks;
 mod format;
 mod lines;
 mod progress;
-mod read_ahead;
 mod source;
 mod store;
 pub mod trace;

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use anyhow::{Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::read_ahead::ReadAhead;
+use super::blocks::Blocks;
 use super::{Progress, Store};
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ const EMPTY: Unreadable = Unreadable("the file is empty");
 
 /// An open source.
 pub struct Input {
-    pub reader: ReadAhead,
+    pub reader: Blocks,
     /// Where parts of the text can be put aside, to be read again later.
     pub store: Store,
     pub stamp: Option<FileStamp>,
@@ -64,7 +64,7 @@ impl Source {
         };
         progress.start_file(&self.name(), stamp.as_ref().map(|stamp| stamp.len));
         let metered = Box::new(Metered { raw, progress: progress.clone() });
-        let (plain, _) = niffler::send::get_reader(metered).map_err(|error| match error {
+        let (plain, compression) = niffler::send::get_reader(metered).map_err(|error| match error {
             niffler::Error::FileTooShort if progress.status().bytes == 0 => anyhow!(EMPTY),
             niffler::Error::FileTooShort => anyhow!(Unreadable("the file is too short to be anything that V8 writes")),
             niffler::Error::FeatureDisabled => {
@@ -73,9 +73,9 @@ impl Source {
             niffler::Error::IOError(error) => error.into(),
         })?;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-        let mut reader = ReadAhead::new(text)?;
+        let mut reader = Blocks::new(Box::new(text), compression != niffler::send::compression::Format::No)?;
         let is_empty = reader.fill_buf()?.is_empty();
-        ensure!(!reader.was_cut(), "the compressed data is cut short");
+        ensure!(!is_empty || !reader.was_cut(), "the compressed data is cut short");
         ensure!(!is_empty, EMPTY);
         let head = reader.fill_buf()?;
         let store = stamp.as_ref().and_then(|stamp| reopen_if_verbatim(&stamp.path, head));

@@ -97,12 +97,9 @@ impl Readers {
             }
             Ok(())
         })?;
-        let counts = log.counts();
-        Ok(log.finish(&mut file.warnings).map(|log| {
-            let version = log.version.map_or_else(|| "V8".to_owned(), |version| format!("V8 {version}"));
-            self.logs.push(Arc::new(log));
-            format!("{version} log, {counts}")
-        }))
+        let log = log.finish(&mut file.warnings).map(Arc::new);
+        self.logs.extend(log.clone());
+        Ok(log.map(|log| log.describe()))
     }
 
     /// Threads flush their events in any order, so object statistics are put aside until all can be sorted by time.

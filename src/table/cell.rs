@@ -86,12 +86,13 @@ impl Cell<'_> {
 
 /// One character for each of at most `width` stretches of the values, from their least to their most. A gap is a space.
 pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
-    const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    // No full block, so that the lines of neighbouring rows do not touch.
+    const LEVELS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
     let width = width.min(values.len());
     let stretch = |index: usize| &values[index * values.len() / width..(index + 1) * values.len() / width];
     let heights: Vec<_> = (0..width).map(|index| stretch(index).iter().flatten().max().copied()).collect();
     let (least, most) = (heights.iter().flatten().min().unwrap_or(&0), heights.iter().flatten().max().unwrap_or(&0));
-    let level = |height: u64| LEVELS[(u128::from(height - least) * 7 / u128::from(most - least).max(1)) as usize];
+    let level = |height: u64| LEVELS[(u128::from(height - least) * 6 / u128::from(most - least).max(1)) as usize];
     heights.iter().map(|height| height.map_or(' ', level)).collect()
 }
 

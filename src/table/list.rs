@@ -46,6 +46,10 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
         Self { shape: Shape::Chains, ..self }
     }
 
+    pub fn has_column(&self, key: &str) -> bool {
+        self.columns.iter().any(|column| column.key == key)
+    }
+
     /// Leaves the items in the order given.
     pub fn unsorted(mut self) -> Self {
         self.columns.iter_mut().for_each(|column| column.is_default_sort = false);

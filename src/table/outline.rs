@@ -63,7 +63,7 @@ pub enum Fold {
 pub struct VisibleRow {
     pub row: RowId,
     pub indent: usize,
-    /// An only child, drawn at its parent's indent.
+    /// The only child of an only child, drawn at its parent's indent.
     pub continues_chain: bool,
     pub fold: Fold,
     pub is_cursor: bool,
@@ -343,8 +343,10 @@ impl Outline {
             self.wanted = Some(row);
             return None;
         };
-        let continues_chain =
-            self.arrangement.rows.shape() == Shape::Chains && parent.parent.is_some() && rows.len() == 1;
+        let continues_chain = self.arrangement.rows.shape() == Shape::Chains
+            && parent.parent.is_some()
+            && parent.rows.len() == 1
+            && rows.len() == 1;
         let when = if opening.levels > 1 { opening.when } else { parent.inherited.when };
         let branch = Branch {
             parent: Some(position),

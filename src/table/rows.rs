@@ -12,7 +12,7 @@ pub type RowId = u64;
 pub enum Shape {
     Flat,
     Tree,
-    /// A tree in which only children are common. They open with their parent and are not indented.
+    /// A tree in which only children are common. They open with their parent, and a run of them is indented once.
     Chains,
     /// It has no end, so searches and reports stop after this many levels.
     Graph {

@@ -104,6 +104,7 @@ fn show(
             table.outline.reveal(&find_path(&*sheet.rows, is_target).unwrap_or_default());
         }
         (Cursor::Start | Cursor::BestMatch(_), Some(matches)) => table.outline.reveal(&matches.best),
+        (Cursor::BestMatch(_), None) => table.outline.reveal(&[]),
         (Cursor::Start, None) => {
             _ = table.outline.apply(if sheet.starts_inside { Motion::In } else { Motion::NextMark })
         }

@@ -6,6 +6,7 @@ const NARROWEST_SIDE_BY_SIDE: u16 = 110;
 /// With fewer rows than this the table gets them all.
 const SHORTEST_WITH_PANES: u16 = 14;
 const TALL: u16 = 32;
+const MOST_BAR_ROWS: u16 = 8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Panes {
@@ -33,12 +34,12 @@ impl Panes {
         let (is_tall, has_room) = (area.height >= TALL, area.height >= SHORTEST_WITH_PANES);
         let header = take_top(&mut area, 1);
         let footer = take_bottom(&mut area, 1);
-        let bars = if is_tall { 3 + area.height / 20 } else { 2 };
+        let bars = if is_tall { area.height / if wishes.prefers_rows { 5 } else { 8 } } else { 2 }.min(MOST_BAR_ROWS);
         let chart = take_top(&mut area, wishes.chart_frame.filter(|_| has_room).map_or(0, |frame| frame + bars));
         let detail = if !wishes.has_detail {
             Rect::default()
         } else if area.width >= NARROWEST_SIDE_BY_SIDE {
-            let width = area.width / 20 * if wishes.prefers_rows { 6 } else { 8 };
+            let width = area.width / 20 * if wishes.prefers_rows { 7 } else { 8 };
             area.width -= width;
             Rect { x: area.right(), width, ..area }
         } else {

@@ -213,7 +213,7 @@ fn chain_log(script: &str, names: impl Iterator<Item = String>) -> Loaded {
 #[test]
 fn a_chain_of_400_stays_at_the_left_and_names_its_constructor() {
     let session = Session::of(chain_log("/a.js", (1..=400).map(|nth| format!("p{nth}"))), "maps", (80, 24)).keys("*G");
-    assert!(session.screen().lines().any(|line| line.starts_with("> ↳   +p400")), "{}", session.screen());
+    assert!(session.screen().lines().any(|line| line.starts_with(">   ↳ +p400")), "{}", session.screen());
     assert_has(session.screen(), "Deep {…, p395");
 }
 

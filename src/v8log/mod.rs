@@ -66,7 +66,19 @@ pub struct Log {
     findings: OnceLock<Result<Vec<findings::Finding>, String>>,
 }
 
+fn describe_counts(maps: usize, misses: usize, ticks: usize) -> String {
+    let counts = [(maps, "map"), (misses, "IC event"), (ticks, "tick")].into_iter().filter(|&(count, _)| count > 0);
+    counts.map(|(count, noun)| crate::base::units::plural(count, noun)).collect::<Vec<_>>().join(", ")
+}
+
 impl Log {
+    /// `V8 13.6 log, 4,950 maps, 2,100 IC events`
+    pub fn describe(&self) -> String {
+        let version = self.version.map_or_else(String::new, |version| format!(" {version}"));
+        let counts = describe_counts(self.maps.len(), self.sites.misses.len(), self.profile.ticks.len());
+        format!("V8{version} log, {counts}").trim_end_matches(", ").to_owned()
+    }
+
     pub fn function_at(&self, position: PositionId) -> Option<&Function> {
         self.positions[position].function.map(|function| &self.functions[function])
     }

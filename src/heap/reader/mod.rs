@@ -74,7 +74,8 @@ impl Builder {
             types: Default::default(),
             names: Default::default(),
             ids: Default::default(),
-            sizes: Default::default(),
+            file_sizes: Default::default(),
+            self_sizes: Default::default(),
             first_edges: vec![0],
             detachedness: Vec::new(),
             edge_kinds: Default::default(),
@@ -134,7 +135,7 @@ impl Builder {
                 let node = graph.types.push(record[kind] as u16);
                 graph.names.push(Sym::at(record[name] as usize));
                 graph.ids.push(record[id]);
-                graph.sizes.push(record[size]);
+                graph.file_sizes.push(record[size]);
                 graph.first_edges.push(edge_total as u32);
                 if let Some(field) = detachedness {
                     graph.detachedness.push(record[field] as u8);

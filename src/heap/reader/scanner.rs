@@ -1,9 +1,10 @@
-//! A streaming scanner for a snapshot's JSON: three times as fast as serde on its integer arrays, and it never recurses.
+//! A streaming scanner for a snapshot's JSON: serde is too slow for its integer arrays, and this never recurses.
 
 use std::io::BufRead;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::{Deserializer, Visitor};
+use wide::u8x16;
 
 use crate::base::digits;
 use crate::input::MAX_RECORD_BYTES;
@@ -170,29 +171,43 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     }
 }
 
-/// Takes values of up to eight digits that a comma follows, and returns the bytes used. It stops at anything else,
-/// which the caller reads the slow way. The commas of 64 bytes are found first, so that no value waits for the last.
+/// Takes values of up to eight digits that a comma follows, 64 bytes at a time, and returns the bytes used. It stops
+/// at anything else, which the caller reads the slow way. A line feed may stand on either side of a comma.
 #[inline]
 fn scan_plain_values(block: &[u8], values: &mut Vec<u64>) -> usize {
     let mut at = 0;
-    while let Some(window) = block[at..].first_chunk::<80>().filter(|_| values.len() < BATCH_VALUES) {
-        let (mut commas, mut start) = (digits::positions(&window[..64], b','), 0);
-        while commas != 0 {
-            let end = commas.trailing_zeros() as usize;
-            let first = start + usize::from(window[start] == b'\n');
-            let (value, len) = digits::decimal(digits::word(&window[first..]));
-            if len == 0 || first + len + usize::from(window[first + len] == b'\n') != end {
-                return at + start;
-            }
-            values.push(value);
-            (commas, start) = (commas & (commas - 1), end + 1);
-        }
-        if start == 0 {
-            break;
-        }
-        at += start;
+    while let Some(window) = block[at..].first_chunk::<72>().filter(|_| values.len() < BATCH_VALUES) {
+        let [numerals, commas, line_feeds] = classify(window);
+        let (firsts, after_number, after_comma) = (numerals & !(numerals << 1), numerals << 1, commas << 1 | 1);
+        let misplaced = !(numerals | commas | line_feeds)
+            | commas & !(after_number | (after_number & line_feeds) << 1)
+            | firsts & !(after_comma | (after_comma & line_feeds) << 1)
+            | [1, 2, 4, 1].into_iter().fold(numerals, |run, shift| run & run << shift);
+        let sound_commas = commas & (misplaced.wrapping_sub(1) & !misplaced);
+        let Some(last_comma) = sound_commas.checked_ilog2() else { break };
+        let mut firsts = firsts & ((1 << last_comma) - 1);
+        values.extend((0..firsts.count_ones()).map(|_| {
+            let first = firsts.trailing_zeros() as usize % 64;
+            firsts &= firsts - 1;
+            digits::decimal_of(digits::word(&window[first..]), (numerals >> first).trailing_ones() as usize)
+        }));
+        at += last_comma as usize + 1;
     }
     at
+}
+
+/// One bit for each of the first 64 bytes that is a digit, a comma, and a line feed.
+#[inline]
+fn classify(window: &[u8; 72]) -> [u64; 3] {
+    let mut masks = [0; 3];
+    for (nth, &chunk) in window.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = u8x16::from(chunk);
+        let numerals = bytes.max(u8x16::splat(b'0')).min(u8x16::splat(b'9'));
+        for (mask, wanted) in masks.iter_mut().zip([numerals, u8x16::splat(b','), u8x16::splat(b'\n')]) {
+            *mask |= u64::from(bytes.cmp_eq(wanted).move_mask() as u16) << (16 * nth);
+        }
+    }
+    masks
 }
 
 /// Asking serde for bytes makes it accept lone surrogates.
@@ -215,6 +230,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn broken_syntax_is_refused_in_the_middle_of_a_long_array() {
+        for broken in ["1,,2", "1\n2", "1 2", "1.5", "1,\n,2", "0x1", "1e3"] {
+            let json = format!("[{0}{broken},{0}0]", "7,".repeat(100));
+            assert!(Scanner::new(&mut json.as_bytes()).records(1, |_| Ok(())).is_err(), "{broken}");
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(200))]

@@ -72,11 +72,7 @@ fn draw_stacks(canvas: &mut Canvas, mut area: Rect, stacks: &[Option<&[u64]>], a
                 .write("?", Tone::Warning);
             continue;
         };
-        let tops = largest.iter().scan(0, |sum, bytes| {
-            *sum += bytes;
-            Some(eighths(*sum, highest, area.height))
-        });
-        stack(canvas, column, &tops.collect::<Vec<_>>(), Style::new());
+        stack(canvas, column, eighths(total(largest), highest, area.height), largest, Style::new());
     }
     let middle = |index: usize| ((2 * index + 1) * cells / (2 * count)) as u16;
     let at = middle(app.collection().map_or(0, |(chosen, _)| chosen));

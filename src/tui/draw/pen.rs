@@ -128,14 +128,19 @@ pub fn wrap(spans: &[Span], cells: usize) -> Vec<Vec<Span>> {
     lines
 }
 
-/// Draws one column of a chart from the bottom up. `tops` is where each series ends, in eighths of a cell.
-pub fn stack(canvas: &mut Canvas, column: Rect, tops: &[u64], style: Style) {
+/// Draws one column of a chart from the bottom up, `height` eighths of a cell high, with a colour for each part.
+pub fn stack(canvas: &mut Canvas, column: Rect, height: u64, parts: &[u64], style: Style) {
     const EIGHTHS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
-    let (total, theme) = (tops.last().copied().unwrap_or(0), canvas.theme);
-    for (bottom, y) in (0..total).step_by(8).zip((column.top()..column.bottom()).rev()) {
-        let filled = (total - bottom).min(8);
-        let series = tops.partition_point(|&top| top <= bottom + filled / 2);
-        let glyph = EIGHTHS.get(filled as usize - 1).copied().unwrap_or(theme.series_fill(series));
+    // A cell has one colour, so whole cells are dealt out as seats are to parties: by the largest quotient.
+    let mut cells = vec![0_u64; parts.len()];
+    for _ in 0..height.div_ceil(8) {
+        let next = (0..parts.len()).rev().max_by_key(|&part| parts[part] / (2 * cells[part] + 1));
+        next.into_iter().for_each(|part| cells[part] += 1);
+    }
+    let (series, theme) =
+        (cells.iter().enumerate().flat_map(|(part, &cells)| std::iter::repeat_n(part, cells as usize)), canvas.theme);
+    for ((bottom, series), y) in (0..height).step_by(8).zip(series).zip((column.top()..column.bottom()).rev()) {
+        let glyph = EIGHTHS.get((height - bottom) as usize - 1).copied().unwrap_or(theme.series_fill(series));
         canvas.pen(Rect { y, height: 1, ..column }).write_styled(glyph, theme.style(Tone::Series(series)).patch(style));
     }
 }

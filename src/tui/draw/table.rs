@@ -151,12 +151,9 @@ fn tree_prefix(table: &TablePane, visible: &VisibleRow, shift: usize, most_inden
         return String::new();
     }
     let indent = visible.indent.saturating_sub(shift).min(2 * most_indent);
-    let lead = match indent {
-        0 if visible.indent < shift => "…".to_owned(),
-        1.. if visible.continues_chain => "  ".repeat(indent - 1) + "↳ ",
-        _ => "  ".repeat(indent),
-    };
+    let lead = if visible.indent < shift { "…".to_owned() } else { "  ".repeat(indent) };
     lead + match visible.fold {
+        Fold::Leaf | Fold::Open if visible.continues_chain => "↳ ",
         Fold::Leaf => "  ",
         Fold::Closed => "▸ ",
         Fold::Open => "▾ ",

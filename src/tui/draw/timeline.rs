@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, timeline: &Timeline, app: &App) {
     for (x, (chunk, &height)) in (bars.left()..bars.right()).zip(heights.iter().enumerate()) {
         let range = chunks.get(chunk);
         let style = if time.range.is_none() || is_selected(range) { Style::new() } else { Style::new().dim() };
-        stack(canvas, Rect { x, width: 1, ..bars }, &[eighths(height, highest, bars.height)], style);
+        stack(canvas, Rect { x, width: 1, ..bars }, eighths(height, highest, bars.height), &[height], style);
         let (glyph, tone) = match timeline.marker(range) {
             _ if row_chunk == Some(chunk) => ("▲", Tone::Strong),
             _ if is_selected(range) => ("━", Tone::Strong),

@@ -11,6 +11,7 @@ mod sites;
 #[cfg(test)]
 mod tests;
 mod ticks;
+mod tracker;
 
 use anyhow::Result;
 
@@ -19,11 +20,11 @@ use self::fields::Fields;
 use self::maps::MapState;
 use self::sites::SiteState;
 use self::ticks::TickState;
+use self::tracker::Tracker;
 use super::escapes::Escapes;
 use super::timers::OpenTimers;
 use super::{CodeId, Log, Position, PositionId, Spot, Version};
-use crate::base::units::plural;
-use crate::base::{Interner, Sym};
+use crate::base::{Interner, Pipeline, Sym};
 use crate::input::{Extent, Line, Store, Warnings};
 
 const MALFORMED: &str = "malformed record, skipped";
@@ -43,6 +44,7 @@ pub struct LogReader {
     escapes: Escapes,
     code: CodeState,
     maps: MapState,
+    tracker: Pipeline<Tracker>,
     sites: SiteState,
     ticks: TickState,
     timers: OpenTimers,
@@ -121,8 +123,8 @@ impl LogReader {
     }
 
     pub fn counts(&self) -> String {
-        let (maps, misses, ticks) = (self.log.maps.len(), self.sites.misses.len(), self.log.profile.ticks.len());
-        format!("{}, {}, {}", plural(maps, "map"), plural(misses, "IC event"), plural(ticks, "tick"))
+        let (maps, misses, ticks) = (self.maps.created, self.sites.misses, self.log.profile.ticks.len());
+        super::describe_counts(maps, misses, ticks)
     }
 
     /// The log, unless the file held none.
@@ -131,8 +133,10 @@ impl LogReader {
         self.name_functions();
         self.log.positions = self.positions.values;
         self.log.profile.stacks = self.ticks.stacks.values;
-        self.log.sites = self.sites.finish(&self.log);
-        self.warnings.add(NEVER_CREATED, self.maps.never_created);
+        let Tracker { forest, normalizations, deprecations, misses, never_created, .. } = self.tracker.finish();
+        self.log =
+            Log { sites: self.sites.finish(&self.log, misses), maps: forest, normalizations, deprecations, ..self.log };
+        self.warnings.add(NEVER_CREATED, never_created);
         self.warnings.add(LOST_POSITIONS, self.log.has_lost_positions().into());
         self.is_log.then(|| {
             warnings.append(self.warnings);

@@ -4,9 +4,9 @@ use super::{Detail, Line};
 use crate::base::units::moment;
 use crate::table::{Column, Tone};
 use crate::v8log::{FunctionId, Location, Log, explain_deopt};
-use crate::views::Sheet;
 use crate::views::shared::{Table, marks};
 use crate::views::subject::SourceLine;
+use crate::views::{Context, Sheet, Subject};
 
 const HISTORY_SHOWN: usize = 40;
 const LINES_AROUND: u32 = 2;
@@ -97,15 +97,20 @@ pub fn describe_place(detail: &mut Detail, log: &Log, location: &Location) {
     detail.say(location.full(), Tone::Dim);
 }
 
-pub fn describe_line(detail: &mut Detail, line: &SourceLine) {
+pub fn describe_line(detail: &mut Detail, context: &Context, line: &SourceLine) {
     detail.title = line.location.short();
     if line.marks.is_empty() {
         return detail.say(marks::LEGEND, Tone::Dim);
     }
+    if let Subject::Finding(finding) = line.marks[0].subject {
+        super::finding::describe(detail, context, finding);
+        // The table beside it shows the line.
+        detail.lines.drain(..detail.lines.len().min(1));
+    }
     let table = Table::new((), line.marks.clone())
         .column(Column::text("mark").toned(), |(), mark| format!("{} {}", mark.symbol, mark.text).into())
-        .column(Column::text("column").minor(), |(), mark| format!("column {}", mark.column).into())
+        .column(Column::text("column").minor(), |(), mark| format!(":{}", mark.column).into())
         .toned(|(), mark| mark.tone)
         .about(|(), mark| Some(mark.subject.clone()));
-    detail.related = Some(Sheet::of(table).noting(detail.title.clone()));
+    detail.related = Some(Sheet::of(table).noting(format!("Marks at {}", line.location.short())));
 }

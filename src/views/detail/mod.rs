@@ -65,7 +65,7 @@ fn fill(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()>
         Subject::Deopt(index) => code::describe_deopt(detail, context.log(), *index),
         Subject::Function(id) => code::describe_function(detail, context.log(), *id),
         Subject::Place(location) => code::describe_place(detail, context.log(), location),
-        Subject::Line(line) => code::describe_line(detail, line),
+        Subject::Line(line) => code::describe_line(detail, context, line),
         Subject::Collection(index) => types::describe_collection(detail, context, *index),
         Subject::Types(set) => types::describe(detail, context, set),
         Subject::Class(class) => heap::describe_class(detail, context.heap(), *class),

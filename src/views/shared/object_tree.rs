@@ -86,7 +86,7 @@ impl ObjectTree {
     }
 
     fn label(&self, row: RowId, node: NodeId) -> Cell<'_> {
-        let Row::Edge(edge) = Row::of(row) else { return self.heap.label(node).into() };
+        let Row::Edge(edge) = Row::of(row) else { return self.heap.preview(node).into() };
         let (name, weak) = (self.heap.graph.edge_label(edge), if self.is_weak(edge) { " (weak)" } else { "" });
         let joint = if self.direction == Direction::Retainers { " in" } else { ":" };
         format!("{}{weak}{joint} {}", crate::base::text::clip(&name, 40), self.heap.label(node)).into()
@@ -114,7 +114,7 @@ impl Rows for ObjectTree {
         };
         match self.columns()[column].key.as_str() {
             _ if column == 0 => self.label(row, node),
-            "id" => heap.graph.id(node).into(),
+            "id" | "object_id" => heap.graph.id(node).into(),
             "self_bytes" => heap.graph.size(node).into(),
             "retained_bytes" => heap.retention().retained(node).into(),
             "distance" => heap.distance(node).into(),

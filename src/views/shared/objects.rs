@@ -8,7 +8,7 @@ use super::Table;
 use super::object_tree::ObjectTree;
 use crate::base::fold_in_order;
 use crate::heap::{EdgeId, Graph, Heap, NodeId};
-use crate::table::{Column, Linked};
+use crate::table::{Cell, Column, Linked};
 use crate::v8log::{Location, Spot};
 use crate::views::{Context, Sheet, Subject};
 
@@ -23,7 +23,7 @@ pub fn location(heap: &Heap, node: NodeId) -> Location<'_> {
 /// One row for each node, largest first. Reports give the name in the file, and the screen a preview.
 pub fn table(heap: &Arc<Heap>, nodes: impl IntoIterator<Item = NodeId>) -> Table<Arc<Heap>, NodeId> {
     Table::new(heap.clone(), nodes)
-        .column(Column::text("object").screen_only().toned(), |heap, &node| heap.label(node).into())
+        .column(Column::text("object").screen_only().toned(), |heap, &node| heap.preview(node).into())
         .column(Column::id("id").minor(), |heap, &node| heap.graph.id(node).into())
         .column(Column::text("type").reports_only(), |heap, &node| heap.graph.type_name(node).into())
         .column(Column::text("class").reports_only(), |heap, &node| heap.class_name(node).into())
@@ -70,9 +70,13 @@ pub fn tallied(context: &Context, column: Column, name: for<'a> fn(&'a Graph, No
     Sheet::of(table)
 }
 
-/// For a table whose own rows may have no retained size, while the objects below them do.
-pub fn retained_column() -> Column {
-    Column::bytes("retained_bytes").screen_only()
+impl<Model, Item> Table<Model, Item> {
+    /// Adds the columns that only the objects below the table's own rows fill.
+    pub fn with_object_columns(self) -> Self {
+        let retained = Column::bytes("retained_bytes").screen_only();
+        let table = if self.has_column(&retained.key) { self } else { self.column(retained, |_, _| Cell::Null) };
+        table.column(Column::id("object_id").titled("Id").screen_only().minor(), |_, _| Cell::Null)
+    }
 }
 
 /// In the explorer the table's rows open to objects. A report prints the table as it is.

@@ -45,7 +45,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::text("function").toned(), |(), (set, _)| (&set.title).into())
         .column(Column::count("live_count").titled("Objects"), |(), (set, _)| set.nodes.len().into())
         .column(Column::bytes("live_bytes").sorted(), |(), &(_, bytes)| bytes.into())
-        .column(objects::retained_column(), |(), _| crate::table::Cell::Null)
+        .with_object_columns()
         .located("Starts at", |(), (set, _)| set.location.clone().unwrap_or_default())
         .about(|(), (set, _)| Some(Subject::Nodes(set.clone())));
     Ok(objects::opening(context, table))

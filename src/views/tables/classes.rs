@@ -32,7 +32,7 @@ pub fn totals(context: &Context) -> Result<Sheet> {
             let is_object = |&node: &_| heap.graph.kind(node) == crate::heap::NodeKind::Object;
             totals.sample.filter(is_object).map(|node| objects::location(heap, node)).unwrap_or_default()
         })
-        .column(Column::id("id").screen_only().minor(), |_, _| crate::table::Cell::Null)
+        .with_object_columns()
         .about(|_, &(class, _)| Some(Subject::Class(class)));
     Ok(objects::opening(context, table))
 }
@@ -69,7 +69,7 @@ fn changes(context: &Context, old: &Heap) -> Sheet {
         .column(Column::bytes("bytes_delta").titled("Δ Size").signed().sorted(), |(), (_, change)| {
             (change.added_bytes as i64 - change.removed_bytes as i64).into()
         })
-        .column(objects::retained_column(), |(), _| crate::table::Cell::Null)
+        .with_object_columns()
         .about(|(), (set, _)| Some(Subject::Nodes(set.clone())));
     objects::opening(context, table)
         .noting(format!("since {}", crate::base::text::file_name(&old.file)))

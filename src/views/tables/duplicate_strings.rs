@@ -28,6 +28,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::bytes("self_bytes"), |(), &(_, size, _)| size.into())
         .column(Column::bytes("wasted_bytes").sorted(), |(), &(.., wasted)| wasted.into())
         .column(Column::text("text").reports_only(), |(), (set, ..)| (&set.title).into())
+        .with_object_columns()
         .about(|(), (set, ..)| Some(Subject::Nodes(set.clone())));
     Ok(objects::opening(context, table).or_say("No string has a second copy."))
 }

@@ -35,7 +35,9 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::text("class").minor(), |heap, &(node, ..)| heap.class_name(node).into())
         .column(Column::count("added").titled("New objects"), |_, (.., set)| set.nodes.len().into())
         .column(Column::bytes("added_bytes").titled("New size").sorted(), |_, &(_, added, _)| added.into())
-        .column(objects::retained_column(), |heap, &(node, ..)| heap.retention().retained(node).into())
+        .column(Column::bytes("retained_bytes").screen_only(), |heap, &(node, ..)| {
+            heap.retention().retained(node).into()
+        })
         .column(Column::text("path").reports_only(), |heap, &(node, ..)| heap.path_text(node).into())
         .about(|_, (.., set)| Some(Subject::Nodes(set.clone())));
     Ok(objects::opening(context, table).or_say("Nothing is new since the baseline."))

@@ -86,8 +86,7 @@ fn found(context: &Context) -> Result<Option<Section>> {
 
 fn holders(context: &Context, heap: &Heap) -> Section {
     let holder = |node: NodeId, figure| Item {
-        text: heap.path_text(node),
-        place: clip(heap.class_name(node), 12).into(),
+        text: format!("{} ({})", heap.path_text(node), clip(heap.class_name(node), 24)),
         figure,
         subject: Some(Subject::Node(node)),
         ..Item::default()
@@ -138,8 +137,7 @@ fn growing(context: &Context) -> Option<Section> {
     let (gc, (isolate, _), view) = (context.gc(), context.isolate()?, &super::instance_types::VIEW);
     let about = "Instance types whose live bytes rose through most of the run.";
     let growing = gc.growing(isolate).into_iter().take(OTHERS_SHOWN).map(|(id, first, last)| Item {
-        text: gc.types[id].name.clone(),
-        place: bytes(last),
+        text: format!("{}, now {}", gc.types[id].name, bytes(last)),
         figure: format!("+{}", bytes(last - first)),
         subject: Some(collections::subject(gc, id)),
         ..Item::default()

@@ -74,6 +74,13 @@ pub fn clip_middle(text: &str, cells: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{start}{}", clip_start(text, cells - width(start))))
 }
 
+/// Cuts the text to a number of characters, which unlike cells also bounds its bytes.
+pub fn shorten(text: &mut String, characters: usize) {
+    if let Some((end, _)) = text.char_indices().nth(characters) {
+        text.replace_range(end.., "…");
+    }
+}
+
 /// The last part of a path or URL.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)

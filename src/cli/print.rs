@@ -73,6 +73,9 @@ fn arrange(view: &'static View, loaded: Loaded, settings: Settings, query: Query
     if let Some(baseline) = loaded.baseline.as_ref().filter(|baseline| has_data && !view.needs.is_met_by(baseline)) {
         tell(format!("warning: nothing to compare with: {}", view.needs.hint(baseline)));
     }
+    if settings.range.is_some() && !view.needs.has_clock() {
+        tell(format!("warning: `{}` covers the whole run, so --range is ignored", view.name));
+    }
     let context = Context::new(loaded, settings, view.needs);
     let rows = view.report(&context)?;
     query.check(&*rows)?;

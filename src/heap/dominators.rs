@@ -5,6 +5,7 @@
 use crate::base::Buckets;
 
 const NONE: u32 = u32::MAX;
+const FETCHED_TOGETHER: usize = 64;
 
 pub struct DominatorTree {
     /// By node. The root is its own dominator, and that of every node that it does not reach.
@@ -92,7 +93,10 @@ fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
                 if vertices[least as usize].semi < current as u32 { least } else { current as u32 };
             vertex = waiting[vertex as usize];
         }
-        for &predecessor in predecessors.get(current) {
+        for (nth, &predecessor) in predecessors.get(current).iter().enumerate() {
+            if nth % FETCHED_TOGETHER == 0 {
+                fetch(vertices, &predecessors.get(current)[nth..]);
+            }
             let least = if predecessor > current as u32 {
                 least_on_path(vertices, predecessor, current as u32, &mut path)
             } else {
@@ -109,6 +113,14 @@ fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
         }
     }
     immediate
+}
+
+/// A hidden class has a predecessor for each of its objects. Loading several at once overlaps their cache misses.
+#[inline]
+fn fetch(vertices: &[Vertex], upcoming: &[u32]) {
+    std::hint::black_box(
+        upcoming.iter().take(FETCHED_TOGETHER).fold(0, |sum, &vertex| sum ^ vertices[vertex as usize].ancestor),
+    );
 }
 
 #[inline]

@@ -37,7 +37,10 @@ impl Heap {
             }
         }
         holders.retain(|&node| {
-            graph.kind(node) != NodeKind::Synthetic && self.distance(node).is_some() && !self.is_global(node)
+            graph.kind(node) != NodeKind::Synthetic
+                && self.distance(node).is_some()
+                && !self.is_global(node)
+                && !is_store(node)
         });
         holders.sort_by_key(|&node| (std::cmp::Reverse(retention.retained(node)), node));
         holders.dedup();

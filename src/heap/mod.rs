@@ -107,7 +107,10 @@ impl Heap {
         self.class_totals.get_or_init(|| {
             let mut totals = IdVec::default();
             std::thread::scope(|scope| {
-                scope.spawn(|| totals = classes::own_totals(self));
+                scope.spawn(|| {
+                    self.graph.pair_edges();
+                    totals = classes::own_totals(self);
+                });
                 self.retention();
             });
             classes::add_retained_sizes(self, &mut totals);

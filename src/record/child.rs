@@ -52,7 +52,8 @@ mod unix {
     use signal_hook::iterator::exfiltrator::WithOrigin;
     use signal_hook::iterator::{Handle, SignalsInfo};
 
-    /// The hook's handler only runs between tasks. A program that is still busy after this long is stopped without it.
+    /// The hook's handler only runs between tasks. A program that is still busy after this long is stopped without it,
+    /// and so is one that outlasts a second Ctrl-C.
     const HOOK_PATIENCE: Duration = Duration::from_secs(2);
 
     pub type Signals = SignalsInfo<WithOrigin>;
@@ -69,6 +70,7 @@ mod unix {
             let (handle, pid) = (signals.handle(), Pid::from_child(child));
             let relay = Self(handle.clone());
             std::thread::spawn(move || {
+                let mut interrupts = 0;
                 for origin in &mut signals {
                     // The terminal sends its Ctrl-C to the program as well.
                     if let Some(signal) = Signal::from_named_raw(origin.signal)
@@ -77,8 +79,9 @@ mod unix {
                         kill_process(pid, signal).ok();
                     }
                     if let Some(marker) = exit_marker.as_ref().filter(|_| origin.signal == SIGINT) {
+                        interrupts += 1;
                         std::thread::sleep(HOOK_PATIENCE);
-                        if !handle.is_closed() && !marker.exists() {
+                        if !handle.is_closed() && (interrupts > 1 || !marker.exists()) {
                             kill_process(pid, Signal::TERM).ok();
                         }
                     }

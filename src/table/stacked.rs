@@ -2,24 +2,30 @@
 
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
+
 use super::{Cell, Column, RowId, Rows, Shape};
 
 /// Where a row's id holds the number of its part. No table's own ids use these bits.
 const PART_SHIFT: u32 = 40;
-const PART_MASK: RowId = 0xffff << PART_SHIFT;
+const MOST_PARTS: usize = 1 << 16;
+const PART_MASK: RowId = (MOST_PARTS as RowId - 1) << PART_SHIFT;
 
-/// Adds the column `file`. The parts must have the same columns.
+/// Adds the column `file`.
 pub struct Stacked {
     parts: Vec<(String, Arc<dyn Rows>)>,
     columns: Vec<Column>,
 }
 
 impl Stacked {
-    pub const MOST_PARTS: usize = 1 << 16;
-
-    pub fn new(parts: Vec<(String, Arc<dyn Rows>)>) -> Self {
+    pub fn new(parts: Vec<(String, Arc<dyn Rows>)>) -> Result<Self> {
         let own = parts.first().map_or(&[][..], |(_, rows)| rows.columns());
-        Self { columns: [own, &[Column::path("file")]].concat(), parts }
+        let is_alike = |(_, rows): &(String, Arc<dyn Rows>)| {
+            rows.columns().iter().map(|column| &column.key).eq(own.iter().map(|column| &column.key))
+        };
+        ensure!(parts.iter().all(is_alike), "these files give this table different columns; report on one at a time");
+        ensure!(parts.len() <= MOST_PARTS, "more files than the limit of {MOST_PARTS}");
+        Ok(Self { columns: [own, &[Column::path("file")]].concat(), parts })
     }
 
     fn split(&self, row: RowId) -> (&(String, Arc<dyn Rows>), RowId) {

@@ -15,6 +15,9 @@ pub struct Deprecation {
     pub misses_before: usize,
 }
 
+/// A map has at most this many properties. Later transitions only share the position.
+const MOST_REPLACEMENTS: usize = 1020;
+
 pub struct FieldChange {
     pub field: Sym,
     pub from: Representation,
@@ -28,7 +31,7 @@ impl Log {
     pub fn field_change(&self, deprecation: &Deprecation) -> Result<Option<FieldChange>> {
         let representation =
             |map| anyhow::Ok(self.details(map)?.and_then(|details| Some(details.properties.last()?.representation)));
-        for &replacement in &deprecation.replacements {
+        for &replacement in deprecation.replacements.iter().take(MOST_REPLACEMENTS) {
             let field = self.maps.added_property(replacement);
             let old = deprecation.maps.iter().rev().copied().find(|&old| self.maps.added_property(old) == field);
             if let (Some(field), Some(first_added)) = (field, old)

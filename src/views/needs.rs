@@ -95,6 +95,12 @@ impl Need {
             .collect()
     }
 
+    /// Whether its rows have times, so that a range can choose among them.
+    pub fn has_clock(self) -> bool {
+        use Need::*;
+        matches!(self, Nothing | Maps | Sites | Deopts | Ticks | Timers | Collections | Collection | Pauses | Zones)
+    }
+
     pub fn what(self) -> &'static str {
         match self {
             Self::Nothing => "any file",

@@ -112,9 +112,8 @@ impl View {
         if files.len() < 2 {
             return Ok(self.compared(context)?.rows);
         }
-        anyhow::ensure!(files.len() <= Stacked::MOST_PARTS, "more files than the limit of {}", Stacked::MOST_PARTS);
         let parts = files.into_iter().map(|(file, context)| Ok((file, self.compared(&context)?.rows as Arc<dyn Rows>)));
-        Ok(Arc::new(Stacked::new(parts.collect::<Result<_>>()?)))
+        Ok(Arc::new(Stacked::new(parts.collect::<Result<_>>()?)?))
     }
 
     /// A table that has measures is compared with the same table of the baseline.

@@ -1,6 +1,7 @@
 //! A streaming scanner for a snapshot's JSON: serde is too slow for its integer arrays, and this never recurses.
 
 use std::io::BufRead;
+use std::sync::mpsc::{channel, sync_channel};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::{Deserializer, Visitor};
@@ -9,8 +10,9 @@ use wide::u8x16;
 use crate::base::digits;
 use crate::input::MAX_RECORD_BYTES;
 
-/// Values are handed over in batches, so that the loop that parses them stays small.
-const BATCH_VALUES: usize = 4096;
+/// Makes hand-overs between the threads rare, and keeps a batch in the processor's cache.
+const BATCH_VALUES: usize = 32 << 10;
+const BATCHES_AHEAD: usize = 4;
 
 pub struct Scanner<'a, R> {
     reader: &'a mut R,
@@ -80,19 +82,35 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         Ok(if is_negative { value.wrapping_neg() } else { value })
     }
 
-    /// Reads a flat array, and hands over whole records of `width` values, many at a time.
-    pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()>) -> Result<()> {
+    /// Reads a flat array, and hands over whole records of `width` values, many at a time. `take` runs on the second core.
+    pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()> + Send) -> Result<()> {
+        std::thread::scope(|scope| {
+            let ((full, batches), (give_back, emptied)) = (sync_channel::<Vec<u64>>(BATCHES_AHEAD), channel());
+            let taker = scope
+                .spawn(move || batches.iter().try_for_each(|batch| take(&batch).map(|()| drop(give_back.send(batch)))));
+            let scanned = self.scan_batches(width, move |batch| {
+                full.send(batch).ok().map(|()| emptied.try_recv().unwrap_or_default())
+            });
+            taker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(scanned)
+        })
+    }
+
+    /// `exchange` takes a batch and gives a buffer for the next, or `None` to stop.
+    fn scan_batches(&mut self, width: usize, mut exchange: impl FnMut(Vec<u64>) -> Option<Vec<u64>>) -> Result<()> {
         self.expect(b'[')?;
-        let mut values = Vec::with_capacity(BATCH_VALUES + width + 64);
-        let mut has_more = !self.eat(b']')?;
+        let (mut values, mut has_more) = (Vec::new(), !self.eat(b']')?);
         while has_more {
             let consumed = scan_plain_values(self.reader.fill_buf()?, &mut values);
             self.consume(consumed);
             values.push(self.integer()?);
             has_more = self.has_more(b']')?;
-            let whole = values.len() - values.len() % width;
-            take(&values[..whole])?;
-            values.drain(..whole);
+            if values.len() >= BATCH_VALUES.max(width) || !has_more {
+                let unfinished = values.split_off(values.len() - values.len() % width);
+                let Some(buffer) = exchange(values) else { return Ok(()) };
+                values = buffer;
+                values.clear();
+                values.extend(unfinished);
+            }
         }
         ensure!(values.is_empty(), "the array ends in the middle of a record");
         Ok(())

@@ -61,7 +61,7 @@ impl Canvas<'_> {
     /// A message in place of a pane's content.
     pub fn notice(&mut self, area: Rect, text: &str, tone: Tone) {
         let mut area = area.inner(ratatui::layout::Margin::new(2, u16::from(area.height > 4)));
-        for line in wrap(&[(text.to_owned(), tone)], area.width.into()) {
+        for line in wrap(&[(head(text, area.area() as usize).to_owned(), tone)], area.width.into()) {
             self.pen(take_top(&mut area, 1)).spans(&line);
         }
     }

@@ -10,7 +10,6 @@ use crate::v8log::{EdgeKind, IcState, MapId, Miss};
 const MOST_BRANCHES: usize = 4;
 const FEWEST_SITES: usize = 5;
 const FEWEST_FUNCTIONS: usize = 2;
-const MOST_RUNS_IN_SET_UP: usize = 2;
 
 struct Sighting<'a> {
     site: &'a MixedSite,
@@ -48,29 +47,19 @@ fn sighting<'a>(survey: &Survey, site: &'a MixedSite, shape: &Shape) -> Option<S
     })
 }
 
-/// Cold code logs every execution, so a store with only a record or two of that kind is set-up. One with no record at
-/// all is a literal or a spread, whose edges other objects merely share.
-fn runs_often(survey: &Survey, store: Place) -> bool {
-    let misses = survey.sites_at(store).iter().flat_map(|&site| survey.log.sites.misses_at(site));
-    misses.enumerate().any(|(earlier, miss)| earlier >= MOST_RUNS_IN_SET_UP || miss.new_state != IcState::NoFeedback)
-}
-
-/// An edge has the position of the first code that took it. If that was set-up, a warm store may take it too.
+/// An edge has the position of the first code that took it, which may be set-up, or a literal that merely starts alike.
+/// So a warm store is blamed before a cold one, and what is no store at all is not blamed.
 fn store_to_blame(survey: &Survey, name: Sym, first: &Sighting) -> Option<Place> {
+    let (sites, own) = (&survey.log.sites, survey.sites_at(first.store));
     let takes_edge = |miss: &&Miss| {
-        let is_store = || miss.new_state != IcState::NoFeedback && survey.kind_of(miss.site).contains("Store");
-        miss.key == name && miss.map == Some(first.before) && is_store()
+        let is_warm_store = || miss.new_state != IcState::NoFeedback && survey.kind_of(miss.site).contains("Store");
+        miss.key == name && miss.map == Some(first.before) && is_warm_store()
     };
-    let warm = || {
-        survey
-            .log
-            .sites
-            .misses
-            .iter()
-            .filter(takes_edge)
-            .find_map(|miss| survey.place(survey.log.sites[miss.site].position))
-    };
-    Some(first.store).filter(|&store| runs_often(survey, store)).or_else(warm)
+    if own.iter().any(|&site| sites.feedback_at(site).next().is_some()) {
+        return Some(first.store);
+    }
+    let warm = sites.misses.iter().filter(takes_edge).find_map(|miss| survey.place(sites[miss.site].position));
+    warm.or((!own.is_empty()).then_some(first.store))
 }
 
 fn finding(survey: &Survey, name: Sym, class: &str, sightings: &[Sighting]) -> Option<Finding> {

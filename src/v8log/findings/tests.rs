@@ -73,26 +73,31 @@ impl Run {
 
 const NONE: [&str; 0] = [];
 
-fn late_property(readers: &[u32], executions: usize) -> Vec<String> {
+/// `stores` are the lines and states of the IC records of stores that add the property.
+fn late_property(readers: &[u32], stores: &[(u32, &str)]) -> Vec<String> {
     let mut run = Run::new();
     let root = run.class("User");
     let built = run.add(root, "id", 11);
-    let flagged = run.add(built, "flag", 21);
-    (0..executions).for_each(|_| run.miss("StoreIC", 21, "X,X", built));
+    let flagged = run.add(built, "key", 21);
+    stores.iter().for_each(|&(line, states)| run.miss("StoreIC", line, states, built));
     run.sites("LoadIC", readers, &[built, flagged]);
     run.findings()
 }
 
+const READERS: [u32; 5] = [31, 32, 33, 41, 42];
+const COLD_STORE: (u32, &str) = (21, "X,X");
+
 #[test]
-fn a_late_property_needs_five_sites_in_two_functions() {
-    assert_eq!(late_property(&[31, 32, 33, 41, 42], 3), ["late-property 21 User.flag"]);
-    assert_eq!(late_property(&[31, 32, 41, 42], 3), NONE);
-    assert_eq!(late_property(&[31, 32, 33, 34, 35], 3), NONE);
+fn a_late_property_needs_five_sites_in_two_functions_however_cold_its_store() {
+    assert_eq!(late_property(&READERS, &[COLD_STORE]), ["late-property 21 User.key"]);
+    assert_eq!(late_property(&READERS[1..], &[COLD_STORE]), NONE);
+    assert_eq!(late_property(&[31, 32, 33, 34, 35], &[COLD_STORE]), NONE);
 }
 
 #[test]
-fn a_store_that_hardly_ran_is_set_up_and_a_literal_is_no_store() {
-    assert_eq!([2, 0].map(|executions| late_property(&[31, 32, 33, 41, 42], executions)), [NONE; 2]);
+fn a_warm_store_is_blamed_before_set_up_and_a_literal_is_no_store() {
+    assert_eq!(late_property(&READERS, &[COLD_STORE, (51, "0,1")]), ["late-property 51 User.key"]);
+    assert_eq!(late_property(&READERS, &[]), NONE);
 }
 
 #[test]

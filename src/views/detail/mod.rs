@@ -10,13 +10,14 @@ mod types;
 use anyhow::Result;
 
 use super::{Context, Sheet, Subject};
-use crate::base::text::{printable, width};
+use crate::base::text::{printable, shorten, width};
 use crate::table::Tone;
 use crate::v8log::{Location, Log};
 
 /// The most of a line of source that is shown around its column.
 const CODE_CHARACTERS: usize = 160;
 const CHARACTERS_BEFORE_COLUMN: usize = 24;
+const LONGEST_SPAN: usize = 1500;
 
 #[derive(Default)]
 pub struct Detail {
@@ -49,6 +50,9 @@ pub fn describe(context: &Context, subject: &Subject) -> Detail {
     if let Err(error) = fill(&mut detail, context, subject) {
         detail.say(format!("{error:#}"), Tone::Bad);
     }
+    // A name can be megabytes long, and the pane lays its text out on every frame.
+    let spans = detail.lines.iter_mut().flat_map(|line| &mut line.spans).map(|(text, _)| text);
+    spans.chain(&mut detail.crumbs).chain([&mut detail.title]).for_each(|text| shorten(text, LONGEST_SPAN));
     detail
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::base::text::{clip, file_name};
+use crate::base::text::{clip, clip_middle, file_name};
 use crate::base::units::{self, bytes, plural};
 use crate::heap::{Heap, NodeId, dart};
 use crate::table::{Column, Tone};
@@ -86,7 +86,7 @@ fn found(context: &Context) -> Result<Option<Section>> {
 
 fn holders(context: &Context, heap: &Heap) -> Section {
     let holder = |node: NodeId, figure| Item {
-        text: format!("{} ({})", heap.path_text(node), clip(heap.class_name(node), 24)),
+        text: holder_text(heap, node),
         figure,
         subject: Some(Subject::Node(node)),
         ..Item::default()
@@ -117,6 +117,12 @@ fn holders(context: &Context, heap: &Heap) -> Section {
         .map(|held| holder(held.node, format!("+{}", bytes(held.added_bytes))));
     let (title, about) = ("Top holders of what is new".to_owned(), super::growth::VIEW.about);
     Section { title, about, table: Some(&super::growth::VIEW), items: items.collect() }
+}
+
+/// `global.sessionCache (Map)`
+fn holder_text(heap: &Heap, node: NodeId) -> String {
+    let class = heap.class_name(node).trim_matches(['(', ')']);
+    format!("{} ({})", clip_middle(&heap.path_text(node), 52), clip(class, 14))
 }
 
 fn packages(heap: &Heap) -> Section {

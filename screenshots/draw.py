@@ -24,17 +24,16 @@ SCREENS = {
     "deopts": "4ljj",
     "profile": "5t*",
     "source": "6/flaggedOn =\r\x1b",
-    "types": "7/JS_OBJECT\r\x1b",
+    "types": "7jljj",
     "counters": "8/ParseFunction\r\x1b",
-    "heap": "9tljl",
+    "heap": "9tjjljl",
 }
 COLUMNS, ROWS, FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, MARGIN = 132, 34, 15, 9, 18, 12
 QUIET_SECONDS = 0.4
 BACKGROUND, FOREGROUND = "#15181e", "#d5d9e0"
-# pyte names the 16 colours by their xterm values.
 PALETTE = {
-    "cd0000": "#f07178", "00cd00": "#9ece6a", "cdcd00": "#e5c07b", "0000ee": "#6c9ef8",
-    "cd00cd": "#c792ea", "00cdcd": "#5ccfe6", "7f7f7f": "#6b7280",
+    "red": "#f07178", "green": "#9ece6a", "brown": "#e5c07b", "blue": "#6c9ef8",
+    "magenta": "#c792ea", "cyan": "#5ccfe6", "brightblack": "#6b7280",
 }
 BLOCKS = "▁▂▃▄▅▆▇█"
 
@@ -43,8 +42,7 @@ class Screen(pyte.Screen):
     """pyte has no dim attribute, so italics stand in for it."""
 
     def select_graphic_rendition(self, *attrs: int, **_: bool) -> None:
-        stand_ins: dict[tuple[int, ...], tuple[int, ...]] = {(2,): (3,), (22,): (22, 23)}
-        super().select_graphic_rendition(*stand_ins.get(attrs, attrs))
+        super().select_graphic_rendition(*(3 if code == 2 else code for code in attrs))
 
 
 def capture(command: list[str], keys: str, columns: int = COLUMNS, rows: int = ROWS) -> Screen:

@@ -60,6 +60,18 @@ fn the_demo_opens_on_findings_and_is_silent_when_idle() {
 }
 
 #[test]
+fn a_cursor_key_sends_under_three_kilobytes_even_when_it_scrolls() {
+    let folder = folder();
+    let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo --view objects");
+    pty.wait_for(" 1 of ").send(&"j".repeat(40)).wait_for(" 41 of ").drain(QUIET);
+    for row in 42..46 {
+        let before = pty.output.len();
+        pty.send("j").wait_for(&format!(" {row} of ")).drain(QUIET);
+        assert!(pty.output.len() - before < 3000, "{} bytes", pty.output.len() - before);
+    }
+}
+
+#[test]
 fn every_way_out_restores_the_terminal() {
     let ways: [fn(&mut Pty); 3] =
         [|pty| _ = pty.send("q"), |pty| _ = pty.send("/a\x03"), |pty| kill_process(pid(pty), Signal::TERM).unwrap()];

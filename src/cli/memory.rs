@@ -5,6 +5,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::tui::restore_terminal;
+
 struct Allocator;
 
 #[cfg_attr(not(fuzzing), global_allocator)]
@@ -58,10 +60,11 @@ fn ask_for_huge_pages(memory: *mut u8, size: usize) {
 
 #[cold]
 fn exit() -> ! {
+    const MESSAGE: &[u8] = b"v8scope: out of memory; a heap snapshot needs about twice its size, and a log less\n";
     static IS_EXITING: AtomicBool = AtomicBool::new(false);
     if !IS_EXITING.swap(true, Ordering::Relaxed) {
-        crate::tui::restore_terminal();
-        std::io::stderr().write_all(b"v8scope: out of memory; a heap snapshot needs about 1.5 times its size, and a log less than its size\n").ok();
+        restore_terminal();
+        std::io::stderr().write_all(MESSAGE).ok();
     }
     std::process::exit(super::ERROR.into())
 }

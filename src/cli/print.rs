@@ -12,6 +12,7 @@ use crate::base::units::plural;
 use crate::load::{Loaded, Plan};
 use crate::report::{Format, Report};
 use crate::table::{Arrangement, Column, List, Query};
+use crate::v8log::Scope;
 use crate::views::{Context, Need, Settings, View, tables};
 
 /// A terminal is no place for a million rows.
@@ -94,7 +95,7 @@ fn arrange(view: &'static View, loaded: Loaded, settings: Settings, query: Query
 
 fn narrowing(context: &Context, query: &Query) -> String {
     let Settings { scope, range, .. } = context.settings;
-    let is_scoped = scope != crate::v8log::Scope::All && context.needs != Need::Events;
+    let is_scoped = scope != Scope::All && context.needs != Need::Events;
     let flags =
         [is_scoped.then_some("--scope"), range.map(|_| "--range"), (!query.filter.is_empty()).then_some("--filter")];
     let flags: Vec<_> = flags.into_iter().flatten().collect();

@@ -149,7 +149,7 @@ impl InstanceType {
         listed.or(self.name.starts_with("MAP_").then_some(hidden_class))
     }
 
-    /// The real type that a starred type of V8 5.1 and 6.2 subdivides. Code ages split `CODE_TYPE` a second time, and have none.
+    /// The real type that a starred type of V8 5.1 and 6.2 subdivides. Code ages split code again, and have none.
     pub fn subdivides(&self) -> Option<&'static str> {
         match self.name.strip_prefix('*')? {
             name if name.starts_with("FIXED_ARRAY_") => Some("FIXED_ARRAY_TYPE"),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::base::HashMap;
+use crate::base::units::millis_to_micros;
+use crate::base::{HashMap, fold_in_order};
 
 #[derive(Default)]
 pub struct ZoneHistory {
@@ -69,12 +70,10 @@ impl ZoneReader {
         match record.kind.as_str() {
             "zonecreation" => {}
             "zonedestruction" => history.raise(&record.name?, record.size.unwrap_or(0)),
-            _ => history.samples.push((crate::base::units::millis_to_micros(time), record.allocated?)),
+            _ => history.samples.push((millis_to_micros(time), record.allocated?)),
         }
         let by_name = record.zones.iter().map(|zone| (&zone.name, zone.allocated));
-        for (name, bytes) in
-            crate::base::fold_in_order(by_name, |sum: &mut u64, bytes| *sum = sum.saturating_add(bytes))
-        {
+        for (name, bytes) in fold_in_order(by_name, |sum: &mut u64, bytes| *sum = sum.saturating_add(bytes)) {
             history.raise(name, bytes);
         }
         Some(())

@@ -131,24 +131,13 @@ pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
 
 /// Counts only the members that have no other member above them in the dominator tree.
 pub(super) fn add_retained_sizes(heap: &Heap, totals: &mut IdVec<ClassId, ClassTotals>) {
-    enum Step {
-        Enter(NodeId),
-        Leave(ClassId),
-    }
     let (classes, retention) = (heap.classes(), heap.retention());
-    let mut is_inside = IdVec::filled(false, totals.len());
-    let mut steps = vec![Step::Enter(heap.graph.root)];
-    while let Some(step) = steps.pop() {
-        match step {
-            Step::Leave(class) => is_inside[class] = false,
-            Step::Enter(node) => {
-                let class = classes.of(node);
-                if classes.has_size[node] && !std::mem::replace(&mut is_inside[class], true) {
-                    totals[class].retained_bytes += retention.retained(node);
-                    steps.push(Step::Leave(class));
-                }
-                steps.extend(retention.dominated(node).iter().map(|&child| Step::Enter(child)));
-            }
+    let mut covered_until = IdVec::filled(0, totals.len());
+    for (place, (node, subtree_end)) in (0..).zip(retention.preorder()) {
+        let class = classes.of(node);
+        if place >= covered_until[class] && classes.has_size[node] {
+            totals[class].retained_bytes += retention.retained(node);
+            covered_until[class] = subtree_end;
         }
     }
 }

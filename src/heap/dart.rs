@@ -35,7 +35,7 @@ pub fn dropped_references(graph: &Graph) -> Vec<Dropped> {
     dropped
 }
 
-/// The label of the edge that this one stands in for: `:replacement_NAME` for `NAME`, and in older files `[-1]` for `[1]`.
+/// The label that the edge stands in for: `:replacement_NAME` for `NAME`, and in older files `[-1]` for `[1]`.
 fn replaced_label(graph: &Graph, edge: EdgeId) -> Option<String> {
     let label = graph.edge_label(edge);
     match label.strip_prefix(REPLACEMENT_PREFIX) {

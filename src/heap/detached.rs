@@ -12,25 +12,27 @@ pub const PREFIX: &str = "Detached ";
 pub fn mark(graph: &mut Graph) {
     let mut states = std::mem::take(&mut graph.detachedness);
     let is_native = |node: NodeId| graph.kind(node) == NodeKind::Native;
-    for (node, state) in graph.nodes().zip(&mut states) {
+    let mut given = Vec::new();
+    for (node, state) in graph.nodes().zip(&mut states).filter(|(_, state)| **state != UNKNOWN) {
         *state = if matches!(*state, ATTACHED | DETACHED) && is_native(node) { *state } else { UNKNOWN };
+        given.push((node, *state));
     }
-    let having = |states: &[u8], state| -> Vec<_> {
-        graph.nodes().zip(states).filter(|(_, own)| **own == state).map(|(node, _)| node).collect()
-    };
+    let having = |wanted| given.iter().filter(move |&&(_, state)| state == wanted).map(|&(node, _)| node);
+    let mut detached: Vec<_> = having(DETACHED).collect();
     for state in [ATTACHED, DETACHED] {
-        graph.spread(having(&states, state), |_, edge| {
+        graph.spread(having(state), |_, edge| {
             let target = graph.target(edge);
             let is_strong = !matches!(graph.edge_kind(edge), EdgeKind::Hidden | EdgeKind::Weak);
             let takes_state = is_strong && is_native(target) && states[target.index()] == UNKNOWN;
             if takes_state {
                 states[target.index()] = state;
+                detached.extend((state == DETACHED).then_some(target));
             }
             takes_state
         });
     }
     let mut renamed = HashMap::new();
-    for node in having(&states, DETACHED) {
+    for node in detached {
         let name = graph.names[node];
         graph.names[node] =
             *renamed.entry(name).or_insert_with(|| graph.strings.push(&format!("{PREFIX}{}", &graph.strings[name])));

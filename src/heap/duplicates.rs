@@ -1,6 +1,7 @@
 //! Strings whose text is on the heap more than once.
 
 use super::{EdgeKind, Graph, NodeId, NodeKind};
+use crate::base::text::utf16_len;
 use crate::base::{IdVec, Strings, Sym, group_in_order};
 
 /// V8 cuts a string's text here, so longer strings that start alike cannot be told apart.
@@ -77,7 +78,7 @@ impl Texts<'_> {
     fn join(&mut self, node: NodeId) -> Sym {
         let halves = self.graph.halves(node).map(|half| half.and_then(|half| self.of_node[half]).unwrap_or(Sym::EMPTY));
         let [first, second] = halves.map(|half| &self.strings[half]);
-        let Some(room) = UNITS_KEPT.checked_sub(crate::base::text::utf16_len(first)).filter(|&room| room > 0) else {
+        let Some(room) = UNITS_KEPT.checked_sub(utf16_len(first)).filter(|&room| room > 0) else {
             return halves[0];
         };
         let joined: String = first.chars().chain(second.chars().take(room)).collect();

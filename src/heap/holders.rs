@@ -8,7 +8,7 @@ const LEAST_SHARE: u64 = 100;
 const QUARTERS_TO_PASS_ON: u64 = 3;
 
 impl Heap {
-    /// The objects whose retained bytes are spread over many children, as in a cache, or that head a list. Largest first.
+    /// The objects whose retained bytes are spread over many children, or that head a list. Largest first.
     pub fn top_holders(&self) -> Vec<NodeId> {
         let (graph, retention, classes) = (&self.graph, self.retention(), self.classes());
         let least = (retention.retained(graph.root) / LEAST_SHARE).max(1);

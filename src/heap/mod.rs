@@ -73,7 +73,7 @@ impl Heap {
         self.class_totals();
         progress.stage("Indexing retainers and paths")?;
         std::thread::scope(|scope| {
-            scope.spawn(|| self.paths());
+            scope.spawn(|| (self.paths(), self.retention().dominated(self.graph.root)));
             self.retainers(self.graph.root);
             self.classes().members(ClassId::at(0));
             self.script_names();

@@ -44,6 +44,24 @@ impl Retention {
         self.tree.order.iter().map(|&node| NodeId::at(node as usize))
     }
 
+    /// The tree with each subtree in one run: every node, and the place where its run ends. Plain passes over columns
+    /// wait less for memory than a walk would.
+    pub(super) fn preorder(&self) -> Vec<(NodeId, u32)> {
+        let below_root =
+            self.tree.order[1..].iter().map(|&node| (node as usize, self.tree.dominators[node as usize] as usize));
+        // First each subtree's size and then, once its own place is known, the next free place in it.
+        let mut counters = vec![1_u32; self.retained.len()];
+        below_root.clone().rev().for_each(|(node, dominator)| counters[dominator] += counters[node]);
+        let mut preorder = vec![(self.root, counters.len() as u32); counters.len()];
+        counters[self.root.index()] = 1;
+        for (node, dominator) in below_root {
+            let (place, size) = (counters[dominator], counters[node]);
+            preorder[place as usize] = (NodeId::at(node), place + size);
+            (counters[dominator], counters[node]) = (place + size, place + 1);
+        }
+        preorder
+    }
+
     pub fn dominated(&self, node: NodeId) -> &[NodeId] {
         let pairs = self.retained.ids().filter_map(|node| Some((self.dominator(node)?.index(), node)));
         self.dominated.get_or_init(|| Buckets::new(self.retained.len(), pairs)).get(node.index())

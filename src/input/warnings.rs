@@ -1,5 +1,7 @@
 //! What was skipped or is in doubt, counted by cause.
 
+use crate::base::units::count;
+
 const LINES_KEPT: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -16,8 +18,7 @@ impl Warning {
 
     /// `v8.log: 2 × malformed record, skipped (lines 7, 90)`
     pub fn describe(&self, file: &str) -> String {
-        let times =
-            if self.count > 1 { format!("{} × ", crate::base::units::count(self.count)) } else { String::new() };
+        let times = if self.count > 1 { format!("{} × ", count(self.count)) } else { String::new() };
         let lines = match self.first_lines.len() as u64 {
             0 => String::new(),
             1 => format!(" (line {})", self.lines()),

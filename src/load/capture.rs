@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::base::text::file_name;
 use crate::counters::Counters;
 use crate::gc::GcStats;
 use crate::heap::Heap;
@@ -44,8 +45,6 @@ impl Loaded {
 
     /// Says so if a file is no longer what was read.
     pub fn change_on_disk(&self) -> Option<String> {
-        self.files().find_map(|file| {
-            Some(format!("{} {}", crate::base::text::file_name(&file.name), file.stamp.as_ref()?.change()?))
-        })
+        self.files().find_map(|file| Some(format!("{} {}", file_name(&file.name), file.stamp.as_ref()?.change()?)))
     }
 }

@@ -47,7 +47,8 @@ impl Runtime {
             "node" | "nodejs" => Ok(Self::Node(version(&["-p", "process.versions.v8"])?)),
             "deno" => Ok(Self::Deno(version(&["--version"])?)),
             _ if name.contains("chrom") => bail!(
-                "record cannot drive a browser; run: {name} --no-sandbox --js-flags=\"--log-maps --log-ic --log-deopt\", then v8scope in the same folder"
+                "record cannot drive a browser; run: {name} --no-sandbox \
+                 --js-flags=\"--log-maps --log-ic --log-deopt\", then v8scope in the same folder"
             ),
             _ => bail!(
                 "`{}` is no JavaScript runtime, and Node refuses V8's log flags in NODE_OPTIONS. Run the script behind it \

@@ -2,6 +2,7 @@
 
 use super::{Cell, Column, Format, Linked, RowId, Rows, Shape, Tone};
 use crate::base::Buckets;
+use crate::base::units::share;
 
 type CellOf<Model, Item> = Box<dyn for<'a> Fn(&'a Model, &'a Item) -> Cell<'a> + Send + Sync>;
 type Property<Model, Item, T> = Box<dyn Fn(&Model, &Item) -> T + Send + Sync>;
@@ -70,7 +71,7 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
     pub fn bar(self, value: impl Fn(&Item) -> u64 + Send + Sync + 'static) -> Self {
         let largest = self.items.iter().map(&value).max().unwrap_or(0);
         let column = Column::new("bar", Format::Bar).titled("").screen_only();
-        self.column(column, move |_, item| crate::base::units::share(value(item), largest).into())
+        self.column(column, move |_, item| share(value(item), largest).into())
     }
 
     pub fn about(self, subject: impl Fn(&Model, &Item) -> Option<Subject> + Send + Sync + 'static) -> Self {

@@ -7,6 +7,7 @@ mod events;
 mod jobs;
 mod keymap;
 mod layout;
+mod paint;
 mod pane;
 mod terminal;
 #[cfg(test)]
@@ -84,7 +85,7 @@ impl Explorer {
                 let Ok(event) = events.recv_timeout(grace) else { break };
                 self.app.update(event);
             }
-            self.terminal.draw(|frame| draw::draw(frame, &mut self.app))?;
+            self.terminal.draw(|buffer| draw::draw(buffer, &mut self.app))?;
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
                 let event = if self.app.progress.is_some() {

@@ -1,7 +1,7 @@
 //! Taking the terminal, and giving it back on every way out.
 
-use std::io::{self, BufWriter, Stdout, Write};
-use std::mem::ManuallyDrop;
+use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use crossterm::clipboard::CopyToClipboard;
@@ -9,20 +9,28 @@ use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{
     Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
-use crossterm::{cursor, execute, style};
-use ratatui::Frame;
-use ratatui::backend::CrosstermBackend;
+use crossterm::{cursor, execute, queue, style};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::paint;
 
 const PANIC_STATUS: i32 = 101;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-type Screen = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
-
 pub struct Terminal {
-    /// Never dropped: that writes to a terminal that may be gone, and panics if it is.
-    screen: ManuallyDrop<Screen>,
+    /// What the terminal shows. It is empty when that is unknown.
+    shown: Buffer,
     takes_mouse: bool,
+}
+
+/// What drawing a frame tells the terminal, besides its cells.
+pub struct Drawn {
+    /// Where text is being typed.
+    pub cursor: Option<Position>,
+    /// The rows of the table.
+    pub scrollable: Range<u16>,
 }
 
 impl Terminal {
@@ -35,9 +43,7 @@ impl Terminal {
             report(panic);
             std::process::exit(PANIC_STATUS);
         }));
-        // One write for each frame, so that a slow link shows no half-drawn screen.
-        let screen = Screen::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 18, io::stdout())))?;
-        let mut terminal = Self { screen: ManuallyDrop::new(screen), takes_mouse };
+        let mut terminal = Self { shown: Buffer::default(), takes_mouse };
         terminal.repaint().inspect_err(|_| restore())?;
         Ok(terminal)
     }
@@ -53,12 +59,26 @@ impl Terminal {
         if self.takes_mouse {
             execute!(io::stdout(), EnableMouseCapture)?;
         }
-        self.screen.swap_buffers();
-        execute!(io::stdout(), cursor::Hide, Clear(ClearType::All))
+        self.shown = Buffer::default();
+        Ok(())
     }
 
-    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.screen.draw(draw).map(drop)
+    /// One write for each frame, so that a slow link shows no half-drawn screen.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Buffer) -> Drawn) -> io::Result<()> {
+        let (columns, rows) = crossterm::terminal::size()?;
+        let (mut next, mut bytes) = (Buffer::empty(Rect::new(0, 0, columns, rows)), Vec::new());
+        if self.shown.area != next.area {
+            self.shown = next.clone();
+            queue!(bytes, Clear(ClearType::All))?;
+        }
+        let Drawn { cursor, scrollable } = draw(&mut next);
+        queue!(bytes, cursor::Hide, style::Print(paint::frame(&self.shown, &next, scrollable)))?;
+        if let Some(cursor) = cursor {
+            queue!(bytes, cursor::MoveTo(cursor.x, cursor.y), cursor::Show)?;
+        }
+        self.shown = next;
+        let mut out = io::stdout().lock();
+        out.write_all(&bytes).and_then(|()| out.flush())
     }
 
     /// Hands the terminal to another program, or to the shell, while `work` runs.

@@ -2,7 +2,8 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
-use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use super::app::{App, Effect};
 use super::events::Event;
@@ -18,7 +19,7 @@ use crate::views::{Context, Settings, tables};
 struct Session {
     app: App,
     loaded: Loaded,
-    terminal: ratatui::Terminal<TestBackend>,
+    buffer: Buffer,
     /// The effects that would have reached the outside world.
     outside: Vec<String>,
 }
@@ -30,12 +31,7 @@ impl Session {
             true,
             Options { view: tables::named(view), ..Options::default() },
         );
-        Self {
-            app,
-            loaded,
-            terminal: ratatui::Terminal::new(TestBackend::new(width, height)).unwrap(),
-            outside: Vec::new(),
-        }
+        Self { app, loaded, buffer: Buffer::empty(Rect::new(0, 0, width, height)), outside: Vec::new() }
     }
 
     fn of(loaded: Loaded, view: &str, size: (u16, u16)) -> Self {
@@ -63,7 +59,8 @@ impl Session {
                     Effect::Suspend | Effect::Stop | Effect::Repaint => {}
                 }
             }
-            self.terminal.draw(|frame| draw::draw(frame, &mut self.app)).unwrap();
+            self.buffer.reset();
+            draw::draw(&mut self.buffer, &mut self.app);
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
                 return;
@@ -93,7 +90,7 @@ impl Session {
     }
 
     fn screen(&self) -> String {
-        let buffer = self.terminal.backend().buffer();
+        let buffer = &self.buffer;
         let line = |cells: &[ratatui::buffer::Cell]| {
             let mut text = String::new();
             cells.iter().enumerate().for_each(|(x, cell)| text += if width(&text) <= x { cell.symbol() } else { "" });
@@ -279,7 +276,7 @@ fn every_table_and_popup_survives_tiny_screens() {
     ]) {
         let mut session = Session::demo(view).keys(keys);
         for (width, height) in (1..=16).flat_map(|side| [(side, side), (side, 30), (115, side)]) {
-            session.terminal.backend_mut().resize(width, height);
+            session.buffer.resize(Rect::new(0, 0, width, height));
             session.settle();
             assert_eq!(session.screen().split('\n').count(), usize::from(height));
         }
@@ -341,7 +338,7 @@ proptest! {
         for (key, width, height) in steps {
             session.send(*key.get(&keys));
             if width % 16 == 0 {
-                session.terminal.backend_mut().resize(width - height % 16, height);
+                session.buffer.resize(Rect::new(0, 0, width - height % 16, height));
             }
             if height % 4 != 0 {
                 session.settle();

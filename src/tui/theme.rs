@@ -9,7 +9,7 @@ const SERIES: [Color; 6] = [Color::Blue, Color::Magenta, Color::Cyan, Color::Gre
 /// What tells the parts of a stack apart without colour.
 const SERIES_FILLS: [&str; 6] = ["█", "▓", "▒", "░", "▚", "╳"];
 
-/// Each glyph of the first string is drawn as the character below it.
+/// Each glyph of the first string is drawn as the character at its place in the second.
 const ASCII: [&str; 2] =
     ["─━│┬┴├┌┐└┘▸▾↳↻▲▼◆›→←↓↑…·×Δµ⊡⊛⊙∥■▁▂▃▄▅▆▇█▓▒░▚╳", "-=|++++++++-`@^v*>><v^~.xduDFP=#_.,-=+*#%o:/x"];
 
@@ -28,7 +28,6 @@ impl Theme {
         Self { has_colour: variable("NO_COLOR").is_none(), is_ascii: is_ascii || !is_utf8 }
     }
 
-    /// Without colour no colour is set at all: under `NO_COLOR` crossterm turns that into a reset of reverse video.
     pub fn style(self, tone: Tone) -> Style {
         let plain = Style::new();
         match tone {

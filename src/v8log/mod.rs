@@ -34,6 +34,7 @@ pub use source_map::{Location, SourceMap};
 pub use timers::TimerSpan;
 pub use version::Version;
 
+use crate::base::units::plural;
 use crate::base::{HashMap, IdVec, Strings, Sym};
 use crate::input::Store;
 
@@ -68,7 +69,7 @@ pub struct Log {
 
 fn describe_counts(maps: usize, misses: usize, ticks: usize) -> String {
     let counts = [(maps, "map"), (misses, "IC event"), (ticks, "tick")].into_iter().filter(|&(count, _)| count > 0);
-    counts.map(|(count, noun)| crate::base::units::plural(count, noun)).collect::<Vec<_>>().join(", ")
+    counts.map(|(count, noun)| plural(count, noun)).collect::<Vec<_>>().join(", ")
 }
 
 impl Log {

@@ -3,7 +3,7 @@
 use super::{Context, Settings};
 use crate::base::text::file_name;
 use crate::heap::Heap;
-use crate::load::Capture;
+use crate::load::{Capture, Loaded};
 use crate::v8log::{Log, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl Need {
         }
     }
 
-    pub fn is_met(self, loaded: &crate::load::Loaded) -> bool {
+    pub fn is_met(self, loaded: &Loaded) -> bool {
         self.is_met_by(&loaded.capture)
             && (self != Self::HeapPair || loaded.baseline.as_ref().is_some_and(|old| self.is_met_by(old)))
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Link;
-use crate::base::{Id, Sym};
+use crate::base::{Id, IdVec, Sym};
 use crate::gc::{Liveness, TypeId};
 use crate::heap::{ClassId, NodeId};
+use crate::table::Tone;
 use crate::v8log::{FunctionId, Location, Log, MapId, SiteId};
 
 /// Ids belong to the log or snapshot of the table that the row is in.
@@ -101,7 +102,7 @@ impl MapSet {
 
     /// A test that is cheap enough for every map.
     pub fn test<'a>(&'a self, log: &'a Log) -> impl Fn(MapId) -> bool + 'a {
-        let is_there: crate::base::IdVec<_, _> = match self {
+        let is_there: IdVec<_, _> = match self {
             Self::MadeAt(location) => log.positions.ids().map(|position| log.location(position) == *location).collect(),
             _ => Default::default(),
         };
@@ -131,7 +132,7 @@ pub struct SourceLine {
 #[derive(Clone, PartialEq)]
 pub struct Mark {
     pub symbol: char,
-    pub tone: crate::table::Tone,
+    pub tone: Tone,
     pub column: u32,
     pub text: String,
     pub subject: Subject,

@@ -12,6 +12,7 @@ use self::scanner::Scanner;
 use super::allocations::{TraceFunction, TraceNode};
 use super::graph::NodeLocation;
 use super::{Graph, NodeId, NodeKind};
+use crate::base::text::clip;
 use crate::base::units::{count, plural};
 use crate::base::{Id, Sym};
 use crate::input::Progress;
@@ -31,7 +32,7 @@ fn read_members<R: BufRead>(scanner: &mut Scanner<R>, member: &mut String, progr
     scanner.expect(b'{')?;
     let mut builder: Option<Builder> = None;
     loop {
-        *member = scanner.string(|name| crate::base::text::clip(name, 40).into_owned())?;
+        *member = scanner.string(|name| clip(name, 40).into_owned())?;
         scanner.expect(b':')?;
         match (member.as_str(), &mut builder) {
             ("snapshot", None) => builder = Some(Builder::new(serde_json::from_slice(scanner.value(true)?)?)?),

@@ -82,7 +82,7 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         Ok(if is_negative { value.wrapping_neg() } else { value })
     }
 
-    /// Reads a flat array, and hands over whole records of `width` values, many at a time. `take` runs on the second core.
+    /// Reads a flat array, and hands over many whole records of `width` values at a time, on the second core.
     pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()> + Send) -> Result<()> {
         std::thread::scope(|scope| {
             let ((full, batches), (give_back, emptied)) = (sync_channel::<Vec<u64>>(BATCHES_AHEAD), channel());
@@ -120,7 +120,9 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     pub fn string<T>(&mut self, take: impl FnOnce(&str) -> T) -> Result<T> {
         self.token.clear();
         if !self.copy_string()? {
-            return Ok(take(&String::from_utf8_lossy(&self.token[1..self.token.len() - 1])));
+            let text = &self.token[1..self.token.len() - 1];
+            // The strict check is much faster, and nearly always passes.
+            return Ok(take(&str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into)));
         }
         let mut wtf8 = serde_json::Deserializer::from_slice(&self.token).deserialize_byte_buf(Bytes)?;
         for at in 0..wtf8.len() {

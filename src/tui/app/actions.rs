@@ -5,6 +5,7 @@ use crate::table::{Motion, Shape, Sort};
 use crate::tui::jobs::{Cursor, Job};
 use crate::tui::keymap::Action;
 use crate::tui::time_cursor::TimeCursor;
+use crate::v8log::Location;
 use crate::views::{Chart, Link, Need, Screen, Timeline, follow, location_of};
 
 impl App {
@@ -107,7 +108,7 @@ impl App {
         follow(&shown.context, (self.pane != Pane::Related).then_some(shown.view), &table.subject()?)
     }
 
-    fn location(&self) -> Option<crate::v8log::Location<'static>> {
+    fn location(&self) -> Option<Location<'static>> {
         location_of(&self.shown()?.context, &self.focused()?.subject()?).filter(|location| location.script.is_some())
     }
 

@@ -24,7 +24,7 @@ use crate::base::HashMap;
 use crate::input::Progress;
 use crate::load::Loaded;
 use crate::v8log::Location;
-use crate::views::{Screen, Settings, Subject};
+use crate::views::{Screen, Settings, Subject, TimeRange, tables};
 
 pub enum Effect {
     Load(Arc<Progress>),
@@ -85,7 +85,7 @@ pub struct App {
     /// Where each screen was left.
     parked: HashMap<Screen, Page>,
     /// What `--range` gives every new page.
-    initial_range: Option<crate::views::TimeRange>,
+    initial_range: Option<TimeRange>,
     can_reload: bool,
     /// Keys that came before the table that they are meant for.
     typed_ahead: VecDeque<KeyEvent>,
@@ -98,7 +98,7 @@ pub struct App {
 impl App {
     pub fn new(theme: Theme, can_reload: bool, Options { view, settings, query, .. }: Options) -> Self {
         let progress = Arc::<Progress>::default();
-        let view = view.unwrap_or(&crate::views::tables::overview::VIEW);
+        let view = view.unwrap_or(&tables::overview::VIEW);
         Self {
             theme,
             effects: vec![Effect::Load(progress.clone())],

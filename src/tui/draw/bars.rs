@@ -14,19 +14,21 @@ use crate::views::detail::Span;
 const CRUMBS_FROM_TABLE: usize = 12;
 
 pub fn header(canvas: &mut Canvas, area: Rect, app: &mut App) {
+    let screens = app.screens();
+    // Without room for gaps, the active tab's brackets stand in for the spaces beside it.
     let tabs = |letters: usize, gap: &str| -> Vec<Span> {
-        let tab = |(index, screen): (usize, &Screen)| match format!("{screen:?}") {
-            name if *screen == app.page.view.screen => (format!("[{} {name}]", index + 1), Tone::Strong),
-            name => (format!(" {} {}{gap}", index + 1, &name[..name.len().min(letters)]), Tone::Plain),
+        let tab = |(index, screen): (usize, &Screen)| {
+            let (name, follows_word) = (format!("{screen:?}"), index > 0 && screens[index - 1] != app.page.view.screen);
+            match if follows_word || !gap.is_empty() { " " } else { "" } {
+                _ if *screen == app.page.view.screen => (format!("[{} {name}]", index + 1), Tone::Strong),
+                space => (format!("{space}{} {}{gap}", index + 1, &name[..name.len().min(letters)]), Tone::Plain),
+            }
         };
-        app.screens().iter().enumerate().map(tab).collect()
+        screens.iter().enumerate().map(tab).collect()
     };
     let fits = |tabs: &Vec<Span>| spans_width(tabs) <= area.width.into();
-    let tabs = [(9, " "), (9, ""), (7, ""), (4, "")]
-        .into_iter()
-        .map(|(letters, gap)| tabs(letters, gap))
-        .find(fits)
-        .unwrap_or_else(|| tabs(0, ""));
+    let styles = [(usize::MAX, " "), (usize::MAX, ""), (4, "")];
+    let tabs = styles.into_iter().map(|(letters, gap)| tabs(letters, gap)).find(fits).unwrap_or_else(|| tabs(0, ""));
     let mut pen = canvas.pen(area);
     app.geometry.tab_ends = tabs
         .iter()

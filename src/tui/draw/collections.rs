@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::pen::{Canvas, eighths, stack};
-use crate::base::text::width;
+use crate::base::text::{clip, width};
 use crate::base::units::bytes;
 use crate::table::Tone;
 use crate::tui::app::App;
@@ -41,11 +41,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, chart: &Collections, app: &App) {
     draw_stacks(canvas, bars, &stacks, app, &format!("{}: {state}", chart.bars[chosen].label));
     let history = &app.described.detail.history;
     let name = if history.len() == stacks.len() { app.described.detail.title.as_str() } else { "" };
-    let bars = canvas.rule(
-        own,
-        &[(crate::base::text::clip(name, usize::from(own_width).saturating_sub(5)).into_owned(), Tone::Strong)],
-        "",
-    );
+    let bars =
+        canvas.rule(own, &[(clip(name, usize::from(own_width).saturating_sub(5)).into_owned(), Tone::Strong)], "");
     if !name.is_empty() {
         let stacks: Vec<_> = history.iter().map(|bytes| bytes.as_ref().map(std::slice::from_ref)).collect();
         let bars = Rect { x: bars.x + 2, width: bars.width.saturating_sub(2), ..bars };

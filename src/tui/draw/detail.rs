@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::pen::{Canvas, wrap};
 use super::table::Role;
+use crate::base::text::{clip, printable};
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
 use crate::tui::layout::{take_bottom, take_top};
@@ -80,8 +81,8 @@ fn draw_text(canvas: &mut Canvas, area: Rect, lines: &[Vec<Span>], app: &mut App
         _ if beyond > 0 => "Tab: more",
         _ => "",
     };
-    let title = crate::base::text::printable(&app.described.detail.title);
-    let title = crate::base::text::clip(&title, usize::from(area.width).saturating_sub(remark.len() + 8));
+    let title = printable(&app.described.detail.title);
+    let title = clip(&title, usize::from(area.width).saturating_sub(remark.len() + 8));
     let mut body = canvas.rule(area, &[(title.into_owned(), Tone::Strong)], remark);
     for line in lines.iter().skip(app.detail_scroll).take(body.height.into()) {
         let mut pen = canvas.pen(take_top(&mut body, 1));

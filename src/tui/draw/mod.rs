@@ -9,18 +9,19 @@ mod popups;
 mod table;
 mod timeline;
 
-use ratatui::Frame;
+use ratatui::buffer::Buffer;
 
 use self::pen::Canvas;
 use super::app::{App, Pane};
 use super::layout::{Panes, Wishes};
+use super::terminal::Drawn;
 use crate::table::{Shape, Tone};
 use crate::views::Chart;
 
-pub fn draw(frame: &mut Frame, app: &mut App) {
-    let panes = Panes::new(frame.area(), wishes(app));
+pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
+    let panes = Panes::new(buffer.area, wishes(app));
     app.geometry.panes = panes;
-    let mut canvas = Canvas { buffer: frame.buffer_mut(), theme: app.theme, cursor: None };
+    let mut canvas = Canvas { buffer, theme: app.theme, cursor: None };
     bars::header(&mut canvas, panes.header, app);
     match app.chart() {
         Some(Chart::Timeline(chart)) => timeline::draw(&mut canvas, panes.chart, chart, app),
@@ -45,8 +46,8 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
     bars::footer(&mut canvas, panes.footer, app);
     popups::draw(&mut canvas, app);
     let cursor = canvas.cursor;
-    app.theme.finish(frame.buffer_mut());
-    cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
+    app.theme.finish(buffer);
+    Drawn { cursor, scrollable: app.geometry.rows.top()..app.geometry.rows.bottom() }
 }
 
 fn wishes(app: &App) -> Wishes {

@@ -39,7 +39,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// A line across the top of the area with a title in it, and a remark at its right end. Returns the rest of the area.
+    /// A line across the top of the area with a title, and a remark at its right end. Returns the rest of the area.
     pub fn rule(&mut self, mut area: Rect, title: &[Span], remark: &str) -> Rect {
         let mut pen = self.pen(take_top(&mut area, 1));
         pen.write("─", Tone::Dim);

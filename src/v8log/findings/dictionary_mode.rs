@@ -5,7 +5,7 @@ use super::survey::{Survey, distinct};
 use super::{Cause, Finding, Place, damped};
 use crate::base::units::plural;
 use crate::base::{HashMap, group_in_order, tally};
-use crate::v8log::Normalization;
+use crate::v8log::{Normalization, Origin};
 
 /// Fewer are probably set-up.
 const FEWEST_RECORDS: usize = 10;
@@ -14,7 +14,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
     let log = survey.log;
     let is_ordinary = |record: &&Normalization| {
         let reason = &log.strings[record.reason];
-        let is_own = log.origin_at(record.position) != crate::v8log::Origin::Runtime;
+        let is_own = log.origin_at(record.position) != Origin::Runtime;
         is_own && !reason.contains("Prototype") && !reason.contains("ProtoMap")
     };
     let records = || log.normalizations.iter().filter(is_ordinary);

@@ -4,7 +4,7 @@ use super::survey::{Survey, distinct};
 use super::{Cause, Finding, Place, damped};
 use crate::base::units::plural;
 use crate::base::{HashMap, IdVec};
-use crate::v8log::{MapId, PositionId};
+use crate::v8log::{EdgeKind, MapId, PositionId};
 
 /// Fewer keys are probably a fixed set of options.
 const FEWEST_KEYS: usize = 100;
@@ -48,9 +48,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 fn finding(survey: &Survey, Store { place, mut maps, overflows }: Store) -> Option<Finding> {
     let forest = &survey.log.maps;
     // A prototype's maps are copies, never transitions, which spares reading the details of all the others.
-    maps.retain(|&map| {
-        forest.kind(map) == Some(crate::v8log::EdgeKind::Transition) || !survey.details(map).is_prototype()
-    });
+    maps.retain(|&map| forest.kind(map) == Some(EdgeKind::Transition) || !survey.details(map).is_prototype());
     let keys = distinct(maps.iter().filter_map(|&map| forest.added_property(map)));
     if keys.len() < FEWEST_KEYS && overflows < FEWEST_OVERFLOWS {
         return None;

@@ -2,7 +2,7 @@
 
 use super::survey::{Shape, Survey, distinct};
 use super::{Cause, Finding, Place};
-use crate::base::{HashMap, HashSet, Sym, group_in_order};
+use crate::base::{HashMap, HashSet, Sym, group_in_order, tally};
 use crate::v8log::{FunctionId, MapId, SiteId};
 
 /// One optional property gives two shapes, which V8 handles well. Two give four, which fill an inline cache.
@@ -58,7 +58,7 @@ fn optional_edges(survey: &Survey, small: &Shape, large: &Shape) -> Vec<Optional
 fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
     let name_lists =
         distinct(sightings.iter().flat_map(|sighting| sighting.shapes.map(|shape| (sighting.site, &shape.names))));
-    let lists_per_site = crate::base::tally(name_lists.iter().map(|(site, _)| *site));
+    let lists_per_site = tally(name_lists.iter().map(|(site, _)| *site));
     let most_lists =
         lists_per_site.iter().map(|&(_, lists)| lists).max().filter(|&lists| lists >= FEWEST_NAME_LISTS as u64)?;
     let mut edges: Vec<_> = sightings.iter().map(|sighting| sighting.edge).collect();

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasherDefault, Hasher};
 
+use crate::base::stable_hash;
 use crate::v8log::MapId;
 
 #[derive(Default)]
@@ -47,12 +48,12 @@ impl Hasher for Neighbourly {
     fn write_u64(&mut self, address: u64) {
         // The table picks a slot by the low bits, and tells keys apart by the top seven.
         const TAG: u64 = 0x7f << 57;
-        let slot = crate::base::stable_hash(address >> 10).wrapping_add(address >> 6 & 0xf);
+        let slot = stable_hash(address >> 10).wrapping_add(address >> 6 & 0xf);
         self.0 = slot & !TAG | address.wrapping_mul(0x9e37_79b9_7f4a_7c15) & TAG;
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = crate::base::stable_hash(bytes);
+        self.0 = stable_hash(bytes);
     }
 
     #[inline]

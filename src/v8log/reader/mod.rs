@@ -50,8 +50,7 @@ pub struct LogReader {
     timers: OpenTimers,
     positions: Interner<PositionId, Position>,
     recent_names: Recent<Sym>,
-    /// By code, line and column.
-    recent_positions: Recent<((Option<CodeId>, i64, i64), PositionId)>,
+    recent_positions: Recent<(CodeLineColumn, PositionId)>,
     /// The time of the latest record that has one.
     clock: u64,
     /// Whether a whole record has shown that this is a log at all.
@@ -63,6 +62,8 @@ pub struct LogReader {
 
 /// A cache with one slot for each key. A log repeats a few names and positions millions of times.
 struct Recent<T>([Option<T>; RECENT_SLOTS]);
+
+type CodeLineColumn = (Option<CodeId>, i64, i64);
 
 const RECENT_SLOTS: usize = 512;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Detail;
+use crate::base::text::clip;
 use crate::base::units::{bytes, plural};
 use crate::heap::{ClassId, Heap, NodeId, dart};
 use crate::table::Tone;
@@ -12,7 +13,7 @@ use crate::views::{Context, Subject};
 
 pub fn describe_node(detail: &mut Detail, context: &Context, node: NodeId) {
     let (heap, graph) = (context.heap(), &context.heap().graph);
-    detail.title = format!("{} @{}", crate::base::text::clip(&heap.label(node), 60), graph.id(node));
+    detail.title = format!("{} @{}", clip(&heap.label(node), 60), graph.id(node));
     detail.labelled(if graph.is_dart { "Why" } else { "Path" }, heap.path_text(node));
     let place = Some(objects::location(heap, node).short()).filter(|place| !place.is_empty());
     let sizes = format!("{} itself, retains {}", bytes(graph.size(node)), bytes(heap.retention().retained(node)));

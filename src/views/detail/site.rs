@@ -7,7 +7,7 @@ use crate::base::text::list_some;
 use crate::base::units::{moment, plural};
 use crate::base::{Sym, tally};
 use crate::table::{Column, Tone};
-use crate::v8log::{IcState, Log, MapId, SiteId};
+use crate::v8log::{EdgeKind, IcState, Log, MapId, SiteId};
 use crate::views::shared::{Table, maps, marks};
 use crate::views::{Context, Sheet, Subject};
 
@@ -136,7 +136,7 @@ fn difference(log: &Log, shape: &Shape, all: &[Shape], differing: &[Sym]) -> Res
     }
     text += match log.maps.kind(shape.map) {
         _ if log.maps.is_deprecated(shape.map) => " (deprecated)",
-        Some(crate::v8log::EdgeKind::Normalize) => " (dictionary)",
+        Some(EdgeKind::Normalize) => " (dictionary)",
         _ => "",
     };
     Ok(text)

@@ -3,6 +3,7 @@
 use crate::base::fold_in_order;
 use crate::base::units::{bytes, plural};
 use crate::gc::{Liveness, Role};
+use crate::table::Format;
 use crate::v8log::{Log, Origin};
 use crate::views::chart::Bar;
 use crate::views::{Chart, Collections, Context, Marker, Timeline};
@@ -43,7 +44,7 @@ pub fn ticks(context: &Context) -> Chart {
 
 pub fn pauses(context: &Context) -> Chart {
     let pauses = context.gc().pauses.iter().map(|pause| (pause.kind.as_str(), (pause.time_ms * 1000, pause.pause_us)));
-    Chart::Timeline(Timeline::weighing("GC pauses", crate::table::Format::Micros, pauses))
+    Chart::Timeline(Timeline::weighing("GC pauses", Format::Micros, pauses))
 }
 
 pub fn zones(context: &Context) -> Chart {
@@ -52,7 +53,7 @@ pub fn zones(context: &Context) -> Chart {
         .zones
         .iter()
         .flat_map(|zones| zones.samples.iter().map(|&sample| (zones.isolate.as_str(), sample)));
-    Chart::Timeline(Timeline::weighing("Zone memory", crate::table::Format::Bytes, samples).into_gauge())
+    Chart::Timeline(Timeline::weighing("Zone memory", Format::Bytes, samples).into_gauge())
 }
 
 pub fn collections(context: &Context) -> Chart {

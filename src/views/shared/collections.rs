@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Table;
 use crate::base::units::millis_to_micros;
-use crate::gc::{Census, Collection, GcStats, InstanceType, Liveness, TypeId};
+use crate::gc::{Census, Collection, GcStats, InstanceType, Isolate, Liveness, TypeId};
 use crate::table::Column;
 use crate::views::subject::TypeSet;
 use crate::views::{Context, Subject};
@@ -71,7 +71,7 @@ pub fn subject(gc: &GcStats, id: TypeId) -> Subject {
 }
 
 /// The set's bytes at each collection. An incomplete collection is a gap.
-pub fn history(isolate: &crate::gc::Isolate, set: &TypeSet) -> Vec<Option<u64>> {
+pub fn history(isolate: &Isolate, set: &TypeSet) -> Vec<Option<u64>> {
     let bytes = |census: &Census| set.types.iter().filter_map(|&id| census.get(id)).map(|stats| stats.bytes).sum();
     isolate.collections.iter().map(|collection| collection.complete(set.liveness).map(bytes)).collect()
 }

@@ -6,7 +6,7 @@ use super::findings;
 use crate::base::units::plural;
 use crate::base::{fold_in_order, group_in_order};
 use crate::table::Tone;
-use crate::v8log::{IcState, Location, Log, Spot};
+use crate::v8log::{IcState, Location, Log, MapId, SiteId, Spot};
 use crate::views::subject::{FindingRef, MapSet, Mark};
 use crate::views::{Context, Subject};
 
@@ -22,7 +22,7 @@ pub fn tone_of_state(state: IcState) -> Tone {
 }
 
 /// `.price`, `[…] =`: the access as it reads in source.
-pub fn access(log: &Log, site: crate::v8log::SiteId) -> String {
+pub fn access(log: &Log, site: SiteId) -> String {
     let kind = &log.strings[log.sites[site].kind];
     let key = log.sites.misses_at(site).next_back().map_or("", |miss| &log.strings[miss.key]);
     let target = match super::maps::property_name(key) {
@@ -86,11 +86,11 @@ pub fn in_script(context: &Context, script: &str) -> Result<Vec<(Spot, Mark)>> {
 #[derive(Default)]
 pub struct MapsMade {
     pub count: u64,
-    pub first: Option<crate::v8log::MapId>,
+    pub first: Option<MapId>,
 }
 
 /// Counts by position first, so that each is only located once.
-pub fn maps_by_location(log: &Log, maps: impl Iterator<Item = crate::v8log::MapId>) -> Vec<(Location<'_>, MapsMade)> {
+pub fn maps_by_location(log: &Log, maps: impl Iterator<Item = MapId>) -> Vec<(Location<'_>, MapsMade)> {
     let add = |made: &mut MapsMade, more: MapsMade| {
         *made = MapsMade { count: made.count + more.count, first: made.first.or(more.first) }
     };

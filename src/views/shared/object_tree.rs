@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::objects::location;
 use crate::base::Id;
+use crate::base::text::clip;
 use crate::heap::{EdgeId, EdgeKind, Heap, NodeId, NodeKind};
 use crate::table::{Cell, Column, Linked, Matcher, RowId, Rows, Shape, Tone};
 use crate::views::Subject;
@@ -89,7 +90,7 @@ impl ObjectTree {
         let Row::Edge(edge) = Row::of(row) else { return self.heap.preview(node).into() };
         let (name, weak) = (self.heap.graph.edge_label(edge), if self.is_weak(edge) { " (weak)" } else { "" });
         let joint = if self.direction == Direction::Retainers { " in" } else { ":" };
-        format!("{}{weak}{joint} {}", crate::base::text::clip(&name, 40), self.heap.label(node)).into()
+        format!("{}{weak}{joint} {}", clip(&name, 40), self.heap.label(node)).into()
     }
 }
 

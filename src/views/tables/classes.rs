@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::base::text::file_name;
 use crate::base::units::{bytes, plural};
-use crate::heap::{ClassChange, Heap, dart};
+use crate::heap::{ClassChange, Heap, NodeKind, dart};
 use crate::table::Column;
 use crate::views::shared::{Table, objects};
 use crate::views::subject::NodeSet;
@@ -29,7 +30,7 @@ pub fn totals(context: &Context) -> Result<Sheet> {
         .column(Column::bytes("retained_bytes").sorted(), |_, (_, totals)| totals.retained_bytes.into())
         .column(Column::plain("distance"), |_, (_, totals)| totals.distance.into())
         .located("Constructor", |heap, (_, totals)| {
-            let is_object = |&node: &_| heap.graph.kind(node) == crate::heap::NodeKind::Object;
+            let is_object = |&node: &_| heap.graph.kind(node) == NodeKind::Object;
             totals.sample.filter(is_object).map(|node| objects::location(heap, node)).unwrap_or_default()
         })
         .with_object_columns()
@@ -72,6 +73,6 @@ fn changes(context: &Context, old: &Heap) -> Sheet {
         .with_object_columns()
         .about(|(), (set, _)| Some(Subject::Nodes(set.clone())));
     objects::opening(context, table)
-        .noting(format!("since {}", crate::base::text::file_name(&old.file)))
+        .noting(format!("since {}", file_name(&old.file)))
         .or_say("Nothing was added or removed.")
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::base::units::{count, share};
 use crate::base::{HashMap, Id, group_in_order};
-use crate::heap::{Heap, NodeId};
+use crate::heap::{Heap, NodeId, NodeKind};
 use crate::table::{Cell, Column, Format, Linked, Matcher, RowId, Rows, Shape};
 use crate::views::subject::NodeSet;
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
@@ -76,7 +76,7 @@ impl DominatorTree {
         }
         for (class, nodes) in group_in_order(children.map(|&node| (heap.classes().of(node), node))) {
             // Each of the root's own lists has a name worth seeing.
-            if nodes.len() < FEWEST_FOLDED || heap.graph.kind(nodes[0]) == crate::heap::NodeKind::Synthetic {
+            if nodes.len() < FEWEST_FOLDED || heap.graph.kind(nodes[0]) == NodeKind::Synthetic {
                 rows.extend(nodes.iter().map(|node| node.index() as RowId));
                 continue;
             }

@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 
 use crate::base::units::plural;
 use crate::table::{Column, Tone};
-use crate::v8log::Location;
+use crate::v8log::{Location, Scope};
 use crate::views::shared::{Table, findings, maps, marks};
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
 
@@ -15,7 +15,7 @@ pub static VIEW: View = View::new(
     build,
     "The lines, sites and maps behind the Nth finding (--id N)",
 )
-.reported_at(crate::v8log::Scope::Deps)
+.reported_at(Scope::Deps)
 .drill_down();
 
 struct Item {

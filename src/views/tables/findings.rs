@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use crate::table::{Column, Rows};
+use crate::table::{Column, RowId, Rows};
+use crate::v8log::Scope;
 use crate::views::shared::heat::Heat;
 use crate::views::shared::{Table, findings};
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
 
 pub static VIEW: View =
     View::new("findings", Screen::Overview, Need::Events, build, "Causes of slow shapes, each with the line to edit")
-        .reported_at(crate::v8log::Scope::Deps);
+        .reported_at(Scope::Deps);
 
 pub const NONE_FOUND: &str = "No rule matched. Polymorphic sites alone are normal; the Sites screen lists them.";
 
@@ -35,7 +36,7 @@ fn build(context: &Context) -> Result<Sheet> {
 }
 
 /// How many of these rows a gate counts: those that are new, or all but those that are gone.
-pub fn count_failing(rows: &dyn Rows, shown: &[crate::table::RowId], only_new: bool) -> usize {
+pub fn count_failing(rows: &dyn Rows, shown: &[RowId], only_new: bool) -> usize {
     let change = |row| rows.column_named("change").map(|column| rows.cell(row, column).raw().into_owned());
     shown
         .iter()

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::gc::Pause;
 use crate::table::Column;
 use crate::views::shared::{Table, charts};
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
@@ -26,7 +27,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let summary = Subject::note("Pauses by kind", kinds, None);
     // The sizes of --trace-gc are rounded to a tenth of a MiB: good to look at, but no data.
     let is_screen = context.is_screen;
-    let sizes = move |pause: &crate::gc::Pause| pause.exact_bytes.or(pause.rounded_bytes.filter(|_| is_screen));
+    let sizes = move |pause: &Pause| pause.exact_bytes.or(pause.rounded_bytes.filter(|_| is_screen));
     let table = Table::new(gc.clone(), in_range)
         .column(Column::text("kind").identity(), |gc, &index| (&gc.pauses[index].kind).into())
         .column(Column::plain("time_ms").titled("At (ms)"), |gc, &index| gc.pauses[index].time_ms.into())

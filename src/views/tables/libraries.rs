@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::base::HashMap;
-use crate::base::units::share;
+use crate::base::units::{bytes, share};
 use crate::heap::{NodeId, dart};
 use crate::table::Column;
 use crate::views::shared::Table;
@@ -75,5 +75,5 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::percent("share"), move |(), part| share(part.bytes, total).into())
         .bar(|part| part.bytes)
         .about(|(), part| part.node.map(Subject::Node));
-    Ok(Sheet::of(table).opened(1).noting(format!("total {}", crate::base::units::bytes(total))))
+    Ok(Sheet::of(table).opened(1).noting(format!("total {}", bytes(total))))
 }

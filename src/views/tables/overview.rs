@@ -2,15 +2,18 @@
 
 use anyhow::Result;
 
+use crate::base::fold_in_order;
 use crate::base::text::{clip, clip_middle, file_name};
 use crate::base::units::{self, bytes, plural};
+use crate::counters::{Calls, call_group};
 use crate::heap::{Heap, NodeId, dart};
 use crate::table::{Column, Tone};
+use crate::v8log::Scope;
 use crate::views::shared::{Table, collections, findings};
 use crate::views::{Context, Link, Need, Screen, Sheet, Subject, View};
 
 pub static VIEW: View = View::new("overview", Screen::Overview, Need::Nothing, build, "The main results of every file")
-    .reported_at(crate::v8log::Scope::Deps);
+    .reported_at(Scope::Deps);
 
 const FINDINGS_SHOWN: usize = 9;
 const OTHERS_SHOWN: usize = 5;
@@ -127,7 +130,7 @@ fn holder_text(heap: &Heap, node: NodeId) -> String {
 
 fn packages(heap: &Heap) -> Section {
     let (shares, view) = (dart::shares(heap), &super::libraries::VIEW);
-    let mut sizes = crate::base::fold_in_order(
+    let mut sizes = fold_in_order(
         shares.iter().map(|share| (share.path.get(1).unwrap_or(&share.path[0]), share.bytes)),
         |sum: &mut u64, bytes| *sum += bytes,
     );
@@ -168,8 +171,8 @@ fn pauses(context: &Context) -> Option<Section> {
 fn calls(context: &Context) -> Option<Section> {
     let view = &super::runtime_calls::VIEW;
     let calls = context.capture().counters.call_tables.iter().flat_map(|table| &table.calls);
-    let by_group = calls.map(|(name, calls)| (crate::counters::call_group(name), *calls));
-    let mut groups = crate::base::fold_in_order(by_group, crate::counters::Calls::add);
+    let by_group = calls.map(|(name, calls)| (call_group(name), *calls));
+    let mut groups = fold_in_order(by_group, Calls::add);
     groups.sort_by_key(|(_, calls)| std::cmp::Reverse(calls.time_us));
     let items = groups.into_iter().take(OTHERS_SHOWN).map(|((name, meaning), calls)| Item {
         figure: units::micros(calls.time_us as f64),

@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use crate::base::text::{file_name, utf16_len};
 use crate::base::{HashMap, group_in_order};
 use crate::table::{Column, Format, Tone};
-use crate::v8log::{Location, SourceText, Spot};
+use crate::v8log::{Location, Scope, SourceText, Spot};
 use crate::views::shared::{Table, marks};
 use crate::views::subject::{Mark, SourceLine};
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
@@ -19,7 +19,7 @@ pub static VIEW: View = View::new(
     build,
     "The text of the Nth of `scripts` (--id N, or the first), with marks",
 )
-.reported_at(crate::v8log::Scope::Deps);
+.reported_at(Scope::Deps);
 
 /// A longer line is minified code, and is shown in pieces.
 const LONGEST_LINE: usize = 240;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::base::units::share;
+use crate::base::units::{bytes, share};
 use crate::table::Column;
 use crate::views::shared::Table;
 use crate::views::{Context, Need, Screen, Sheet, View};
@@ -32,5 +32,5 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::bytes("bytes").measure().sorted(), |(), &(_, bytes)| bytes.into())
         .column(Column::percent("share"), move |(), &(_, bytes)| share(bytes, sums.total).into())
         .bar(|&(_, bytes)| bytes);
-    Ok(Sheet::of(table).noting(format!("total {}", crate::base::units::bytes(sums.total))))
+    Ok(Sheet::of(table).noting(format!("total {}", bytes(sums.total))))
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::base::text::file_name;
+use crate::counters::Calls;
 use crate::gc::Liveness;
 use crate::heap::Heap;
 use crate::table::{Column, Format};
@@ -90,7 +91,7 @@ fn of_statistics(context: &Context) -> Metrics {
     let (gc, counters) = (context.gc(), &context.capture().counters);
     let collections = || gc.isolates.iter().flat_map(|isolate| &isolate.collections);
     let complete = || collections().filter_map(|collection| collection.complete(Liveness::Live));
-    let mut calls = crate::counters::Calls::default();
+    let mut calls = Calls::default();
     counters.call_tables.iter().flat_map(|table| table.calls.values()).for_each(|&more| calls.add(more));
     let metrics = [
         (Need::Collections, "isolates", gc.isolates.len() as u64),

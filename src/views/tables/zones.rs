@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::gc::ZoneHistory;
 use crate::table::Column;
 use crate::views::shared::{Table, charts};
 use crate::views::{Context, Need, Screen, Sheet, View};
@@ -17,7 +18,7 @@ pub static VIEW: View = View::new(
 .charted(charts::zones);
 
 /// The samples in the range, and the most that any had allocated.
-fn measured(context: &Context, zones: &crate::gc::ZoneHistory) -> (usize, Option<u64>) {
+fn measured(context: &Context, zones: &ZoneHistory) -> (usize, Option<u64>) {
     let samples = zones.samples.iter().filter(|&&(time, _)| context.in_range(time));
     (samples.clone().count(), samples.map(|&(_, bytes)| bytes).max())
 }

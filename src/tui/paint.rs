@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::Position;
 use ratatui::style::{Color, Modifier};
 
 use crate::base::text::width;
@@ -40,11 +41,20 @@ fn after_scrolling(shown: &Buffer, rows: &Range<u16>, is_up: bool) -> Buffer {
     buffer
 }
 
+/// The second half of a wide character is never written, and must be once that character has gone.
+fn stale_cells<'a>(shown: &'a Buffer, next: &'a Buffer) -> impl Iterator<Item = (u16, u16, &'a Cell)> {
+    let is_covered = |buffer: &Buffer, x: u16, y: u16| x > 0 && width(buffer[(x - 1, y)].symbol()) > 1;
+    next.area.positions().filter_map(move |Position { x, y }| {
+        let is_stale = shown[(x, y)] != next[(x, y)] || is_covered(shown, x, y);
+        (is_stale && !is_covered(next, x, y)).then_some((x, y, &next[(x, y)]))
+    })
+}
+
 /// Starts and ends in the plain style.
 fn changes(shown: &Buffer, next: &Buffer) -> String {
     let style_of = |cell: &Cell| (cell.fg, cell.modifier);
     let (mut out, mut cursor, mut style) = (String::new(), None, style_of(&Cell::EMPTY));
-    for (x, y, cell) in shown.diff(next) {
+    for (x, y, cell) in stale_cells(shown, next) {
         let is_plain_text = |x| next[(x, y)].symbol().len() == 1 && style_of(&next[(x, y)]) == style;
         match cursor.filter(|&(column, row)| row == y && column <= x) {
             Some((column, _)) if x - column <= LONGEST_REWRITE && (column..x).all(is_plain_text) => {

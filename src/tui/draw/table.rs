@@ -11,7 +11,7 @@ use crate::tui::layout::take_top;
 use crate::tui::pane::TablePane;
 
 const GAP: usize = 2;
-const WIDEST_TEXT: usize = 26;
+const WIDEST_TEXT: usize = 20;
 const BAR_CELLS: usize = 10;
 /// Other columns give way before the main one gets narrower than this share of the table, in fifths.
 const LEAST_MAIN_FIFTHS: usize = 2;
@@ -97,7 +97,7 @@ fn fit(table: &TablePane, cells: usize, has_titles: bool) -> Vec<Slot> {
     };
     kept.retain(|&index| index == main || table.widths[index] > 0 || sorted == Some(index));
     let capped = |index: usize| {
-        if columns[index].is_text() { wanted(index).min(WIDEST_TEXT.max(cells / 5)) } else { wanted(index) }
+        if columns[index].is_text() { wanted(index).min(WIDEST_TEXT.max(cells / 4)) } else { wanted(index) }
     };
     let is_tree = table.sheet.rows.shape() != Shape::Flat;
     let main_wants = wanted(main) + if is_tree { 8 } else { 0 };

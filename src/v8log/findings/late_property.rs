@@ -68,13 +68,14 @@ fn finding(survey: &Survey, name: Sym, class: &str, sightings: &[Sighting]) -> O
     let first = sightings.first().filter(|_| sites.len() >= FEWEST_SITES && functions >= FEWEST_FUNCTIONS)?;
     let (store, before) = (store_to_blame(survey, name, first)?, first.before);
     let name = survey.name(name);
+    let objects = format!("{} objects", if class == "Object" { "plain" } else { class });
     Some(Finding {
         kind: Cause::LateProperty,
         place: store,
         subject: format!("{class}.{name}"),
-        title: format!("{class} objects gain `{name}` late"),
+        title: format!("{objects} gain `{name}` late"),
         explanation: format!(
-            "{} adds `{name}` to {class} objects that are already in use. That gives them a second shape, and all code \
+            "{} adds `{name}` to {objects} that are already in use. That gives them a second shape, and all code \
              that handles them must check for both.",
             survey.function_of(store)
         ),

@@ -83,7 +83,8 @@ pub fn collections(context: &Context) -> Chart {
     } else {
         "Live".to_owned()
     };
-    let peak = bytes(at_peak.iter().map(|(_, bytes)| bytes).sum::<u64>());
+    let complete = isolate.collections[isolate.peak].complete(Liveness::Live);
+    let peak = complete.map_or_else(|| "unknown".to_owned(), |census| bytes(gc.heap_bytes(census)));
     let title = format!("{which} · {} · peak {peak}", plural(isolate.collections.len(), "GC"));
     Chart::Collections(Collections { title, bars: bars.collect(), groups, peak: isolate.peak })
 }

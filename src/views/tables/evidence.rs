@@ -68,13 +68,13 @@ fn build(context: &Context) -> Result<Sheet> {
             subject: Some(Subject::Site(site)),
         }
     });
+    let summary = Subject::note(finding.kind.name(), format!("{}\n{}", finding.explanation, finding.evidence), None);
     let mut items = Vec::new();
     for (noun, members) in [("line", lines.collect::<Vec<_>>()), ("site", sites.collect()), ("map", shapes.collect())] {
         let (parent, text) = (items.len(), plural(members.len(), noun));
-        items.extend(
-            (!members.is_empty())
-                .then(|| (None, Item { text, location: Location::default(), tone: Tone::Strong, subject: None })),
-        );
+        items.extend((!members.is_empty()).then(|| {
+            (None, Item { text, location: Location::default(), tone: Tone::Strong, subject: Some(summary.clone()) })
+        }));
         items.extend(members.into_iter().map(|item| (Some(parent), item)));
     }
     let table = Table::tree((), items)

@@ -75,5 +75,5 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::percent("share"), move |(), part| share(part.bytes, total).into())
         .bar(|part| part.bytes)
         .about(|(), part| part.node.map(Subject::Node));
-    Ok(Sheet::of(table).opened(1).noting(format!("total {}", bytes(total))))
+    Ok(Sheet::of(table).noting(format!("total {}", bytes(total))))
 }

@@ -17,7 +17,7 @@ pub static VIEW: View = View::new(
     Screen::Source,
     Need::Scripts,
     build,
-    "The text of the Nth of `scripts` (--id N, or the first), with marks",
+    "A script's text with its marks; --id N takes the Nth busiest",
 )
 .reported_at(Scope::Deps);
 

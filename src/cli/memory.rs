@@ -9,7 +9,7 @@ use crate::tui::restore_terminal;
 
 struct Allocator;
 
-#[cfg_attr(not(fuzzing), global_allocator)]
+#[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
 // SAFETY: every call goes to the system's allocator unchanged, and a failure ends the process without unwinding.

@@ -1,6 +1,7 @@
 //! From arguments to an exit status.
 
 mod arguments;
+#[cfg(not(fuzzing))]
 mod memory;
 mod print;
 
@@ -37,7 +38,11 @@ pub fn run() -> ExitCode {
 fn dispatch(arguments: Arguments) -> Result<u8> {
     match arguments.command {
         None => explore(plan(&arguments.files, &arguments.explorer.selection)?, &arguments.explorer)?,
-        Some(Command::Demo(explorer)) => explore(demo::plan(), &explorer)?,
+        Some(Command::Demo(explorer)) => {
+            let Selection { baseline, source_map, .. } = &explorer.selection;
+            ensure!(baseline.is_empty() && source_map.is_empty(), "the demo brings its own files and baseline");
+            explore(demo::plan(), &explorer)?;
+        }
         Some(Command::Report(report)) => return print::report(&report),
         Some(Command::Record(record)) => return record_and_explore(&record),
         Some(Command::Completions { shell }) => {

@@ -14,6 +14,8 @@ pub struct Grouped<Subject> {
     members: Arc<dyn Linked<Subject>>,
     columns: Vec<Column>,
     groups: Vec<Group>,
+    /// The longest bar of any group, which the sum of its members may take past the full width.
+    longest_bar: f64,
 }
 
 struct Group {
@@ -36,11 +38,14 @@ impl<Subject> Grouped<Subject> {
             };
             Group { cells: columns.iter().enumerate().map(cell).collect(), name, members: rows }
         };
-        let groups = group_in_order(named).into_iter().map(group).collect();
+        let groups: Vec<_> = group_in_order(named).into_iter().map(group).collect();
+        let bar = columns.iter().position(|column| column.format == Format::Bar);
+        let length = |group: &Group| if let Cell::Float(length) = group.cells[bar?] { Some(length) } else { None };
+        let longest_bar = groups.iter().filter_map(length).fold(1.0, f64::max);
         if Some(by) != label && !columns[by].is_toned {
             columns[by] = columns[by].clone().reports_only();
         }
-        Self { members, columns, groups }
+        Self { members, columns, groups, longest_bar }
     }
 
     fn group(&self, row: RowId) -> Option<&Group> {
@@ -71,7 +76,10 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
-        self.group(row).map_or_else(|| self.members.cell(row, column), |group| group.cells[column].borrowed())
+        match self.group(row).map_or_else(|| self.members.cell(row, column), |group| group.cells[column].borrowed()) {
+            Cell::Float(length) if self.columns[column].format == Format::Bar => Cell::Float(length / self.longest_bar),
+            cell => cell,
+        }
     }
 
     fn shape(&self) -> Shape {

@@ -124,6 +124,12 @@ fn a_group_sums_its_members() {
 }
 
 #[test]
+fn bars_are_scaled_to_the_largest_group() {
+    let flat = with_columns(List::new((), [("a", 2), ("b", 2), ("a", 2)])).bar(|&(_, size)| size);
+    assert_eq!(lines(Grouped::new(Arc::new(flat), 0)), ["a (2) 4 1", "a 2 0.5", "a 2 0.5", "b (1) 2 0.5", "b 2 0.5"]);
+}
+
+#[test]
 fn a_difference_pairs_namesakes_in_order_of_line() {
     let table = |rows: &[(&'static str, u64, u64)]| {
         List::<_, _, ()>::new((), rows.to_vec())

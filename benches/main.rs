@@ -13,5 +13,10 @@ mod timings;
 
 fn main() {
     #[cfg(unix)]
-    timings::print_all(std::env::args().skip(1).find(|argument| !argument.starts_with('-')).map(Into::into));
+    timings::print_all(
+        std::env::args()
+            .skip(1)
+            .find(|argument| !argument.starts_with('-'))
+            .map(Into::into),
+    );
 }

@@ -44,10 +44,16 @@ fn pid(pty: &Pty) -> Pid {
 #[track_caller]
 fn assert_restored(pty: &mut Pty) {
     pty.wait_until(|screen| !screen.alternate_screen() && !screen.hide_cursor());
-    assert_eq!(pty.parser.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    assert_eq!(
+        pty.parser.screen().mouse_protocol_mode(),
+        vt100::MouseProtocolMode::None
+    );
     pty.drain(QUIET);
     let modes = format!("{:?}", pty.master.get_termios().unwrap().local_flags);
-    assert!(modes.contains("ICANON") && modes.contains("ECHO "), "{modes}");
+    assert!(
+        modes.contains("ICANON") && modes.contains("ECHO "),
+        "{modes}"
+    );
 }
 
 const MAPS: &str = "exec $V8SCOPE --view maps";
@@ -55,7 +61,9 @@ const MAPS: &str = "exec $V8SCOPE --view maps";
 #[test]
 fn the_demo_opens_on_findings_and_is_silent_when_idle() {
     let mut pty = Pty::run(folder().path(), "exec $V8SCOPE demo");
-    pty.wait_for("gain `flaggedOn` late").wait_for("Evidence").drain(QUIET);
+    pty.wait_for("gain `flaggedOn` late")
+        .wait_for("Evidence")
+        .drain(QUIET);
     assert!(!pty.receive(QUIET));
 }
 
@@ -63,18 +71,28 @@ fn the_demo_opens_on_findings_and_is_silent_when_idle() {
 fn a_cursor_key_sends_under_three_kilobytes_even_when_it_scrolls() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo --view objects");
-    pty.wait_for(" 1 of ").send(&"j".repeat(40)).wait_for(" 41 of ").drain(QUIET);
+    pty.wait_for(" 1 of ")
+        .send(&"j".repeat(40))
+        .wait_for(" 41 of ")
+        .drain(QUIET);
     for row in 42..46 {
         let before = pty.output.len();
         pty.send("j").wait_for(&format!(" {row} of ")).drain(QUIET);
-        assert!(pty.output.len() - before < 3000, "{} bytes", pty.output.len() - before);
+        assert!(
+            pty.output.len() - before < 3000,
+            "{} bytes",
+            pty.output.len() - before
+        );
     }
 }
 
 #[test]
 fn every_way_out_restores_the_terminal() {
-    let ways: [fn(&mut Pty); 3] =
-        [|pty| _ = pty.send("q"), |pty| _ = pty.send("/a\x03"), |pty| kill_process(pid(pty), Signal::TERM).unwrap()];
+    let ways: [fn(&mut Pty); 3] = [
+        |pty| _ = pty.send("q"),
+        |pty| _ = pty.send("/a\x03"),
+        |pty| kill_process(pid(pty), Signal::TERM).unwrap(),
+    ];
     for leave in ways {
         let mut pty = explore(&folder(), "exec $V8SCOPE --view maps --mouse");
         leave(&mut pty);
@@ -88,7 +106,13 @@ fn an_error_is_one_line_on_an_intact_terminal() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE missing.log");
     assert_restored(pty.wait_for("v8scope: missing.log: No such file"));
-    assert_eq!((pty.child.wait().unwrap().exit_code(), pty.parser.screen().contents().lines().count()), (2, 1));
+    assert_eq!(
+        (
+            pty.child.wait().unwrap().exit_code(),
+            pty.parser.screen().contents().lines().count()
+        ),
+        (2, 1)
+    );
 }
 
 #[test]
@@ -103,7 +127,8 @@ fn ctrl_z_suspends_and_resuming_repaints() {
 #[test]
 fn a_dropped_connection_ends_the_process_even_with_sighup_ignored() {
     let folder = folder();
-    let (command, size) = support::command(folder.path(), "trap '' HUP; $V8SCOPE --view maps; true");
+    let (command, size) =
+        support::command(folder.path(), "trap '' HUP; $V8SCOPE --view maps; true");
     let pair = portable_pty::native_pty_system().openpty(size).unwrap();
     let mut child = { pair.slave }.spawn_command(command).unwrap();
     let (mut reader, mut output) = (pair.master.try_clone_reader().unwrap(), Vec::new());
@@ -129,8 +154,14 @@ fn a_pipe_leaves_the_keys_to_the_terminal() {
 #[test]
 fn keys_work_while_a_file_is_still_being_read() {
     let folder = folder();
-    let mut pty = Pty::run(folder.path(), "mkfifo slow; (cat v8.log; exec sleep 100) > slow & exec $V8SCOPE slow");
-    pty.wait_for("Reading").send("?").wait_for("fuzzy search").send("?q");
+    let mut pty = Pty::run(
+        folder.path(),
+        "mkfifo slow; (cat v8.log; exec sleep 100) > slow & exec $V8SCOPE slow",
+    );
+    pty.wait_for("Reading")
+        .send("?")
+        .wait_for("fuzzy search")
+        .send("?q");
     assert!(pty.child.wait().unwrap().success());
 }
 
@@ -139,35 +170,70 @@ fn a_resize_lays_the_screen_out_again() {
     let folder = folder();
     let mut pty = explore(&folder, MAPS);
     pty.parser.screen_mut().set_size(20, 60);
-    pty.master.resize(portable_pty::PtySize { rows: 20, cols: 60, ..Default::default() }).unwrap();
-    pty.wait_until(|screen| screen.rows(0, 60).last().is_some_and(|footer| footer.contains("? help")));
+    pty.master
+        .resize(portable_pty::PtySize {
+            rows: 20,
+            cols: 60,
+            ..Default::default()
+        })
+        .unwrap();
+    pty.wait_until(|screen| {
+        screen
+            .rows(0, 60)
+            .last()
+            .is_some_and(|footer| footer.contains("? help"))
+    });
 }
 
 #[test]
 fn no_color_keeps_reverse_video_and_a_plain_locale_gets_ascii() {
     let folder = folder();
-    let mut pty = Pty::run(folder.path(), "NO_COLOR=1 LC_ALL=C exec $V8SCOPE --view maps");
+    let mut pty = Pty::run(
+        folder.path(),
+        "NO_COLOR=1 LC_ALL=C exec $V8SCOPE --view maps",
+    );
     pty.wait_for("> + Order").wait_for("24 B");
     let screen = pty.parser.screen();
-    let cells: Vec<_> = (0..36).flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column))).collect();
-    assert!(pty.output.is_ascii() && cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default));
-    assert!(cells.iter().any(|cell| cell.contents() == ">" && cell.inverse()));
+    let cells: Vec<_> = (0..36)
+        .flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)))
+        .collect();
+    assert!(
+        pty.output.is_ascii()
+            && cells
+                .iter()
+                .all(|cell| cell.fgcolor() == vt100::Color::Default)
+    );
+    assert!(
+        cells
+            .iter()
+            .any(|cell| cell.contents() == ">" && cell.inverse())
+    );
 }
 
 #[test]
 fn the_background_is_left_to_the_terminal() {
     let mut pty = Pty::run(folder().path(), "exec $V8SCOPE demo --view instance-types");
     let screen = pty.wait_for("Objects by size").parser.screen();
-    let mut cells = (0..36).flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)));
+    let mut cells =
+        (0..36).flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)));
     assert!(cells.all(|cell| cell.bgcolor() == vt100::Color::Default
-        && matches!(cell.fgcolor(), vt100::Color::Default | vt100::Color::Idx(1..=6 | 8))));
+        && matches!(
+            cell.fgcolor(),
+            vt100::Color::Default | vt100::Color::Idx(1..=6 | 8)
+        )));
 }
 
 #[test]
 fn the_mouse_opens_a_row() {
     let folder = folder();
     let mut pty = explore(&folder, "exec $V8SCOPE --view maps --mouse");
-    let row = pty.parser.screen().rows(0, 120).position(|line| line.starts_with('>')).unwrap() + 1;
+    let row = pty
+        .parser
+        .screen()
+        .rows(0, 120)
+        .position(|line| line.starts_with('>'))
+        .unwrap()
+        + 1;
     pty.send(&format!("\x1b[<0;6;{row}M")).wait_for("+total");
 }
 
@@ -176,9 +242,15 @@ fn copy_uses_osc_52_and_export_overwrites_nothing() {
     let folder = folder();
     std::fs::write(folder.path().join("v8scope-maps.csv"), "mine").unwrap();
     let mut pty = explore(&folder, MAPS);
-    pty.send("y").wait_for("copied").send("e").wait_for("wrote 2 rows to v8scope-maps-2.csv");
+    pty.send("y")
+        .wait_for("copied")
+        .send("e")
+        .wait_for("wrote 2 rows to v8scope-maps-2.csv");
     assert!(String::from_utf8_lossy(&pty.output).contains("\x1b]52;c;T3JkZXIJ"));
-    assert_eq!(std::fs::read_to_string(folder.path().join("v8scope-maps.csv")).unwrap(), "mine");
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("v8scope-maps.csv")).unwrap(),
+        "mine"
+    );
 }
 
 #[test]
@@ -190,8 +262,14 @@ fn the_editor_gets_the_line_and_the_keys() {
     )
     .unwrap();
     let mut pty = explore(&folder, "EDITOR='sh ./edit' exec $V8SCOPE --view maps");
-    pty.send("o").wait_for("editing +2 app.js").send("quit\r").wait_for("> ▸ Order");
-    assert_eq!(std::fs::read_to_string(folder.path().join("typed")).unwrap(), "quit\n");
+    pty.send("o")
+        .wait_for("editing +2 app.js")
+        .send("quit\r")
+        .wait_for("> ▸ Order");
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("typed")).unwrap(),
+        "quit\n"
+    );
 }
 
 #[test]

@@ -15,7 +15,10 @@ impl<T: Copy> Buckets<T> {
             starts[key] += starts[key - 1];
         }
         let total = starts[keys + 1] as usize;
-        let mut values = pairs.clone().next().map_or_else(Vec::new, |(_, filler)| vec![filler; total]);
+        let mut values = pairs
+            .clone()
+            .next()
+            .map_or_else(Vec::new, |(_, filler)| vec![filler; total]);
         pairs.for_each(|(key, value)| {
             values[starts[key + 1] as usize] = value;
             starts[key + 1] += 1;
@@ -36,6 +39,9 @@ mod tests {
     #[test]
     fn values_keep_their_order_within_a_key() {
         let buckets = Buckets::new(3, [(2, 'a'), (0, 'b'), (2, 'c')].into_iter());
-        assert_eq!([buckets.get(0), buckets.get(1), buckets.get(2)], [&['b'][..], &[], &['a', 'c']]);
+        assert_eq!(
+            [buckets.get(0), buckets.get(1), buckets.get(2)],
+            [&['b'][..], &[], &['a', 'c']]
+        );
     }
 }

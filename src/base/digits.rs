@@ -7,7 +7,12 @@ const HIGH_BITS: u64 = ONES * 0x80;
 #[inline]
 pub fn word(bytes: &[u8]) -> u64 {
     bytes.first_chunk().map_or_else(
-        || bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        || {
+            bytes
+                .iter()
+                .rev()
+                .fold(0, |word, &byte| word << 8 | u64::from(byte))
+        },
         |&chunk| u64::from_le_bytes(chunk),
     )
 }
@@ -16,7 +21,10 @@ pub fn word(bytes: &[u8]) -> u64 {
 #[inline]
 fn within(word: u64, first: u8, last: u8) -> u64 {
     let low = word & !HIGH_BITS;
-    (low + ONES * u64::from(0x80 - first)) & !(low + ONES * u64::from(0x7f - last)) & !word & HIGH_BITS
+    (low + ONES * u64::from(0x80 - first))
+        & !(low + ONES * u64::from(0x7f - last))
+        & !word
+        & HIGH_BITS
 }
 
 #[inline]
@@ -48,7 +56,13 @@ pub fn decimal(word: u64) -> (u64, usize) {
 pub fn hex(word: u64) -> (u64, usize) {
     let letters = within(word | (ONES * 0x20), b'a', b'f');
     let len = leading(within(word, b'0', b'9') | letters);
-    (combine(((word & (ONES * 0xf)) + (letters >> 7) * 9).unbounded_shl(64 - 8 * len as u32), 16), len)
+    (
+        combine(
+            ((word & (ONES * 0xf)) + (letters >> 7) * 9).unbounded_shl(64 - 8 * len as u32),
+            16,
+        ),
+        len,
+    )
 }
 
 /// Joins neighbouring digits into pairs, then fours, then all eight.

@@ -51,7 +51,9 @@ impl<I: Id, T> IdVec<I, T> {
         I::at(self.0.len() - 1)
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {
+    pub fn ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {
         (0..self.0.len()).map(I::at)
     }
 
@@ -108,12 +110,18 @@ pub struct Interner<I, T> {
 
 impl<I: Id, T: Hash + Eq + Clone> Interner<I, T> {
     pub fn intern(&mut self, value: T) -> I {
-        *self.ids.entry(value).or_insert_with_key(|value| self.values.push(value.clone()))
+        *self
+            .ids
+            .entry(value)
+            .or_insert_with_key(|value| self.values.push(value.clone()))
     }
 }
 
 impl<I, T> Default for Interner<I, T> {
     fn default() -> Self {
-        Self { ids: HashMap::new(), values: IdVec::default() }
+        Self {
+            ids: HashMap::new(),
+            values: IdVec::default(),
+        }
     }
 }

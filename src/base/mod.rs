@@ -21,13 +21,17 @@ pub fn stable_hash(value: impl std::hash::Hash) -> u64 {
 }
 
 /// Collects values under their keys, keeping both in order of first appearance.
-pub fn group_in_order<K: std::hash::Hash + Eq + Clone, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+pub fn group_in_order<K: std::hash::Hash + Eq + Clone, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
     fold_in_order(pairs, Vec::push)
 }
 
 /// How often each key occurs, in order of first appearance.
 pub fn tally<K: std::hash::Hash + Eq + Clone>(keys: impl IntoIterator<Item = K>) -> Vec<(K, u64)> {
-    fold_in_order(keys.into_iter().map(|key| (key, ())), |count, ()| *count += 1)
+    fold_in_order(keys.into_iter().map(|key| (key, ())), |count, ()| {
+        *count += 1
+    })
 }
 
 /// Folds the values of each key into one total, in order of the keys' first appearance.

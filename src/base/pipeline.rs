@@ -37,14 +37,24 @@ impl<State: Consumer> Pipeline<State> {
     #[cold]
     fn hand_over(&mut self) {
         let worker = self.worker.get_or_insert_with(Worker::start);
-        worker.full.send(std::mem::replace(&mut self.batch, worker.emptied.try_recv().unwrap_or_default())).ok();
+        worker
+            .full
+            .send(std::mem::replace(
+                &mut self.batch,
+                worker.emptied.try_recv().unwrap_or_default(),
+            ))
+            .ok();
     }
 
     pub fn finish(self) -> State {
-        let mut state = self.worker.map_or_else(State::default, |Worker { full, thread, .. }| {
-            drop(full);
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
+        let mut state =
+            self.worker
+                .map_or_else(State::default, |Worker { full, thread, .. }| {
+                    drop(full);
+                    thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                });
         self.batch.into_iter().for_each(|event| state.take(event));
         state
     }
@@ -52,8 +62,10 @@ impl<State: Consumer> Pipeline<State> {
 
 impl<State: Consumer> Worker<State> {
     fn start() -> Self {
-        let ((full, batches), (give_back, emptied)) =
-            (sync_channel::<Vec<_>>(BATCHES_AHEAD), std::sync::mpsc::channel());
+        let ((full, batches), (give_back, emptied)) = (
+            sync_channel::<Vec<_>>(BATCHES_AHEAD),
+            std::sync::mpsc::channel(),
+        );
         let thread = std::thread::spawn(move || {
             let mut state = State::default();
             for mut batch in batches {
@@ -62,12 +74,19 @@ impl<State: Consumer> Worker<State> {
             }
             state
         });
-        Self { full, emptied, thread }
+        Self {
+            full,
+            emptied,
+            thread,
+        }
     }
 }
 
 impl<State: Consumer> Default for Pipeline<State> {
     fn default() -> Self {
-        Self { batch: Vec::new(), worker: None }
+        Self {
+            batch: Vec::new(),
+            worker: None,
+        }
     }
 }

@@ -40,7 +40,10 @@ impl Index<Sym> for StringList {
 
     #[inline]
     fn index(&self, sym: Sym) -> &str {
-        let start = sym.index().checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        let start = sym
+            .index()
+            .checked_sub(1)
+            .map_or(0, |previous| self.ends[previous]);
         &self.text[start..self.ends[sym.index()]]
     }
 }
@@ -65,13 +68,21 @@ impl Strings {
     /// Takes bytes, so that a reader need not check the encoding of text that it has met before.
     #[inline]
     pub fn find(&self, text: &[u8]) -> Option<Sym> {
-        self.table.find(self.hasher.hash_one(text), |&sym| self.list[sym].as_bytes() == text).copied()
+        self.table
+            .find(self.hasher.hash_one(text), |&sym| {
+                self.list[sym].as_bytes() == text
+            })
+            .copied()
     }
 }
 
 impl Default for Strings {
     fn default() -> Self {
-        let mut strings = Self { list: StringList::default(), table: HashTable::new(), hasher: Default::default() };
+        let mut strings = Self {
+            list: StringList::default(),
+            table: HashTable::new(),
+            hasher: Default::default(),
+        };
         strings.intern("");
         strings
     }

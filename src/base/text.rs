@@ -30,7 +30,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// The terminal cells that the text takes.
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// The longest start of the text that fits in `cells`.
@@ -58,11 +62,17 @@ pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut used = 1;
-    let fitting = text.grapheme_indices(true).rev().take_while(|(_, grapheme)| {
-        used += grapheme.width();
-        used <= cells
-    });
-    Cow::Owned(format!("…{}", &text[fitting.last().map_or(text.len(), |(start, _)| start)..]))
+    let fitting = text
+        .grapheme_indices(true)
+        .rev()
+        .take_while(|(_, grapheme)| {
+            used += grapheme.width();
+            used <= cells
+        });
+    Cow::Owned(format!(
+        "…{}",
+        &text[fitting.last().map_or(text.len(), |(start, _)| start)..]
+    ))
 }
 
 /// Like [`clip`], but keeps both ends.
@@ -83,20 +93,30 @@ pub fn shorten(text: &mut String, characters: usize) {
 
 /// The last part of a path or URL.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+    path.rsplit(['/', '\\'])
+        .find(|part| !part.is_empty())
+        .unwrap_or(path)
 }
 
 /// The first `most` items joined by commas, and `…` if there are more.
 pub fn list_some<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     shown.extend(items.next().map(|_| "…".to_owned()));
     shown.join(", ")
 }
 
 /// The length that JavaScript would give the text.
 pub fn utf16_len(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.encode_utf16().count()
+    }
 }
 
 #[cfg(test)]
@@ -105,14 +125,23 @@ mod tests {
 
     #[test]
     fn controls_are_shown_as_escapes() {
-        assert_eq!(printable("a\x1b[31m\n\u{9b}\u{202e}é"), r"a\x1b[31m\n\x9b\u202eé");
+        assert_eq!(
+            printable("a\x1b[31m\n\u{9b}\u{202e}é"),
+            r"a\x1b[31m\n\x9b\u202eé"
+        );
     }
 
     #[test]
     fn clipping_counts_cells_and_splits_no_character() {
         assert_eq!(clip("日本語です", 6), "日本…");
-        assert_eq!(clip("e\u{301}e\u{301}e\u{301}", 3), "e\u{301}e\u{301}e\u{301}");
-        assert_eq!(clip_middle("global.cache.table.Session", 14), "global.…ession");
+        assert_eq!(
+            clip("e\u{301}e\u{301}e\u{301}", 3),
+            "e\u{301}e\u{301}e\u{301}"
+        );
+        assert_eq!(
+            clip_middle("global.cache.table.Session", 14),
+            "global.…ession"
+        );
         assert_eq!(clip_start("src/lib/orders.js:4", 12), "…orders.js:4");
     }
 }

@@ -34,7 +34,10 @@ pub fn bytes(value: impl TryInto<i128>) -> String {
             unit = Some(larger);
         }
     }
-    unit.map_or_else(|| format!("{value} B"), |unit| format!("{scaled:.1} {unit}"))
+    unit.map_or_else(
+        || format!("{value} B"),
+        |unit| format!("{scaled:.1} {unit}"),
+    )
 }
 
 /// `250 µs`, `4.10 ms`, `380.0 ms`, `12.34 s`
@@ -75,8 +78,14 @@ mod tests {
     #[test]
     fn numbers_take_the_unit_that_suits_their_size() {
         assert_eq!([count(999), count(-1_234_567)], ["999", "-1,234,567"]);
-        assert_eq!([bytes(1023), bytes(1536), bytes(-1_048_570)], ["1023 B", "1.5 KiB", "-1.0 MiB"]);
-        assert_eq!([micros(0.25), micros(4100.0), micros(12_340_000.0)], ["0.25 µs", "4.10 ms", "12.34 s"]);
+        assert_eq!(
+            [bytes(1023), bytes(1536), bytes(-1_048_570)],
+            ["1023 B", "1.5 KiB", "-1.0 MiB"]
+        );
+        assert_eq!(
+            [micros(0.25), micros(4100.0), micros(12_340_000.0)],
+            ["0.25 µs", "4.10 ms", "12.34 s"]
+        );
         assert_eq!(millis_to_micros(0.29), 290);
     }
 }

@@ -80,7 +80,10 @@ pub struct Selection {
 
 impl Selection {
     pub fn query(&self) -> Query {
-        Query { filter: self.filter.clone().unwrap_or_default(), sort: self.sort.clone() }
+        Query {
+            filter: self.filter.clone().unwrap_or_default(),
+            sort: self.sort.clone(),
+        }
     }
 }
 
@@ -144,7 +147,10 @@ pub struct Record {
 }
 
 fn table_name() -> impl TypedValueParser<Value = &'static View> {
-    let names =
-        PossibleValuesParser::new(tables::ALL.iter().map(|view| PossibleValue::new(view.name).help(view.about)));
+    let names = PossibleValuesParser::new(
+        tables::ALL
+            .iter()
+            .map(|view| PossibleValue::new(view.name).help(view.about)),
+    );
     names.try_map(|name| tables::named(&name).ok_or("there is no such table"))
 }

@@ -53,14 +53,19 @@ fn ask_for_huge_pages(memory: *mut u8, size: usize) {
     let offset = memory.addr() % rustix::param::page_size();
     // SAFETY: the range is the pages that hold this allocation, and the advice changes neither contents nor access.
     unsafe {
-        rustix::mm::madvise(memory.wrapping_sub(offset).cast(), offset + size, rustix::mm::Advice::LinuxHugepage)
+        rustix::mm::madvise(
+            memory.wrapping_sub(offset).cast(),
+            offset + size,
+            rustix::mm::Advice::LinuxHugepage,
+        )
     }
     .ok();
 }
 
 #[cold]
 fn exit() -> ! {
-    const MESSAGE: &[u8] = b"v8scope: out of memory; a heap snapshot needs about twice its size, and a log less\n";
+    const MESSAGE: &[u8] =
+        b"v8scope: out of memory; a heap snapshot needs about twice its size, and a log less\n";
     static IS_EXITING: AtomicBool = AtomicBool::new(false);
     if !IS_EXITING.swap(true, Ordering::Relaxed) {
         restore_terminal();

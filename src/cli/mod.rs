@@ -26,7 +26,10 @@ const ERROR: u8 = 2;
 /// Runs the program with the process's own arguments.
 pub fn run() -> ExitCode {
     let status = dispatch(Arguments::parse()).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return 0;
         }
         tell(format!("{error:#}"));
@@ -37,10 +40,20 @@ pub fn run() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> Result<u8> {
     match arguments.command {
-        None => explore(plan(&arguments.files, &arguments.explorer.selection)?, &arguments.explorer)?,
+        None => explore(
+            plan(&arguments.files, &arguments.explorer.selection)?,
+            &arguments.explorer,
+        )?,
         Some(Command::Demo(explorer)) => {
-            let Selection { baseline, source_map, .. } = &explorer.selection;
-            ensure!(baseline.is_empty() && source_map.is_empty(), "the demo brings its own files and baseline");
+            let Selection {
+                baseline,
+                source_map,
+                ..
+            } = &explorer.selection;
+            ensure!(
+                baseline.is_empty() && source_map.is_empty(),
+                "the demo brings its own files and baseline"
+            );
             explore(demo::plan(), &explorer)?;
         }
         Some(Command::Report(report)) => return print::report(&report),
@@ -62,20 +75,38 @@ fn tell(message: impl AsRef<str>) {
 }
 
 fn explore(plan: Plan, explorer: &Explorer) -> Result<()> {
-    let (settings, query) = (settings(&explorer.selection, Scope::Deps), explorer.selection.query());
+    let (settings, query) = (
+        settings(&explorer.selection, Scope::Deps),
+        explorer.selection.query(),
+    );
     if !io::stdout().is_terminal() {
         return print::instead_of_explorer(&plan, explorer.view, settings, query);
     }
     tui::run(
         plan,
-        tui::Options { view: explorer.view, settings, query, is_ascii: explorer.ascii, takes_mouse: explorer.mouse },
+        tui::Options {
+            view: explorer.view,
+            settings,
+            query,
+            is_ascii: explorer.ascii,
+            takes_mouse: explorer.mouse,
+        },
     )
 }
 
 /// The command's status is passed on even if it left nothing to explore.
-fn record_and_explore(Record { kinds, output, command }: &Record) -> Result<u8> {
+fn record_and_explore(
+    Record {
+        kinds,
+        output,
+        command,
+    }: &Record,
+) -> Result<u8> {
     let recording = record::run(*kinds, output.as_deref(), command, &|message| tell(message))?;
-    let plan = Plan { sources: vec![Source::Path(recording.folder)], ..Plan::default() };
+    let plan = Plan {
+        sources: vec![Source::Path(recording.folder)],
+        ..Plan::default()
+    };
     match explore(plan, &Explorer::default()) {
         Err(error) if recording.status != 0 => tell(format!("{error:#}")),
         outcome => outcome?,
@@ -93,7 +124,12 @@ fn settings(selection: &Selection, default_scope: Scope) -> Settings {
 }
 
 fn plan(files: &[PathBuf], selection: &Selection) -> Result<Plan> {
-    let sources = |paths: &[PathBuf]| paths.iter().map(|path| Source::from_argument(path)).collect();
+    let sources = |paths: &[PathBuf]| {
+        paths
+            .iter()
+            .map(|path| Source::from_argument(path))
+            .collect()
+    };
     let plan = Plan {
         sources: sources(files),
         baseline: sources(&selection.baseline),
@@ -101,8 +137,19 @@ fn plan(files: &[PathBuf], selection: &Selection) -> Result<Plan> {
         ranks_logs: false,
     };
     let would_wait = plan.reads_stdin() && io::stdin().is_terminal();
-    ensure!(!would_wait, "`-` reads a pipe, as in `zcat v8.log.gz | v8scope -`, but standard input is the terminal");
-    Ok(if files.is_empty() { Plan { sources: sources(&logs_here()?), ranks_logs: true, ..plan } } else { plan })
+    ensure!(
+        !would_wait,
+        "`-` reads a pipe, as in `zcat v8.log.gz | v8scope -`, but standard input is the terminal"
+    );
+    Ok(if files.is_empty() {
+        Plan {
+            sources: sources(&logs_here()?),
+            ranks_logs: true,
+            ..plan
+        }
+    } else {
+        plan
+    })
 }
 
 fn logs_here() -> Result<Vec<PathBuf>> {
@@ -110,7 +157,8 @@ fn logs_here() -> Result<Vec<PathBuf>> {
         return Ok(vec!["v8.log".into()]);
     }
     let is_log = |path: &PathBuf| {
-        path.to_string_lossy().starts_with("isolate-") && path.extension().is_some_and(|extension| extension == "log")
+        path.to_string_lossy().starts_with("isolate-")
+            && path.extension().is_some_and(|extension| extension == "log")
     };
     let logs: Vec<_> = files_in(Path::new("."))?
         .iter()

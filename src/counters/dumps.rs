@@ -16,19 +16,28 @@ pub struct Counter {
 }
 
 static ROW: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\| ([ct]:[^ |]+) *\| *(-?[0-9]{1,15}) \|\s*$|"([ct]:[^" ]+)"=(-?[0-9]{1,15})\s*$"#)
-        .expect("the pattern is a constant")
+    Regex::new(
+        r#"\| ([ct]:[^ |]+) *\| *(-?[0-9]{1,15}) \|\s*$|"([ct]:[^" ]+)"=(-?[0-9]{1,15})\s*$"#,
+    )
+    .expect("the pattern is a constant")
 });
 
 pub(super) fn read(line: Line, counters: &mut Vec<Counter>, warnings: &mut Warnings) -> bool {
     let might_be_row = matches!(line.bytes.trim_ascii_end().last(), Some(b'|' | b'0'..=b'9'));
-    let text =
-        str::from_utf8(line.bytes).ok().filter(|text| might_be_row && (text.contains("c:") || text.contains("t:")));
-    let Some((row, [name, value])) = text.and_then(|text| ROW.captures(text)).map(|row| row.extract()) else {
+    let text = str::from_utf8(line.bytes)
+        .ok()
+        .filter(|text| might_be_row && (text.contains("c:") || text.contains("t:")));
+    let Some((row, [name, value])) = text
+        .and_then(|text| ROW.captures(text))
+        .map(|row| row.extract())
+    else {
         return false;
     };
     match value.parse() {
-        Ok(value) if line.is_whole || row.starts_with('|') => counters.push(Counter { name: name.to_owned(), value }),
+        Ok(value) if line.is_whole || row.starts_with('|') => counters.push(Counter {
+            name: name.to_owned(),
+            value,
+        }),
         _ => warnings.at_line(CUT, line.number),
     }
     true
@@ -51,7 +60,10 @@ pub struct Joined {
 pub fn join(counters: &[Counter]) -> Vec<Joined> {
     let halves = counters.iter().map(|counter| {
         let (prefix, name) = counter.name.split_at(2);
-        let (key, is_sum) = match (name.strip_prefix("V8.CountOf_"), name.strip_prefix("V8.SizeOf_")) {
+        let (key, is_sum) = match (
+            name.strip_prefix("V8.CountOf_"),
+            name.strip_prefix("V8.SizeOf_"),
+        ) {
             (Some(name), _) => ((name, true), false),
             (_, Some(name)) => ((name, true), true),
             _ => ((name, false), prefix == "t:"),
@@ -63,13 +75,24 @@ pub fn join(counters: &[Counter]) -> Vec<Joined> {
         *sum = sum.saturating_add(value);
     });
     let joined = sums.into_iter().map(|((name, is_type), [count, sum])| {
-        let is_part = ["CODE_TYPE-", "FIXED_ARRAY-", "CODE_AGE-"].iter().any(|part| name.contains(part));
+        let is_part = ["CODE_TYPE-", "FIXED_ARRAY-", "CODE_AGE-"]
+            .iter()
+            .any(|part| name.contains(part));
         let (kind, unit) = match sum {
-            _ if is_type => (if is_part { "sub type" } else { "instance type" }, Some("B")),
+            _ if is_type => (
+                if is_part { "sub type" } else { "instance type" },
+                Some("B"),
+            ),
             Some(_) => ("histogram", unit_of(name)),
             None => ("counter", None),
         };
-        Joined { name: name.to_owned(), kind, count, sum, unit }
+        Joined {
+            name: name.to_owned(),
+            kind,
+            count,
+            sum,
+            unit,
+        }
     });
     joined.collect()
 }
@@ -83,7 +106,10 @@ fn unit_of(histogram: &str) -> Option<&'static str> {
         ("V8.MemoryHeapSample", "KiB"),
         ("V8.MemoryExternalFragmentation", "%"),
     ];
-    UNITS.iter().find(|(text, _)| histogram.contains(text)).map(|&(_, unit)| unit)
+    UNITS
+        .iter()
+        .find(|(text, _)| histogram.contains(text))
+        .map(|&(_, unit)| unit)
 }
 
 #[cfg(test)]
@@ -99,13 +125,24 @@ mod tests {
             ("c:V8.SizeOf_MAP", 88),
             ("c:V8.CountOf_MAP", 1),
         ];
-        let joined = join(&rows.map(|(name, value)| Counter { name: name.into(), value }));
-        let joined: Vec<_> =
-            joined.iter().map(|row| (row.name.as_str(), row.kind, row.count, row.sum, row.unit)).collect();
+        let joined = join(&rows.map(|(name, value)| Counter {
+            name: name.into(),
+            value,
+        }));
+        let joined: Vec<_> = joined
+            .iter()
+            .map(|row| (row.name.as_str(), row.kind, row.count, row.sum, row.unit))
+            .collect();
         assert_eq!(
             joined,
             [
-                ("V8.XMicroSeconds", "histogram", Some(2), Some(9), Some("µs")),
+                (
+                    "V8.XMicroSeconds",
+                    "histogram",
+                    Some(2),
+                    Some(9),
+                    Some("µs")
+                ),
                 ("V8.Gauge", "counter", Some(-1), None, None),
                 ("MAP", "instance type", Some(1), Some(88), Some("B")),
             ]

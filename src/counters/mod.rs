@@ -29,7 +29,8 @@ pub struct CounterReader {
 impl CounterReader {
     /// Takes the line if it belongs to a table or a dump.
     pub fn read(&mut self, line: Line, warnings: &mut Warnings) -> bool {
-        let is_taken = self.tables.read(line, warnings) || dumps::read(line, &mut self.dumped, warnings);
+        let is_taken =
+            self.tables.read(line, warnings) || dumps::read(line, &mut self.dumped, warnings);
         self.records += u64::from(is_taken);
         is_taken
     }
@@ -44,7 +45,10 @@ impl CounterReader {
     }
 
     pub fn finish(self) -> Counters {
-        Counters { call_tables: self.tables.finish(), dumped: self.dumped }
+        Counters {
+            call_tables: self.tables.finish(),
+            dumped: self.dumped,
+        }
     }
 }
 
@@ -55,10 +59,13 @@ mod tests {
     use crate::testing::{load, report};
 
     fn table(rows: &[(&str, &str, u32)]) -> String {
-        let row =
-            |(name, time, count): &(&str, &str, u32)| format!("{name:>50}{time:>10}ms  50.00%{count:>10}  50.00%\n");
-        format!("{:>50}        Time             Count\n", "Runtime Function/C++ Builtin")
-            + &rows.iter().map(row).collect::<String>()
+        let row = |(name, time, count): &(&str, &str, u32)| {
+            format!("{name:>50}{time:>10}ms  50.00%{count:>10}  50.00%\n")
+        };
+        format!(
+            "{:>50}        Time             Count\n",
+            "Runtime Function/C++ Builtin"
+        ) + &rows.iter().map(row).collect::<String>()
     }
 
     #[test]
@@ -66,19 +73,35 @@ mod tests {
         let text = table(&[("Parse", "1.00", 2), ("Total", "1.00", 2)])
             + "Parse 9.00ms 1.00% 9 1.00%\n"
             + &table(&[("Parse", "0.29", 1)]);
-        assert_eq!(report("runtime-calls", &text, &["name", "count", "time_us"]), json!([["Parse", 3, 1290]]));
-        assert_eq!(load(text).capture.files[0].warnings.iter().map(|warning| warning.count).collect::<Vec<_>>(), [1]);
+        assert_eq!(
+            report("runtime-calls", &text, &["name", "count", "time_us"]),
+            json!([["Parse", 3, 1290]])
+        );
+        assert_eq!(
+            load(text).capture.files[0]
+                .warnings
+                .iter()
+                .map(|warning| warning.count)
+                .collect::<Vec<_>>(),
+            [1]
+        );
     }
 
     #[test]
     fn a_trace_gives_the_count_before_the_time() {
         let trace = r#"[{"ph":"E","args":{"runtime-call-stats":{"A":[2,30]}}},{"args":{"runtime-call-stats":"{\"A\":[1,5],\"END\":[]}"}},"#;
-        assert_eq!(report("runtime-calls", trace, &["name", "count", "time_us"]), json!([["A", 3, 35]]));
+        assert_eq!(
+            report("runtime-calls", trace, &["name", "count", "time_us"]),
+            json!([["A", 3, 35]])
+        );
     }
 
     #[test]
     fn both_layouts_of_a_dump_are_read_but_not_a_value_that_may_be_cut() {
         let text = "| Name | Value |\n| c:V8.A-b    |   -3 |\n\"t:V8.B\"=40\n\"c:V8.C\"=12";
-        assert_eq!(report("counters", text, &["name", "value"]), json!([["t:V8.B", 40], ["c:V8.A-b", -3]]));
+        assert_eq!(
+            report("counters", text, &["name", "value"]),
+            json!([["t:V8.B", 40], ["c:V8.A-b", -3]])
+        );
     }
 }

@@ -98,7 +98,10 @@ impl Collection {
 
 impl Census {
     pub fn get(&self, id: TypeId) -> Option<&TypeStats> {
-        self.types.binary_search_by_key(&id, |stats| stats.id).ok().map(|index| &self.types[index])
+        self.types
+            .binary_search_by_key(&id, |stats| stats.id)
+            .ok()
+            .map(|index| &self.types[index])
     }
 
     /// The sizes that a histogram's bucket holds. With 15 buckets (V8 6.2) each is one step higher.
@@ -106,17 +109,29 @@ impl Census {
         let sizes = &self.bucket_sizes;
         let upper = bucket + usize::from(sizes.len() == 15);
         let size = |index: usize| sizes.get(index).copied();
-        (upper.checked_sub(1).filter(|_| bucket > 0).and_then(size), size(upper).filter(|_| bucket + 1 < sizes.len()))
+        (
+            upper.checked_sub(1).filter(|_| bucket > 0).and_then(size),
+            size(upper).filter(|_| bucket + 1 < sizes.len()),
+        )
     }
 }
 
 impl GcStats {
-    pub fn with_role<'a>(&'a self, census: &'a Census, role: Role) -> impl Iterator<Item = &'a TypeStats> + Clone {
-        census.types.iter().filter(move |stats| self.types[stats.id].role == role)
+    pub fn with_role<'a>(
+        &'a self,
+        census: &'a Census,
+        role: Role,
+    ) -> impl Iterator<Item = &'a TypeStats> + Clone {
+        census
+            .types
+            .iter()
+            .filter(move |stats| self.types[stats.id].role == role)
     }
 
     pub fn heap_bytes(&self, census: &Census) -> u64 {
-        self.with_role(census, Role::Heap).map(|stats| stats.bytes).sum()
+        self.with_role(census, Role::Heap)
+            .map(|stats| stats.bytes)
+            .sum()
     }
 
     /// Each type's most live bytes, and the index of the first collection that had them.
@@ -145,14 +160,30 @@ impl GcStats {
             ("string data", fields.string_data, false),
         ];
         let raw = fields.other_raw_fields.unwrap_or(0);
-        let others = kinds.iter().filter_map(|kind| kind.1).fold(0, u64::saturating_add);
+        let others = kinds
+            .iter()
+            .filter_map(|kind| kind.1)
+            .fold(0, u64::saturating_add);
         let misfit = |raw: u64| others.saturating_add(raw).abs_diff(self.heap_bytes(census));
         let is_compressed = census.is_complete && misfit(raw / 2) < misfit(raw);
-        let raw = ("other raw", fields.other_raw_fields.map(|raw| if is_compressed { raw / 2 } else { raw }), false);
-        let present = kinds.into_iter().chain([raw]).filter_map(|(name, bytes, halves)| {
-            let saving = if halves { bytes? / 2 } else { 0 };
-            Some(FieldKind { name, bytes: bytes?, compression_saves: (!is_compressed).then_some(saving) })
-        });
+        let raw = (
+            "other raw",
+            fields
+                .other_raw_fields
+                .map(|raw| if is_compressed { raw / 2 } else { raw }),
+            false,
+        );
+        let present = kinds
+            .into_iter()
+            .chain([raw])
+            .filter_map(|(name, bytes, halves)| {
+                let saving = if halves { bytes? / 2 } else { 0 };
+                Some(FieldKind {
+                    name,
+                    bytes: bytes?,
+                    compression_saves: (!is_compressed).then_some(saving),
+                })
+            });
         present.collect()
     }
 
@@ -162,18 +193,29 @@ impl GcStats {
         /// Long runs are judged in this many stretches, each by its least size, so that churn is not taken for growth.
         const STRETCHES: usize = 8;
         const LEAST_GROWTH_BYTES: u64 = 16 << 10;
-        let sets: Vec<_> =
-            isolate.collections.iter().filter_map(|collection| collection.complete(Liveness::Live)).collect();
-        let Some(last) = sets.last().filter(|_| sets.len() >= FEWEST_COLLECTIONS) else { return Vec::new() };
+        let sets: Vec<_> = isolate
+            .collections
+            .iter()
+            .filter_map(|collection| collection.complete(Liveness::Live))
+            .collect();
+        let Some(last) = sets.last().filter(|_| sets.len() >= FEWEST_COLLECTIONS) else {
+            return Vec::new();
+        };
         let growth = self.with_role(last, Role::Heap).filter_map(|stats| {
             let size = |census: &&Census| census.get(stats.id).map_or(0, |stats| stats.bytes);
-            let floors =
-                sets.chunks(sets.len().div_ceil(STRETCHES)).filter_map(|stretch| stretch.iter().map(size).min());
+            let floors = sets
+                .chunks(sets.len().div_ceil(STRETCHES))
+                .filter_map(|stretch| stretch.iter().map(size).min());
             let floors: Vec<_> = floors.collect();
             let rises = floors.windows(2).filter(|pair| pair[1] > pair[0]).count();
             let first = size(&sets[0]);
-            let keeps_rising = rises * 4 >= (floors.len() - 1) * 3 && floors.last() == floors.iter().max();
-            (keeps_rising && stats.bytes >= first + LEAST_GROWTH_BYTES).then_some((stats.id, first, stats.bytes))
+            let keeps_rising =
+                rises * 4 >= (floors.len() - 1) * 3 && floors.last() == floors.iter().max();
+            (keeps_rising && stats.bytes >= first + LEAST_GROWTH_BYTES).then_some((
+                stats.id,
+                first,
+                stats.bytes,
+            ))
         });
         let mut growth: Vec<_> = growth.collect();
         growth.sort_by_key(|&(_, first, last)| std::cmp::Reverse(last - first));

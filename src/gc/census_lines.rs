@@ -51,8 +51,14 @@ impl TypeData {
     /// `None` if the numbers cannot belong together, as when two isolates wrote at once.
     pub fn checked(self, name: &[u8]) -> Option<TypeRecord<'_>> {
         let buckets = self.histogram.len();
-        let adds_up = self.histogram.iter().map(|&objects| u64::from(objects)).sum::<u64>() == self.count;
-        let is_sound = adds_up && buckets == self.over_allocated_histogram.len() && buckets <= MOST_BUCKETS;
+        let adds_up = self
+            .histogram
+            .iter()
+            .map(|&objects| u64::from(objects))
+            .sum::<u64>()
+            == self.count;
+        let is_sound =
+            adds_up && buckets == self.over_allocated_histogram.len() && buckets <= MOST_BUCKETS;
         (is_sound && self.overall.max(self.over_allocated) <= LARGEST_VALUE).then_some(TypeRecord {
             name,
             count: self.count,
@@ -89,20 +95,34 @@ fn parse_any_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
     let record = values.next()?.ok()?;
     let json = &text[..values.byte_offset()];
     let body = match record.kind {
-        "gc_descriptor" => Body::Start { time_ms: record.time? },
+        "gc_descriptor" => Body::Start {
+            time_ms: record.time?,
+        },
         "field_data" => Body::Fields(serde_json::from_slice(json).ok()?),
         "bucket_sizes" => Body::BucketSizes(record.sizes?),
-        "instance_type_data" => {
-            Body::Type(serde_json::from_slice::<TypeData>(json).ok()?.checked(record.instance_type_name?.as_bytes())?)
-        }
+        "instance_type_data" => Body::Type(
+            serde_json::from_slice::<TypeData>(json)
+                .ok()?
+                .checked(record.instance_type_name?.as_bytes())?,
+        ),
         _ => return None,
     };
     let liveness = liveness(record.key.as_bytes())?;
-    Some((Record { isolate: record.isolate.as_bytes(), id: record.id, liveness, body }, json.len()))
+    Some((
+        Record {
+            isolate: record.isolate.as_bytes(),
+            id: record.id,
+            liveness,
+            body,
+        },
+        json.len(),
+    ))
 }
 
 fn liveness(key: &[u8]) -> Option<Liveness> {
-    [Liveness::Live, Liveness::Dead].into_iter().find(|liveness| liveness.name().as_bytes() == key)
+    [Liveness::Live, Liveness::Dead]
+        .into_iter()
+        .find(|liveness| liveness.name().as_bytes() == key)
 }
 
 /// A type's record in V8's exact spelling. These are nearly the whole file, so they do not go through serde.
@@ -115,7 +135,12 @@ fn parse_as_v8_prints(text: &[u8]) -> Option<(Record<'_>, usize)> {
     rest.number_after(br#", "type": "instance_type_data", "instance_type": "#)?;
     let name = rest.word_after(br#", "instance_type_name": ""#)?;
     let record = if rest.skip(NO_OBJECTS).is_some() {
-        TypeRecord { name, over_allocated: Some(0), buckets: Some(16), ..TypeRecord::default() }
+        TypeRecord {
+            name,
+            over_allocated: Some(0),
+            buckets: Some(16),
+            ..TypeRecord::default()
+        }
     } else {
         let data = TypeData {
             overall: rest.number_after(br#", "overall": "#)?,
@@ -126,7 +151,15 @@ fn parse_as_v8_prints(text: &[u8]) -> Option<(Record<'_>, usize)> {
         };
         rest.skip(b" ] }").and_then(|()| data.checked(name))?
     };
-    Some((Record { isolate, id, liveness, body: Body::Type(record) }, text.len() - rest.0.len()))
+    Some((
+        Record {
+            isolate,
+            id,
+            liveness,
+            body: Body::Type(record),
+        },
+        text.len() - rest.0.len(),
+    ))
 }
 
 struct Cursor<'a>(&'a [u8]);
@@ -149,10 +182,20 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn number_after(&mut self, literal: &[u8]) -> Option<u64> {
         self.skip(literal)?;
-        let (digits, rest) = self.0.split_at(self.0.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count());
+        let (digits, rest) = self.0.split_at(
+            self.0
+                .iter()
+                .take(18)
+                .take_while(|byte| byte.is_ascii_digit())
+                .count(),
+        );
         self.0 = rest;
         let is_json = matches!(digits, [_] | [b'1'..=b'9', ..]);
-        is_json.then(|| digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')))
+        is_json.then(|| {
+            digits
+                .iter()
+                .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'))
+        })
     }
 
     #[inline]
@@ -175,8 +218,21 @@ static TEXT_FORM: LazyLock<Regex> = LazyLock::new(|| {
 pub fn parse_text(line: &[u8]) -> Option<(Record<'_>, f64)> {
     let (_, [isolate, time, id, name, count, kib]) = TEXT_FORM.captures(line)?.extract();
     let (count, kib): (u64, u64) = (parse(count)?, parse(kib)?);
-    let body = Body::Type(TypeRecord { name, count, bytes: kib * 1024, ..TypeRecord::default() });
-    Some((Record { isolate, id: parse(id)?, liveness: Liveness::Live, body }, parse(time)?))
+    let body = Body::Type(TypeRecord {
+        name,
+        count,
+        bytes: kib * 1024,
+        ..TypeRecord::default()
+    });
+    Some((
+        Record {
+            isolate,
+            id: parse(id)?,
+            liveness: Liveness::Live,
+            body,
+        },
+        parse(time)?,
+    ))
 }
 
 pub fn parse<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {

@@ -32,13 +32,21 @@ pub struct Group {
 }
 
 const fn group(name: &'static str, meaning: &'static str, pattern: &'static str) -> Group {
-    Group { name, pattern, meaning }
+    Group {
+        name,
+        pattern,
+        meaning,
+    }
 }
 
 /// The first pattern found anywhere in a name wins, so that names of future versions land somewhere sensible.
 static GROUPS: [Group; 13] = [
     group("source", "The text of scripts.", "^SCRIPT_SOURCE_"),
-    group("strings", "Strings and symbols.", "STRING_TYPE$|STRING_WITH_ONE_BYTE|^STRING_EXTERNAL_|^SYMBOL_TYPE$"),
+    group(
+        "strings",
+        "Strings and symbols.",
+        "STRING_TYPE$|STRING_WITH_ONE_BYTE|^STRING_EXTERNAL_|^SYMBOL_TYPE$",
+    ),
     group(
         "feedback",
         "What V8 has learned about running code: inline caches and allocation sites.",
@@ -90,38 +98,90 @@ static GROUPS: [Group; 13] = [
     group("other", "Types that no rule places.", ""),
 ];
 
-static GROUP_PATTERNS: LazyLock<RegexSet> =
-    LazyLock::new(|| RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants"));
+static GROUP_PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants")
+});
 
 /// The first entry whose text occurs in a name explains it.
 const MEANINGS: &[(&str, &str)] = &[
-    ("WASTED_", "V8's estimate of waste inside descriptor arrays. Those arrays already count these bytes."),
-    ("SCRIPT_SOURCE_EXTERNAL", "Script text that lies outside the V8 heap, mostly the runtime's own."),
-    ("STRING_EXTERNAL_RESOURCE", "String contents that lie outside the V8 heap."),
+    (
+        "WASTED_",
+        "V8's estimate of waste inside descriptor arrays. Those arrays already count these bytes.",
+    ),
+    (
+        "SCRIPT_SOURCE_EXTERNAL",
+        "Script text that lies outside the V8 heap, mostly the runtime's own.",
+    ),
+    (
+        "STRING_EXTERNAL_RESOURCE",
+        "String contents that lie outside the V8 heap.",
+    ),
     ("JS_OBJECT_TYPE", "Plain objects and class instances."),
-    ("JS_ARRAY_BUFFER_TYPE", "ArrayBuffer objects. Their contents lie outside the heap and are not counted."),
+    (
+        "JS_ARRAY_BUFFER_TYPE",
+        "ArrayBuffer objects. Their contents lie outside the heap and are not counted.",
+    ),
     ("JS_ARRAY_TYPE", "Array objects, without their elements."),
-    ("JS_MAP_TYPE", "JavaScript Map objects, without their entries."),
+    (
+        "JS_MAP_TYPE",
+        "JavaScript Map objects, without their entries.",
+    ),
     ("JS_PROMISE_TYPE", "Promises, pending or settled."),
     ("JS_COLLECTION_TABLE", "The entries of Maps and Sets."),
     ("ORDERED_HASH_", "The entries of Maps and Sets."),
-    ("DICTIONARY_ELEMENTS", "The elements of sparse arrays and of objects with scattered integer keys."),
-    ("PROPERTY_DICTIONARY", "The properties of objects in dictionary mode."),
-    ("PROPERTY_ARRAY", "Properties that did not fit inside their object."),
-    ("ARRAY_ELEMENTS", "The elements of arrays. Over-allocation is room left for push."),
-    ("OBJECT_ELEMENTS", "The integer-keyed properties of objects."),
+    (
+        "DICTIONARY_ELEMENTS",
+        "The elements of sparse arrays and of objects with scattered integer keys.",
+    ),
+    (
+        "PROPERTY_DICTIONARY",
+        "The properties of objects in dictionary mode.",
+    ),
+    (
+        "PROPERTY_ARRAY",
+        "Properties that did not fit inside their object.",
+    ),
+    (
+        "ARRAY_ELEMENTS",
+        "The elements of arrays. Over-allocation is room left for push.",
+    ),
+    (
+        "OBJECT_ELEMENTS",
+        "The integer-keyed properties of objects.",
+    ),
     ("FIXED_DOUBLE_ARRAY", "The elements of arrays of doubles."),
-    ("HEAP_NUMBER", "Numbers that are no small integers, each in a box of its own."),
-    ("INTERNALIZED", "Strings used as property names or literals, stored once each."),
-    ("CONS_", "Concatenations that have not been flattened. Each keeps both its halves alive."),
-    ("SLICED_", "Substrings that keep their whole parent string alive."),
+    (
+        "HEAP_NUMBER",
+        "Numbers that are no small integers, each in a box of its own.",
+    ),
+    (
+        "INTERNALIZED",
+        "Strings used as property names or literals, stored once each.",
+    ),
+    (
+        "CONS_",
+        "Concatenations that have not been flattened. Each keeps both its halves alive.",
+    ),
+    (
+        "SLICED_",
+        "Substrings that keep their whole parent string alive.",
+    ),
     ("ONE_BYTE_STRING", "Strings of Latin-1 characters."),
     ("FUNCTION_CONTEXT", "Variables captured by closures."),
-    ("SHARED_FUNCTION_INFO", "One record for each function in the source, shared by its closures."),
+    (
+        "SHARED_FUNCTION_INFO",
+        "One record for each function in the source, shared by its closures.",
+    ),
     ("JS_FUNCTION", "Closures."),
-    ("BYTECODE_ARRAY", "The interpreter's code for functions that have run."),
+    (
+        "BYTECODE_ARRAY",
+        "The interpreter's code for functions that have run.",
+    ),
     ("DESCRIPTOR_ARRAY", "The property lists of hidden classes."),
-    ("HOLE_TYPE", "V8's own markers, 64 KiB each from V8 14.6. No leak."),
+    (
+        "HOLE_TYPE",
+        "V8's own markers, 64 KiB each from V8 14.6. No leak.",
+    ),
 ];
 
 pub struct InstanceType {
@@ -136,16 +196,29 @@ impl InstanceType {
         let starts = |prefixes: [&str; 2]| prefixes.iter().any(|prefix| name.starts_with(prefix));
         let role = match () {
             () if starts(["*", "WASTED_"]) => Role::Overlay,
-            () if starts(["SCRIPT_SOURCE_EXTERNAL_", "STRING_EXTERNAL_RESOURCE_"]) => Role::External,
+            () if starts(["SCRIPT_SOURCE_EXTERNAL_", "STRING_EXTERNAL_RESOURCE_"]) => {
+                Role::External
+            }
             () => Role::Heap,
         };
-        let group = GROUP_PATTERNS.matches(name).iter().next().map(|index| &GROUPS[index]);
-        Self { name: name.to_owned(), role, group: group.filter(|_| role != Role::Overlay) }
+        let group = GROUP_PATTERNS
+            .matches(name)
+            .iter()
+            .next()
+            .map(|index| &GROUPS[index]);
+        Self {
+            name: name.to_owned(),
+            role,
+            group: group.filter(|_| role != Role::Overlay),
+        }
     }
 
     pub fn meaning(&self) -> Option<&'static str> {
         let hidden_class = "Hidden classes (a JavaScript Map is JS_MAP_TYPE).";
-        let listed = MEANINGS.iter().find(|(text, _)| self.name.contains(text)).map(|(_, meaning)| *meaning);
+        let listed = MEANINGS
+            .iter()
+            .find(|(text, _)| self.name.contains(text))
+            .map(|(_, meaning)| *meaning);
         listed.or(self.name.starts_with("MAP_").then_some(hidden_class))
     }
 
@@ -153,7 +226,9 @@ impl InstanceType {
     pub fn subdivides(&self) -> Option<&'static str> {
         match self.name.strip_prefix('*')? {
             name if name.starts_with("FIXED_ARRAY_") => Some("FIXED_ARRAY_TYPE"),
-            name if name.starts_with("CODE_") && !name.starts_with("CODE_AGE_") => Some("CODE_TYPE"),
+            name if name.starts_with("CODE_") && !name.starts_with("CODE_AGE_") => {
+                Some("CODE_TYPE")
+            }
             _ => None,
         }
     }

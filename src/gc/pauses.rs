@@ -39,7 +39,11 @@ static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r"([a-z_][a-z_.]*)=([a-z
 /// A crash repeats recent lines, cut short and run together, so one line can hold several.
 pub fn parse_line(line: &str) -> Vec<Result<Pause, Damaged>> {
     let prefixes: Vec<_> = PREFIX.captures_iter(line).collect();
-    let ends = prefixes.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);
+    let ends = prefixes
+        .iter()
+        .skip(1)
+        .map(|next| next.get_match().start())
+        .chain([line.len()]);
     let pauses = prefixes.iter().zip(ends).filter_map(|(prefix, end)| {
         let text = &line[prefix.get_match().end()..end];
         let pause = Pause {
@@ -54,7 +58,12 @@ pub fn parse_line(line: &str) -> Vec<Result<Pause, Damaged>> {
         let parsed = match text {
             _ if text.starts_with("pause=") => from_pairs(pause, text),
             _ if text.starts_with("GC: {") => from_json(pause, &text["GC: ".len()..]),
-            _ if ["Scav", "Mark-", "Minor"].iter().any(|kind| text.starts_with(kind)) => from_summary(pause, text),
+            _ if ["Scav", "Mark-", "Minor"]
+                .iter()
+                .any(|kind| text.starts_with(kind)) =>
+            {
+                from_summary(pause, text)
+            }
             // The same prefix also starts lines that are no collections.
             _ => Some(from_summary(pause, text)?),
         };
@@ -71,13 +80,16 @@ fn from_summary(pause: Pause, text: &str) -> Option<Pause> {
     let bytes = |mib: &str| Some((mib.parse::<f64>().ok()? * f64::from(1 << 20)) as u64);
     let mut reason = text[whole.len()..].trim();
     while reason.starts_with('(') {
-        reason = reason.split_once(')').map_or("", |(_note, rest)| rest.trim_start());
+        reason = reason
+            .split_once(')')
+            .map_or("", |(_note, rest)| rest.trim_start());
     }
     Some(Pause {
         kind: normal_kind(kind),
         pause_us: millis_to_micros(millis.parse().ok()?),
         rounded_bytes: bytes(before).zip(bytes(after)),
-        reason: Some(reason.trim_end_matches([';', '.']).to_owned()).filter(|reason| !reason.is_empty()),
+        reason: Some(reason.trim_end_matches([';', '.']).to_owned())
+            .filter(|reason| !reason.is_empty()),
         ..pause
     })
 }
@@ -85,10 +97,20 @@ fn from_summary(pause: Pause, text: &str) -> Option<Pause> {
 fn from_pairs(pause: Pause, text: &str) -> Option<Pause> {
     // The last value may have been cut, and is never one that is needed.
     let whole_pairs = text.trim_end().rsplit_once(' ')?.0;
-    let pairs: Vec<_> = PAIR.captures_iter(whole_pairs).map(|pair| pair.extract::<2>().1).collect();
-    let value = |keys: &[&str]| pairs.iter().find(|[key, _]| keys.contains(key)).map(|[_, value]| *value);
-    let before = value(&["total_size_before", "start_object_size"]).and_then(|bytes| bytes.parse().ok());
-    let after = value(&["total_size_after", "end_object_size"]).and_then(|bytes| bytes.parse().ok());
+    let pairs: Vec<_> = PAIR
+        .captures_iter(whole_pairs)
+        .map(|pair| pair.extract::<2>().1)
+        .collect();
+    let value = |keys: &[&str]| {
+        pairs
+            .iter()
+            .find(|[key, _]| keys.contains(key))
+            .map(|[_, value]| *value)
+    };
+    let before =
+        value(&["total_size_before", "start_object_size"]).and_then(|bytes| bytes.parse().ok());
+    let after =
+        value(&["total_size_after", "end_object_size"]).and_then(|bytes| bytes.parse().ok());
     Some(Pause {
         kind: normal_kind(value(&["gc"])?),
         pause_us: checked_micros(value(&["pause"])?.parse().ok()?)?,
@@ -107,7 +129,10 @@ fn from_json(pause: Pause, json: &str) -> Option<Pause> {
         start_object_size: Option<u64>,
         end_object_size: Option<u64>,
     }
-    let record: Record = serde_json::Deserializer::from_str(json).into_iter().next()?.ok()?;
+    let record: Record = serde_json::Deserializer::from_str(json)
+        .into_iter()
+        .next()?
+        .ok()?;
     Some(Pause {
         kind: normal_kind(&record.gc),
         pause_us: checked_micros(record.pause)?,
@@ -118,7 +143,9 @@ fn from_json(pause: Pause, json: &str) -> Option<Pause> {
 }
 
 fn checked_micros(millis: f64) -> Option<u64> {
-    (0.0..1e9).contains(&millis).then(|| millis_to_micros(millis))
+    (0.0..1e9)
+        .contains(&millis)
+        .then(|| millis_to_micros(millis))
 }
 
 fn normal_kind(kind: &str) -> String {

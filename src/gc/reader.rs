@@ -10,10 +10,8 @@ use super::{GcStats, Liveness, Pause, census_lines, pauses, traces};
 use crate::base::HashSet;
 use crate::input::{Line, Warnings};
 
-const TORN: &str =
-    "torn GC record, skipped; redirect to a file rather than a pipe, or record a trace, which cannot tear";
-const INCOMPLETE: &str =
-    "incomplete sets of object statistics: their totals are left blank; record a trace to lose none";
+const TORN: &str = "torn GC record, skipped; redirect to a file rather than a pipe, or record a trace, which cannot tear";
+const INCOMPLETE: &str = "incomplete sets of object statistics: their totals are left blank; record a trace to lose none";
 const DAMAGED_PAYLOAD: &str = "damaged statistics in a trace event, skipped";
 
 /// Records are searched for, not anchored: logcat and unfinished program output put text in front.
@@ -27,7 +25,10 @@ struct Markers {
 
 static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
     census: Finder::new(r#"{ "isolate": ""#),
-    zones: [Finder::new(r#"{"type": "zone"#), Finder::new(r#"{"type": "v8-zone-trace""#)],
+    zones: [
+        Finder::new(r#"{"type": "zone"#),
+        Finder::new(r#"{"type": "v8-zone-trace""#),
+    ],
     text_census: Finder::new("] heap:0x"),
     pause: Finder::new(" ms: "),
     crash: Finder::new("<--- Last few GCs --->"),
@@ -56,11 +57,16 @@ impl GcReader {
         } else if markers.text_census.find(text).is_some() {
             let record = census_lines::parse_text(text).filter(|_| line.is_whole);
             record.is_some_and(|(record, time_ms)| self.assembly.add(record, Some(time_ms)))
-        } else if let Some(is_whole) = markers.pause.find(text).and_then(|_| self.read_pauses(text)) {
+        } else if let Some(is_whole) = markers
+            .pause
+            .find(text)
+            .and_then(|_| self.read_pauses(text))
+        {
             is_whole
         } else {
             if markers.crash.find(text).is_some() {
-                self.before_crash.get_or_insert_with(|| self.pauses.iter().map(identity).collect());
+                self.before_crash
+                    .get_or_insert_with(|| self.pauses.iter().map(identity).collect());
             }
             return false;
         };
@@ -74,11 +80,15 @@ impl GcReader {
     /// After a torn record nothing on the line is trusted: what follows may end in another isolate's numbers.
     fn read_censuses(&mut self, mut text: &[u8]) -> bool {
         loop {
-            let Some((record, len)) = census_lines::parse_json(text) else { return false };
+            let Some((record, len)) = census_lines::parse_json(text) else {
+                return false;
+            };
             if !self.assembly.add(record, None) {
                 return false;
             }
-            let Some(next) = MARKERS.census.find(&text[len..]) else { return true };
+            let Some(next) = MARKERS.census.find(&text[len..]) else {
+                return true;
+            };
             text = &text[len + next..];
         }
     }
@@ -89,7 +99,11 @@ impl GcReader {
         let is_whole = self.before_crash.is_some() || found.iter().all(Result::is_ok);
         let any = !found.is_empty();
         for pause in found.into_iter().flatten() {
-            if self.before_crash.as_mut().is_none_or(|known| known.insert(identity(&pause))) {
+            if self
+                .before_crash
+                .as_mut()
+                .is_none_or(|known| known.insert(identity(&pause)))
+            {
                 self.pauses.push(pause);
             }
         }
@@ -99,8 +113,11 @@ impl GcReader {
     /// Events must come in each isolate's order.
     pub fn read_traced_census(&mut self, json: &str, liveness: Liveness, warnings: &mut Warnings) {
         self.is_traced = true;
-        let is_whole = traces::records(json, liveness)
-            .is_some_and(|records| records.into_iter().all(|record| self.assembly.add(record, None)));
+        let is_whole = traces::records(json, liveness).is_some_and(|records| {
+            records
+                .into_iter()
+                .all(|record| self.assembly.add(record, None))
+        });
         self.count_traced(is_whole, warnings);
     }
 
@@ -119,12 +136,20 @@ impl GcReader {
     }
 
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
-        warnings.add(INCOMPLETE, self.assembly.finish_file(std::mem::take(&mut self.is_traced)));
+        warnings.add(
+            INCOMPLETE,
+            self.assembly
+                .finish_file(std::mem::take(&mut self.is_traced)),
+        );
         self.before_crash = None;
     }
 
     pub fn finish(self) -> GcStats {
-        GcStats { pauses: self.pauses, zones: self.zones.finish(), ..self.assembly.finish() }
+        GcStats {
+            pauses: self.pauses,
+            zones: self.zones.finish(),
+            ..self.assembly.finish()
+        }
     }
 }
 

@@ -10,8 +10,9 @@ fn set(isolate: &str, id: u32, key: &str, types: &[(&str, u32)]) -> String {
             r#"{head}"instance_type_data", "instance_type": 1, "instance_type_name": "{name}", "overall": {bytes}, "count": 1, "over_allocated": 0, "histogram": [ 1, 0 ],"over_allocated_histogram": [ 0, 0 ] }}"#
         ) + "\n"
     };
-    format!("{head}\"gc_descriptor\", \"time\": {id}.5 }}\n{head}\"bucket_sizes\", \"sizes\": [ 32, 64 ] }}\n")
-        + &types.iter().map(record).collect::<String>()
+    format!(
+        "{head}\"gc_descriptor\", \"time\": {id}.5 }}\n{head}\"bucket_sizes\", \"sizes\": [ 32, 64 ] }}\n"
+    ) + &types.iter().map(record).collect::<String>()
 }
 
 fn collection(isolate: &str, id: u32, types: &[(&str, u32)]) -> String {
@@ -31,12 +32,20 @@ pub fn samples() -> Vec<String> {
         "{:>50}\n{:>50}      1.00ms  50.00%         2  50.00%\n\"c:V8.A\"=2\n\"t:V8.A\"=9\n",
         "Runtime Function/C++ Builtin", "Parse"
     );
-    vec![[4, 5, 6].map(|id| collection("0x1", id, &TYPES)).concat(), [PAUSES, ZONES, "\n", &calls].concat(), trace()]
+    vec![
+        [4, 5, 6].map(|id| collection("0x1", id, &TYPES)).concat(),
+        [PAUSES, ZONES, "\n", &calls].concat(),
+        trace(),
+    ]
 }
 
 #[test]
 fn totals_count_neither_overlays_nor_off_heap_bytes() {
-    let rows = report("gcs", collection("0x1", 4, &TYPES), &["live_bytes", "live_external_bytes", "live_listed_bytes"]);
+    let rows = report(
+        "gcs",
+        collection("0x1", 4, &TYPES),
+        &["live_bytes", "live_external_bytes", "live_listed_bytes"],
+    );
     assert_eq!(rows, json!([[120, 4000, 4123]]));
 }
 
@@ -45,7 +54,12 @@ fn prefixes_other_output_and_other_spacing_change_nothing() {
     let clean = collection("0x1", 4, &TYPES);
     let noisy: String = clean
         .lines()
-        .map(|line| format!("I/v8 ( 4321): {}\r\n{{\"type\":\"progress\",\"id\":1}}\n", line.replace("[ ", "[")))
+        .map(|line| {
+            format!(
+                "I/v8 ( 4321): {}\r\n{{\"type\":\"progress\",\"id\":1}}\n",
+                line.replace("[ ", "[")
+            )
+        })
         .collect();
     assert_eq!(
         report("instance-types", noisy, &["type", "bytes"]),
@@ -55,8 +69,13 @@ fn prefixes_other_output_and_other_spacing_change_nothing() {
 
 #[test]
 fn a_set_that_lost_a_record_is_incomplete_rather_than_smaller() {
-    let torn = collection("0x1", 5, &TYPES).replacen("\"overall\": 100, ", "\"overall\": 1hello\n", 1);
-    let rows = report("gcs", collection("0x1", 4, &TYPES) + &torn, &["gc", "live_bytes", "dead_bytes", "complete"]);
+    let torn =
+        collection("0x1", 5, &TYPES).replacen("\"overall\": 100, ", "\"overall\": 1hello\n", 1);
+    let rows = report(
+        "gcs",
+        collection("0x1", 4, &TYPES) + &torn,
+        &["gc", "live_bytes", "dead_bytes", "complete"],
+    );
     assert_eq!(rows, json!([[4, 120, 120, true], [5, null, 120, false]]));
 }
 
@@ -73,21 +92,34 @@ fn valid_json_with_another_isolate_s_numbers_is_refused() {
 
 #[test]
 fn a_lone_live_set_was_cut() {
-    assert_eq!(report("gcs", set("0x1", 4, "live", &TYPES), &["live_bytes"]), json!([[null]]));
+    assert_eq!(
+        report("gcs", set("0x1", 4, "live", &TYPES), &["live_bytes"]),
+        json!([[null]])
+    );
 }
 
 #[test]
 fn an_id_that_does_not_rise_starts_a_new_isolate() {
-    let text = collection("0x1", 4, &[("JS_OBJECT_TYPE", 9)]) + &collection("0x1", 4, &[("JS_OBJECT_TYPE", 7)]);
-    assert_eq!(report("peaks", text, &["isolate", "peak_bytes"]), json!([["0x1", 9], ["0x1#2", 7]]));
+    let text = collection("0x1", 4, &[("JS_OBJECT_TYPE", 9)])
+        + &collection("0x1", 4, &[("JS_OBJECT_TYPE", 7)]);
+    assert_eq!(
+        report("peaks", text, &["isolate", "peak_bytes"]),
+        json!([["0x1", 9], ["0x1#2", 7]])
+    );
 }
 
 #[test]
 fn v8_5_1_prints_kibibytes() {
-    let line = |name, size| format!("[1:0xa] heap:0xb, time:1.5, gc:1, type:{name}, count:2, size:{size}\n");
+    let line = |name, size| {
+        format!("[1:0xa] heap:0xb, time:1.5, gc:1, type:{name}, count:2, size:{size}\n")
+    };
     let text = line("CODE_TYPE", 3) + &line("*CODE_STUB", 1);
     assert_eq!(
-        report("gcs", text, &["live_bytes", "live_listed_bytes", "dead_bytes", "complete"]),
+        report(
+            "gcs",
+            text,
+            &["live_bytes", "live_listed_bytes", "dead_bytes", "complete"]
+        ),
         json!([[3072, 4096, null, true]])
     );
 }
@@ -103,12 +135,19 @@ fn trace() -> String {
 
 #[test]
 fn a_trace_is_put_in_order_of_time() {
-    assert_eq!(report("gcs", trace(), &["isolate", "gc", "live_bytes"]), json!([["0x1", 7, 70], ["0x1", 8, 80]]));
+    assert_eq!(
+        report("gcs", trace(), &["isolate", "gc", "live_bytes"]),
+        json!([["0x1", 7, 70], ["0x1", 8, 80]])
+    );
 }
 
 #[test]
 fn names_of_any_version_find_a_group() {
-    let group = |name| super::InstanceType::named(name).group.map(|group| group.name);
+    let group = |name| {
+        super::InstanceType::named(name)
+            .group
+            .map(|group| group.name)
+    };
     let names = [
         "JS_MAP_TYPE",
         "MAP_STABLE_TYPE",
@@ -119,27 +158,47 @@ fn names_of_any_version_find_a_group() {
     ];
     assert_eq!(
         names.map(group),
-        [Some("objects"), Some("shapes"), Some("closures"), Some("strings"), Some("other"), None]
+        [
+            Some("objects"),
+            Some("shapes"),
+            Some("closures"),
+            Some("strings"),
+            Some("other"),
+            None
+        ]
     );
 }
 
 #[test]
 fn fifteen_buckets_start_one_step_higher() {
     let bounds = |buckets: u32, bucket| {
-        super::Census { bucket_sizes: (0..buckets).map(|step| 32 << step).collect(), ..Default::default() }
-            .bucket_bounds(bucket)
+        super::Census {
+            bucket_sizes: (0..buckets).map(|step| 32 << step).collect(),
+            ..Default::default()
+        }
+        .bucket_bounds(bucket)
     };
     assert_eq!([bounds(16, 2), bounds(15, 1)], [(Some(64), Some(128)); 2]);
     assert_eq!(
         [bounds(16, 0), bounds(16, 15), bounds(15, 14)],
-        [(None, Some(32)), (Some(524_288), None), (Some(524_288), None)]
+        [
+            (None, Some(32)),
+            (Some(524_288), None),
+            (Some(524_288), None)
+        ]
     );
 }
 
 #[test]
 fn only_types_that_keep_rising_are_growing() {
     let text: String = [(1, 1), (2, 9), (3, 1), (4, 9)]
-        .map(|(id, churn)| collection("0x1", id, &[("JS_OBJECT_TYPE", id << 16), ("JS_ARRAY_TYPE", churn << 16)]))
+        .map(|(id, churn)| {
+            collection(
+                "0x1",
+                id,
+                &[("JS_OBJECT_TYPE", id << 16), ("JS_ARRAY_TYPE", churn << 16)],
+            )
+        })
         .concat();
     let gc = load(text).capture.gc.clone();
     let growing: Vec<_> = gc
@@ -164,13 +223,29 @@ fn pauses_of_every_generation_are_read_and_look_alikes_are_not() {
         [30, "minor-mark-sweep", 200, 9],
         [40, "scavenge", 123, 5]
     ]);
-    assert_eq!(report("gc-pauses", PAUSES, &["time_ms", "kind", "pause_us", "before_bytes"]), expected);
+    assert_eq!(
+        report(
+            "gc-pauses",
+            PAUSES,
+            &["time_ms", "kind", "pause_us", "before_bytes"]
+        ),
+        expected
+    );
 }
 
 #[test]
 fn a_crash_report_repeats_no_pause() {
-    let line = |time| format!("[1:0xa]  {time} ms: Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms  (average mu = 1");
-    let text = format!("{}\n<--- Last few GCs --->\n{}{}\n", line(1), line(1), line(2));
+    let line = |time| {
+        format!(
+            "[1:0xa]  {time} ms: Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms  (average mu = 1"
+        )
+    };
+    let text = format!(
+        "{}\n<--- Last few GCs --->\n{}{}\n",
+        line(1),
+        line(1),
+        line(2)
+    );
     assert_eq!(report("gc-pauses", text, &["time_ms"]), json!([[1], [2]]));
 }
 
@@ -180,5 +255,8 @@ const ZONES: &str = r#"{"type": "zonecreation", "isolate": "0x1", "time": 1.0, "
 
 #[test]
 fn zone_samples_of_both_generations_count() {
-    assert_eq!(report("zones", ZONES, &["samples", "peak_allocated_bytes"]), json!([[2, 70]]));
+    assert_eq!(
+        report("zones", ZONES, &["samples", "peak_allocated_bytes"]),
+        json!([[2, 70]])
+    );
 }

@@ -24,13 +24,33 @@ struct TracedCensus<'a> {
 pub fn records(json: &str, liveness: Liveness) -> Option<Vec<Record<'_>>> {
     let census: TracedCensus = serde_json::from_str(json).ok()?;
     let mut bodies = vec![
-        Body::Start { time_ms: census.time },
+        Body::Start {
+            time_ms: census.time,
+        },
         Body::Fields(census.field_data),
         Body::BucketSizes(census.bucket_sizes),
     ];
-    for (name, data) in census.type_data.into_iter().filter(|&(name, _)| name != "END") {
-        bodies.push(Body::Type(serde_json::from_str::<TypeData>(data.get()).ok()?.checked(name.as_bytes())?));
+    for (name, data) in census
+        .type_data
+        .into_iter()
+        .filter(|&(name, _)| name != "END")
+    {
+        bodies.push(Body::Type(
+            serde_json::from_str::<TypeData>(data.get())
+                .ok()?
+                .checked(name.as_bytes())?,
+        ));
     }
     let (isolate, id) = (census.isolate.as_bytes(), census.id);
-    Some(bodies.into_iter().map(|body| Record { isolate, id, liveness, body }).collect())
+    Some(
+        bodies
+            .into_iter()
+            .map(|body| Record {
+                isolate,
+                id,
+                liveness,
+                body,
+            })
+            .collect(),
+    )
 }

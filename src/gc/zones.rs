@@ -18,7 +18,11 @@ pub struct ZoneHistory {
 
 impl ZoneHistory {
     pub fn peak_bytes(&self) -> u64 {
-        self.samples.iter().map(|&(_, bytes)| bytes).max().unwrap_or(0)
+        self.samples
+            .iter()
+            .map(|&(_, bytes)| bytes)
+            .max()
+            .unwrap_or(0)
     }
 
     fn raise(&mut self, zone: &str, bytes: u64) {
@@ -56,31 +60,45 @@ pub struct ZoneReader {
 impl ZoneReader {
     /// Takes the JSON record at the start of `text`. `None` unless it is whole.
     pub fn read(&mut self, text: &[u8]) -> Option<()> {
-        let record: Record = serde_json::Deserializer::from_slice(text).into_iter().next()?.ok()?;
+        let record: Record = serde_json::Deserializer::from_slice(text)
+            .into_iter()
+            .next()?
+            .ok()?;
         let record = match record.stats {
             Some(stats) => *stats,
             None => record,
         };
         let (isolate, time) = (record.isolate?, record.time?);
-        let index = *self.by_isolate.entry(isolate).or_insert_with_key(|isolate| {
-            self.histories.push(ZoneHistory { isolate: isolate.clone(), ..ZoneHistory::default() });
-            self.histories.len() - 1
-        });
+        let index = *self
+            .by_isolate
+            .entry(isolate)
+            .or_insert_with_key(|isolate| {
+                self.histories.push(ZoneHistory {
+                    isolate: isolate.clone(),
+                    ..ZoneHistory::default()
+                });
+                self.histories.len() - 1
+            });
         let history = &mut self.histories[index];
         match record.kind.as_str() {
             "zonecreation" => {}
             "zonedestruction" => history.raise(&record.name?, record.size.unwrap_or(0)),
-            _ => history.samples.push((millis_to_micros(time), record.allocated?)),
+            _ => history
+                .samples
+                .push((millis_to_micros(time), record.allocated?)),
         }
         let by_name = record.zones.iter().map(|zone| (&zone.name, zone.allocated));
-        for (name, bytes) in fold_in_order(by_name, |sum: &mut u64, bytes| *sum = sum.saturating_add(bytes)) {
+        for (name, bytes) in fold_in_order(by_name, |sum: &mut u64, bytes| {
+            *sum = sum.saturating_add(bytes)
+        }) {
             history.raise(name, bytes);
         }
         Some(())
     }
 
     pub fn finish(mut self) -> Vec<ZoneHistory> {
-        self.histories.sort_by_cached_key(|history| std::cmp::Reverse(history.peak_bytes()));
+        self.histories
+            .sort_by_cached_key(|history| std::cmp::Reverse(history.peak_bytes()));
         self.histories
     }
 }

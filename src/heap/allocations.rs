@@ -44,22 +44,40 @@ impl Graph {
 
     pub fn allocation_sites(&self) -> Vec<AllocationSite> {
         let trace = &self.trace;
-        let stacks: HashMap<_, _> = trace.stacks.iter().enumerate().map(|(index, stack)| (stack.id, index)).collect();
-        let allocated = trace.stacks_of_nodes.iter().filter_map(|&(node, id)| Some((node, *stacks.get(&id)?)));
-        let by_function = group_in_order(allocated.map(|(node, stack)| (trace.stacks[stack].function, (node, stack))));
+        let stacks: HashMap<_, _> = trace
+            .stacks
+            .iter()
+            .enumerate()
+            .map(|(index, stack)| (stack.id, index))
+            .collect();
+        let allocated = trace
+            .stacks_of_nodes
+            .iter()
+            .filter_map(|&(node, id)| Some((node, *stacks.get(&id)?)));
+        let by_function = group_in_order(
+            allocated.map(|(node, stack)| (trace.stacks[stack].function, (node, stack))),
+        );
         let site = |(function, objects): (usize, Vec<(NodeId, usize)>)| {
-            let by_stack =
-                fold_in_order(objects.iter().map(|&(node, stack)| (stack, self.size(node))), |sum: &mut u64, size| {
-                    *sum += size
-                });
-            let heaviest = by_stack.iter().max_by_key(|(_, bytes)| *bytes).map(|&(stack, _)| stack);
-            let callers =
-                std::iter::successors(heaviest, |&stack| trace.stacks[stack].caller).skip(1).take(CALLERS_KEPT);
+            let by_stack = fold_in_order(
+                objects
+                    .iter()
+                    .map(|&(node, stack)| (stack, self.size(node))),
+                |sum: &mut u64, size| *sum += size,
+            );
+            let heaviest = by_stack
+                .iter()
+                .max_by_key(|(_, bytes)| *bytes)
+                .map(|&(stack, _)| stack);
+            let callers = std::iter::successors(heaviest, |&stack| trace.stacks[stack].caller)
+                .skip(1)
+                .take(CALLERS_KEPT);
             AllocationSite {
                 function: trace.functions[function],
                 live: objects.iter().map(|&(node, _)| node).collect(),
                 live_bytes: by_stack.iter().map(|(_, bytes)| bytes).sum(),
-                callers: callers.map(|stack| trace.functions[trace.stacks[stack].function]).collect(),
+                callers: callers
+                    .map(|stack| trace.functions[trace.stacks[stack].function])
+                    .collect(),
             }
         };
         by_function.into_iter().map(site).collect()

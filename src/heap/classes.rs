@@ -40,17 +40,24 @@ impl Classes {
         let plain = PlainObjects::new(graph);
         let shapes = shapes.map_or_else(|| plain.shapes(graph), <[Shape]>::to_vec);
         let mut names = Strings::default();
-        let layout_names: Vec<_> =
-            plain.class_names(graph, &shapes).into_iter().map(|name| names.intern(name)).collect();
+        let layout_names: Vec<_> = plain
+            .class_names(graph, &shapes)
+            .into_iter()
+            .map(|name| names.intern(name))
+            .collect();
         let type_names: Vec<_> = (0..graph.type_names.len())
             .map(|index| name_of_type(graph, index).map(|name| names.intern(&name)))
             .collect();
         let (mut keys, mut own_names) = (Interner::default(), HashMap::new());
         let mut type_classes = vec![None; type_names.len()];
-        let (mut plain, mut locations) = (plain.objects.iter().peekable(), graph.locations.iter().peekable());
+        let (mut plain, mut locations) = (
+            plain.objects.iter().peekable(),
+            graph.locations.iter().peekable(),
+        );
         let classify = |node: NodeId| {
             let type_index = usize::from(graph.types[node]);
-            let location = std::iter::from_fn(|| locations.next_if(|location| location.node == node)).last();
+            let location =
+                std::iter::from_fn(|| locations.next_if(|location| location.node == node)).last();
             if let Some(name) = type_names[type_index] {
                 return *type_classes[type_index].get_or_insert_with(|| keys.intern((name, None)));
             }
@@ -65,7 +72,14 @@ impl Classes {
         };
         let of_node = graph.nodes().map(classify).collect();
         let has_size = graph.nodes().map(|node| graph.size(node) > 0).collect();
-        Self { names, keys: keys.values, of_node, has_size, members: OnceLock::new(), shapes }
+        Self {
+            names,
+            keys: keys.values,
+            of_node,
+            has_size,
+            members: OnceLock::new(),
+            shapes,
+        }
     }
 
     pub fn of(&self, node: NodeId) -> ClassId {
@@ -84,7 +98,9 @@ impl Classes {
     /// Nodes of size 0 are members of no class.
     pub fn members(&self, class: ClassId) -> &[NodeId] {
         let pairs = self.all_members().map(|node| (self.of(node).index(), node));
-        self.members.get_or_init(|| Buckets::new(self.keys.len(), pairs)).get(class.index())
+        self.members
+            .get_or_init(|| Buckets::new(self.keys.len(), pairs))
+            .get(class.index())
     }
 
     pub(super) fn all_members(&self) -> impl Iterator<Item = NodeId> + Clone {

@@ -13,11 +13,24 @@ pub fn mark(graph: &mut Graph) {
     let mut states = std::mem::take(&mut graph.detachedness);
     let is_native = |node: NodeId| graph.kind(node) == NodeKind::Native;
     let mut given = Vec::new();
-    for (node, state) in graph.nodes().zip(&mut states).filter(|(_, state)| **state != UNKNOWN) {
-        *state = if matches!(*state, ATTACHED | DETACHED) && is_native(node) { *state } else { UNKNOWN };
+    for (node, state) in graph
+        .nodes()
+        .zip(&mut states)
+        .filter(|(_, state)| **state != UNKNOWN)
+    {
+        *state = if matches!(*state, ATTACHED | DETACHED) && is_native(node) {
+            *state
+        } else {
+            UNKNOWN
+        };
         given.push((node, *state));
     }
-    let having = |wanted| given.iter().filter(move |&&(_, state)| state == wanted).map(|&(node, _)| node);
+    let having = |wanted| {
+        given
+            .iter()
+            .filter(move |&&(_, state)| state == wanted)
+            .map(|&(node, _)| node)
+    };
     let mut detached: Vec<_> = having(DETACHED).collect();
     for state in [ATTACHED, DETACHED] {
         graph.spread(having(state), |_, edge| {
@@ -34,8 +47,11 @@ pub fn mark(graph: &mut Graph) {
     let mut renamed = HashMap::new();
     for node in detached {
         let name = graph.names[node];
-        graph.names[node] =
-            *renamed.entry(name).or_insert_with(|| graph.strings.push(&format!("{PREFIX}{}", &graph.strings[name])));
+        graph.names[node] = *renamed.entry(name).or_insert_with(|| {
+            graph
+                .strings
+                .push(&format!("{PREFIX}{}", &graph.strings[name]))
+        });
     }
     graph.detachedness = states;
 }

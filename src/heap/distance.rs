@@ -21,12 +21,17 @@ impl Distances {
     pub fn visiting(graph: &Graph, mut reach: impl FnMut(NodeId, EdgeId, u32)) -> Self {
         let mut distances = IdVec::filled(UNREACHABLE, graph.node_count());
         let user_roots: Vec<_> = graph.user_roots().collect();
-        let system_base = if user_roots.is_empty() { 0 } else { SYSTEM_BASE };
+        let system_base = if user_roots.is_empty() {
+            0
+        } else {
+            SYSTEM_BASE
+        };
         let (pair_edges, mut half_seen_pairs) = (graph.pair_edges(), HashSet::new());
         for (starts, base) in [(user_roots, 1), (vec![graph.root], system_base)] {
             let mut queue = VecDeque::from(starts);
             queue.retain(|&start| {
-                distances[start] == UNREACHABLE && std::mem::replace(&mut distances[start], base) != base
+                distances[start] == UNREACHABLE
+                    && std::mem::replace(&mut distances[start], base) != base
             });
             while let Some(node) = queue.pop_front() {
                 for edge in graph.edges(node) {
@@ -34,7 +39,9 @@ impl Distances {
                     // A WeakMap's value is reached once both its key and its table are.
                     if distances[target] == UNREACHABLE
                         && is_followed(graph, node, edge)
-                        && pair_edges.of(graph, edge).is_none_or(|pair| !half_seen_pairs.insert(pair.number))
+                        && pair_edges
+                            .of(graph, edge)
+                            .is_none_or(|pair| !half_seen_pairs.insert(pair.number))
                     {
                         distances[target] = distances[node].saturating_add(1).min(UNREACHABLE - 1);
                         reach(node, edge, distances[target] - base);
@@ -60,7 +67,8 @@ fn is_followed(graph: &Graph, source: NodeId, edge: EdgeId) -> bool {
     match graph.kind(source) {
         _ if graph.edge_kind(edge) == EdgeKind::Weak => false,
         NodeKind::Hidden => {
-            graph.edge_name(edge) != Some("sloppy_function_map") || graph.name(source) != "system / NativeContext"
+            graph.edge_name(edge) != Some("sloppy_function_map")
+                || graph.name(source) != "system / NativeContext"
         }
         // Maps share descriptor arrays, so a descriptor's value may belong to another map.
         NodeKind::Array if graph.name(source) == "(map descriptors)" => {
@@ -72,7 +80,11 @@ fn is_followed(graph: &Graph, source: NodeId, edge: EdgeId) -> bool {
 
 fn leading_number(graph: &Graph, edge: EdgeId) -> Option<u64> {
     match graph.edge_name(edge) {
-        Some(name) => name.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok(),
+        Some(name) => name
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok(),
         None => Some(graph.edge_labels[edge].into()),
     }
 }

@@ -19,13 +19,30 @@ pub fn dominator_tree<Successors: Iterator<Item = u32>>(
     root: u32,
     successors: impl Fn(u32) -> Successors,
 ) -> DominatorTree {
-    let Search { numbers, mut order, parents, other_edges } = Search::run(nodes, root, successors);
-    let predecessors = Buckets::new(order.len(), other_edges.iter().map(|&(from, to)| (to as usize, from)));
+    let Search {
+        numbers,
+        mut order,
+        parents,
+        other_edges,
+    } = Search::run(nodes, root, successors);
+    let predecessors = Buckets::new(
+        order.len(),
+        other_edges.iter().map(|&(from, to)| (to as usize, from)),
+    );
     drop(other_edges);
     let immediate = immediate_dominators(parents, predecessors);
     order.extend((0..nodes as u32).filter(|&node| numbers[node as usize] == NONE));
-    let dominator = |number: u32| if number == NONE { root } else { order[immediate[number as usize] as usize] };
-    DominatorTree { dominators: numbers.into_iter().map(dominator).collect(), order }
+    let dominator = |number: u32| {
+        if number == NONE {
+            root
+        } else {
+            order[immediate[number as usize] as usize]
+        }
+    };
+    DominatorTree {
+        dominators: numbers.into_iter().map(dominator).collect(),
+        order,
+    }
 }
 
 /// A reached node, known by its number in depth-first order.
@@ -49,15 +66,26 @@ struct Search {
 }
 
 impl Search {
-    fn run<Successors: Iterator<Item = u32>>(nodes: usize, root: u32, successors: impl Fn(u32) -> Successors) -> Self {
+    fn run<Successors: Iterator<Item = u32>>(
+        nodes: usize,
+        root: u32,
+        successors: impl Fn(u32) -> Successors,
+    ) -> Self {
         let (order, parents) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
-        let mut search = Self { numbers: vec![NONE; nodes], order, parents, other_edges: Vec::new() };
+        let mut search = Self {
+            numbers: vec![NONE; nodes],
+            order,
+            parents,
+            other_edges: Vec::new(),
+        };
         let mut path = vec![(search.enter(root, 0), successors(root))];
         while let Some((from, targets)) = path.last_mut() {
             let from = *from;
             let unvisited = targets.find(|&target| {
                 let to = search.numbers[target as usize];
-                search.other_edges.extend((to != NONE).then_some((from, to)));
+                search
+                    .other_edges
+                    .extend((to != NONE).then_some((from, to)));
                 to == NONE
             });
             match unvisited {
@@ -79,7 +107,11 @@ impl Search {
 
 /// Vertices are linked from the last to the first, so all above `current` are linked already.
 fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u32> {
-    let vertex = |(parent, label)| Vertex { ancestor: parent, semi: parent, label };
+    let vertex = |(parent, label)| Vertex {
+        ancestor: parent,
+        semi: parent,
+        label,
+    };
     let vertices = &mut parents.into_iter().zip(0..).map(vertex).collect::<Vec<_>>()[..];
     let mut immediate = vec![0; vertices.len()];
     // One array holds every list of vertices with the same semidominator: a list is emptied before its owner joins one.
@@ -89,8 +121,11 @@ fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
         let mut vertex = waiting[current];
         while vertex != NONE {
             let least = least_on_path(vertices, vertex, current as u32, &mut path);
-            immediate[vertex as usize] =
-                if vertices[least as usize].semi < current as u32 { least } else { current as u32 };
+            immediate[vertex as usize] = if vertices[least as usize].semi < current as u32 {
+                least
+            } else {
+                current as u32
+            };
             vertex = waiting[vertex as usize];
         }
         for (nth, &predecessor) in predecessors.get(current).iter().enumerate() {
@@ -102,7 +137,10 @@ fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
             } else {
                 current as u32
             };
-            vertices[current].semi = vertices[current].semi.min(vertices[least as usize].semi).min(predecessor);
+            vertices[current].semi = vertices[current]
+                .semi
+                .min(vertices[least as usize].semi)
+                .min(predecessor);
         }
         let semi = vertices[current].semi as usize;
         waiting[current] = std::mem::replace(&mut waiting[semi], current as u32);
@@ -119,7 +157,10 @@ fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
 #[inline]
 fn fetch(vertices: &[Vertex], upcoming: &[u32]) {
     std::hint::black_box(
-        upcoming.iter().take(FETCHED_TOGETHER).fold(0, |sum, &vertex| sum ^ vertices[vertex as usize].ancestor),
+        upcoming
+            .iter()
+            .take(FETCHED_TOGETHER)
+            .fold(0, |sum, &vertex| sum ^ vertices[vertex as usize].ancestor),
     );
 }
 
@@ -132,7 +173,10 @@ fn least_on_path(vertices: &mut [Vertex], start: u32, current: u32, path: &mut V
     }
     let mut above = vertices[top as usize];
     while let Some(index) = path.pop() {
-        let mut vertex = Vertex { ancestor: above.ancestor, ..vertices[index as usize] };
+        let mut vertex = Vertex {
+            ancestor: above.ancestor,
+            ..vertices[index as usize]
+        };
         if vertices[above.label as usize].semi < vertices[vertex.label as usize].semi {
             vertex.label = above.label;
         }
@@ -152,16 +196,32 @@ mod tests {
 
     fn tree_of(nodes: usize, edges: &[(u32, u32)]) -> DominatorTree {
         let successors = Buckets::new(nodes, edges.iter().map(|&(from, to)| (from as usize, to)));
-        dominator_tree(nodes, 0, |node| successors.get(node as usize).iter().copied())
+        dominator_tree(nodes, 0, |node| {
+            successors.get(node as usize).iter().copied()
+        })
     }
 
     #[test]
     fn a_long_list_whose_items_the_root_also_holds_needs_no_recursion() {
         const LINKS: u32 = 100_000;
-        let list = (0..LINKS).flat_map(|link| [(link, link + 1), (link + 1, link), (link + 1, LINKS + 1 + link)]);
-        let edges: Vec<_> = list.chain((0..LINKS).map(|link| (0, LINKS + 1 + link))).collect();
+        let list = (0..LINKS).flat_map(|link| {
+            [
+                (link, link + 1),
+                (link + 1, link),
+                (link + 1, LINKS + 1 + link),
+            ]
+        });
+        let edges: Vec<_> = list
+            .chain((0..LINKS).map(|link| (0, LINKS + 1 + link)))
+            .collect();
         let tree = tree_of(2 * LINKS as usize + 1, &edges);
-        assert_eq!((tree.dominators[LINKS as usize], tree.dominators[2 * LINKS as usize]), (LINKS - 1, 0));
+        assert_eq!(
+            (
+                tree.dominators[LINKS as usize],
+                tree.dominators[2 * LINKS as usize]
+            ),
+            (LINKS - 1, 0)
+        );
     }
 
     proptest! {

@@ -22,20 +22,39 @@ impl Graph {
     }
 
     pub fn duplicate_strings(&self) -> Vec<Duplicate> {
-        let mut texts =
-            Texts { graph: self, strings: Strings::default(), of_node: IdVec::filled(None, self.node_count()) };
-        let strings =
-            self.nodes().filter(|&node| matches!(self.kind(node), NodeKind::String | NodeKind::ConcatenatedString));
-        let keyed = strings.filter(|&node| self.size(node) > 0).filter_map(|node| {
-            let is_flattened = self.kind(node) == NodeKind::ConcatenatedString
-                && self.halves(node).iter().any(|half| half.is_none_or(|half| texts.of(half) == Sym::EMPTY));
-            (!is_flattened).then(|| ((texts.of(node), self.truncated_identity(node)), node))
+        let mut texts = Texts {
+            graph: self,
+            strings: Strings::default(),
+            of_node: IdVec::filled(None, self.node_count()),
+        };
+        let strings = self.nodes().filter(|&node| {
+            matches!(
+                self.kind(node),
+                NodeKind::String | NodeKind::ConcatenatedString
+            )
         });
-        let groups = group_in_order(keyed).into_iter().filter(|(_, copies)| copies.len() > 1);
+        let keyed = strings
+            .filter(|&node| self.size(node) > 0)
+            .filter_map(|node| {
+                let is_flattened = self.kind(node) == NodeKind::ConcatenatedString
+                    && self
+                        .halves(node)
+                        .iter()
+                        .any(|half| half.is_none_or(|half| texts.of(half) == Sym::EMPTY));
+                (!is_flattened).then(|| ((texts.of(node), self.truncated_identity(node)), node))
+            });
+        let groups = group_in_order(keyed)
+            .into_iter()
+            .filter(|(_, copies)| copies.len() > 1);
         let duplicates = groups.map(|((text, _), copies)| {
             let sizes = copies.iter().map(|&node| self.size(node));
             let (self_bytes, largest) = (sizes.clone().sum(), sizes.max().unwrap_or(0));
-            Duplicate { text: texts.strings[text].to_owned(), copies, self_bytes, wasted_bytes: self_bytes - largest }
+            Duplicate {
+                text: texts.strings[text].to_owned(),
+                copies,
+                self_bytes,
+                wasted_bytes: self_bytes - largest,
+            }
         });
         duplicates.collect()
     }
@@ -43,7 +62,13 @@ impl Graph {
     /// The length and hash that Deno and Chromium give a string whose text was cut.
     fn truncated_identity(&self, node: NodeId) -> Option<[Option<&str>; 2]> {
         self.follow(node, EdgeKind::Internal, "truncated")?;
-        let value = |name| self.follow(self.follow(node, EdgeKind::Internal, name)?, EdgeKind::Internal, "value");
+        let value = |name| {
+            self.follow(
+                self.follow(node, EdgeKind::Internal, name)?,
+                EdgeKind::Internal,
+                "value",
+            )
+        };
         Some(["length", "hash"].map(|name| value(name).map(|value| self.name(value))))
     }
 }
@@ -67,7 +92,13 @@ impl Texts<'_> {
                 // Marked now, so that a cycle in a damaged file ends.
                 self.of_node[node] = Some(Sym::EMPTY);
                 pending.push((node, true));
-                pending.extend(self.graph.halves(node).into_iter().flatten().map(|half| (half, false)));
+                pending.extend(
+                    self.graph
+                        .halves(node)
+                        .into_iter()
+                        .flatten()
+                        .map(|half| (half, false)),
+                );
             } else {
                 self.of_node[node] = Some(self.strings.intern(self.graph.name(node)));
             }
@@ -76,9 +107,15 @@ impl Texts<'_> {
     }
 
     fn join(&mut self, node: NodeId) -> Sym {
-        let halves = self.graph.halves(node).map(|half| half.and_then(|half| self.of_node[half]).unwrap_or(Sym::EMPTY));
+        let halves = self.graph.halves(node).map(|half| {
+            half.and_then(|half| self.of_node[half])
+                .unwrap_or(Sym::EMPTY)
+        });
         let [first, second] = halves.map(|half| &self.strings[half]);
-        let Some(room) = UNITS_KEPT.checked_sub(utf16_len(first)).filter(|&room| room > 0) else {
+        let Some(room) = UNITS_KEPT
+            .checked_sub(utf16_len(first))
+            .filter(|&room| room > 0)
+        else {
             return halves[0];
         };
         let joined: String = first.chars().chain(second.chars().take(room)).collect();

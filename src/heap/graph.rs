@@ -67,7 +67,11 @@ impl WideColumn {
 
     #[inline]
     pub fn get(&self, index: usize) -> u64 {
-        u64::from(self.low[index]) | self.high.get(index).map_or(0, |&high| u64::from(high) << 32)
+        u64::from(self.low[index])
+            | self
+                .high
+                .get(index)
+                .map_or(0, |&high| u64::from(high) << 32)
     }
 
     #[inline]
@@ -150,20 +154,29 @@ impl Graph {
 
     #[inline]
     pub fn size(&self, node: NodeId) -> u64 {
-        self.self_sizes.get_or_init(|| super::self_size::with_backing_stores(self)).get(node.index())
+        self.self_sizes
+            .get_or_init(|| super::self_size::with_backing_stores(self))
+            .get(node.index())
     }
 
     pub fn is_string(&self, node: NodeId) -> bool {
-        matches!(self.kind(node), NodeKind::String | NodeKind::ConcatenatedString | NodeKind::SlicedString)
+        matches!(
+            self.kind(node),
+            NodeKind::String | NodeKind::ConcatenatedString | NodeKind::SlicedString
+        )
     }
 
     pub fn location(&self, node: NodeId) -> Option<NodeLocation> {
-        self.locations.binary_search_by_key(&node, |location| location.node).ok().map(|index| self.locations[index])
+        self.locations
+            .binary_search_by_key(&node, |location| location.node)
+            .ok()
+            .map(|index| self.locations[index])
     }
 
     #[inline]
     pub fn edges(&self, node: NodeId) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
-        (self.first_edges[node.index()]..self.first_edges[node.index() + 1]).map(|edge| EdgeId::at(edge as usize))
+        (self.first_edges[node.index()]..self.first_edges[node.index() + 1])
+            .map(|edge| EdgeId::at(edge as usize))
     }
 
     #[inline]
@@ -177,7 +190,11 @@ impl Graph {
     }
 
     pub fn source(&self, edge: EdgeId) -> NodeId {
-        NodeId::at(self.first_edges.partition_point(|&first| first as usize <= edge.index()) - 1)
+        NodeId::at(
+            self.first_edges
+                .partition_point(|&first| first as usize <= edge.index())
+                - 1,
+        )
     }
 
     /// `None` for an edge that has a number instead. In Dart that includes the root's `internal` edges.
@@ -197,20 +214,29 @@ impl Graph {
     /// The edge's name, or its number in brackets. Older Dart negates an element's index for a replacement.
     pub fn edge_label(&self, edge: EdgeId) -> Cow<'_, str> {
         let number = self.edge_labels[edge];
-        let number = if self.is_dart { i64::from(number as i32) } else { number.into() };
-        self.edge_name(edge).map_or_else(|| Cow::Owned(format!("[{number}]")), Cow::Borrowed)
+        let number = if self.is_dart {
+            i64::from(number as i32)
+        } else {
+            number.into()
+        };
+        self.edge_name(edge)
+            .map_or_else(|| Cow::Owned(format!("[{number}]")), Cow::Borrowed)
     }
 
     /// The target of the node's first edge of this kind and name.
     pub fn follow(&self, node: NodeId, kind: EdgeKind, name: &str) -> Option<NodeId> {
-        let is_wanted = |&edge: &EdgeId| self.edge_kind(edge) == kind && self.edge_name(edge) == Some(name);
-        self.edges(node).find(is_wanted).map(|edge| self.target(edge))
+        let is_wanted =
+            |&edge: &EdgeId| self.edge_kind(edge) == kind && self.edge_name(edge) == Some(name);
+        self.edges(node)
+            .find(is_wanted)
+            .map(|edge| self.target(edge))
     }
 
     /// Where the program's own references start, as opposed to the engine's.
     pub(super) fn user_roots(&self) -> impl Iterator<Item = NodeId> {
         let targets = self.edges(self.root).map(|edge| self.target(edge));
-        targets.filter(|&node| self.kind(node) != NodeKind::Synthetic || self.is_document_trees(node))
+        targets
+            .filter(|&node| self.kind(node) != NodeKind::Synthetic || self.is_document_trees(node))
     }
 
     pub(super) fn is_document_trees(&self, node: NodeId) -> bool {
@@ -218,7 +244,8 @@ impl Graph {
     }
 
     pub(super) fn pair_edges(&self) -> &PairEdges {
-        self.pair_edges.get_or_init(|| PairEdges::new(&self.strings))
+        self.pair_edges
+            .get_or_init(|| PairEdges::new(&self.strings))
     }
 
     /// Spreads from each start along the edges for which `enter` says that it has newly claimed the target.
@@ -241,11 +268,20 @@ impl Graph {
 }
 
 impl EdgeKind {
-    pub(super) const NAMED: [Self; 7] =
-        [Self::Context, Self::Element, Self::Property, Self::Internal, Self::Hidden, Self::Shortcut, Self::Weak];
+    pub(super) const NAMED: [Self; 7] = [
+        Self::Context,
+        Self::Element,
+        Self::Property,
+        Self::Internal,
+        Self::Hidden,
+        Self::Shortcut,
+        Self::Weak,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["context", "element", "property", "internal", "hidden", "shortcut", "weak", "other"][self as usize]
+        [
+            "context", "element", "property", "internal", "hidden", "shortcut", "weak", "other",
+        ][self as usize]
     }
 }
 

@@ -13,17 +13,23 @@ impl Heap {
         let (graph, retention, classes) = (&self.graph, self.retention(), self.classes());
         let least = (retention.retained(graph.root) / LEAST_SHARE).max(1);
         let is_store = |node| {
-            matches!(graph.kind(node), NodeKind::Array | NodeKind::Hidden) || graph.name(node).starts_with("system / ")
+            matches!(graph.kind(node), NodeKind::Array | NodeKind::Hidden)
+                || graph.name(node).starts_with("system / ")
         };
         let mut holders = Vec::new();
         let mut pending = vec![graph.root];
         while let Some(node) = pending.pop() {
-            let large = retention.dominated(node).iter().copied().filter(|&child| retention.retained(child) >= least);
-            let heir = large
-                .clone()
-                .find(|&child| retention.retained(child) > retention.retained(node) / 4 * QUARTERS_TO_PASS_ON);
-            let heads_list =
-                heir.is_some_and(|heir| classes.of(heir) == classes.of(node) && graph.kind(node) == NodeKind::Object);
+            let large = retention
+                .dominated(node)
+                .iter()
+                .copied()
+                .filter(|&child| retention.retained(child) >= least);
+            let heir = large.clone().find(|&child| {
+                retention.retained(child) > retention.retained(node) / 4 * QUARTERS_TO_PASS_ON
+            });
+            let heads_list = heir.is_some_and(|heir| {
+                classes.of(heir) == classes.of(node) && graph.kind(node) == NodeKind::Object
+            });
             if !heads_list {
                 pending.extend(large);
             }

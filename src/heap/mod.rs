@@ -55,8 +55,19 @@ impl Heap {
         let mut graph = reader::read(reader, progress)?;
         progress.stage("Finding detached nodes")?;
         detached::mark(&mut graph);
-        let (distances, classes, retention, class_totals, retainers, paths, script_names) = Default::default();
-        Ok(Self { file, graph, distances, classes, retention, class_totals, retainers, paths, script_names })
+        let (distances, classes, retention, class_totals, retainers, paths, script_names) =
+            Default::default();
+        Ok(Self {
+            file,
+            graph,
+            distances,
+            classes,
+            retention,
+            class_totals,
+            retainers,
+            paths,
+            script_names,
+        })
     }
 
     /// A root and nothing else, which gives a table its columns when there is no snapshot.
@@ -64,7 +75,8 @@ impl Heap {
         let json = br#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
             "node_types":[["synthetic"]],"edge_fields":[],"edge_types":[]},"node_count":1,"edge_count":0},
             "nodes":[0,0,1,0,0],"strings":[""]}"#;
-        Self::read(String::new(), &mut &json[..], &Progress::default()).expect("the snapshot is a constant")
+        Self::read(String::new(), &mut &json[..], &Progress::default())
+            .expect("the snapshot is a constant")
     }
 
     /// Runs every analysis that the explorer needs, so that none holds up a key later.
@@ -121,8 +133,14 @@ impl Heap {
     /// The edges that lead to the node.
     pub fn retainers(&self, node: NodeId) -> &[EdgeId] {
         let graph = &self.graph;
-        let by_target =
-            || Buckets::new(graph.node_count(), graph.all_edges().map(|edge| (graph.target(edge).index(), edge)));
+        let by_target = || {
+            Buckets::new(
+                graph.node_count(),
+                graph
+                    .all_edges()
+                    .map(|edge| (graph.target(edge).index(), edge)),
+            )
+        };
         self.retainers.get_or_init(by_target).get(node.index())
     }
 
@@ -131,7 +149,11 @@ impl Heap {
         let mut edges = self.retainers(node).to_vec();
         edges.sort_by_cached_key(|&edge| {
             let distance = self.distance(self.graph.source(edge)).unwrap_or(u32::MAX);
-            (Some(edge) != self.last_edge_to(node), self.graph.edge_kind(edge) == EdgeKind::Weak, distance)
+            (
+                Some(edge) != self.last_edge_to(node),
+                self.graph.edge_kind(edge) == EdgeKind::Weak,
+                distance,
+            )
         });
         edges
     }

@@ -9,8 +9,9 @@ use crate::base::{HashMap, Id, StringList, Sym};
 
 static PAIR_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let object = r"[^\n\r\u{2028}\u{2029}]* @[0-9]+";
-    let pattern =
-        format!(r"^[0-9]+ / part of key \({object}\) -> value \({object}\) pair in WeakMap \(table @[0-9]+\)$");
+    let pattern = format!(
+        r"^[0-9]+ / part of key \({object}\) -> value \({object}\) pair in WeakMap \(table @[0-9]+\)$"
+    );
     Regex::new(&pattern).expect("the pattern is a constant")
 });
 
@@ -29,14 +30,26 @@ pub struct PairEdges {
 
 impl PairEdges {
     pub fn new(strings: &StringList) -> Self {
-        let mut edges = Self { is_pair_name: vec![false; strings.len()], pairs: HashMap::new() };
+        let mut edges = Self {
+            is_pair_name: vec![false; strings.len()],
+            pairs: HashMap::new(),
+        };
         let mut numbers = HashMap::new();
         for sym in (0..strings.len()).map(Sym::at) {
             let name = &strings[sym];
-            if name.ends_with(')') && name.starts_with(|c: char| c.is_ascii_digit()) && PAIR_NAME.is_match(name) {
+            if name.ends_with(')')
+                && name.starts_with(|c: char| c.is_ascii_digit())
+                && PAIR_NAME.is_match(name)
+            {
                 let next = numbers.len();
-                let number = *numbers.entry(name.trim_start_matches(|c: char| c.is_ascii_digit())).or_insert(next);
-                let table_id = name.trim_end_matches(')').rsplit('@').next().and_then(|id| id.parse().ok());
+                let number = *numbers
+                    .entry(name.trim_start_matches(|c: char| c.is_ascii_digit()))
+                    .or_insert(next);
+                let table_id = name
+                    .trim_end_matches(')')
+                    .rsplit('@')
+                    .next()
+                    .and_then(|id| id.parse().ok());
                 edges.is_pair_name[sym.index()] = true;
                 edges.pairs.insert(sym, Pair { number, table_id });
             }
@@ -46,9 +59,9 @@ impl PairEdges {
 
     #[inline]
     pub fn of(&self, graph: &Graph, edge: EdgeId) -> Option<Pair> {
-        let name = graph
-            .edge_sym(edge)
-            .filter(|name| graph.edge_kind(edge) == EdgeKind::Internal && self.is_pair_name[name.index()])?;
+        let name = graph.edge_sym(edge).filter(|name| {
+            graph.edge_kind(edge) == EdgeKind::Internal && self.is_pair_name[name.index()]
+        })?;
         self.pairs.get(&name).copied()
     }
 }

@@ -42,7 +42,9 @@ impl Heap {
 
     /// The edges of a shortest path, from the node back to its root.
     pub fn edges_back_from(&self, node: NodeId) -> impl Iterator<Item = EdgeId> {
-        std::iter::successors(self.last_edge_to(node), |&edge| self.last_edge_to(self.graph.source(edge)))
+        std::iter::successors(self.last_edge_to(node), |&edge| {
+            self.last_edge_to(self.graph.source(edge))
+        })
     }
 
     /// `global.sessionCache › table › Session`
@@ -53,32 +55,58 @@ impl Heap {
         }
         let (head_end, steps_after) = self.paths().heads[node];
         let in_order = |end, most: u32| -> Vec<_> {
-            self.edges_back_from(end).take(most as usize).collect::<Vec<_>>().into_iter().rev().collect()
+            self.edges_back_from(end)
+                .take(most as usize)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .collect()
         };
-        let (head, tail) = (in_order(head_end, STEPS_AT_EACH_END), in_order(node, steps_after.min(STEPS_AT_EACH_END)));
+        let (head, tail) = (
+            in_order(head_end, STEPS_AT_EACH_END),
+            in_order(node, steps_after.min(STEPS_AT_EACH_END)),
+        );
         // Newer V8 reaches the global object through contexts and handles, which say nothing.
-        let from_global =
-            head.iter().rposition(|&edge| self.is_global(graph.target(edge))).map_or(0, |place| place + 1);
+        let from_global = head
+            .iter()
+            .rposition(|&edge| self.is_global(graph.target(edge)))
+            .map_or(0, |place| place + 1);
         let (start, head) = match head.get(from_global) {
             Some(&edge) => (graph.source(edge), &head[from_global..]),
             None => (head_end, &[][..]),
         };
         let mut text = self.start_name(start);
-        head.iter().for_each(|&edge| self.push_step(&mut text, edge));
+        head.iter()
+            .for_each(|&edge| self.push_step(&mut text, edge));
         if steps_after > STEPS_AT_EACH_END {
-            text.push_str(&format!(" › … {} …", plural(steps_after - STEPS_AT_EACH_END, "step")));
+            text.push_str(&format!(
+                " › … {} …",
+                plural(steps_after - STEPS_AT_EACH_END, "step")
+            ));
         }
-        tail.iter().for_each(|&edge| self.push_step(&mut text, edge));
-        if tail.last().or(head.last()).is_some_and(|&edge| self.ends_unnamed(edge)) {
+        tail.iter()
+            .for_each(|&edge| self.push_step(&mut text, edge));
+        if tail
+            .last()
+            .or(head.last())
+            .is_some_and(|&edge| self.ends_unnamed(edge))
+        {
             text.push_str(&format!(" › {}", clip(self.class_name(node), LONGEST_NAME)));
         }
-        if text.is_empty() { "(root)".to_owned() } else { text.trim_start_matches(" › ").to_owned() }
+        if text.is_empty() {
+            "(root)".to_owned()
+        } else {
+            text.trim_start_matches(" › ").to_owned()
+        }
     }
 
     pub(super) fn is_global(&self, node: NodeId) -> bool {
         let name = self.graph.name(node).split(' ').next();
         self.graph.kind(node) == NodeKind::Object
-            && matches!(name, Some("global" | "Window" | "DedicatedWorkerGlobalScope"))
+            && matches!(
+                name,
+                Some("global" | "Window" | "DedicatedWorkerGlobalScope")
+            )
     }
 
     fn start_name(&self, start: NodeId) -> String {
@@ -90,7 +118,10 @@ impl Heap {
 
     /// A slot of a table or of a list of roots: its number says nothing, so the step is named after what it holds.
     fn is_slot(&self, edge: EdgeId) -> bool {
-        let is_numbered = self.graph.edge_name(edge).is_none_or(|name| name.starts_with(|c: char| c.is_ascii_digit()));
+        let is_numbered = self
+            .graph
+            .edge_name(edge)
+            .is_none_or(|name| name.starts_with(|c: char| c.is_ascii_digit()));
         let is_element = self.graph.edge_kind(edge) == EdgeKind::Element
             && self.graph.kind(self.graph.source(edge)) == NodeKind::Object;
         is_numbered && !is_element && self.graph.edge_kind(edge) != EdgeKind::Property
@@ -106,12 +137,18 @@ impl Heap {
         let label = graph.edge_label(edge);
         let label = clip(&label, LONGEST_NAME);
         text.push_str(&match graph.edge_kind(edge) {
-            _ if self.is_slot(edge) && (graph.is_dart || graph.kind(target) == NodeKind::Synthetic) => {
+            _ if self.is_slot(edge)
+                && (graph.is_dart || graph.kind(target) == NodeKind::Synthetic) =>
+            {
                 format!(" › {}", clip(graph.name(target), LONGEST_NAME))
             }
-            _ if self.is_slot(edge) => format!(" › {}", clip(self.class_name(target), LONGEST_NAME)),
+            _ if self.is_slot(edge) => {
+                format!(" › {}", clip(self.class_name(target), LONGEST_NAME))
+            }
             EdgeKind::Element => label.into_owned(),
-            EdgeKind::Property if graph.is_dart => format!(" › {}", clip(&self.label(target), LONGEST_NAME)),
+            EdgeKind::Property if graph.is_dart => {
+                format!(" › {}", clip(&self.label(target), LONGEST_NAME))
+            }
             EdgeKind::Property => format!(".{label}"),
             _ => format!(" › {label}"),
         });

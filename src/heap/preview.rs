@@ -18,13 +18,20 @@ const MOST_EDGES_VISITED: usize = 64;
 impl Heap {
     /// The node in a few words: its class, a function's name, a string's text, or a plain object's first properties.
     pub fn label(&self, node: NodeId) -> Cow<'_, str> {
-        if is_plain(&self.graph, node) { format!("{{{}}}", self.contents(node)).into() } else { self.brief_label(node) }
+        if is_plain(&self.graph, node) {
+            format!("{{{}}}", self.contents(node)).into()
+        } else {
+            self.brief_label(node)
+        }
     }
 
     /// Like `label`, but any object shows what it holds, which tells the members of a class apart.
     pub fn preview(&self, node: NodeId) -> Cow<'_, str> {
         let is_instance = self.graph.kind(node) == NodeKind::Object && !is_plain(&self.graph, node);
-        match Some(node).filter(|_| is_instance).map(|node| self.contents(node)).filter(|contents| !contents.is_empty())
+        match Some(node)
+            .filter(|_| is_instance)
+            .map(|node| self.contents(node))
+            .filter(|contents| !contents.is_empty())
         {
             Some(contents) if self.graph.name(node) == "Array" => format!("[{contents}]").into(),
             Some(contents) => format!("{} {{{contents}}}", self.graph.name(node)).into(),
@@ -34,14 +41,20 @@ impl Heap {
 
     fn contents(&self, node: NodeId) -> String {
         let graph = &self.graph;
-        let shown = graph.edges(node).take(MOST_EDGES_VISITED).filter_map(|edge| {
-            let value = || clip(&self.brief_label(graph.target(edge)), VALUE_CELLS).into_owned();
-            match (graph.edge_kind(edge), graph.edge_name(edge)) {
-                (EdgeKind::Property, Some(name)) if name != "__proto__" => Some(format!("{name}: {}", value())),
-                (EdgeKind::Element, _) => Some(value()),
-                _ => None,
-            }
-        });
+        let shown = graph
+            .edges(node)
+            .take(MOST_EDGES_VISITED)
+            .filter_map(|edge| {
+                let value =
+                    || clip(&self.brief_label(graph.target(edge)), VALUE_CELLS).into_owned();
+                match (graph.edge_kind(edge), graph.edge_name(edge)) {
+                    (EdgeKind::Property, Some(name)) if name != "__proto__" => {
+                        Some(format!("{name}: {}", value()))
+                    }
+                    (EdgeKind::Element, _) => Some(value()),
+                    _ => None,
+                }
+            });
         list_some(shown, PROPERTIES_SHOWN)
     }
 
@@ -49,10 +62,14 @@ impl Heap {
         let graph = &self.graph;
         let name = graph.name(node);
         match graph.kind(node) {
-            _ if graph.is_dart && name.starts_with("Unnamed [") => Cow::Borrowed(graph.type_name(node)),
+            _ if graph.is_dart && name.starts_with("Unnamed [") => {
+                Cow::Borrowed(graph.type_name(node))
+            }
             _ if graph.is_dart => Cow::Owned(super::dart::without_private_key(name)),
             NodeKind::String | NodeKind::ConcatenatedString => {
-                self.string_start(node).map_or(Cow::Borrowed(name), |text| Cow::Owned(format!("\"{text}\"")))
+                self.string_start(node).map_or(Cow::Borrowed(name), |text| {
+                    Cow::Owned(format!("\"{text}\""))
+                })
             }
             NodeKind::Closure => Cow::Owned(format!("{name}()")),
             NodeKind::RegExp if !name.starts_with('/') => Cow::Owned(format!("/{name}/")),
@@ -81,8 +98,15 @@ impl Heap {
     pub fn position(&self, node: NodeId) -> Option<(&str, u32, u32)> {
         let location = self.graph.location(node)?;
         let name = &self.graph.strings[*self.script_names().get(&location.script_id)?];
-        let name = name.strip_prefix("system / Script").map_or(name, |rest| rest.trim_start_matches(" / "));
-        Some((name, location.line.checked_add(1)?, location.column.checked_add(1)?)).filter(|_| !name.is_empty())
+        let name = name
+            .strip_prefix("system / Script")
+            .map_or(name, |rest| rest.trim_start_matches(" / "));
+        Some((
+            name,
+            location.line.checked_add(1)?,
+            location.column.checked_add(1)?,
+        ))
+        .filter(|_| !name.is_empty())
     }
 
     /// A location has only the script's id. Any closure with that id leads to the script's own node.
@@ -96,9 +120,16 @@ impl Heap {
                     .find_map(|name| graph.follow(shared, EdgeKind::Internal, name))
             };
             let mut names = HashMap::new();
-            for location in graph.locations.iter().filter(|location| graph.kind(location.node) == NodeKind::Closure) {
+            for location in graph
+                .locations
+                .iter()
+                .filter(|location| graph.kind(location.node) == NodeKind::Closure)
+            {
                 if !names.contains_key(&location.script_id) {
-                    names.extend(script_of(location.node).map(|script| (location.script_id, graph.names[script])));
+                    names.extend(
+                        script_of(location.node)
+                            .map(|script| (location.script_id, graph.names[script])),
+                    );
                 }
             }
             names

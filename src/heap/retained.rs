@@ -18,15 +18,25 @@ impl Retention {
         let (counts, orphans) = counting_edges(graph);
         let root = graph.root.index() as u32;
         let tree = dominator_tree(graph.node_count(), root, |node| {
-            let counting = graph.edges(NodeId::at(node as usize)).filter(|&edge| counts[edge]);
+            let counting = graph
+                .edges(NodeId::at(node as usize))
+                .filter(|&edge| counts[edge]);
             let adopted = if node == root { &orphans[..] } else { &[] };
-            counting.map(|edge| graph.target(edge).index() as u32).chain(adopted.iter().copied())
+            counting
+                .map(|edge| graph.target(edge).index() as u32)
+                .chain(adopted.iter().copied())
         });
         let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
         for &node in tree.order[1..].iter().rev() {
-            retained[NodeId::at(tree.dominators[node as usize] as usize)] += retained[NodeId::at(node as usize)];
+            retained[NodeId::at(tree.dominators[node as usize] as usize)] +=
+                retained[NodeId::at(node as usize)];
         }
-        Self { root: graph.root, tree, retained, dominated: OnceLock::new() }
+        Self {
+            root: graph.root,
+            tree,
+            retained,
+            dominated: OnceLock::new(),
+        }
     }
 
     /// `None` for the root.
@@ -41,17 +51,24 @@ impl Retention {
 
     /// Every node, each after its dominator.
     pub fn top_down(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        self.tree.order.iter().map(|&node| NodeId::at(node as usize))
+        self.tree
+            .order
+            .iter()
+            .map(|&node| NodeId::at(node as usize))
     }
 
     /// The tree with each subtree in one run: every node, and the place where its run ends. Plain passes over columns
     /// wait less for memory than a walk would.
     pub(super) fn preorder(&self) -> Vec<(NodeId, u32)> {
-        let below_root =
-            self.tree.order[1..].iter().map(|&node| (node as usize, self.tree.dominators[node as usize] as usize));
+        let below_root = self.tree.order[1..]
+            .iter()
+            .map(|&node| (node as usize, self.tree.dominators[node as usize] as usize));
         // First each subtree's size and then, once its own place is known, the next free place in it.
         let mut counters = vec![1_u32; self.retained.len()];
-        below_root.clone().rev().for_each(|(node, dominator)| counters[dominator] += counters[node]);
+        below_root
+            .clone()
+            .rev()
+            .for_each(|(node, dominator)| counters[dominator] += counters[node]);
         let mut preorder = vec![(self.root, counters.len() as u32); counters.len()];
         counters[self.root.index()] = 1;
         for (node, dominator) in below_root {
@@ -63,8 +80,13 @@ impl Retention {
     }
 
     pub fn dominated(&self, node: NodeId) -> &[NodeId] {
-        let pairs = self.retained.ids().filter_map(|node| Some((self.dominator(node)?.index(), node)));
-        self.dominated.get_or_init(|| Buckets::new(self.retained.len(), pairs)).get(node.index())
+        let pairs = self
+            .retained
+            .ids()
+            .filter_map(|node| Some((self.dominator(node)?.index(), node)));
+        self.dominated
+            .get_or_init(|| Buckets::new(self.retained.len(), pairs))
+            .get(node.index())
     }
 }
 
@@ -83,14 +105,23 @@ fn counting_edges(graph: &Graph) -> (IdVec<EdgeId, bool>, Vec<u32>) {
                 EdgeKind::Weak => false,
                 EdgeKind::Shortcut => is_root,
                 // The key retains a WeakMap's value, not the table.
-                _ => pair_edges.of(graph, edge).is_none_or(|pair| pair.table_id != Some(graph.id(source))),
+                _ => pair_edges
+                    .of(graph, edge)
+                    .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
             };
             if is_strong && target != source && (may_hold_page || !is_page_owned[target]) {
                 (counts[edge], is_entered[target]) = (true, true);
             }
         }
     }
-    (counts, graph.nodes().filter(|&node| !is_entered[node]).map(|node| node.index() as u32).collect())
+    (
+        counts,
+        graph
+            .nodes()
+            .filter(|&node| !is_entered[node])
+            .map(|node| node.index() as u32)
+            .collect(),
+    )
 }
 
 /// What the program can reach. The debugger's and the engine's references to it are ignored.
@@ -100,10 +131,15 @@ fn page_owned(graph: &Graph) -> IdVec<NodeId, bool> {
         EdgeKind::Element => graph.is_document_trees(graph.target(edge)),
         kind => kind == EdgeKind::Shortcut,
     };
-    let starts: Vec<_> = graph.edges(graph.root).filter(starts_page).map(|edge| graph.target(edge)).collect();
+    let starts: Vec<_> = graph
+        .edges(graph.root)
+        .filter(starts_page)
+        .map(|edge| graph.target(edge))
+        .collect();
     starts.iter().for_each(|&start| is_owned[start] = true);
     graph.spread(starts, |_, edge| {
-        graph.edge_kind(edge) != EdgeKind::Weak && !std::mem::replace(&mut is_owned[graph.target(edge)], true)
+        graph.edge_kind(edge) != EdgeKind::Weak
+            && !std::mem::replace(&mut is_owned[graph.target(edge)], true)
     });
     is_owned
 }

@@ -22,7 +22,10 @@ pub fn with_backing_stores(graph: &Graph) -> WideColumn {
             && holder != graph.root
             && graph.kind(holder) != NodeKind::Synthetic
         {
-            sizes.set(holder.index(), sizes.get(holder.index()) + sizes.get(node.index()));
+            sizes.set(
+                holder.index(),
+                sizes.get(holder.index()) + sizes.get(node.index()),
+            );
             sizes.set(node.index(), 0);
         }
     }
@@ -37,10 +40,16 @@ fn find_holders(graph: &Graph) -> IdVec<NodeId, Holders> {
         _ => Holders::NotAbsorbable,
     };
     let mut holders: IdVec<_, _> = graph.nodes().map(at_first).collect();
-    let starts = graph.nodes().filter(|&node| at_first(node) == Holders::NotAbsorbable);
+    let starts = graph
+        .nodes()
+        .filter(|&node| at_first(node) == Holders::NotAbsorbable);
     graph.spread(starts, |source, edge| {
         let target = graph.target(edge);
-        let offered = if holders[source] == Holders::NotAbsorbable { Holders::One(source) } else { holders[source] };
+        let offered = if holders[source] == Holders::NotAbsorbable {
+            Holders::One(source)
+        } else {
+            holders[source]
+        };
         holders[target] = match holders[target] {
             Holders::NotAbsorbable | Holders::Many => return false,
             same if same == offered || graph.edge_kind(edge) == EdgeKind::Weak => return false,

@@ -21,22 +21,30 @@ impl Graph {
         for target in self.all_edges().map(|edge| self.target(edge)) {
             entering[target] = entering[target].saturating_add(1);
         }
-        let mut sums =
-            Statistics { total: self.extra_native_bytes, native: self.extra_native_bytes, ..Statistics::default() };
+        let mut sums = Statistics {
+            total: self.extra_native_bytes,
+            native: self.extra_native_bytes,
+            ..Statistics::default()
+        };
         for node in self.nodes() {
             let size = self.size(node);
             sums.total += size;
             match self.kind(node) {
                 NodeKind::Native => {
                     sums.native += size;
-                    sums.typed_arrays += if self.name(node) == "system / JSArrayBufferData" { size } else { 0 };
+                    sums.typed_arrays += if self.name(node) == "system / JSArrayBufferData" {
+                        size
+                    } else {
+                        0
+                    };
                 }
                 NodeKind::Code => sums.code += size,
                 NodeKind::Hidden => sums.system += size,
                 _ if self.is_string(node) => sums.strings += size,
                 _ if self.name(node) == "Array" => {
-                    let own_elements =
-                        self.follow(node, EdgeKind::Internal, "elements").filter(|&store| entering[store] == 1);
+                    let own_elements = self
+                        .follow(node, EdgeKind::Internal, "elements")
+                        .filter(|&store| entering[store] == 1);
                     sums.js_arrays += size + own_elements.map_or(0, |store| self.size(store));
                 }
                 _ => {}

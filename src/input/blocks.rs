@@ -37,20 +37,28 @@ enum Supply {
 
 impl Blocks {
     pub fn new(mut reader: Box<dyn Read + Send>, reads_ahead: bool) -> io::Result<Self> {
-        let with = |supply| Self { supply, block: Block::new(), consumed: 0, cut: false };
+        let with = |supply| Self {
+            supply,
+            block: Block::new(),
+            consumed: 0,
+            cut: false,
+        };
         if !reads_ahead {
             return Ok(with(Supply::Direct(reader)));
         }
-        let ((send_filled, filled), (emptied, receive_emptied)) = (sync_channel(BLOCKS_AHEAD), channel());
-        std::thread::Builder::new().name("decompressor".into()).spawn(move || {
-            loop {
-                let mut block = receive_emptied.try_recv().unwrap_or_else(|_| Block::new());
-                let (outcome, is_last) = (block.fill(&mut reader), block.len < BLOCK_BYTES);
-                if send_filled.send((block, outcome)).is_err() || is_last {
-                    return;
+        let ((send_filled, filled), (emptied, receive_emptied)) =
+            (sync_channel(BLOCKS_AHEAD), channel());
+        std::thread::Builder::new()
+            .name("decompressor".into())
+            .spawn(move || {
+                loop {
+                    let mut block = receive_emptied.try_recv().unwrap_or_else(|_| Block::new());
+                    let (outcome, is_last) = (block.fill(&mut reader), block.len < BLOCK_BYTES);
+                    if send_filled.send((block, outcome)).is_err() || is_last {
+                        return;
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok(with(Supply::Ahead { filled, emptied }))
     }
 
@@ -74,14 +82,19 @@ impl Blocks {
         if self.block.len < BLOCK_BYTES {
             self.supply = Supply::Finished;
         }
-        self.cut = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::UnexpectedEof);
+        self.cut = outcome
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::UnexpectedEof);
         if self.cut { Ok(()) } else { outcome }
     }
 }
 
 impl Block {
     fn new() -> Self {
-        Self { bytes: Box::new(Aligned([0; BLOCK_BYTES])), len: 0 }
+        Self {
+            bytes: Box::new(Aligned([0; BLOCK_BYTES])),
+            len: 0,
+        }
     }
 
     /// What was read before an error stays.

@@ -20,11 +20,14 @@ impl Format {
     pub fn of(head: &[u8]) -> Self {
         let text = head.trim_ascii_start();
         let inside = text.get(1..).unwrap_or_default().trim_ascii_start();
-        let array_after = |from: usize| memchr::memchr(b'[', &head[from..]).map(|bracket| from + bracket + 1);
+        let array_after =
+            |from: usize| memchr::memchr(b'[', &head[from..]).map(|bracket| from + bracket + 1);
         let events_at = match text.first() {
             Some(b'{') if Self::starts_snapshot(inside) => return Self::HeapSnapshot,
             Some(b'{') => memmem::find(head, b"\"traceEvents\"").and_then(array_after),
-            Some(b'[') if inside.starts_with(b"{") && memmem::find(head, b"\"ph\"").is_some() => array_after(0),
+            Some(b'[') if inside.starts_with(b"{") && memmem::find(head, b"\"ph\"").is_some() => {
+                array_after(0)
+            }
             _ => None,
         };
         match events_at {
@@ -36,7 +39,12 @@ impl Format {
 
     /// `edges` comes first once a tool has sorted the keys. The snapshot reader explains why that cannot be read.
     fn starts_snapshot(members: &[u8]) -> bool {
-        let value_after = |key: &[u8]| members.strip_prefix(key)?.iter().find(|byte| !b": \t\r\n".contains(byte));
+        let value_after = |key: &[u8]| {
+            members
+                .strip_prefix(key)?
+                .iter()
+                .find(|byte| !b": \t\r\n".contains(byte))
+        };
         value_after(b"\"snapshot\"") == Some(&b'{')
             || value_after(b"\"edges\"") == Some(&b'[')
             || members.starts_with(b"\"") && memmem::find(members, b"\"node_fields\"").is_some()
@@ -53,7 +61,13 @@ mod tests {
         assert_eq!(Format::of(b"[123:0x1]  12 ms: Scavenge"), Format::Lines);
         assert_eq!(Format::of(b"\n\n\nlistening\n"), Format::Lines);
         assert_eq!(Format::of(b"{\n  \"snapshot\": {"), Format::HeapSnapshot);
-        assert_eq!(Format::of(b"{\"traceEvents\": [{"), Format::JsonTrace { events_at: 17 });
-        assert_eq!(Format::of(b"[\n{\"ph\":\"M\"}"), Format::JsonTrace { events_at: 1 });
+        assert_eq!(
+            Format::of(b"{\"traceEvents\": [{"),
+            Format::JsonTrace { events_at: 17 }
+        );
+        assert_eq!(
+            Format::of(b"[\n{\"ph\":\"M\"}"),
+            Format::JsonTrace { events_at: 1 }
+        );
     }
 }

@@ -21,7 +21,10 @@ pub struct Line<'a> {
     pub is_whole: bool,
 }
 
-pub fn for_each_line(reader: &mut impl BufRead, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+pub fn for_each_line(
+    reader: &mut impl BufRead,
+    mut visit: impl FnMut(Line) -> Result<()>,
+) -> Result<()> {
     let (mut number, mut offset) = (1, 0);
     let mut unfinished = Vec::new();
     loop {
@@ -36,15 +39,27 @@ pub fn for_each_line(reader: &mut impl BufRead, mut visit: impl FnMut(Line) -> R
                 unfinished.extend_from_slice(bytes);
                 bytes = &unfinished;
             }
-            visit(Line { bytes: without_returns(bytes), number, offset, is_whole: true })?;
+            visit(Line {
+                bytes: without_returns(bytes),
+                number,
+                offset,
+                is_whole: true,
+            })?;
             number += 1;
             offset += bytes.len() as u64 + 1;
             start = end + 1;
             unfinished.clear();
         }
         let fits = unfinished.len() + block.len() - start <= MAX_RECORD_BYTES;
-        ensure!(fits, "line {number} is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20);
-        ensure!(number <= MAX_LINES, "more lines than the limit of {MAX_LINES}");
+        ensure!(
+            fits,
+            "line {number} is longer than the limit of {} MiB",
+            MAX_RECORD_BYTES >> 20
+        );
+        ensure!(
+            number <= MAX_LINES,
+            "more lines than the limit of {MAX_LINES}"
+        );
         unfinished.extend_from_slice(&block[start..]);
         let consumed = block.len();
         reader.consume(consumed);
@@ -52,7 +67,12 @@ pub fn for_each_line(reader: &mut impl BufRead, mut visit: impl FnMut(Line) -> R
     if unfinished.is_empty() {
         return Ok(());
     }
-    visit(Line { bytes: without_returns(&unfinished), number, offset, is_whole: false })
+    visit(Line {
+        bytes: without_returns(&unfinished),
+        number,
+        offset,
+        is_whole: false,
+    })
 }
 
 /// Text that passed through `adb shell` or two conversions ends its lines in more than one carriage return.
@@ -73,11 +93,25 @@ mod tests {
             let mut lines = Vec::new();
             let mut reader = std::io::BufReader::with_capacity(block, &b"one\r\n\nthree\ncut"[..]);
             for_each_line(&mut reader, |line| {
-                lines.push(format!("{} {} {} {}", line.number, line.offset, line.bytes.escape_ascii(), line.is_whole));
+                lines.push(format!(
+                    "{} {} {} {}",
+                    line.number,
+                    line.offset,
+                    line.bytes.escape_ascii(),
+                    line.is_whole
+                ));
                 Ok(())
             })
             .unwrap();
-            assert_eq!(lines, ["1 0 one true", "2 5  true", "3 6 three true", "4 12 cut false"]);
+            assert_eq!(
+                lines,
+                [
+                    "1 0 one true",
+                    "2 5  true",
+                    "3 6 three true",
+                    "4 12 cut false"
+                ]
+            );
         }
     }
 }

@@ -28,7 +28,9 @@ pub struct Status {
 
 impl Status {
     pub fn bytes_per_second(&self) -> u64 {
-        self.started.map_or(0, |started| (self.bytes as f64 / started.elapsed().as_secs_f64().max(1e-3)) as u64)
+        self.started.map_or(0, |started| {
+            (self.bytes as f64 / started.elapsed().as_secs_f64().max(1e-3)) as u64
+        })
     }
 }
 
@@ -36,7 +38,13 @@ impl Progress {
     pub fn start_file(&self, file: &str, total_bytes: Option<u64>) {
         self.bytes.store(0, Relaxed);
         let started = Some(Instant::now());
-        *self.lock() = Status { file: file.to_owned(), stage: "Reading", total_bytes, started, ..Status::default() };
+        *self.lock() = Status {
+            file: file.to_owned(),
+            stage: "Reading",
+            total_bytes,
+            started,
+            ..Status::default()
+        };
     }
 
     /// Names the work that starts now. Fails once the load is cancelled.
@@ -63,7 +71,10 @@ impl Progress {
     }
 
     pub fn status(&self) -> Status {
-        Status { bytes: self.bytes.load(Relaxed), ..self.lock().clone() }
+        Status {
+            bytes: self.bytes.load(Relaxed),
+            ..self.lock().clone()
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Status> {

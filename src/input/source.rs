@@ -45,7 +45,11 @@ pub struct Input {
 
 impl Source {
     pub fn from_argument(path: &Path) -> Self {
-        if path == Path::new("-") { Self::Stdin } else { Self::Path(path.to_owned()) }
+        if path == Path::new("-") {
+            Self::Stdin
+        } else {
+            Self::Path(path.to_owned())
+        }
     }
 
     pub fn name(&self) -> String {
@@ -63,23 +67,46 @@ impl Source {
             Self::Memory { bytes, .. } => (Box::new(io::Cursor::new(bytes.clone())), None),
         };
         progress.start_file(&self.name(), stamp.as_ref().map(|stamp| stamp.len));
-        let metered = Box::new(Metered { raw, progress: progress.clone() });
-        let (plain, compression) = niffler::send::get_reader(metered).map_err(|error| match error {
-            niffler::Error::FileTooShort if progress.status().bytes == 0 => anyhow!(EMPTY),
-            niffler::Error::FileTooShort => anyhow!(Unreadable("the file is too short to be anything that V8 writes")),
-            niffler::Error::FeatureDisabled => {
-                anyhow!(Unreadable("only gzip and zstd are read directly; unpack this file first"))
-            }
-            niffler::Error::IOError(error) => error.into(),
-        })?;
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-        let mut reader = Blocks::new(Box::new(text), compression != niffler::send::compression::Format::No)?;
+        let metered = Box::new(Metered {
+            raw,
+            progress: progress.clone(),
+        });
+        let (plain, compression) =
+            niffler::send::get_reader(metered).map_err(|error| match error {
+                niffler::Error::FileTooShort if progress.status().bytes == 0 => anyhow!(EMPTY),
+                niffler::Error::FileTooShort => anyhow!(Unreadable(
+                    "the file is too short to be anything that V8 writes"
+                )),
+                niffler::Error::FeatureDisabled => {
+                    anyhow!(Unreadable(
+                        "only gzip and zstd are read directly; unpack this file first"
+                    ))
+                }
+                niffler::Error::IOError(error) => error.into(),
+            })?;
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(plain);
+        let mut reader = Blocks::new(
+            Box::new(text),
+            compression != niffler::send::compression::Format::No,
+        )?;
         let is_empty = reader.fill_buf()?.is_empty();
-        ensure!(!is_empty || !reader.was_cut(), "the compressed data is cut short");
+        ensure!(
+            !is_empty || !reader.was_cut(),
+            "the compressed data is cut short"
+        );
         ensure!(!is_empty, EMPTY);
         let head = reader.fill_buf()?;
-        let store = stamp.as_ref().and_then(|stamp| reopen_if_verbatim(&stamp.path, head));
-        Ok(Input { reader, store: store.map_or_else(Store::spooled, Store::in_place), stamp })
+        let store = stamp
+            .as_ref()
+            .and_then(|stamp| reopen_if_verbatim(&stamp.path, head));
+        Ok(Input {
+            reader,
+            store: store.map_or_else(Store::spooled, Store::in_place),
+            stamp,
+        })
     }
 }
 
@@ -87,7 +114,9 @@ impl Source {
 fn reopen_if_verbatim(path: &Path, head: &[u8]) -> Option<File> {
     let mut file = File::open(path).ok()?;
     let mut stored = vec![0; head.len().min(256)];
-    file.rewind().and_then(|()| file.read_exact(&mut stored)).ok()?;
+    file.rewind()
+        .and_then(|()| file.read_exact(&mut stored))
+        .ok()?;
     head.starts_with(&stored).then_some(file)
 }
 
@@ -102,7 +131,9 @@ impl Read for Metered {
         if self.progress.is_cancelled() {
             return Err(io::Error::other("cancelled"));
         }
-        self.raw.read(buffer).inspect(|&bytes| self.progress.add_bytes(bytes))
+        self.raw
+            .read(buffer)
+            .inspect(|&bytes| self.progress.add_bytes(bytes))
     }
 }
 
@@ -117,7 +148,11 @@ pub struct FileStamp {
 impl FileStamp {
     fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok().filter(Metadata::is_file)?;
-        Some(Self { path: path.to_owned(), len: metadata.len(), modified: metadata.modified().ok() })
+        Some(Self {
+            path: path.to_owned(),
+            len: metadata.len(),
+            modified: metadata.modified().ok(),
+        })
     }
 
     /// What has happened to the file since, if anything.

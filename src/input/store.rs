@@ -36,17 +36,27 @@ impl Store {
     }
 
     pub fn spooled() -> Self {
-        Self(Mutex::new(Backing::Spooled { spool: None, len: 0 }))
+        Self(Mutex::new(Backing::Spooled {
+            spool: None,
+            len: 0,
+        }))
     }
 
     /// Remembers `bytes`, which lie at `offset` of the input's text.
     pub fn keep(&mut self, mut offset: u64, bytes: &[u8]) -> Result<Extent> {
-        if let Backing::Spooled { spool, len } = self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            append(spool, bytes).context("cannot write a temporary file; set TMPDIR to a folder with room")?;
+        if let Backing::Spooled { spool, len } =
+            self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        {
+            append(spool, bytes)
+                .context("cannot write a temporary file; set TMPDIR to a folder with room")?;
             offset = *len;
             *len += bytes.len() as u64;
         }
-        Ok(Extent { offset, len: bytes.len().try_into()?, checksum: checksum(bytes) })
+        Ok(Extent {
+            offset,
+            len: bytes.len().try_into()?,
+            checksum: checksum(bytes),
+        })
     }
 
     pub fn read(&self, extent: Extent) -> Result<Vec<u8>> {
@@ -60,7 +70,9 @@ impl Store {
                 spool.get_mut()
             }
         };
-        let read = file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(&mut bytes));
+        let read = file
+            .seek(SeekFrom::Start(extent.offset))
+            .and_then(|_| file.read_exact(&mut bytes));
         ensure!(read.is_ok() && checksum(&bytes) == extent.checksum, CHANGED);
         Ok(bytes)
     }
@@ -75,7 +87,10 @@ impl Default for Store {
 fn append(spool: &mut Option<BufWriter<File>>, bytes: &[u8]) -> io::Result<()> {
     match spool {
         Some(spool) => spool,
-        None => spool.insert(BufWriter::with_capacity(SPOOL_BUFFER_BYTES, tempfile::tempfile()?)),
+        None => spool.insert(BufWriter::with_capacity(
+            SPOOL_BUFFER_BYTES,
+            tempfile::tempfile()?,
+        )),
     }
     .write_all(bytes)
 }

@@ -13,16 +13,28 @@ pub struct Warning {
 
 impl Warning {
     pub fn lines(&self) -> String {
-        self.first_lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+        self.first_lines
+            .iter()
+            .map(u64::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// `v8.log: 2 × malformed record, skipped (lines 7, 90)`
     pub fn describe(&self, file: &str) -> String {
-        let times = if self.count > 1 { format!("{} × ", count(self.count)) } else { String::new() };
+        let times = if self.count > 1 {
+            format!("{} × ", count(self.count))
+        } else {
+            String::new()
+        };
         let lines = match self.first_lines.len() as u64 {
             0 => String::new(),
             1 => format!(" (line {})", self.lines()),
-            kept => format!(" (lines {}{})", self.lines(), if kept < self.count { ", …" } else { "" }),
+            kept => format!(
+                " (lines {}{})",
+                self.lines(),
+                if kept < self.count { ", …" } else { "" }
+            ),
         };
         format!("{file}: {times}{}{lines}", self.cause)
     }
@@ -56,10 +68,18 @@ impl Warnings {
     }
 
     fn entry(&mut self, cause: &'static str) -> &mut Warning {
-        let place = self.0.iter().position(|warning| warning.cause == cause).unwrap_or_else(|| {
-            self.0.push(Warning { cause, count: 0, first_lines: Vec::new() });
-            self.0.len() - 1
-        });
+        let place = self
+            .0
+            .iter()
+            .position(|warning| warning.cause == cause)
+            .unwrap_or_else(|| {
+                self.0.push(Warning {
+                    cause,
+                    count: 0,
+                    first_lines: Vec::new(),
+                });
+                self.0.len() - 1
+            });
         &mut self.0[place]
     }
 }

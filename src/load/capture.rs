@@ -45,6 +45,12 @@ impl Loaded {
 
     /// Says so if a file is no longer what was read.
     pub fn change_on_disk(&self) -> Option<String> {
-        self.files().find_map(|file| Some(format!("{} {}", file_name(&file.name), file.stamp.as_ref()?.change()?)))
+        self.files().find_map(|file| {
+            Some(format!(
+                "{} {}",
+                file_name(&file.name),
+                file.stamp.as_ref()?.change()?
+            ))
+        })
     }
 }

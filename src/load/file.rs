@@ -34,8 +34,17 @@ pub struct Readers {
 
 impl Readers {
     pub fn read(&mut self, source: &Source, progress: &Arc<Progress>) -> Result<()> {
-        let Input { mut reader, store, stamp } = source.open(progress)?;
-        let mut file = FileInfo { name: source.name(), contents: String::new(), warnings: Warnings::default(), stamp };
+        let Input {
+            mut reader,
+            store,
+            stamp,
+        } = source.open(progress)?;
+        let mut file = FileInfo {
+            name: source.name(),
+            contents: String::new(),
+            warnings: Warnings::default(),
+            stamp,
+        };
         let records_before = (self.gc.records, self.counters.records);
         let mut contents = Vec::from_iter(match Format::of(reader.fill_buf()?) {
             Format::HeapSnapshot => Some(self.read_heap(&file.name, &mut reader, progress)?),
@@ -52,11 +61,19 @@ impl Readers {
         self.counters.finish_file(&mut file.warnings);
         ensure!(!contents.is_empty(), UNRECOGNISED);
         file.warnings.add(CUT_COMPRESSION, reader.was_cut().into());
-        self.files.push(FileInfo { contents: contents.join(", "), ..file });
+        self.files.push(FileInfo {
+            contents: contents.join(", "),
+            ..file
+        });
         Ok(())
     }
 
-    fn read_heap(&mut self, name: &str, reader: &mut impl BufRead, progress: &Progress) -> Result<String> {
+    fn read_heap(
+        &mut self,
+        name: &str,
+        reader: &mut impl BufRead,
+        progress: &Progress,
+    ) -> Result<String> {
         let heap = Heap::read(name.to_owned(), reader, progress)?;
         // Only the end of a compressed file shows whether its checksum holds.
         std::io::copy(reader, &mut std::io::sink())?;
@@ -81,12 +98,17 @@ impl Readers {
         let mut log = LogReader::new(file.name.clone(), store);
         let mut has_records = false;
         for_each_line(reader, |line| {
-            if log.read(line)? || self.gc.read(line, &mut file.warnings) || self.counters.read(line, &mut file.warnings)
+            if log.read(line)?
+                || self.gc.read(line, &mut file.warnings)
+                || self.counters.read(line, &mut file.warnings)
             {
                 has_records = true;
             } else {
                 log.skip(line);
-                ensure!(has_records || line.offset < MOST_BYTES_BEFORE_A_RECORD, UNRECOGNISED);
+                ensure!(
+                    has_records || line.offset < MOST_BYTES_BEFORE_A_RECORD,
+                    UNRECOGNISED
+                );
             }
             if line.number % LINES_PER_PROGRESS == 0 {
                 progress.set_counts(if log.has_records() {
@@ -103,17 +125,29 @@ impl Readers {
     }
 
     /// Threads flush their events in any order, so object statistics are put aside until all can be sorted by time.
-    fn read_trace(&mut self, format: Format, reader: &mut impl BufRead, warnings: &mut Warnings) -> Result<String> {
-        let (mut spool, mut censuses, mut found) = (Store::spooled(), Vec::new(), Warnings::default());
+    fn read_trace(
+        &mut self,
+        format: Format,
+        reader: &mut impl BufRead,
+        warnings: &mut Warnings,
+    ) -> Result<String> {
+        let (mut spool, mut censuses, mut found) =
+            (Store::spooled(), Vec::new(), Warnings::default());
         let visit = |payload: Payload| match payload {
-            Payload::ObjectStats { timestamp, live, dead } => {
+            Payload::ObjectStats {
+                timestamp,
+                live,
+                dead,
+            } => {
                 let sets = [(Liveness::Live, live), (Liveness::Dead, dead)].into_iter();
-                censuses.extend(
-                    sets.filter_map(|(liveness, json)| Some((timestamp, liveness, spool.keep(0, json?.as_bytes())))),
-                );
+                censuses.extend(sets.filter_map(|(liveness, json)| {
+                    Some((timestamp, liveness, spool.keep(0, json?.as_bytes())))
+                }));
             }
             Payload::ZoneStats(json) => self.gc.read_traced_zones(json, &mut found),
-            Payload::RuntimeCalls { process, table } => self.counters.read_traced_calls(process, table, &mut found),
+            Payload::RuntimeCalls { process, table } => {
+                self.counters.read_traced_calls(process, table, &mut found)
+            }
         };
         if let Format::JsonTrace { events_at } = format {
             reader.consume(events_at);
@@ -123,14 +157,30 @@ impl Readers {
         }
         censuses.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, liveness, extent) in censuses {
-            self.gc.read_traced_census(str::from_utf8(&spool.read(extent?)?)?, liveness, &mut found);
+            self.gc.read_traced_census(
+                str::from_utf8(&spool.read(extent?)?)?,
+                liveness,
+                &mut found,
+            );
         }
         warnings.append(found);
         Ok("trace".to_owned())
     }
 
     pub fn finish(self) -> Capture {
-        let Self { files, logs, heaps, gc, counters } = self;
-        Capture { files, logs, gc: Arc::new(gc.finish()), counters: counters.finish(), heaps }
+        let Self {
+            files,
+            logs,
+            heaps,
+            gc,
+            counters,
+        } = self;
+        Capture {
+            files,
+            logs,
+            gc: Arc::new(gc.finish()),
+            counters: counters.finish(),
+            heaps,
+        }
     }
 }

@@ -14,8 +14,7 @@ use self::file::Readers;
 use crate::input::{Progress, Source, Unreadable};
 use crate::v8log::{Log, SourceMap};
 
-const OTHER_PROCESS: &str =
-    "the baseline seems to be from another process, so object ids do not match; compare two snapshots of one run";
+const OTHER_PROCESS: &str = "the baseline seems to be from another process, so object ids do not match; compare two snapshots of one run";
 const UNUSED_SOURCE_MAP: &str = "the source map fits no script in this log, and was not used";
 
 /// What to open.
@@ -35,16 +34,28 @@ impl Plan {
         if self.ranks_logs {
             put_main_isolate_first(&mut capture.logs);
         }
-        let baseline = (!self.baseline.is_empty()).then(|| read_all(&self.baseline, progress)).transpose()?;
+        let baseline = (!self.baseline.is_empty())
+            .then(|| read_all(&self.baseline, progress))
+            .transpose()?;
         for path in &self.source_maps {
             let map = Arc::new(SourceMap::read(path).with_context(|| path.display().to_string())?);
-            let logs = capture.logs.iter().chain(baseline.iter().flat_map(|baseline| &baseline.logs));
+            let logs = capture
+                .logs
+                .iter()
+                .chain(baseline.iter().flat_map(|baseline| &baseline.logs));
             if logs.filter(|log| log.apply_source_map(&map)).count() == 0 {
                 capture.files[0].warnings.add(UNUSED_SOURCE_MAP, 1);
             }
         }
-        if let Some(old) = baseline.as_ref().and_then(|baseline| baseline.heaps.first()) {
-            for heap in capture.heaps.iter().filter(|heap| !heap.graph.is_dart && !heap.seems_same_process_as(old)) {
+        if let Some(old) = baseline
+            .as_ref()
+            .and_then(|baseline| baseline.heaps.first())
+        {
+            for heap in capture
+                .heaps
+                .iter()
+                .filter(|heap| !heap.graph.is_dart && !heap.seems_same_process_as(old))
+            {
                 capture
                     .files
                     .iter_mut()
@@ -52,7 +63,10 @@ impl Plan {
                     .for_each(|file| file.warnings.add(OTHER_PROCESS, 1));
             }
         }
-        Ok(Loaded { capture: Arc::new(capture), baseline: baseline.map(Arc::new) })
+        Ok(Loaded {
+            capture: Arc::new(capture),
+            baseline: baseline.map(Arc::new),
+        })
     }
 
     /// Also runs every analysis, so that no screen has to wait for one.
@@ -66,12 +80,19 @@ impl Plan {
             progress.stage("Looking for findings")?;
             log.findings()?;
         }
-        loaded.capture.heaps.iter().try_for_each(|heap| heap.analyse(progress))?;
+        loaded
+            .capture
+            .heaps
+            .iter()
+            .try_for_each(|heap| heap.analyse(progress))?;
         Ok(loaded)
     }
 
     pub fn reads_stdin(&self) -> bool {
-        self.sources.iter().chain(&self.baseline).any(|source| matches!(source, Source::Stdin))
+        self.sources
+            .iter()
+            .chain(&self.baseline)
+            .any(|source| matches!(source, Source::Stdin))
     }
 }
 
@@ -80,7 +101,9 @@ fn read_all(sources: &[Source], progress: &Arc<Progress>) -> Result<Capture> {
     for source in sources {
         match source {
             Source::Path(folder) if folder.is_dir() => read_folder(folder, &mut readers, progress)?,
-            _ => readers.read(source, progress).with_context(|| source.name())?,
+            _ => readers
+                .read(source, progress)
+                .with_context(|| source.name())?,
         }
     }
     Ok(readers.finish())
@@ -95,7 +118,11 @@ fn read_folder(folder: &Path, readers: &mut Readers, progress: &Arc<Progress>) -
             ensure!(error.is::<Unreadable>(), "{}: {error:#}", source.name());
         }
     }
-    ensure!(readers.files.len() > files, "{}: the folder holds no file that V8 wrote", folder.display());
+    ensure!(
+        readers.files.len() > files,
+        "{}: the folder holds no file that V8 wrote",
+        folder.display()
+    );
     put_main_isolate_first(&mut readers.logs[logs..]);
     readers.heaps[heaps..].reverse();
     Ok(())
@@ -104,13 +131,21 @@ fn read_folder(folder: &Path, readers: &mut Readers, progress: &Arc<Progress>) -
 /// In Chromium that is the page's: the one that names scripts of its own.
 fn put_main_isolate_first(logs: &mut [Arc<Log>]) {
     logs.sort_by_cached_key(|log| {
-        (log.is_worker(), log.maps.is_empty(), !log.has_own_code(), std::cmp::Reverse(log.end_time))
+        (
+            log.is_worker(),
+            log.maps.is_empty(),
+            !log.has_own_code(),
+            std::cmp::Reverse(log.end_time),
+        )
     });
 }
 
 /// By name.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths = folder
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.is_file());
     paths.sort();
     Ok(paths)

@@ -39,7 +39,9 @@ fn shell_status(status: ExitStatus) -> u8 {
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal as u8;
     }
-    status.code().map_or(1, |code| u8::try_from(code).unwrap_or(1))
+    status
+        .code()
+        .map_or(1, |code| u8::try_from(code).unwrap_or(1))
 }
 
 #[cfg(unix)]
@@ -66,7 +68,11 @@ mod unix {
     pub struct Relay(Handle);
 
     impl Relay {
-        pub fn start(mut signals: Signals, child: &std::process::Child, exit_marker: Option<PathBuf>) -> Self {
+        pub fn start(
+            mut signals: Signals,
+            child: &std::process::Child,
+            exit_marker: Option<PathBuf>,
+        ) -> Self {
             let (handle, pid) = (signals.handle(), Pid::from_child(child));
             let relay = Self(handle.clone());
             std::thread::spawn(move || {

@@ -34,32 +34,54 @@ pub struct Recording {
     pub status: u8,
 }
 
-pub fn run(kinds: Kinds, output: Option<&Path>, command: &[OsString], tell: &dyn Fn(&str)) -> Result<Recording> {
-    let kinds = Kinds { maps: kinds.maps || kinds == Kinds::default(), ..kinds };
-    let (program, arguments) =
-        command.split_first().context("name the command to run, as in: v8scope record -- node app.js")?;
+pub fn run(
+    kinds: Kinds,
+    output: Option<&Path>,
+    command: &[OsString],
+    tell: &dyn Fn(&str),
+) -> Result<Recording> {
+    let kinds = Kinds {
+        maps: kinds.maps || kinds == Kinds::default(),
+        ..kinds
+    };
+    let (program, arguments) = command
+        .split_first()
+        .context("name the command to run, as in: v8scope record -- node app.js")?;
     let runtime = Runtime::ask(program)?;
     runtime.check(kinds)?;
     let (folder, scratch) = (claim_folder(output)?, tempfile::tempdir()?);
     let absolute = std::path::absolute(&folder)?;
-    let Flags { arguments: flags, environment, notes } = runtime.flags(kinds, &absolute, scratch.path())?;
+    let Flags {
+        arguments: flags,
+        environment,
+        notes,
+    } = runtime.flags(kinds, &absolute, scratch.path())?;
     notes.iter().for_each(|note| tell(note));
     let mut command = Command::new(program);
     command.args(flags).args(arguments).envs(environment);
-    let child = child::Child::spawn(command).with_context(|| format!("cannot run {}", program.display()))?;
+    let child = child::Child::spawn(command)
+        .with_context(|| format!("cannot run {}", program.display()))?;
     if kinds.heap {
-        tell(&format!("`kill -USR2 {}` takes a heap snapshot", child.id()));
+        tell(&format!(
+            "`kill -USR2 {}` takes a heap snapshot",
+            child.id()
+        ));
     }
-    let exit_marker = (kinds.heap || kinds.gc_stats).then(|| scratch.path().join(runtime::EXIT_MARKER));
+    let exit_marker =
+        (kinds.heap || kinds.gc_stats).then(|| scratch.path().join(runtime::EXIT_MARKER));
     let status = child.wait(exit_marker)?;
-    tell(&format!("recorded into {0}; open it again with: v8scope {0}", folder.display()));
+    tell(&format!(
+        "recorded into {0}; open it again with: v8scope {0}",
+        folder.display()
+    ));
     Ok(Recording { folder, status })
 }
 
 /// Never a folder that holds anything, so that no earlier recording is overwritten or mixed in.
 fn claim_folder(output: Option<&Path>) -> Result<PathBuf> {
     if let Some(folder) = output {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         ensure!(
             folder.read_dir()?.next().is_none(),
             "{} is not empty; name a new folder, so that no recording is overwritten",
@@ -71,7 +93,9 @@ fn claim_folder(output: Option<&Path>) -> Result<PathBuf> {
         match std::fs::create_dir(&folder) {
             Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
             created => {
-                return created.map(|()| folder).context("cannot create a folder here; name another with --output");
+                return created
+                    .map(|()| folder)
+                    .context("cannot create a folder here; name another with --output");
             }
         }
     }

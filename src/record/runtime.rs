@@ -32,11 +32,21 @@ pub struct Flags {
 impl Runtime {
     /// Only a program named like a runtime is asked for its version: any other might take the question for an order.
     pub fn ask(program: &OsStr) -> Result<Self> {
-        let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy().to_lowercase();
-        let name = name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || "-.".contains(c));
+        let name = Path::new(program)
+            .file_name()
+            .unwrap_or(program)
+            .to_string_lossy()
+            .to_lowercase();
+        let name = name
+            .trim_end_matches(".exe")
+            .trim_end_matches(|c: char| c.is_ascii_digit() || "-.".contains(c));
         let version = |arguments: &[&str]| {
             let mut command = Command::new(program);
-            let output = command.args(arguments).env_remove("NODE_OPTIONS").stdin(Stdio::null()).output();
+            let output = command
+                .args(arguments)
+                .env_remove("NODE_OPTIONS")
+                .stdin(Stdio::null())
+                .output();
             let output = output.with_context(|| format!("cannot run {}", program.display()))?;
             let version = String::from_utf8_lossy(&output.stdout)
                 .lines()
@@ -61,12 +71,18 @@ impl Runtime {
     pub fn check(self, kinds: Kinds) -> Result<()> {
         let (Self::Node(version) | Self::Deno(version)) = self;
         let needs_hook = kinds.gc_stats || kinds.heap;
-        ensure!(!kinds.maps || version.map_flags().is_some(), "V8 {version} cannot log maps; use Node 10 or later");
+        ensure!(
+            !kinds.maps || version.map_flags().is_some(),
+            "V8 {version} cannot log maps; use Node 10 or later"
+        );
         ensure!(
             !needs_hook || matches!(self, Self::Node(_)),
             "--gc-stats and --heap work with Node only; Deno has --maps and --profile"
         );
-        ensure!(!needs_hook || version >= OLDEST_WITH_HOOK, "--gc-stats and --heap need Node 12 or later");
+        ensure!(
+            !needs_hook || version >= OLDEST_WITH_HOOK,
+            "--gc-stats and --heap need Node 12 or later"
+        );
         Ok(())
     }
 
@@ -76,21 +92,37 @@ impl Runtime {
         if let Self::Deno(_) = self {
             let list = std::mem::take(&mut flags.arguments);
             let has_comma = list.iter().any(|flag| flag.to_string_lossy().contains(','));
-            ensure!(!has_comma, "Deno cannot take a path with a comma; name another folder with --output");
+            ensure!(
+                !has_comma,
+                "Deno cannot take a path with a comma; name another folder with --output"
+            );
             let own = std::env::var_os("DENO_V8_FLAGS").filter(|own| !own.is_empty());
-            flags
-                .environment
-                .push(("DENO_V8_FLAGS", own.into_iter().chain(list).collect::<Vec<_>>().join(OsStr::new(","))));
+            flags.environment.push((
+                "DENO_V8_FLAGS",
+                own.into_iter()
+                    .chain(list)
+                    .collect::<Vec<_>>()
+                    .join(OsStr::new(",")),
+            ));
         }
         if kinds.gc_stats {
-            flags
-                .arguments
-                .extend(["--expose-gc", "--trace-event-categories=disabled-by-default-v8.gc_stats"].map(Into::into));
-            flags.arguments.push(with_path("--trace-event-file-pattern=", &folder.join("gc-${pid}-${rotation}.json")));
+            flags.arguments.extend(
+                [
+                    "--expose-gc",
+                    "--trace-event-categories=disabled-by-default-v8.gc_stats",
+                ]
+                .map(Into::into),
+            );
+            flags.arguments.push(with_path(
+                "--trace-event-file-pattern=",
+                &folder.join("gc-${pid}-${rotation}.json"),
+            ));
             flags.environment.push(("V8SCOPE_GC_STATS", "1".into()));
         }
         if kinds.heap {
-            flags.environment.push(("V8SCOPE_HEAP_FOLDER", folder.into()));
+            flags
+                .environment
+                .push(("V8SCOPE_HEAP_FOLDER", folder.into()));
         }
         if kinds.gc_stats || kinds.heap {
             let hook = scratch.join("v8scope-hook.cjs");
@@ -104,7 +136,13 @@ impl Runtime {
         let (Self::Node(version) | Self::Deno(version)) = self;
         let mut flags = Flags::default();
         if kinds.maps {
-            flags.arguments.extend(version.map_flags().unwrap_or_default().iter().map(Into::into));
+            flags.arguments.extend(
+                version
+                    .map_flags()
+                    .unwrap_or_default()
+                    .iter()
+                    .map(Into::into),
+            );
             // Otherwise V8 9.4 to 13.6 print a line for each deopt among the program's output.
             flags.arguments.extend([
                 "--redirect-code-traces".into(),
@@ -113,14 +151,18 @@ impl Runtime {
         }
         if kinds.maps && version.maglev_loses_positions() {
             flags.arguments.push("--no-maglev".into());
-            flags.notes.push("adding --no-maglev: with Maglev this V8 logs no true positions");
+            flags
+                .notes
+                .push("adding --no-maglev: with Maglev this V8 logs no true positions");
         }
         if kinds.maps && kinds.profile {
             flags
                 .notes
                 .push("logging maps distorts the profile; record --profile alone, and open both folders together");
         }
-        flags.arguments.extend(kinds.profile.then(|| "--prof".into()));
+        flags
+            .arguments
+            .extend(kinds.profile.then(|| "--prof".into()));
         if kinds.maps || kinds.profile {
             // V8 expands %p and %t, and reads %% as a percent sign.
             let log = folder
@@ -128,7 +170,10 @@ impl Runtime {
                 .to_str()
                 .context("V8 needs a folder whose name is valid Unicode")?
                 .replace('%', "%%");
-            flags.arguments.extend(["--logfile-per-isolate".into(), format!("--logfile={log}").into()]);
+            flags.arguments.extend([
+                "--logfile-per-isolate".into(),
+                format!("--logfile={log}").into(),
+            ]);
         }
         Ok(flags)
     }
@@ -142,15 +187,26 @@ fn with_path(flag: &str, path: &Path) -> OsString {
 mod tests {
     use super::*;
 
-    const MAPS: Kinds = Kinds { maps: true, profile: false, gc_stats: false, heap: false };
+    const MAPS: Kinds = Kinds {
+        maps: true,
+        profile: false,
+        gc_stats: false,
+        heap: false,
+    };
 
     fn flags(runtime: Runtime) -> Flags {
-        runtime.flags(MAPS, Path::new("/out/100%"), Path::new("/scratch")).unwrap()
+        runtime
+            .flags(MAPS, Path::new("/out/100%"), Path::new("/scratch"))
+            .unwrap()
     }
 
     #[test]
     fn each_version_gets_its_own_spelling() {
-        let has = |version, flag: &str| flags(Runtime::Node(version)).arguments.contains(&flag.into());
+        let has = |version, flag: &str| {
+            flags(Runtime::Node(version))
+                .arguments
+                .contains(&flag.into())
+        };
         assert!(has(Version(8, 4), "--trace-maps") && !has(Version(8, 4), "--log-maps"));
         assert!(has(Version(12, 4), "--log-maps") && !has(Version(12, 4), "--no-maglev"));
         assert!(has(Version(13, 6), "--no-maglev") && !has(Version(14, 6), "--no-maglev"));
@@ -159,14 +215,29 @@ mod tests {
 
     #[test]
     fn deno_takes_its_flags_from_the_environment() {
-        let Flags { arguments, environment, .. } = flags(Runtime::Deno(Version(14, 9)));
+        let Flags {
+            arguments,
+            environment,
+            ..
+        } = flags(Runtime::Deno(Version(14, 9)));
         assert!(arguments.is_empty());
-        assert!(environment[0].1.to_string_lossy().contains("--log-maps,--log-ic,"));
+        assert!(
+            environment[0]
+                .1
+                .to_string_lossy()
+                .contains("--log-maps,--log-ic,")
+        );
     }
 
     #[test]
     fn what_a_runtime_cannot_record_is_refused() {
-        assert!(Runtime::Node(Version(6, 2)).check(MAPS).unwrap_err().to_string().contains("Node 10 or later"));
+        assert!(
+            Runtime::Node(Version(6, 2))
+                .check(MAPS)
+                .unwrap_err()
+                .to_string()
+                .contains("Node 10 or later")
+        );
         assert!(
             Runtime::Deno(Version(14, 9))
                 .check(Kinds { heap: true, ..MAPS })

@@ -9,9 +9,17 @@ use crate::table::Cell;
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let columns = report.columns(Format::Csv);
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(columns.iter().map(|(column, _)| &column.key)).map_err(keeping_kind)?;
+    writer
+        .write_record(columns.iter().map(|(column, _)| &column.key))
+        .map_err(keeping_kind)?;
     for &row in &report.rows {
-        writer.write_record(columns.iter().map(|column| field(&report.cell(row, column)))).map_err(keeping_kind)?;
+        writer
+            .write_record(
+                columns
+                    .iter()
+                    .map(|column| field(&report.cell(row, column))),
+            )
+            .map_err(keeping_kind)?;
     }
     writer.flush()
 }

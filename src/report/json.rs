@@ -11,7 +11,10 @@ use crate::table::Cell;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let columns = report.columns(Format::Json);
-    let names: Vec<_> = columns.iter().map(|(column, _)| format!("\"{}\":", column.key)).collect();
+    let names: Vec<_> = columns
+        .iter()
+        .map(|(column, _)| format!("\"{}\":", column.key))
+        .collect();
     out.write_all(b"[")?;
     for (nth, &row) in report.rows.iter().enumerate() {
         out.write_all(if nth == 0 { b"\n{" } else { b",\n{" })?;
@@ -22,7 +25,11 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }
         out.write_all(b"}")?;
     }
-    out.write_all(if report.rows.is_empty() { b"]\n" } else { b"\n]\n" })
+    out.write_all(if report.rows.is_empty() {
+        b"]\n"
+    } else {
+        b"\n]\n"
+    })
 }
 
 fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
@@ -38,7 +45,11 @@ fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
 struct TerminalSafe;
 
 impl Formatter for TerminalSafe {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        mut fragment: &str,
+    ) -> io::Result<()> {
         while let Some((at, control)) = fragment.char_indices().find(|&(_, c)| is_control(c)) {
             write!(out, "{}\\u{:04x}", &fragment[..at], u32::from(control))?;
             fragment = &fragment[at + control.len_utf8()..];

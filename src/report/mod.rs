@@ -31,7 +31,10 @@ type Written = (Column, Option<usize>);
 
 impl<'a> Report<'a> {
     pub fn new(arrangement: &'a Arrangement, limit: usize) -> Self {
-        Self { arrangement, rows: arrangement.flattened(limit) }
+        Self {
+            arrangement,
+            rows: arrangement.flattened(limit),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -55,10 +58,17 @@ impl<'a> Report<'a> {
             Audience::Data => format != Format::Table,
             Audience::Screen | Audience::Nobody => false,
         };
-        let own = rows.columns().iter().cloned().zip((0..).map(Some)).filter(|(column, _)| is_written(column));
-        let needs_depth =
-            rows.shape() != Shape::Flat && format != Format::Table && rows.column_named("depth").is_none();
-        own.chain(needs_depth.then(|| (Column::plain("depth"), None))).collect()
+        let own = rows
+            .columns()
+            .iter()
+            .cloned()
+            .zip((0..).map(Some))
+            .filter(|(column, _)| is_written(column));
+        let needs_depth = rows.shape() != Shape::Flat
+            && format != Format::Table
+            && rows.column_named("depth").is_none();
+        own.chain(needs_depth.then(|| (Column::plain("depth"), None)))
+            .collect()
     }
 
     fn cell(&self, (row, depth): (RowId, usize), (_, index): &Written) -> Cell<'_> {

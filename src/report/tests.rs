@@ -4,15 +4,25 @@ use super::*;
 use crate::table::{List, Query};
 
 fn written(format: Format) -> String {
-    let table =
-        List::<_, _, ()>::tree((), [(None, ("=cmd()", -2048_i64)), (Some(0), ("日本\x1b[1m\u{9b}\u{202e}", 7))])
-            .column(Column::text("name"), |(), row| row.0.into())
-            .column(Column::bytes("bytes"), |(), row| row.1.into())
-            .column(Column::text("picture").screen_only(), |(), _| "unseen".into());
+    let table = List::<_, _, ()>::tree(
+        (),
+        [
+            (None, ("=cmd()", -2048_i64)),
+            (Some(0), ("日本\x1b[1m\u{9b}\u{202e}", 7)),
+        ],
+    )
+    .column(Column::text("name"), |(), row| row.0.into())
+    .column(Column::bytes("bytes"), |(), row| row.1.into())
+    .column(Column::text("picture").screen_only(), |(), _| {
+        "unseen".into()
+    });
     let mut out = Vec::new();
-    Report::new(&Arrangement::new(Arc::new(table), Query::default(), &|| false), usize::MAX)
-        .write(format, &mut out)
-        .unwrap();
+    Report::new(
+        &Arrangement::new(Arc::new(table), Query::default(), &|| false),
+        usize::MAX,
+    )
+    .write(format, &mut out)
+    .unwrap();
     String::from_utf8(out).unwrap()
 }
 
@@ -39,5 +49,8 @@ fn json_keeps_controls_as_escapes() {
 
 #[test]
 fn a_csv_cell_is_no_formula_but_a_number_keeps_its_sign() {
-    assert_eq!(written(Format::Csv), "name,bytes,depth\n'=cmd(),-2048,0\n日本\\x1b[1m\\x9b\\u202e,7,1\n");
+    assert_eq!(
+        written(Format::Csv),
+        "name,bytes,depth\n'=cmd(),-2048,0\n日本\\x1b[1m\\x9b\\u202e,7,1\n"
+    );
 }

@@ -31,7 +31,10 @@ impl std::str::FromStr for Sort {
     type Err = std::convert::Infallible;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(Self { key: text.trim_start_matches('-').to_owned(), is_reversed: text.starts_with('-') })
+        Ok(Self {
+            key: text.trim_start_matches('-').to_owned(),
+            is_reversed: text.starts_with('-'),
+        })
     }
 }
 
@@ -62,10 +65,17 @@ impl Matches {
 impl Query {
     /// Fails if the rows have no such column to sort by.
     pub fn check(&self, rows: &dyn Rows) -> Result<()> {
-        let Some(sort) = &self.sort else { return Ok(()) };
-        let public =
-            rows.columns().iter().filter(|column| !matches!(column.audience, Audience::Screen | Audience::Nobody));
-        let keys = public.map(|column| column.key.as_str()).collect::<Vec<_>>().join(", ");
+        let Some(sort) = &self.sort else {
+            return Ok(());
+        };
+        let public = rows
+            .columns()
+            .iter()
+            .filter(|column| !matches!(column.audience, Audience::Screen | Audience::Nobody));
+        let keys = public
+            .map(|column| column.key.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
         rows.column_named(&sort.key)
             .map(drop)
             .with_context(|| format!("no column `{}` to sort by; there are: {keys}", sort.key))
@@ -75,32 +85,57 @@ impl Query {
 impl Arrangement {
     /// Searches all rows, unless `is_cancelled` says that the result is no longer wanted.
     pub fn new(rows: Arc<dyn Rows>, query: Query, is_cancelled: &dyn Fn() -> bool) -> Self {
-        let asked = query.sort.as_ref().and_then(|sort| Some((rows.column_named(&sort.key)?, sort.is_reversed)));
-        let by_default =
-            || rows.columns().iter().position(|column| column.is_default_sort).map(|column| (column, false));
+        let asked = query
+            .sort
+            .as_ref()
+            .and_then(|sort| Some((rows.column_named(&sort.key)?, sort.is_reversed)));
+        let by_default = || {
+            rows.columns()
+                .iter()
+                .position(|column| column.is_default_sort)
+                .map(|column| (column, false))
+        };
         let order = asked
             .or_else(by_default)
             .map(|(column, is_reversed)| (column, falls_by_nature(&*rows, column) != is_reversed));
-        let matches = (!query.filter.trim().is_empty()).then(|| search(&*rows, &query.filter, is_cancelled));
-        Self { rows, query, order, matches, prepared: Mutex::default() }
+        let matches =
+            (!query.filter.trim().is_empty()).then(|| search(&*rows, &query.filter, is_cancelled));
+        Self {
+            rows,
+            query,
+            order,
+            matches,
+            prepared: Mutex::default(),
+        }
     }
 
     /// Whether a match lies below the row. Its children are then filtered; those of any other row are all there.
     pub fn leads_to_match(&self, row: RowId) -> bool {
-        self.matches.as_ref().is_some_and(|matches| matches.ancestors.contains(&row))
+        self.matches
+            .as_ref()
+            .is_some_and(|matches| matches.ancestors.contains(&row))
     }
 
     /// Of the roots, if `parent` is `None`.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut children = unsorted_children(&*self.rows)(parent);
-        if let Some(matches) = self.matches.as_ref().filter(|_| parent.is_none_or(|row| self.leads_to_match(row))) {
+        if let Some(matches) = self
+            .matches
+            .as_ref()
+            .filter(|_| parent.is_none_or(|row| self.leads_to_match(row)))
+        {
             children.retain(|row| matches.rows.contains(row) || matches.ancestors.contains(row));
         }
         if let Some((column, falls)) = self.order.filter(|_| children.len() > 1) {
-            let mut keyed: Vec<_> = children.iter().map(|&row| (self.rows.cell(row, column), row)).collect();
+            let mut keyed: Vec<_> = children
+                .iter()
+                .map(|&row| (self.rows.cell(row, column), row))
+                .collect();
             let is_null = |cell: &Cell| matches!(cell, Cell::Null);
             keyed.sort_by(|(a, _), (b, _)| {
-                is_null(a).cmp(&is_null(b)).then_with(|| if falls { b.compare(a) } else { a.compare(b) })
+                is_null(a)
+                    .cmp(&is_null(b))
+                    .then_with(|| if falls { b.compare(a) } else { a.compare(b) })
             });
             children = keyed.into_iter().map(|(_, row)| row).collect();
         }
@@ -112,13 +147,21 @@ impl Arrangement {
         if self.rows.child_count(row) <= MOST_SIBLINGS_AT_ONCE {
             return Some(self.children(Some(row)).into());
         }
-        self.prepared.lock().unwrap_or_else(PoisonError::into_inner).get(&row).cloned()
+        self.prepared
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&row)
+            .cloned()
     }
 
     pub fn prepare(&self, row: RowId) {
-        if self.rows.child_count(row) > MOST_SIBLINGS_AT_ONCE && self.ready_children(row).is_none() {
+        if self.rows.child_count(row) > MOST_SIBLINGS_AT_ONCE && self.ready_children(row).is_none()
+        {
             let children = self.children(Some(row)).into();
-            self.prepared.lock().unwrap_or_else(PoisonError::into_inner).insert(row, children);
+            self.prepared
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(row, children);
         }
     }
 
@@ -140,9 +183,15 @@ impl Arrangement {
 /// Quantities and ranks are most significant at the top; names, times and lines read from the start.
 fn falls_by_nature(rows: &dyn Rows, column: usize) -> bool {
     use super::Format::{Bar, Bytes, Count, Micros, Percent};
-    let is_ranked =
-        || rows.roots().first().is_some_and(|&row| matches!(rows.cell(row, column), Cell::Ranked(..) | Cell::Bool(_)));
-    matches!(rows.columns()[column].format, Bar | Count | Bytes | Micros | Percent) || is_ranked()
+    let is_ranked = || {
+        rows.roots()
+            .first()
+            .is_some_and(|&row| matches!(rows.cell(row, column), Cell::Ranked(..) | Cell::Bool(_)))
+    };
+    matches!(
+        rows.columns()[column].format,
+        Bar | Count | Bytes | Micros | Percent
+    ) || is_ranked()
 }
 
 fn search(rows: &dyn Rows, filter: &str, is_cancelled: &dyn Fn() -> bool) -> Matches {
@@ -152,7 +201,9 @@ fn search(rows: &dyn Rows, filter: &str, is_cancelled: &dyn Fn() -> bool) -> Mat
     let mut marked = 0;
     walk(rows.shape(), unsorted_children(rows), |path| {
         visited += 1;
-        let Some((&row, above)) = path.split_last().filter(|_| visited % ROWS_PER_CANCEL_CHECK != 0 || !is_cancelled())
+        let Some((&row, above)) = path
+            .split_last()
+            .filter(|_| visited % ROWS_PER_CANCEL_CHECK != 0 || !is_cancelled())
         else {
             return ControlFlow::Break(());
         };

@@ -19,7 +19,11 @@ pub enum Cell<'a> {
 
 impl Cell<'_> {
     pub fn as_int(&self) -> Option<i128> {
-        if let Self::Int(value) = self { Some(*value) } else { None }
+        if let Self::Int(value) = self {
+            Some(*value)
+        } else {
+            None
+        }
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -42,7 +46,11 @@ impl Cell<'_> {
     }
 
     pub fn borrowed(&self) -> Cell<'_> {
-        if let Self::Text(text) = self { Cell::Text(Cow::Borrowed(text)) } else { self.clone() }
+        if let Self::Text(text) = self {
+            Cell::Text(Cow::Borrowed(text))
+        } else {
+            self.clone()
+        }
     }
 
     pub fn into_owned(self) -> Cell<'static> {
@@ -61,7 +69,11 @@ impl Cell<'_> {
     pub fn compare(&self, other: &Self) -> Ordering {
         fn split_line(text: &str) -> (&str, Option<u32>) {
             let name = text.trim_end_matches(|c: char| c.is_ascii_digit());
-            if name.ends_with(':') { (name, text[name.len()..].parse().ok()) } else { (text, None) }
+            if name.ends_with(':') {
+                (name, text[name.len()..].parse().ok())
+            } else {
+                (text, None)
+            }
         }
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
@@ -89,11 +101,22 @@ pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
     // No full block, so that the lines of neighbouring rows do not touch.
     const LEVELS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
     let width = width.min(values.len());
-    let stretch = |index: usize| &values[index * values.len() / width..(index + 1) * values.len() / width];
-    let heights: Vec<_> = (0..width).map(|index| stretch(index).iter().flatten().max().copied()).collect();
-    let (least, most) = (heights.iter().flatten().min().unwrap_or(&0), heights.iter().flatten().max().unwrap_or(&0));
-    let level = |height: u64| LEVELS[(u128::from(height - least) * 6 / u128::from(most - least).max(1)) as usize];
-    heights.iter().map(|height| height.map_or(' ', level)).collect()
+    let stretch =
+        |index: usize| &values[index * values.len() / width..(index + 1) * values.len() / width];
+    let heights: Vec<_> = (0..width)
+        .map(|index| stretch(index).iter().flatten().max().copied())
+        .collect();
+    let (least, most) = (
+        heights.iter().flatten().min().unwrap_or(&0),
+        heights.iter().flatten().max().unwrap_or(&0),
+    );
+    let level = |height: u64| {
+        LEVELS[(u128::from(height - least) * 6 / u128::from(most - least).max(1)) as usize]
+    };
+    heights
+        .iter()
+        .map(|height| height.map_or(' ', level))
+        .collect()
 }
 
 macro_rules! cell_from_integer {
@@ -115,7 +138,11 @@ impl From<bool> for Cell<'_> {
 
 impl From<f64> for Cell<'_> {
     fn from(value: f64) -> Self {
-        if value.is_finite() { Self::Float(value) } else { Self::Null }
+        if value.is_finite() {
+            Self::Float(value)
+        } else {
+            Self::Null
+        }
     }
 }
 

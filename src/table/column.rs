@@ -99,9 +99,17 @@ macro_rules! options {
 impl Column {
     /// The title follows from the key: `over_allocated_bytes` is "Over allocated".
     pub fn new(key: &str, format: Format) -> Self {
-        let mut title = key.strip_suffix("_bytes").or(key.strip_suffix("_us")).unwrap_or(key).replace('_', " ");
-        title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-        let (is_minor, is_toned, is_flexible, is_default_sort, is_identity, is_measure, is_signed) = Default::default();
+        let mut title = key
+            .strip_suffix("_bytes")
+            .or(key.strip_suffix("_us"))
+            .unwrap_or(key)
+            .replace('_', " ");
+        title
+            .get_mut(..1)
+            .into_iter()
+            .for_each(str::make_ascii_uppercase);
+        let (is_minor, is_toned, is_flexible, is_default_sort, is_identity, is_measure, is_signed) =
+            Default::default();
         let (key, audience) = (key.to_owned(), Audience::Everyone);
         Self {
             key,
@@ -127,7 +135,10 @@ impl Column {
     options!(hidden => audience: Audience::Nobody);
 
     pub fn titled(self, title: &str) -> Self {
-        Self { title: title.to_owned(), ..self }
+        Self {
+            title: title.to_owned(),
+            ..self
+        }
     }
 
     pub fn is_on_screen(&self) -> bool {
@@ -162,7 +173,9 @@ impl Column {
             Cell::Bool(value) => if value { "yes" } else { "no" }.into(),
             _ => match cell.as_text() {
                 Some(whole) if whole.len() <= WIDEST_TEXT => text::printable(whole),
-                Some(long) => text::printable(&text::clip(long, WIDEST_TEXT)).into_owned().into(),
+                Some(long) => text::printable(&text::clip(long, WIDEST_TEXT))
+                    .into_owned()
+                    .into(),
                 None => cell.raw(),
             },
         }

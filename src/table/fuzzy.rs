@@ -33,14 +33,28 @@ struct Word {
 impl Matcher {
     pub fn new(search: &str) -> Self {
         let word = |text: &str| {
-            let id = text.strip_prefix('@').and_then(|digits| digits.parse().ok());
-            Word { text: text.to_lowercase(), id, scores: HashMap::new(), best: None }
+            let id = text
+                .strip_prefix('@')
+                .and_then(|digits| digits.parse().ok());
+            Word {
+                text: text.to_lowercase(),
+                id,
+                scores: HashMap::new(),
+                best: None,
+            }
         };
-        Self { skim: SkimMatcherV2::default().ignore_case(), words: search.split_whitespace().map(word).collect() }
+        Self {
+            skim: SkimMatcherV2::default().ignore_case(),
+            words: search.split_whitespace().map(word).collect(),
+        }
     }
 
     pub fn offer(&mut self, text: &str) {
-        for word in self.words.iter_mut().filter(|word| word.id.is_none() && has_in_order(text, &word.text)) {
+        for word in self
+            .words
+            .iter_mut()
+            .filter(|word| word.id.is_none() && has_in_order(text, &word.text))
+        {
             let score = word.scores.get(text).copied().unwrap_or_else(|| {
                 let score = score(&self.skim, text, &word.text);
                 if word.scores.len() < MOST_REMEMBERED && text.len() <= LONGEST_FUZZY_TEXT {
@@ -53,18 +67,28 @@ impl Matcher {
     }
 
     pub fn offer_id(&mut self, id: u64) {
-        self.words.iter_mut().filter(|word| word.id == Some(id)).for_each(|word| word.best = Some(EXACT));
+        self.words
+            .iter_mut()
+            .filter(|word| word.id == Some(id))
+            .for_each(|word| word.best = Some(EXACT));
     }
 
     /// Only a word that starts with `0x` looks at addresses: hex digits would match nearly any search.
     pub fn offer_address(&mut self, address: u64) {
         for word in &mut self.words {
-            let Some(digits) = word.text.strip_prefix("0x").map(|digits| digits.trim_start_matches('0')) else {
+            let Some(digits) = word
+                .text
+                .strip_prefix("0x")
+                .map(|digits| digits.trim_start_matches('0'))
+            else {
                 continue;
             };
             let address = format!("{address:x}");
-            word.best =
-                word.best.max(address.find(digits).map(|at| EXACT - (at + address.len() - digits.len()) as i64));
+            word.best = word.best.max(
+                address
+                    .find(digits)
+                    .map(|at| EXACT - (at + address.len() - digits.len()) as i64),
+            );
         }
     }
 
@@ -85,11 +109,13 @@ impl Matcher {
 
     /// The indices of the characters to highlight.
     pub fn highlights(&self, text: &str) -> Vec<usize> {
-        let matching = self
-            .words
-            .iter()
-            .filter(|word| has_in_order(text, &word.text) && score(&self.skim, text, &word.text).is_some());
-        matching.filter_map(|word| self.skim.fuzzy_indices(text, &word.text)).flat_map(|(_, indices)| indices).collect()
+        let matching = self.words.iter().filter(|word| {
+            has_in_order(text, &word.text) && score(&self.skim, text, &word.text).is_some()
+        });
+        matching
+            .filter_map(|word| self.skim.fuzzy_indices(text, &word.text))
+            .flat_map(|(_, indices)| indices)
+            .collect()
     }
 }
 
@@ -107,5 +133,8 @@ fn score(skim: &SkimMatcherV2, text: &str, word: &str) -> Option<i64> {
 #[inline]
 fn has_in_order(text: &str, word: &str) -> bool {
     let mut bytes = text.bytes();
-    !word.is_ascii() || word.bytes().all(|wanted| bytes.any(|byte| byte.to_ascii_lowercase() == wanted))
+    !word.is_ascii()
+        || word
+            .bytes()
+            .all(|wanted| bytes.any(|byte| byte.to_ascii_lowercase() == wanted))
 }

@@ -28,24 +28,50 @@ impl<Subject> Grouped<Subject> {
     pub fn new(members: Arc<dyn Linked<Subject>>, by: usize) -> Self {
         let mut columns = members.columns().to_vec();
         let label = columns.iter().position(Column::is_on_screen);
-        let named = members.roots().into_iter().map(|row| (members.cell(row, by).raw().into_owned(), row));
+        let named = members
+            .roots()
+            .into_iter()
+            .map(|row| (members.cell(row, by).raw().into_owned(), row));
         let group = |(name, rows): (String, Vec<RowId>)| {
-            let cell = |(index, column)| match total(column, rows.iter().map(|&row| members.cell(row, index))) {
-                _ if Some(index) == label => {
-                    format!("{} ({})", if name.is_empty() { "(none)" } else { &name }, units::count(rows.len())).into()
-                }
+            let cell = |(index, column)| match total(
+                column,
+                rows.iter().map(|&row| members.cell(row, index)),
+            ) {
+                _ if Some(index) == label => format!(
+                    "{} ({})",
+                    if name.is_empty() { "(none)" } else { &name },
+                    units::count(rows.len())
+                )
+                .into(),
                 total => total,
             };
-            Group { cells: columns.iter().enumerate().map(cell).collect(), name, members: rows }
+            Group {
+                cells: columns.iter().enumerate().map(cell).collect(),
+                name,
+                members: rows,
+            }
         };
         let groups: Vec<_> = group_in_order(named).into_iter().map(group).collect();
-        let bar = columns.iter().position(|column| column.format == Format::Bar);
-        let length = |group: &Group| if let Cell::Float(length) = group.cells[bar?] { Some(length) } else { None };
+        let bar = columns
+            .iter()
+            .position(|column| column.format == Format::Bar);
+        let length = |group: &Group| {
+            if let Cell::Float(length) = group.cells[bar?] {
+                Some(length)
+            } else {
+                None
+            }
+        };
         let longest_bar = groups.iter().filter_map(length).fold(1.0, f64::max);
         if Some(by) != label && !columns[by].is_toned {
             columns[by] = columns[by].clone().reports_only();
         }
-        Self { members, columns, groups, longest_bar }
+        Self {
+            members,
+            columns,
+            groups,
+            longest_bar,
+        }
     }
 
     fn group(&self, row: RowId) -> Option<&Group> {
@@ -72,12 +98,19 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn roots(&self) -> Vec<RowId> {
-        (0..self.groups.len() as RowId).map(|index| index | GROUP).collect()
+        (0..self.groups.len() as RowId)
+            .map(|index| index | GROUP)
+            .collect()
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
-        match self.group(row).map_or_else(|| self.members.cell(row, column), |group| group.cells[column].borrowed()) {
-            Cell::Float(length) if self.columns[column].format == Format::Bar => Cell::Float(length / self.longest_bar),
+        match self.group(row).map_or_else(
+            || self.members.cell(row, column),
+            |group| group.cells[column].borrowed(),
+        ) {
+            Cell::Float(length) if self.columns[column].format == Format::Bar => {
+                Cell::Float(length / self.longest_bar)
+            }
             cell => cell,
         }
     }
@@ -87,7 +120,8 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {
-        self.group(row).map_or_else(Vec::new, |group| group.members.clone())
+        self.group(row)
+            .map_or_else(Vec::new, |group| group.members.clone())
     }
 
     fn child_count(&self, row: RowId) -> usize {
@@ -95,7 +129,8 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn tone(&self, row: RowId) -> Tone {
-        self.members.tone(self.group(row).map_or(row, |group| group.members[0]))
+        self.members
+            .tone(self.group(row).map_or(row, |group| group.members[0]))
     }
 
     fn is_heading(&self, row: RowId) -> bool {
@@ -103,7 +138,8 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn key(&self, row: RowId) -> u64 {
-        self.group(row).map_or_else(|| self.members.key(row), |group| stable_hash(&group.name))
+        self.group(row)
+            .map_or_else(|| self.members.key(row), |group| stable_hash(&group.name))
     }
 
     fn offer(&self, row: RowId, matcher: &mut Matcher) {
@@ -117,6 +153,7 @@ impl<Subject> Rows for Grouped<Subject> {
 impl<Subject> Linked<Subject> for Grouped<Subject> {
     /// A group is about its first member, which is its most significant.
     fn subject(&self, row: RowId) -> Option<Subject> {
-        self.members.subject(self.group(row).map_or(row, |group| group.members[0]))
+        self.members
+            .subject(self.group(row).map_or(row, |group| group.members[0]))
     }
 }

@@ -39,12 +39,22 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
     /// Each item comes with the index of its parent.
     pub fn tree(model: Model, items: impl IntoIterator<Item = (Option<usize>, Item)>) -> Self {
         let (parents, items): (Vec<_>, Vec<_>) = items.into_iter().unzip();
-        let pairs = parents.iter().zip(0..).map(|(parent, row)| (parent.map_or(0, |parent| parent + 1), row));
-        Self { children: Some(Buckets::new(items.len() + 1, pairs)), shape: Shape::Tree, ..Self::new(model, items) }
+        let pairs = parents
+            .iter()
+            .zip(0..)
+            .map(|(parent, row)| (parent.map_or(0, |parent| parent + 1), row));
+        Self {
+            children: Some(Buckets::new(items.len() + 1, pairs)),
+            shape: Shape::Tree,
+            ..Self::new(model, items)
+        }
     }
 
     pub fn with_chains(self) -> Self {
-        Self { shape: Shape::Chains, ..self }
+        Self {
+            shape: Shape::Chains,
+            ..self
+        }
     }
 
     pub fn has_column(&self, key: &str) -> bool {
@@ -53,7 +63,9 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
 
     /// Leaves the items in the order given.
     pub fn unsorted(mut self) -> Self {
-        self.columns.iter_mut().for_each(|column| column.is_default_sort = false);
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.is_default_sort = false);
         self
     }
 
@@ -74,20 +86,34 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
         self.column(column, move |_, item| share(value(item), largest).into())
     }
 
-    pub fn about(self, subject: impl Fn(&Model, &Item) -> Option<Subject> + Send + Sync + 'static) -> Self {
-        Self { subject: Box::new(subject), ..self }
+    pub fn about(
+        self,
+        subject: impl Fn(&Model, &Item) -> Option<Subject> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            subject: Box::new(subject),
+            ..self
+        }
     }
 
     pub fn toned(self, tone: impl Fn(&Model, &Item) -> Tone + Send + Sync + 'static) -> Self {
-        Self { tone: Box::new(tone), ..self }
+        Self {
+            tone: Box::new(tone),
+            ..self
+        }
     }
 
     pub fn marked(self, is_marked: impl Fn(&Model, &Item) -> bool + Send + Sync + 'static) -> Self {
-        Self { is_marked: Box::new(is_marked), ..self }
+        Self {
+            is_marked: Box::new(is_marked),
+            ..self
+        }
     }
 
     fn child_rows(&self, row: RowId) -> &[RowId] {
-        self.children.as_ref().map_or(&[], |children| children.get(row as usize + 1))
+        self.children
+            .as_ref()
+            .map_or(&[], |children| children.get(row as usize + 1))
     }
 }
 
@@ -97,9 +123,10 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
     }
 
     fn roots(&self) -> Vec<RowId> {
-        self.children
-            .as_ref()
-            .map_or_else(|| (0..self.items.len() as RowId).collect(), |children| children.get(0).to_vec())
+        self.children.as_ref().map_or_else(
+            || (0..self.items.len() as RowId).collect(),
+            |children| children.get(0).to_vec(),
+        )
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
@@ -127,7 +154,9 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
     }
 }
 
-impl<Model: Send + Sync, Item: Send + Sync, Subject> Linked<Subject> for List<Model, Item, Subject> {
+impl<Model: Send + Sync, Item: Send + Sync, Subject> Linked<Subject>
+    for List<Model, Item, Subject>
+{
     fn subject(&self, row: RowId) -> Option<Subject> {
         (self.subject)(&self.model, &self.items[row as usize])
     }

@@ -105,7 +105,10 @@ impl Outline {
     pub fn new(arrangement: Arc<Arrangement>, open_levels: u32, bookmark: Bookmark) -> Self {
         // What is folded during a search is kept apart from what was folded before.
         let path = stable_hash(arrangement.query.filter.trim());
-        let inherited = Opening { levels: open_levels, when: 0 };
+        let inherited = Opening {
+            levels: open_levels,
+            when: 0,
+        };
         let roots = Branch {
             parent: None,
             path,
@@ -114,17 +117,41 @@ impl Outline {
             inherited,
             branches: HashMap::new(),
         };
-        let Bookmark { folds, clock, path, rows_above } = bookmark;
-        let cursor = Position { branch: 0, index: 0 };
-        let mut outline = Self { arrangement, branches: vec![roots], folds, clock, cursor, rows_above, wanted: None };
+        let Bookmark {
+            folds,
+            clock,
+            path,
+            rows_above,
+        } = bookmark;
+        let cursor = Position {
+            branch: 0,
+            index: 0,
+        };
+        let mut outline = Self {
+            arrangement,
+            branches: vec![roots],
+            folds,
+            clock,
+            cursor,
+            rows_above,
+            wanted: None,
+        };
         outline.descend(path.into_iter().map(|(row, key)| (row, Some(key))));
         outline
     }
 
     pub fn bookmark(&self) -> Bookmark {
-        let mut path: Vec<_> = self.lineage().map(|row| (row, self.arrangement.rows.key(row))).collect();
+        let mut path: Vec<_> = self
+            .lineage()
+            .map(|row| (row, self.arrangement.rows.key(row)))
+            .collect();
         path.reverse();
-        Bookmark { folds: self.folds.clone(), clock: self.clock, path, rows_above: self.rows_above }
+        Bookmark {
+            folds: self.folds.clone(),
+            clock: self.clock,
+            path,
+            rows_above: self.rows_above,
+        }
     }
 
     /// Opens the path and puts the cursor at its end, in the middle of the screen. It belongs on a worker.
@@ -136,12 +163,22 @@ impl Outline {
     fn descend(&mut self, path: impl Iterator<Item = (RowId, Option<u64>)>) {
         let arrangement = self.arrangement.clone();
         for (depth, (row, key)) in path.enumerate() {
-            let branch = if depth == 0 { Some(0) } else { self.force_open(self.cursor) };
+            let branch = if depth == 0 {
+                Some(0)
+            } else {
+                self.force_open(self.cursor)
+            };
             let Some(branch) = branch else { return };
             let siblings = &self.branches[branch].rows;
-            let has_key = |&sibling: &RowId| key.is_none_or(|key| arrangement.rows.key(sibling) == key);
-            let same = siblings.iter().position(|sibling| *sibling == row && has_key(sibling));
-            let Some(index) = same.or_else(|| key.and_then(|_| siblings.iter().position(has_key))) else { return };
+            let has_key =
+                |&sibling: &RowId| key.is_none_or(|key| arrangement.rows.key(sibling) == key);
+            let same = siblings
+                .iter()
+                .position(|sibling| *sibling == row && has_key(sibling));
+            let Some(index) = same.or_else(|| key.and_then(|_| siblings.iter().position(has_key)))
+            else {
+                return;
+            };
             self.cursor = Position { branch, index };
         }
     }
@@ -159,12 +196,17 @@ impl Outline {
     }
 
     pub fn selected(&self) -> Option<RowId> {
-        self.branches[self.cursor.branch].rows.get(self.cursor.index).copied()
+        self.branches[self.cursor.branch]
+            .rows
+            .get(self.cursor.index)
+            .copied()
     }
 
     /// The selected row and its parents, nearest first.
     pub fn lineage(&self) -> impl Iterator<Item = RowId> {
-        self.positions_up_from(self.cursor).take_while(|_| self.selected().is_some()).map(|position| self.row(position))
+        self.positions_up_from(self.cursor)
+            .take_while(|_| self.selected().is_some())
+            .map(|position| self.row(position))
     }
 
     /// The cursor's place among its siblings, from 1, and their number.
@@ -183,9 +225,15 @@ impl Outline {
         match motion {
             Motion::Down(rows) => (0..rows).for_each(|_| self.step(Self::next, 1)),
             Motion::Up(rows) => (0..rows).for_each(|_| self.step(Self::previous, -1)),
-            Motion::First => self.jump(Some(Position { branch: 0, index: 0 })),
+            Motion::First => self.jump(Some(Position {
+                branch: 0,
+                index: 0,
+            })),
             Motion::Last => {
-                let last = self.last_below(Position { branch: 0, index: self.branches[0].rows.len() - 1 });
+                let last = self.last_below(Position {
+                    branch: 0,
+                    index: self.branches[0].rows.len() - 1,
+                });
                 self.jump(Some(last));
             }
             Motion::Out | Motion::Toggle if is_open => self.set_levels(before, 0),
@@ -195,7 +243,9 @@ impl Outline {
             Motion::NextMark => self.jump(self.marked_sibling(1)),
             Motion::PreviousMark => self.jump(self.marked_sibling(-1)),
             Motion::In if is_open => self.step(Self::next, 1),
-            Motion::In | Motion::Toggle if self.fold(before) == Fold::Closed => self.set_levels(before, 1),
+            Motion::In | Motion::Toggle if self.fold(before) == Fold::Closed => {
+                self.set_levels(before, 1)
+            }
             Motion::OpenSubtree => self.set_levels(before, SUBTREE_LEVELS),
             Motion::In | Motion::Toggle => {}
         }
@@ -206,8 +256,11 @@ impl Outline {
     fn step(&mut self, neighbour: fn(&mut Self, Position) -> Option<Position>, rows: isize) {
         if let Some(position) = neighbour(self, self.cursor) {
             self.cursor = position;
-            self.rows_above =
-                if self.rows_above == usize::MAX { usize::MAX } else { self.rows_above.saturating_add_signed(rows) };
+            self.rows_above = if self.rows_above == usize::MAX {
+                usize::MAX
+            } else {
+                self.rows_above.saturating_add_signed(rows)
+            };
         }
     }
 
@@ -217,11 +270,15 @@ impl Outline {
         let Some(target) = target else { return };
         let mut distance = |neighbour: fn(&mut Self, Position) -> Option<Position>| {
             let mut position = self.cursor;
-            (1..NEAR).find(|_| neighbour(self, position).inspect(|&next| position = next) == Some(target))
+            (1..NEAR).find(|_| {
+                neighbour(self, position).inspect(|&next| position = next) == Some(target)
+            })
         };
         let rows = distance(Self::next).or_else(|| distance(Self::previous).map(|rows| -rows));
         if target != self.cursor {
-            self.rows_above = rows.and_then(|rows| self.rows_above.checked_add_signed(rows)).unwrap_or(usize::MAX);
+            self.rows_above = rows
+                .and_then(|rows| self.rows_above.checked_add_signed(rows))
+                .unwrap_or(usize::MAX);
             self.cursor = target;
         }
     }
@@ -231,20 +288,38 @@ impl Outline {
         if self.selected().is_none() || height == 0 {
             return Vec::new();
         }
-        let wanted_above = if self.rows_above > height { height / 2 } else { self.rows_above.min(height - 1) };
+        let wanted_above = if self.rows_above > height {
+            height / 2
+        } else {
+            self.rows_above.min(height - 1)
+        };
         let mut run = |neighbour: fn(&mut Self, Position) -> Option<Position>| -> Vec<_> {
             let mut position = self.cursor;
-            std::iter::from_fn(|| neighbour(self, position).inspect(|&next| position = next)).take(height - 1).collect()
+            std::iter::from_fn(|| neighbour(self, position).inspect(|&next| position = next))
+                .take(height - 1)
+                .collect()
         };
         let (above, below) = (run(Self::previous), run(Self::next));
         self.rows_above = wanted_above.max(height - 1 - below.len()).min(above.len());
-        let positions = above[..self.rows_above].iter().rev().copied().chain([self.cursor]).chain(below).take(height);
-        positions.collect::<Vec<_>>().into_iter().map(|position| self.describe(position)).collect()
+        let positions = above[..self.rows_above]
+            .iter()
+            .rev()
+            .copied()
+            .chain([self.cursor])
+            .chain(below)
+            .take(height);
+        positions
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|position| self.describe(position))
+            .collect()
     }
 
     fn describe(&mut self, position: Position) -> VisibleRow {
         let (fold, branch) = (self.fold(position), &self.branches[position.branch]);
-        let continues_chain = branch.parent.is_some_and(|parent| self.branches[parent.branch].indent == branch.indent);
+        let continues_chain = branch
+            .parent
+            .is_some_and(|parent| self.branches[parent.branch].indent == branch.indent);
         VisibleRow {
             row: self.row(position),
             indent: branch.indent,
@@ -259,7 +334,9 @@ impl Outline {
     }
 
     fn positions_up_from(&self, position: Position) -> impl Iterator<Item = Position> {
-        std::iter::successors(Some(position), |position| self.branches[position.branch].parent)
+        std::iter::successors(Some(position), |position| {
+            self.branches[position.branch].parent
+        })
     }
 
     fn sibling(&self, position: Position, step: isize) -> Option<Position> {
@@ -271,50 +348,83 @@ impl Outline {
     }
 
     fn marked_sibling(&self, step: isize) -> Option<Position> {
-        let mut siblings =
-            std::iter::successors(self.sibling(self.cursor, step), |&position| self.sibling(position, step));
+        let mut siblings = std::iter::successors(self.sibling(self.cursor, step), |&position| {
+            self.sibling(position, step)
+        });
         siblings.find(|&position| self.arrangement.rows.is_marked(self.row(position)))
     }
 
     fn next(&mut self, position: Position) -> Option<Position> {
-        let first_child = self.open_branch(position).map(|branch| Position { branch, index: 0 });
-        first_child.or_else(|| self.positions_up_from(position).find_map(|position| self.sibling(position, 1)))
+        let first_child = self
+            .open_branch(position)
+            .map(|branch| Position { branch, index: 0 });
+        first_child.or_else(|| {
+            self.positions_up_from(position)
+                .find_map(|position| self.sibling(position, 1))
+        })
     }
 
     fn previous(&mut self, position: Position) -> Option<Position> {
-        self.sibling(position, -1).map(|sibling| self.last_below(sibling)).or(self.branches[position.branch].parent)
+        self.sibling(position, -1)
+            .map(|sibling| self.last_below(sibling))
+            .or(self.branches[position.branch].parent)
     }
 
     fn last_below(&mut self, mut position: Position) -> Position {
         while let Some(branch) = self.open_branch(position) {
-            position = Position { branch, index: self.branches[branch].rows.len() - 1 };
+            position = Position {
+                branch,
+                index: self.branches[branch].rows.len() - 1,
+            };
         }
         position
     }
 
     fn path_key(&self, position: Position) -> PathKey {
-        stable_hash((self.branches[position.branch].path, self.arrangement.rows.key(self.row(position))))
+        stable_hash((
+            self.branches[position.branch].path,
+            self.arrangement.rows.key(self.row(position)),
+        ))
     }
 
     fn opening(&self, position: Position) -> Opening {
         let branch = &self.branches[position.branch];
-        let chosen = self.folds.get(&self.path_key(position)).filter(|chosen| chosen.when > branch.inherited.when);
-        let follows_parent =
-            self.arrangement.rows.shape() == Shape::Chains && branch.parent.is_some() && branch.rows.len() == 1;
-        let least = u32::from(follows_parent || self.arrangement.leads_to_match(self.row(position)));
-        chosen.copied().unwrap_or(Opening { levels: branch.inherited.levels.max(least), ..branch.inherited })
+        let chosen = self
+            .folds
+            .get(&self.path_key(position))
+            .filter(|chosen| chosen.when > branch.inherited.when);
+        let follows_parent = self.arrangement.rows.shape() == Shape::Chains
+            && branch.parent.is_some()
+            && branch.rows.len() == 1;
+        let least =
+            u32::from(follows_parent || self.arrangement.leads_to_match(self.row(position)));
+        chosen.copied().unwrap_or(Opening {
+            levels: branch.inherited.levels.max(least),
+            ..branch.inherited
+        })
     }
 
     fn set_levels(&mut self, position: Position, levels: u32) {
         self.clock += 1;
-        self.folds.insert(self.path_key(position), Opening { levels, when: self.clock });
-        self.branches[position.branch].branches.remove(&position.index);
+        self.folds.insert(
+            self.path_key(position),
+            Opening {
+                levels,
+                when: self.clock,
+            },
+        );
+        self.branches[position.branch]
+            .branches
+            .remove(&position.index);
     }
 
     fn is_cycle(&self, position: Position) -> bool {
         let vertex = |position| self.arrangement.rows.vertex(self.row(position));
-        vertex(position)
-            .is_some_and(|own| self.positions_up_from(position).skip(1).any(|above| vertex(above) == Some(own)))
+        vertex(position).is_some_and(|own| {
+            self.positions_up_from(position)
+                .skip(1)
+                .any(|above| vertex(above) == Some(own))
+        })
     }
 
     fn fold(&mut self, position: Position) -> Fold {
@@ -335,7 +445,8 @@ impl Outline {
         if let Some(&branch) = parent.branches.get(&position.index) {
             return Some(branch);
         }
-        let opening = (self.arrangement.rows.child_count(row) > 0).then(|| self.opening(position))?;
+        let opening =
+            (self.arrangement.rows.child_count(row) > 0).then(|| self.opening(position))?;
         if opening.levels == 0 || self.is_cycle(position) {
             return None;
         }
@@ -347,18 +458,27 @@ impl Outline {
             && parent.parent.is_some()
             && parent.rows.len() == 1
             && rows.len() == 1;
-        let when = if opening.levels > 1 { opening.when } else { parent.inherited.when };
+        let when = if opening.levels > 1 {
+            opening.when
+        } else {
+            parent.inherited.when
+        };
         let branch = Branch {
             parent: Some(position),
             path: self.path_key(position),
             indent: parent.indent + usize::from(!continues_chain),
             rows: Some(rows).filter(|rows| !rows.is_empty())?,
-            inherited: Opening { levels: opening.levels - 1, when },
+            inherited: Opening {
+                levels: opening.levels - 1,
+                when,
+            },
             branches: HashMap::new(),
         };
         self.branches.push(branch);
         let index = self.branches.len() - 1;
-        self.branches[position.branch].branches.insert(position.index, index);
+        self.branches[position.branch]
+            .branches
+            .insert(position.index, index);
         Some(index)
     }
 }

@@ -59,9 +59,12 @@ pub trait Rows: Send + Sync {
     /// Recognises the row among its siblings when the table is built again, say for another GC.
     fn key(&self, row: RowId) -> u64 {
         let columns = self.columns().iter().enumerate();
-        let naming =
-            columns.filter(|(index, column)| *index == 0 || column.is_identity || column.format == Format::Path);
-        naming.fold(0, |hash, (index, _)| stable_hash((hash, self.cell(row, index).raw())))
+        let naming = columns.filter(|(index, column)| {
+            *index == 0 || column.is_identity || column.format == Format::Path
+        });
+        naming.fold(0, |hash, (index, _)| {
+            stable_hash((hash, self.cell(row, index).raw()))
+        })
     }
 
     /// In a graph, what the row stands for. Meeting that twice on a path is a cycle.
@@ -71,7 +74,8 @@ pub trait Rows: Send + Sync {
 
     /// Offers the row's searchable values.
     fn offer(&self, row: RowId, matcher: &mut Matcher) {
-        let searched = |(_, column): &(usize, &Column)| column.is_text() || column.format == Format::Id;
+        let searched =
+            |(_, column): &(usize, &Column)| column.is_text() || column.format == Format::Id;
         for (index, _) in self.columns().iter().enumerate().filter(searched) {
             matcher.offer_cell(&self.cell(row, index));
         }

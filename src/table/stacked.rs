@@ -21,15 +21,30 @@ impl Stacked {
     pub fn new(parts: Vec<(String, Arc<dyn Rows>)>) -> Result<Self> {
         let own = parts.first().map_or(&[][..], |(_, rows)| rows.columns());
         let is_alike = |(_, rows): &(String, Arc<dyn Rows>)| {
-            rows.columns().iter().map(|column| &column.key).eq(own.iter().map(|column| &column.key))
+            rows.columns()
+                .iter()
+                .map(|column| &column.key)
+                .eq(own.iter().map(|column| &column.key))
         };
-        ensure!(parts.iter().all(is_alike), "these files give this table different columns; report on one at a time");
-        ensure!(parts.len() <= MOST_PARTS, "more files than the limit of {MOST_PARTS}");
-        Ok(Self { columns: [own, &[Column::path("file")]].concat(), parts })
+        ensure!(
+            parts.iter().all(is_alike),
+            "these files give this table different columns; report on one at a time"
+        );
+        ensure!(
+            parts.len() <= MOST_PARTS,
+            "more files than the limit of {MOST_PARTS}"
+        );
+        Ok(Self {
+            columns: [own, &[Column::path("file")]].concat(),
+            parts,
+        })
     }
 
     fn split(&self, row: RowId) -> (&(String, Arc<dyn Rows>), RowId) {
-        (&self.parts[((row & PART_MASK) >> PART_SHIFT) as usize], row & !PART_MASK)
+        (
+            &self.parts[((row & PART_MASK) >> PART_SHIFT) as usize],
+            row & !PART_MASK,
+        )
     }
 }
 
@@ -41,21 +56,34 @@ impl Rows for Stacked {
     fn roots(&self) -> Vec<RowId> {
         let parts = self.parts.iter().zip(0..);
         parts
-            .flat_map(|((_, rows), part): (_, RowId)| rows.roots().into_iter().map(move |row| row | part << PART_SHIFT))
+            .flat_map(|((_, rows), part): (_, RowId)| {
+                rows.roots()
+                    .into_iter()
+                    .map(move |row| row | part << PART_SHIFT)
+            })
             .collect()
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
         let ((file, rows), row) = self.split(row);
-        if column + 1 == self.columns.len() { file.into() } else { rows.cell(row, column) }
+        if column + 1 == self.columns.len() {
+            file.into()
+        } else {
+            rows.cell(row, column)
+        }
     }
 
     fn shape(&self) -> Shape {
-        self.parts.first().map_or(Shape::Flat, |(_, rows)| rows.shape())
+        self.parts
+            .first()
+            .map_or(Shape::Flat, |(_, rows)| rows.shape())
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {
         let ((_, rows), own) = self.split(row);
-        rows.children(own).into_iter().map(|child| child | row & PART_MASK).collect()
+        rows.children(own)
+            .into_iter()
+            .map(|child| child | row & PART_MASK)
+            .collect()
     }
 }

@@ -8,8 +8,12 @@ type Table = List<(), (&'static str, u64), ()>;
 
 fn with_columns(table: Table) -> Table {
     table
-        .column(Column::text("name").identity(), |(), (name, _)| (*name).into())
-        .column(Column::count("size").measure(), |(), (_, size)| (*size).into())
+        .column(Column::text("name").identity(), |(), (name, _)| {
+            (*name).into()
+        })
+        .column(Column::count("size").measure(), |(), (_, size)| {
+            (*size).into()
+        })
 }
 
 fn tree() -> Table {
@@ -21,13 +25,19 @@ fn tree() -> Table {
         (None, "roots", 9),
         (Some(4), "beet", 9),
     ];
-    with_columns(List::tree((), items.map(|(parent, name, size)| (parent, (name, size)))))
+    with_columns(List::tree(
+        (),
+        items.map(|(parent, name, size)| (parent, (name, size))),
+    ))
 }
 
 fn arrange(rows: impl Rows + 'static, filter: &str, sort: Option<&str>) -> Arc<Arrangement> {
     Arc::new(Arrangement::new(
         Arc::new(rows),
-        Query { filter: filter.into(), sort: sort.map(|key| key.parse().unwrap()) },
+        Query {
+            filter: filter.into(),
+            sort: sort.map(|key| key.parse().unwrap()),
+        },
         &|| false,
     ))
 }
@@ -35,9 +45,19 @@ fn arrange(rows: impl Rows + 'static, filter: &str, sort: Option<&str>) -> Arc<A
 fn screen(outline: &mut Outline) -> String {
     let rows = outline.arrangement.rows.clone();
     let line = |row: VisibleRow| {
-        format!("{}{}{}", ".".repeat(row.indent), rows.cell(row.row, 0).raw(), if row.is_cursor { "<" } else { "" })
+        format!(
+            "{}{}{}",
+            ".".repeat(row.indent),
+            rows.cell(row.row, 0).raw(),
+            if row.is_cursor { "<" } else { "" }
+        )
     };
-    outline.visible(10).into_iter().map(line).collect::<Vec<_>>().join(" ")
+    outline
+        .visible(10)
+        .into_iter()
+        .map(line)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn after(mut outline: Outline, motions: &[Motion]) -> Outline {
@@ -54,13 +74,19 @@ fn keys_open_enter_and_leave_rows() {
     use Motion::*;
     let mut outline = after(fresh(arrange(tree(), "", None)), &[In, In, NextSibling, In]);
     assert_eq!(screen(&mut outline), "fruit .pear .apple< ..seed roots");
-    assert_eq!(screen(&mut after(outline, &[Out, Out, Out, Last])), "fruit roots<");
+    assert_eq!(
+        screen(&mut after(outline, &[Out, Out, Out, Last])),
+        "fruit roots<"
+    );
 }
 
 #[test]
 fn opening_a_subtree_overrides_earlier_folds() {
     use Motion::*;
-    let mut outline = after(fresh(arrange(tree(), "", None)), &[In, Down(2), Toggle, Toggle, First, OpenSubtree]);
+    let mut outline = after(
+        fresh(arrange(tree(), "", None)),
+        &[In, Down(2), Toggle, Toggle, First, OpenSubtree],
+    );
     assert_eq!(screen(&mut outline), "fruit< .pear .apple ..seed roots");
 }
 
@@ -68,10 +94,21 @@ fn opening_a_subtree_overrides_earlier_folds() {
 fn sorting_keeps_the_cursor_and_what_is_open() {
     let bookmark = after(fresh(arrange(tree(), "", None)), &[Motion::In, Motion::In]).bookmark();
     assert_eq!(
-        screen(&mut Outline::new(arrange(tree(), "", Some("size")), 0, bookmark.clone())),
+        screen(&mut Outline::new(
+            arrange(tree(), "", Some("size")),
+            0,
+            bookmark.clone()
+        )),
         "roots fruit .apple .pear<"
     );
-    assert_eq!(screen(&mut Outline::new(arrange(tree(), "", Some("-name")), 0, bookmark)), "roots fruit .pear< .apple");
+    assert_eq!(
+        screen(&mut Outline::new(
+            arrange(tree(), "", Some("-name")),
+            0,
+            bookmark
+        )),
+        "roots fruit .pear< .apple"
+    );
 }
 
 #[test]
@@ -81,7 +118,11 @@ fn a_search_keeps_ancestors_and_clearing_it_stays_on_the_row() {
     outline.reveal(&arrangement.matches.as_ref().unwrap().best);
     assert_eq!(screen(&mut outline), "fruit .apple ..seed<");
     assert_eq!(
-        screen(&mut Outline::new(arrange(tree(), "", None), 0, outline.bookmark())),
+        screen(&mut Outline::new(
+            arrange(tree(), "", None),
+            0,
+            outline.bookmark()
+        )),
         "fruit .pear .apple ..seed< roots"
     );
 }
@@ -93,40 +134,75 @@ fn scattered_letters_are_no_match_and_the_shorter_text_wins() {
         matcher.offer(text);
         matcher.finish_row()
     };
-    assert_eq!(score("epsln", "node:internal/modules/package_json_reader/loader/main"), None);
-    assert!(score("jsarrbuf", "JS_ARRAY_BUFFER_TYPE") > score("jsarrbuf", "JS_ARRAY_BUFFER_VIEW_TYPE"));
-    assert!(score("buf arr", "JS_ARRAY_BUFFER_TYPE").is_some() && score("buf map", "JS_ARRAY_BUFFER_TYPE").is_none());
+    assert_eq!(
+        score(
+            "epsln",
+            "node:internal/modules/package_json_reader/loader/main"
+        ),
+        None
+    );
+    assert!(
+        score("jsarrbuf", "JS_ARRAY_BUFFER_TYPE") > score("jsarrbuf", "JS_ARRAY_BUFFER_VIEW_TYPE")
+    );
+    assert!(
+        score("buf arr", "JS_ARRAY_BUFFER_TYPE").is_some()
+            && score("buf map", "JS_ARRAY_BUFFER_TYPE").is_none()
+    );
 }
 
 #[test]
 fn a_long_list_of_children_waits_for_a_worker() {
-    let items = std::iter::once((None, ("parent", 0))).chain((0..6000).map(|size| (Some(0), ("child", size))));
+    let items = std::iter::once((None, ("parent", 0)))
+        .chain((0..6000).map(|size| (Some(0), ("child", size))));
     let arrangement = arrange(with_columns(List::tree((), items)), "", Some("size"));
     let mut outline = after(fresh(arrangement.clone()), &[Motion::In]);
-    assert_eq!((outline.visible(3)[0].fold, outline.wanted), (Fold::Pending, Some(0)));
+    assert_eq!(
+        (outline.visible(3)[0].fold, outline.wanted),
+        (Fold::Pending, Some(0))
+    );
     arrangement.prepare(0);
-    assert_eq!(outline.visible(3).iter().map(|visible| visible.row).collect::<Vec<_>>(), [0, 6000, 5999]);
+    assert_eq!(
+        outline
+            .visible(3)
+            .iter()
+            .map(|visible| visible.row)
+            .collect::<Vec<_>>(),
+        [0, 6000, 5999]
+    );
 }
 
 fn lines(rows: impl Rows + 'static) -> Vec<String> {
     let arrangement = arrange(rows, "", None);
     let rows = &arrangement.rows;
     let line = |(row, _)| {
-        (0..rows.columns().len()).map(|column| rows.cell(row, column).raw().into_owned()).collect::<Vec<_>>().join(" ")
+        (0..rows.columns().len())
+            .map(|column| rows.cell(row, column).raw().into_owned())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    arrangement.flattened(usize::MAX).into_iter().map(line).collect()
+    arrangement
+        .flattened(usize::MAX)
+        .into_iter()
+        .map(line)
+        .collect()
 }
 
 #[test]
 fn a_group_sums_its_members() {
     let flat = with_columns(List::new((), [("a", 1), ("b", 2), ("a", 3)]));
-    assert_eq!(lines(Grouped::new(Arc::new(flat), 0)), ["a (2) 4", "a 1", "a 3", "b (1) 2", "b 2"]);
+    assert_eq!(
+        lines(Grouped::new(Arc::new(flat), 0)),
+        ["a (2) 4", "a 1", "a 3", "b (1) 2", "b 2"]
+    );
 }
 
 #[test]
 fn bars_are_scaled_to_the_largest_group() {
     let flat = with_columns(List::new((), [("a", 2), ("b", 2), ("a", 2)])).bar(|&(_, size)| size);
-    assert_eq!(lines(Grouped::new(Arc::new(flat), 0)), ["a (2) 4 1", "a 2 0.5", "a 2 0.5", "b (1) 2 0.5", "b 2 0.5"]);
+    assert_eq!(
+        lines(Grouped::new(Arc::new(flat), 0)),
+        ["a (2) 4 1", "a 2 0.5", "a 2 0.5", "b (1) 2 0.5", "b 2 0.5"]
+    );
 }
 
 #[test]
@@ -137,9 +213,19 @@ fn a_difference_pairs_namesakes_in_order_of_line() {
             .column(Column::plain("line"), |(), row| row.1.into())
             .column(Column::count("size").measure(), |(), row| row.2.into())
     };
-    let (new, old) =
-        (table(&[("f", 25, 7), ("f", 15, 1), ("g", 30, 2)]), table(&[("f", 10, 1), ("f", 20, 4), ("h", 40, 3)]));
-    assert_eq!(lines(diff(&new, &old, false)), ["f 25 7 3 changed", "f 15 1 0 same", "g 30 2 2 new", "h 40 0 -3 gone"]);
+    let (new, old) = (
+        table(&[("f", 25, 7), ("f", 15, 1), ("g", 30, 2)]),
+        table(&[("f", 10, 1), ("f", 20, 4), ("h", 40, 3)]),
+    );
+    assert_eq!(
+        lines(diff(&new, &old, false)),
+        [
+            "f 25 7 3 changed",
+            "f 15 1 0 same",
+            "g 30 2 2 new",
+            "h 40 0 -3 gone"
+        ]
+    );
 }
 
 proptest! {

@@ -38,8 +38,9 @@ impl Keyboard {
         let (permits, permitted) = channel();
         std::thread::spawn(move || {
             while let Ok(event) = event::read() {
-                let may_start_editor =
-                    event.as_key_press_event().is_some_and(|key| keymap::action(key) == Some(Action::Edit));
+                let may_start_editor = event
+                    .as_key_press_event()
+                    .is_some_and(|key| keymap::action(key) == Some(Action::Edit));
                 let event = match event {
                     event::Event::Key(key) if key.kind == KeyEventKind::Press => Event::Key(key),
                     event::Event::Mouse(mouse) => Event::Mouse(mouse),
@@ -51,11 +52,16 @@ impl Keyboard {
             }
             events.send(Event::Terminate).ok();
         });
-        Self { permits, permits_given: 0 }
+        Self {
+            permits,
+            permits_given: 0,
+        }
     }
 
     pub fn resume_after(&mut self, editor_keys_handled: u64) {
-        for _ in std::mem::replace(&mut self.permits_given, editor_keys_handled)..editor_keys_handled {
+        for _ in
+            std::mem::replace(&mut self.permits_given, editor_keys_handled)..editor_keys_handled
+        {
             self.permits.send(()).ok();
         }
     }
@@ -74,7 +80,9 @@ mod unix {
     use super::Event;
 
     pub fn watch_signals(events: &Sender<Event>) -> std::io::Result<()> {
-        let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGTSTP, SIGCONT])?;
+        let mut signals = signal_hook::iterator::Signals::new([
+            SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGTSTP, SIGCONT,
+        ])?;
         let (on_signal, on_hangup) = (events.clone(), events.clone());
         std::thread::spawn(move || {
             signals.forever().try_for_each(|signal| {
@@ -90,7 +98,9 @@ mod unix {
         // Under `nohup` no SIGHUP arrives when the connection drops, but the terminal still reports a hang-up.
         std::thread::spawn(move || {
             let stdout = std::io::stdout();
-            while poll(&mut [PollFd::new(&stdout, PollFlags::empty())], None) == Err(rustix::io::Errno::INTR) {}
+            while poll(&mut [PollFd::new(&stdout, PollFlags::empty())], None)
+                == Err(rustix::io::Errno::INTR)
+            {}
             on_hangup.send(Event::Terminate).ok();
         });
         Ok(())

@@ -60,34 +60,58 @@ pub struct Described {
 impl Job {
     pub fn run(self, is_cancelled: &dyn Fn() -> bool) -> Event {
         match self {
-            Self::Show(request) => Event::Shown(request.number, show(request, is_cancelled).map(Box::new)),
-            Self::Describe { number, context, subject } => {
+            Self::Show(request) => {
+                Event::Shown(request.number, show(request, is_cancelled).map(Box::new))
+            }
+            Self::Describe {
+                number,
+                context,
+                subject,
+            } => {
                 let mut detail = describe(&context, &subject);
-                let related = detail
-                    .related
-                    .take()
-                    .map(|sheet| TablePane::new(Arc::new(sheet), Query::default(), Bookmark::default(), is_cancelled));
+                let related = detail.related.take().map(|sheet| {
+                    TablePane::new(
+                        Arc::new(sheet),
+                        Query::default(),
+                        Bookmark::default(),
+                        is_cancelled,
+                    )
+                });
                 Event::Described(
                     number,
-                    Box::new(Described { detail, related, change_on_disk: context.loaded.change_on_disk() }),
+                    Box::new(Described {
+                        detail,
+                        related,
+                        change_on_disk: context.loaded.change_on_disk(),
+                    }),
                 )
             }
             Self::Prepare(arrangement, row) => {
                 arrangement.prepare(row);
                 Event::Redraw
             }
-            Self::Export(request) => {
-                Event::Message(export(request).unwrap_or_else(|error| format!("cannot export: {error:#}")))
-            }
+            Self::Export(request) => Event::Message(
+                export(request).unwrap_or_else(|error| format!("cannot export: {error:#}")),
+            ),
         }
     }
 }
 
 fn show(
-    Request { view, context, sheet, query, cursor, .. }: Request,
+    Request {
+        view,
+        context,
+        sheet,
+        query,
+        cursor,
+        ..
+    }: Request,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Shown> {
-    anyhow::ensure!(view.needs.is_met(&context.loaded) || context.focus.is_some(), view.needs.hint(context.capture()));
+    anyhow::ensure!(
+        view.needs.is_met(&context.loaded) || context.focus.is_some(),
+        view.needs.hint(context.capture())
+    );
     let sheet = sheet.map_or_else(|| view.sheet(&context).map(Arc::new), Ok)?;
     let bookmark = if let Cursor::Kept(bookmark) | Cursor::BestMatch(bookmark) = &cursor {
         bookmark.clone()
@@ -99,36 +123,71 @@ fn show(
     match (cursor, &arrangement.matches) {
         (Cursor::On(target), _) => {
             let is_target = |row| {
-                sheet.rows.subject(row).is_some_and(|subject| subject.is_at(&target)) && !sheet.rows.is_heading(row)
+                sheet
+                    .rows
+                    .subject(row)
+                    .is_some_and(|subject| subject.is_at(&target))
+                    && !sheet.rows.is_heading(row)
             };
-            table.outline.reveal(&find_path(&*sheet.rows, is_target).unwrap_or_default());
+            table
+                .outline
+                .reveal(&find_path(&*sheet.rows, is_target).unwrap_or_default());
         }
-        (Cursor::Start | Cursor::BestMatch(_), Some(matches)) => table.outline.reveal(&matches.best),
+        (Cursor::Start | Cursor::BestMatch(_), Some(matches)) => {
+            table.outline.reveal(&matches.best)
+        }
         (Cursor::BestMatch(_), None) => table.outline.reveal(&[]),
         (Cursor::Start, None) => {
-            _ = table.outline.apply(if sheet.starts_inside { Motion::In } else { Motion::NextMark })
+            _ = table.outline.apply(if sheet.starts_inside {
+                Motion::In
+            } else {
+                Motion::NextMark
+            })
         }
         _ => {}
     }
-    Ok(Shown { view, context, table })
+    Ok(Shown {
+        view,
+        context,
+        table,
+    })
 }
 
 /// Writes what `report` would print for the same settings, under the first name that is free.
-fn export(Request { view, context, query, .. }: Request) -> Result<String> {
+fn export(
+    Request {
+        view,
+        context,
+        query,
+        ..
+    }: Request,
+) -> Result<String> {
     let rows = view.report(
-        &Context::new(context.loaded.clone(), context.settings.clone(), view.needs).focused(context.focus.clone()),
+        &Context::new(context.loaded.clone(), context.settings.clone(), view.needs)
+            .focused(context.focus.clone()),
     )?;
     let arrangement = Arrangement::new(rows, query, &|| false);
-    let names = (1..u32::MAX)
-        .map(|nth| format!("v8scope-{}{}.csv", view.name, if nth == 1 { String::new() } else { format!("-{nth}") }));
+    let names = (1..u32::MAX).map(|nth| {
+        format!(
+            "v8scope-{}{}.csv",
+            view.name,
+            if nth == 1 {
+                String::new()
+            } else {
+                format!("-{nth}")
+            }
+        )
+    });
     let is_taken = |(file, _): &(std::io::Result<File>, String)| {
-        file.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
+        file.as_ref()
+            .is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
     };
     let (file, name) = names
         .map(|name| (File::create_new(&name), name))
         .find(|attempt| !is_taken(attempt))
         .context("no name is free")?;
     let report = Report::new(&arrangement, usize::MAX);
-    file.and_then(|file| report.write(Format::Csv, file)).with_context(|| name.clone())?;
+    file.and_then(|file| report.write(Format::Csv, file))
+        .with_context(|| name.clone())?;
     Ok(format!("wrote {} to {name}", plural(report.len(), "row")))
 }

@@ -57,7 +57,11 @@ pub struct Binding {
     pub hint: Option<&'static str>,
 }
 
-const fn bind(help: &'static str, hint: Option<&'static str>, keys: &'static [(Key, Action)]) -> Binding {
+const fn bind(
+    help: &'static str,
+    hint: Option<&'static str>,
+    keys: &'static [(Key, Action)],
+) -> Binding {
     Binding { keys, help, hint }
 }
 
@@ -120,7 +124,11 @@ pub fn action(event: KeyEvent) -> Option<Action> {
         KeyCode::Char(c) if event.modifiers.contains(KeyModifiers::CONTROL) => Key::Control(c),
         code => Key::Plain(code),
     };
-    BINDINGS.iter().flat_map(|binding| binding.keys).find(|(key, _)| *key == pressed).map(|&(_, action)| action)
+    BINDINGS
+        .iter()
+        .flat_map(|binding| binding.keys)
+        .find(|(key, _)| *key == pressed)
+        .map(|&(_, action)| action)
 }
 
 impl Binding {

@@ -55,8 +55,19 @@ pub fn run(plan: Plan, options: Options) -> Result<()> {
     events::watch_signals(&sender)?;
     let terminal = Terminal::enter(options.takes_mouse).context("cannot use the terminal")?;
     let keyboard = Keyboard::start(sender.clone());
-    let app = App::new(Theme::from_environment(options.is_ascii), !plan.reads_stdin(), options);
-    let mut explorer = Explorer { app, plan, terminal, keyboard, workers: Workers::start(&sender), sender };
+    let app = App::new(
+        Theme::from_environment(options.is_ascii),
+        !plan.reads_stdin(),
+        options,
+    );
+    let mut explorer = Explorer {
+        app,
+        plan,
+        terminal,
+        keyboard,
+        workers: Workers::start(&sender),
+        sender,
+    };
     let outcome = explorer.run(&receiver);
     terminal::restore();
     // Freeing a large model takes longer than ending the process does.
@@ -81,11 +92,18 @@ impl Explorer {
                 if !self.carry_out_effects()? {
                     return Ok(());
                 }
-                let grace = if self.app.awaits_job() { JOB_GRACE } else { Duration::ZERO };
-                let Ok(event) = events.recv_timeout(grace) else { break };
+                let grace = if self.app.awaits_job() {
+                    JOB_GRACE
+                } else {
+                    Duration::ZERO
+                };
+                let Ok(event) = events.recv_timeout(grace) else {
+                    break;
+                };
                 self.app.update(event);
             }
-            self.terminal.draw(|buffer| draw::draw(buffer, &mut self.app))?;
+            self.terminal
+                .draw(|buffer| draw::draw(buffer, &mut self.app))?;
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
                 let event = if self.app.progress.is_some() {
@@ -106,9 +124,11 @@ impl Explorer {
                 Effect::Run(job) => self.workers.submit(*job),
                 Effect::Copy(text) => self.terminal.copy(&text)?,
                 Effect::Edit(location) => {
-                    let outcome =
-                        editor::command(&location).and_then(|command| self.terminal.lend(|| editor::run(command))?);
-                    outcome.unwrap_or_else(|error| self.app.update(Event::Message(format!("{error:#}"))));
+                    let outcome = editor::command(&location)
+                        .and_then(|command| self.terminal.lend(|| editor::run(command))?);
+                    outcome.unwrap_or_else(|error| {
+                        self.app.update(Event::Message(format!("{error:#}")))
+                    });
                 }
                 Effect::Suspend => events::ask_to_stop(),
                 Effect::Stop => self.terminal.lend(events::stop)?,
@@ -126,7 +146,11 @@ impl Explorer {
         let (plan, sender) = (self.plan.clone(), self.sender.clone());
         std::thread::Builder::new()
             .name("loader".into())
-            .spawn(move || sender.send(Event::Loaded(plan.read_and_analyse(&progress))).ok())?;
+            .spawn(move || {
+                sender
+                    .send(Event::Loaded(plan.read_and_analyse(&progress)))
+                    .ok()
+            })?;
         Ok(())
     }
 }

@@ -22,15 +22,25 @@ pub fn frame(shown: &Buffer, next: &Buffer, scrollable: Range<u16>) -> String {
     }
     let scrolled = [true, false].map(|is_up| {
         let (top, bottom) = (scrollable.start + 1, scrollable.end);
-        let step = if is_up { format!("\x1b[{bottom}H\n") } else { format!("\x1b[{top}H\x1bM") };
-        format!("\x1b[{top};{bottom}r{step}\x1b[r") + &changes(&after_scrolling(shown, &scrollable, is_up), next)
+        let step = if is_up {
+            format!("\x1b[{bottom}H\n")
+        } else {
+            format!("\x1b[{top}H\x1bM")
+        };
+        format!("\x1b[{top};{bottom}r{step}\x1b[r")
+            + &changes(&after_scrolling(shown, &scrollable, is_up), next)
     });
-    [plain].into_iter().chain(scrolled).min_by_key(String::len).unwrap_or_default()
+    [plain]
+        .into_iter()
+        .chain(scrolled)
+        .min_by_key(String::len)
+        .unwrap_or_default()
 }
 
 fn after_scrolling(shown: &Buffer, rows: &Range<u16>, is_up: bool) -> Buffer {
     let (mut buffer, columns) = (shown.clone(), usize::from(shown.area.width));
-    let cells = &mut buffer.content[usize::from(rows.start) * columns..usize::from(rows.end) * columns];
+    let cells =
+        &mut buffer.content[usize::from(rows.start) * columns..usize::from(rows.end) * columns];
     let lost = if is_up { 0 } else { cells.len() - columns };
     cells[lost..lost + columns].fill(Cell::EMPTY);
     if is_up {
@@ -42,8 +52,12 @@ fn after_scrolling(shown: &Buffer, rows: &Range<u16>, is_up: bool) -> Buffer {
 }
 
 /// The second half of a wide character is never written, and must be once that character has gone.
-fn stale_cells<'a>(shown: &'a Buffer, next: &'a Buffer) -> impl Iterator<Item = (u16, u16, &'a Cell)> {
-    let is_covered = |buffer: &Buffer, x: u16, y: u16| x > 0 && width(buffer[(x - 1, y)].symbol()) > 1;
+fn stale_cells<'a>(
+    shown: &'a Buffer,
+    next: &'a Buffer,
+) -> impl Iterator<Item = (u16, u16, &'a Cell)> {
+    let is_covered =
+        |buffer: &Buffer, x: u16, y: u16| x > 0 && width(buffer[(x - 1, y)].symbol()) > 1;
     next.area.positions().filter_map(move |Position { x, y }| {
         let is_stale = shown[(x, y)] != next[(x, y)] || is_covered(shown, x, y);
         (is_stale && !is_covered(next, x, y)).then_some((x, y, &next[(x, y)]))
@@ -55,9 +69,12 @@ fn changes(shown: &Buffer, next: &Buffer) -> String {
     let style_of = |cell: &Cell| (cell.fg, cell.modifier);
     let (mut out, mut cursor, mut style) = (String::new(), None, style_of(&Cell::EMPTY));
     for (x, y, cell) in stale_cells(shown, next) {
-        let is_plain_text = |x| next[(x, y)].symbol().len() == 1 && style_of(&next[(x, y)]) == style;
+        let is_plain_text =
+            |x| next[(x, y)].symbol().len() == 1 && style_of(&next[(x, y)]) == style;
         match cursor.filter(|&(column, row)| row == y && column <= x) {
-            Some((column, _)) if x - column <= LONGEST_REWRITE && (column..x).all(is_plain_text) => {
+            Some((column, _))
+                if x - column <= LONGEST_REWRITE && (column..x).all(is_plain_text) =>
+            {
                 out.extend((column..x).map(|x| next[(x, y)].symbol()));
             }
             Some((column, _)) => _ = write!(out, "\x1b[{}C", x - column),
@@ -78,10 +95,19 @@ fn changes(shown: &Buffer, next: &Buffer) -> String {
 }
 
 fn push_style(out: &mut String, cell: &Cell) {
-    const MODIFIERS: [(Modifier, &str); 4] =
-        [(Modifier::BOLD, ";1"), (Modifier::DIM, ";2"), (Modifier::UNDERLINED, ";4"), (Modifier::REVERSED, ";7")];
+    const MODIFIERS: [(Modifier, &str); 4] = [
+        (Modifier::BOLD, ";1"),
+        (Modifier::DIM, ";2"),
+        (Modifier::UNDERLINED, ";4"),
+        (Modifier::REVERSED, ";7"),
+    ];
     out.push_str("\x1b[0");
-    out.extend(MODIFIERS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier)).map(|(_, code)| *code));
+    out.extend(
+        MODIFIERS
+            .iter()
+            .filter(|(modifier, _)| cell.modifier.contains(*modifier))
+            .map(|(_, code)| *code),
+    );
     out.push_str(match cell.fg {
         Color::Red => ";31m",
         Color::Green => ";32m",
@@ -109,7 +135,9 @@ mod tests {
         for (y, words) in (0..).zip(lines) {
             words.iter().fold(0, |x, &word| {
                 let style = [Style::new(), Style::new().red(), Style::new().reversed()][word % 3];
-                buffer.set_stringn(x, y, WORDS[word % WORDS.len()], 100, style).0
+                buffer
+                    .set_stringn(x, y, WORDS[word % WORDS.len()], 100, style)
+                    .0
             });
         }
         buffer

@@ -43,7 +43,10 @@ impl Terminal {
             report(panic);
             std::process::exit(PANIC_STATUS);
         }));
-        let mut terminal = Self { shown: Buffer::default(), takes_mouse };
+        let mut terminal = Self {
+            shown: Buffer::default(),
+            takes_mouse,
+        };
         terminal.repaint().inspect_err(|_| restore())?;
         Ok(terminal)
     }
@@ -72,7 +75,11 @@ impl Terminal {
             queue!(bytes, Clear(ClearType::All))?;
         }
         let Drawn { cursor, scrollable } = draw(&mut next);
-        queue!(bytes, cursor::Hide, style::Print(paint::frame(&self.shown, &next, scrollable)))?;
+        queue!(
+            bytes,
+            cursor::Hide,
+            style::Print(paint::frame(&self.shown, &next, scrollable))
+        )?;
         if let Some(cursor) = cursor {
             queue!(bytes, cursor::MoveTo(cursor.x, cursor.y), cursor::Show)?;
         }

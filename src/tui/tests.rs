@@ -27,11 +27,22 @@ struct Session {
 impl Session {
     fn unsettled(loaded: Loaded, view: &str, (width, height): (u16, u16)) -> Self {
         let app = App::new(
-            Theme { has_colour: true, is_ascii: false },
+            Theme {
+                has_colour: true,
+                is_ascii: false,
+            },
             true,
-            Options { view: tables::named(view), ..Options::default() },
+            Options {
+                view: tables::named(view),
+                ..Options::default()
+            },
         );
-        Self { app, loaded, buffer: Buffer::empty(Rect::new(0, 0, width, height)), outside: Vec::new() }
+        Self {
+            app,
+            loaded,
+            buffer: Buffer::empty(Rect::new(0, 0, width, height)),
+            outside: Vec::new(),
+        }
     }
 
     fn of(loaded: Loaded, view: &str, size: (u16, u16)) -> Self {
@@ -54,7 +65,9 @@ impl Session {
                     }
                     Effect::Run(job) => self.app.update(job.run(&|| false)),
                     Effect::Copy(text) => self.outside.push(format!("copy {text}")),
-                    Effect::Edit(location) => self.outside.push(format!("edit {}", location.full())),
+                    Effect::Edit(location) => {
+                        self.outside.push(format!("edit {}", location.full()))
+                    }
                     Effect::Quit(_) => self.outside.push("quit".into()),
                     Effect::Suspend | Effect::Stop | Effect::Repaint => {}
                 }
@@ -77,8 +90,12 @@ impl Session {
             ('⇥', KeyCode::Tab),
             ('⇟', KeyCode::PageDown),
         ];
-        let code = special.into_iter().find(|&(sign, _)| sign == key).map_or(KeyCode::Char(key), |(_, code)| code);
-        self.app.update(Event::Key(KeyEvent::new(code, KeyModifiers::NONE)));
+        let code = special
+            .into_iter()
+            .find(|&(sign, _)| sign == key)
+            .map_or(KeyCode::Char(key), |(_, code)| code);
+        self.app
+            .update(Event::Key(KeyEvent::new(code, KeyModifiers::NONE)));
     }
 
     fn keys(mut self, keys: &str) -> Self {
@@ -93,10 +110,18 @@ impl Session {
         let buffer = &self.buffer;
         let line = |cells: &[ratatui::buffer::Cell]| {
             let mut text = String::new();
-            cells.iter().enumerate().for_each(|(x, cell)| text += if width(&text) <= x { cell.symbol() } else { "" });
+            cells
+                .iter()
+                .enumerate()
+                .for_each(|(x, cell)| text += if width(&text) <= x { cell.symbol() } else { "" });
             text.trim_end().to_owned()
         };
-        buffer.content.chunks(buffer.area.width.into()).map(line).collect::<Vec<_>>().join("\n")
+        buffer
+            .content
+            .chunks(buffer.area.width.into())
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn selected(&self) -> String {
@@ -129,9 +154,17 @@ fn every_screen_of_the_demo() {
         ("classes", "/Session⏎⎋lj"),
     ];
     for (view, keys) in screens {
-        insta::assert_snapshot!(format!("{view}_80x24"), Session::demo(view).keys(keys).screen());
+        insta::assert_snapshot!(
+            format!("{view}_80x24"),
+            Session::demo(view).keys(keys).screen()
+        );
     }
-    insta::assert_snapshot!("maps_160x45", Session::of(DEMO.clone(), "maps", (160, 45)).keys("/coupon⏎⎋p*").screen());
+    insta::assert_snapshot!(
+        "maps_160x45",
+        Session::of(DEMO.clone(), "maps", (160, 45))
+            .keys("/coupon⏎⎋p*")
+            .screen()
+    );
     insta::assert_snapshot!("help_80x24", Session::demo("overview").keys("?").screen());
 }
 
@@ -148,14 +181,20 @@ fn keys_that_are_typed_ahead_do_what_they_would_at_leisure() {
     let mut hurried = Session::unsettled(DEMO.clone(), "overview", (80, 24));
     keys.chars().for_each(|key| hurried.send(key));
     hurried.settle();
-    assert_eq!(hurried.selected(), Session::demo("overview").keys(keys).selected());
+    assert_eq!(
+        hurried.selected(),
+        Session::demo("overview").keys(keys).selected()
+    );
 }
 
 #[test]
 fn q_quits_while_the_files_are_still_loading() {
     let mut session = Session::unsettled(DEMO.clone(), "overview", (80, 24));
     "jjq".chars().for_each(|key| session.send(key));
-    assert!(matches!(session.app.take_effects().last(), Some(Effect::Quit(Ok(())))));
+    assert!(matches!(
+        session.app.take_effects().last(),
+        Some(Effect::Quit(Ok(())))
+    ));
     assert!(session.app.progress.unwrap().is_cancelled());
 }
 
@@ -187,7 +226,10 @@ fn a_chunk_narrows_the_tree_and_escape_widens_it() {
 
 #[test]
 fn a_marked_collection_adds_differences() {
-    assert_has(Session::demo("instance-types").keys("m[").screen(), "Δ Bytes");
+    assert_has(
+        Session::demo("instance-types").keys("m[").screen(),
+        "Δ Bytes",
+    );
 }
 
 #[test]
@@ -199,7 +241,10 @@ fn retainers_can_be_walked_and_cycles_are_marked() {
 
 fn chain_log(script: &str, names: impl Iterator<Item = String>) -> Loaded {
     let edge = |(nth, name)| {
-        format!("map-create,{nth},{0:#x}\nmap,Transition,{nth},{nth:#x},{0:#x},0x100,2,3,,{name}\n", nth + 1)
+        format!(
+            "map-create,{nth},{0:#x}\nmap,Transition,{nth},{nth:#x},{0:#x},0x100,2,3,,{name}\n",
+            nth + 1
+        )
     };
     let head = format!(
         "v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f {script}:1:1,0x1,~\nmap-create,0,0x1\nmap,InitialMap,0,0x0,0x1,0x100,1,2,,Deep\n"
@@ -209,8 +254,20 @@ fn chain_log(script: &str, names: impl Iterator<Item = String>) -> Loaded {
 
 #[test]
 fn a_chain_of_400_stays_at_the_left_and_names_its_constructor() {
-    let session = Session::of(chain_log("/a.js", (1..=400).map(|nth| format!("p{nth}"))), "maps", (80, 24)).keys("*G");
-    assert!(session.screen().lines().any(|line| line.starts_with(">   ↳ +p400")), "{}", session.screen());
+    let session = Session::of(
+        chain_log("/a.js", (1..=400).map(|nth| format!("p{nth}"))),
+        "maps",
+        (80, 24),
+    )
+    .keys("*G");
+    assert!(
+        session
+            .screen()
+            .lines()
+            .any(|line| line.starts_with(">   ↳ +p400")),
+        "{}",
+        session.screen()
+    );
     assert_has(session.screen(), "Deep {…, p395");
 }
 
@@ -224,11 +281,19 @@ fn a_log_with_nothing_in_scope_shows_everything_and_says_so() {
 #[test]
 fn controls_are_escaped_and_wide_characters_line_up() {
     let names = [r"\x1b[31m\x9b\u202e", r"\u65e5\u672c", r"e\u0301"].map(String::from);
-    let session = Session::of(chain_log("/a.js", names.into_iter()), "transitions", (80, 24)).keys("y");
+    let session = Session::of(
+        chain_log("/a.js", names.into_iter()),
+        "transitions",
+        (80, 24),
+    )
+    .keys("y");
     let screen = session.screen();
     assert!(!screen.replace('\n', "").contains(is_control));
     assert_eq!(session.outside, ["copy \\x1b[31m\\x9b\\u202e\t1"]);
-    let bars: Vec<_> = screen.lines().filter_map(|line| Some(width(&line[..line.find('■')?]))).collect();
+    let bars: Vec<_> = screen
+        .lines()
+        .filter_map(|line| Some(width(&line[..line.find('■')?])))
+        .collect();
     assert_eq!(bars, [bars[0]; 3]);
 }
 
@@ -238,18 +303,25 @@ fn a_minified_line_is_shown_in_pieces_with_the_mark_on_the_right_one() {
     let log = load(format!(
         "v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f /a.js:1:1,0x1,~\nscript-source,1,/a.js,{source}\nmap,InitialMap,0,0x0,0x1,0x100,1,8003,,A\n"
     ));
-    assert_eq!(Session::of(log, "source", (80, 24)).selected(), "> 1:8001 + b.c=2;");
+    assert_eq!(
+        Session::of(log, "source", (80, 24)).selected(),
+        "> 1:8001 + b.c=2;"
+    );
 }
 
 #[test]
 fn ascii_mode_draws_nothing_else() {
     for view in tables::ALL {
         let mut session = Session::of(DEMO.clone(), view.name, (120, 36));
-        session.app.theme = Theme { has_colour: false, is_ascii: true };
+        session.app.theme = Theme {
+            has_colour: false,
+            is_ascii: true,
+        };
         let screen = session.keys("l").screen();
         assert!(
             screen.is_ascii()
-                && screen.matches('?').count() <= screen.matches("? help").count() + screen.matches(" ? ").count() + 4,
+                && screen.matches('?').count()
+                    <= screen.matches("? help").count() + screen.matches(" ? ").count() + 4,
             "{screen}"
         );
     }
@@ -260,10 +332,18 @@ fn a_click_picks_a_tab_and_a_row() {
     let mut session = Session::demo("overview");
     for (column, row) in [(14, 0), (10, 10)] {
         let kind = MouseEventKind::Down(MouseButton::Left);
-        session.app.update(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
+        session.app.update(Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }));
         session.settle();
     }
-    assert_eq!(session.selected(), Session::demo("maps").keys("jj").selected());
+    assert_eq!(
+        session.selected(),
+        Session::demo("maps").keys("jj").selected()
+    );
 }
 
 #[test]
@@ -285,24 +365,55 @@ fn every_table_and_popup_survives_tiny_screens() {
 
 #[test]
 fn the_manual_lists_every_key_and_table() {
-    let manual = concat!(include_str!("../../docs/keys.md"), include_str!("../../docs/tables.md"));
+    let manual = concat!(
+        include_str!("../../docs/keys.md"),
+        include_str!("../../docs/tables.md")
+    );
     let mut rows = Vec::new();
     for binding in keymap::BINDINGS {
-        let names: Vec<_> = binding.key_names().iter().map(|name| format!("`{name}`")).collect();
+        let names: Vec<_> = binding
+            .key_names()
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect();
         rows.push(format!("| {} | {} |", names.join(" "), binding.help));
     }
     for view in tables::ALL {
-        let settings = Settings { id: Some(1), ..Settings::default() };
-        let context = Context::new(Loaded { baseline: None, ..DEMO.clone() }, settings, view.needs);
+        let settings = Settings {
+            id: Some(1),
+            ..Settings::default()
+        };
+        let context = Context::new(
+            Loaded {
+                baseline: None,
+                ..DEMO.clone()
+            },
+            settings,
+            view.needs,
+        );
         let mut csv = Vec::new();
-        Report::new(&Arrangement::new(view.report(&context).unwrap(), Query::default(), &|| false), 0)
-            .write(Format::Csv, &mut csv)
-            .unwrap();
-        let columns = String::from_utf8(csv).unwrap().trim().trim_end_matches(",file").replace(',', "` `");
-        rows.push(format!("| `{}` | {} | `{columns}` |", view.name, view.about));
+        Report::new(
+            &Arrangement::new(view.report(&context).unwrap(), Query::default(), &|| false),
+            0,
+        )
+        .write(Format::Csv, &mut csv)
+        .unwrap();
+        let columns = String::from_utf8(csv)
+            .unwrap()
+            .trim()
+            .trim_end_matches(",file")
+            .replace(',', "` `");
+        rows.push(format!(
+            "| `{}` | {} | `{columns}` |",
+            view.name, view.about
+        ));
     }
     rows.retain(|row| !manual.contains(row));
-    assert!(rows.is_empty(), "docs/keys.md or docs/tables.md lacks:\n{}", rows.join("\n"));
+    assert!(
+        rows.is_empty(),
+        "docs/keys.md or docs/tables.md lacks:\n{}",
+        rows.join("\n")
+    );
 }
 
 #[cfg(unix)]
@@ -315,16 +426,32 @@ fn a_panic_on_any_thread_gives_the_terminal_back() {
         std::thread::spawn(|| panic!("from a worker")).join().ok();
         unreachable!("the panic ends the process");
     }
-    let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let pty = portable_pty::native_pty_system()
+        .openpty(Default::default())
+        .unwrap();
     let mut command = portable_pty::CommandBuilder::new(std::env::current_exe().unwrap());
-    command.args(["a_panic_on_any_thread_gives_the_terminal_back", "--nocapture"]);
+    command.args([
+        "a_panic_on_any_thread_gives_the_terminal_back",
+        "--nocapture",
+    ]);
     command.env(IN_PTY, "1");
     let mut child = { pty.slave }.spawn_command(command).unwrap();
     let mut output = Vec::new();
-    pty.master.try_clone_reader().unwrap().read_to_end(&mut output).ok();
+    pty.master
+        .try_clone_reader()
+        .unwrap()
+        .read_to_end(&mut output)
+        .ok();
     let output = String::from_utf8_lossy(&output);
     assert_eq!(child.wait().unwrap().exit_code(), 101);
-    assert!(output.split_once("\x1b[?1049l").unwrap().1.contains("from a worker\r\n"), "{output:?}");
+    assert!(
+        output
+            .split_once("\x1b[?1049l")
+            .unwrap()
+            .1
+            .contains("from a worker\r\n"),
+        "{output:?}"
+    );
 }
 
 const RANDOM_KEYS: &str = "jjjkkgG⇟llh *pJKnN⏎⏎⏎⌫/⎋⎋sSb[]]+-vmtttT⇥123456789:uixyeor?ac";

@@ -34,9 +34,9 @@ impl Chunks {
     }
 
     pub fn holding(self, time: u64) -> Option<usize> {
-        self.window
-            .contains(time)
-            .then(|| (u128::from(time - self.window.start) * self.count as u128 / self.length()) as usize)
+        self.window.contains(time).then(|| {
+            (u128::from(time - self.window.start) * self.count as u128 / self.length()) as usize
+        })
     }
 
     pub fn duration_us(self) -> f64 {
@@ -46,7 +46,10 @@ impl Chunks {
 
 impl TimeCursor {
     pub fn selecting(range: Option<TimeRange>) -> Self {
-        Self { range, ..Self::default() }
+        Self {
+            range,
+            ..Self::default()
+        }
     }
 
     pub fn is_selecting(self) -> bool {
@@ -54,26 +57,39 @@ impl TimeCursor {
     }
 
     pub fn clear(&mut self) {
-        *self = Self { zoom: self.zoom, ..Self::default() };
+        *self = Self {
+            zoom: self.zoom,
+            ..Self::default()
+        };
     }
 
     /// One chunk for each of `width` cells.
     pub fn chunks(self, timeline: &Timeline, width: usize) -> Chunks {
-        Chunks { window: self.zoom.unwrap_or(timeline.span), count: width.max(1) }
+        Chunks {
+            window: self.zoom.unwrap_or(timeline.span),
+            count: width.max(1),
+        }
     }
 
     /// To the nearest chunk that has events.
     pub fn step(&mut self, timeline: &Timeline, width: usize, is_forward: bool) {
         let chunks = self.chunks(timeline, width);
-        let current = self.cursor.and_then(|time| chunks.holding(time)).map(|chunk| chunks.get(chunk)).or(self.range);
+        let current = self
+            .cursor
+            .and_then(|time| chunks.holding(time))
+            .map(|chunk| chunks.get(chunk))
+            .or(self.range);
         let next = match (current, is_forward) {
             (Some(current), true) => timeline.neighbour(current.end, true),
             (Some(current), false) => timeline.neighbour(current.start, false),
-            (None, true) if chunks.window.start > 0 => timeline.neighbour(chunks.window.start - 1, true),
+            (None, true) if chunks.window.start > 0 => {
+                timeline.neighbour(chunks.window.start - 1, true)
+            }
             (None, true) => Some(timeline.span.start),
             (None, false) => timeline.neighbour(chunks.window.end.saturating_add(1), false),
         };
-        next.into_iter().for_each(|time| self.move_to(timeline, width, time));
+        next.into_iter()
+            .for_each(|time| self.move_to(timeline, width, time));
     }
 
     /// A zoomed window follows the cursor.
@@ -82,15 +98,25 @@ impl TimeCursor {
             self.zoom = window_around(time, zoom.end - zoom.start, timeline.span);
         }
         let chunks = self.chunks(timeline, width);
-        let Some(chunk) = chunks.holding(time).map(|chunk| chunks.get(chunk)) else { return };
+        let Some(chunk) = chunks.holding(time).map(|chunk| chunks.get(chunk)) else {
+            return;
+        };
         let anchor = self.anchor.unwrap_or(chunk);
         self.cursor = Some(time);
-        self.range = Some(TimeRange { start: anchor.start.min(chunk.start), end: anchor.end.max(chunk.end) });
+        self.range = Some(TimeRange {
+            start: anchor.start.min(chunk.start),
+            end: anchor.end.max(chunk.end),
+        });
     }
 
     pub fn toggle_selection(&mut self, timeline: &Timeline, width: usize) {
         if self.anchor.take().is_none() {
-            self.move_to(timeline, width, self.cursor.unwrap_or(self.chunks(timeline, width).window.start));
+            self.move_to(
+                timeline,
+                width,
+                self.cursor
+                    .unwrap_or(self.chunks(timeline, width).window.start),
+            );
             self.anchor = self.range;
         }
     }
@@ -103,15 +129,24 @@ impl TimeCursor {
         } else {
             (end - start).saturating_mul(2).saturating_add(1)
         };
-        self.zoom = window_around(self.cursor.or(focus).unwrap_or(start.midpoint(end)), length, timeline.span);
+        self.zoom = window_around(
+            self.cursor.or(focus).unwrap_or(start.midpoint(end)),
+            length,
+            timeline.span,
+        );
     }
 }
 
 /// `None` if that is the whole span.
 fn window_around(centre: u64, length: u64, span: TimeRange) -> Option<TimeRange> {
     (length < span.end - span.start).then(|| {
-        let start = centre.saturating_sub(length / 2).clamp(span.start, span.end - length);
-        TimeRange { start, end: start + length }
+        let start = centre
+            .saturating_sub(length / 2)
+            .clamp(span.start, span.end - length);
+        TimeRange {
+            start,
+            end: start + length,
+        }
     })
 }
 
@@ -138,7 +173,10 @@ mod tests {
     fn a_zoomed_window_follows_the_cursor_and_zooms_back_out() {
         let (timeline, mut cursor) = (timeline(), TimeCursor::default());
         cursor.zoom(&timeline, 10, true, Some(0));
-        assert_eq!(cursor.chunks(&timeline, 10).window, TimeRange { start: 0, end: 49 });
+        assert_eq!(
+            cursor.chunks(&timeline, 10).window,
+            TimeRange { start: 0, end: 49 }
+        );
         (0..4).for_each(|_| cursor.step(&timeline, 10, true));
         assert_eq!(cursor.range, Some(TimeRange { start: 95, end: 99 }));
         cursor.zoom(&timeline, 10, false, None);

@@ -19,7 +19,9 @@ struct Lane {
 
 impl Workers {
     pub fn start(events: &Sender<Event>) -> Self {
-        Self { lanes: std::array::from_fn(|_| Lane::start(events.clone())) }
+        Self {
+            lanes: std::array::from_fn(|_| Lane::start(events.clone())),
+        }
     }
 
     pub fn submit(&self, job: Job) {
@@ -28,7 +30,8 @@ impl Workers {
             Job::Describe { .. } => (&self.lanes[1], true),
             Job::Prepare(..) | Job::Export(_) => (&self.lanes[2], false),
         };
-        let ticket = lane.newest.fetch_add(replaces_earlier.into(), Relaxed) + u64::from(replaces_earlier);
+        let ticket =
+            lane.newest.fetch_add(replaces_earlier.into(), Relaxed) + u64::from(replaces_earlier);
         lane.jobs.send((ticket, job)).ok();
     }
 }
@@ -36,7 +39,10 @@ impl Workers {
 impl Lane {
     fn start(events: Sender<Event>) -> Self {
         let (jobs, queue) = channel::<(u64, Job)>();
-        let lane = Self { jobs, newest: Arc::default() };
+        let lane = Self {
+            jobs,
+            newest: Arc::default(),
+        };
         let newest = lane.newest.clone();
         std::thread::spawn(move || {
             for (ticket, job) in queue {

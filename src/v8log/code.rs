@@ -26,7 +26,10 @@ impl Spot {
     /// V8 logs `-1,-1` with no JavaScript frame, and `0,-1` in a built-in.
     pub fn new(line: i64, column: i64) -> Option<Self> {
         let positive = |value: i64| u32::try_from(value).ok().filter(|&value| value > 0);
-        Some(Self { line: positive(line)?, column: positive(column)? })
+        Some(Self {
+            line: positive(line)?,
+            column: positive(column)?,
+        })
     }
 }
 

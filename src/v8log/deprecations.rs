@@ -29,16 +29,31 @@ pub struct FieldChange {
 impl Log {
     /// V8 names no reason. It shows in the replacement that adds an old field with another representation.
     pub fn field_change(&self, deprecation: &Deprecation) -> Result<Option<FieldChange>> {
-        let representation =
-            |map| anyhow::Ok(self.details(map)?.and_then(|details| Some(details.properties.last()?.representation)));
+        let representation = |map| {
+            anyhow::Ok(
+                self.details(map)?
+                    .and_then(|details| Some(details.properties.last()?.representation)),
+            )
+        };
         for &replacement in deprecation.replacements.iter().take(MOST_REPLACEMENTS) {
             let field = self.maps.added_property(replacement);
-            let old = deprecation.maps.iter().rev().copied().find(|&old| self.maps.added_property(old) == field);
+            let old = deprecation
+                .maps
+                .iter()
+                .rev()
+                .copied()
+                .find(|&old| self.maps.added_property(old) == field);
             if let (Some(field), Some(first_added)) = (field, old)
-                && let (Some(from), Some(to)) = (representation(first_added)?, representation(replacement)?)
+                && let (Some(from), Some(to)) =
+                    (representation(first_added)?, representation(replacement)?)
                 && from != to
             {
-                return Ok(Some(FieldChange { field, from, to, first_added }));
+                return Ok(Some(FieldChange {
+                    field,
+                    from,
+                    to,
+                    first_added,
+                }));
             }
         }
         Ok(None)

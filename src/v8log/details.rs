@@ -55,12 +55,17 @@ impl MapDetails {
     pub(super) fn parse(text: &str) -> Self {
         let (mut details, mut own_properties) = (Self::default(), None);
         for line in text.lines() {
-            match line.strip_prefix(" - ").map(|attribute| attribute.split_once(": ").ok_or(attribute)) {
+            match line
+                .strip_prefix(" - ")
+                .map(|attribute| attribute.split_once(": ").ok_or(attribute))
+            {
                 Some(Ok(("instance size", size))) => details.instance_size = Some(size.to_owned()),
                 Some(Ok(("elements kind", kind))) => details.elements_kind = Some(kind.to_owned()),
                 Some(Ok(("constructor", value))) => details.constructor = parse_constructor(value),
                 Some(Ok((key, _))) if key.starts_with("instance descriptors") => {
-                    own_properties = key.rsplit_once('#').and_then(|(_, count)| count.parse().ok());
+                    own_properties = key
+                        .rsplit_once('#')
+                        .and_then(|(_, count)| count.parse().ok());
                 }
                 Some(Ok(_)) => {}
                 Some(Err(flag)) => details.flags.push(flag.to_owned()),
@@ -68,7 +73,9 @@ impl MapDetails {
             }
         }
         // Maps share a descriptor array, and V8 prints all of it, a descendant's properties included.
-        details.properties.truncate(own_properties.unwrap_or(usize::MAX));
+        details
+            .properties
+            .truncate(own_properties.unwrap_or(usize::MAX));
         details
     }
 
@@ -84,15 +91,27 @@ impl MapDetails {
 /// `0x… <JSFunction Point (sfi = 0x…)>`
 fn parse_constructor(value: &str) -> Option<Constructor> {
     let (name, address) = value.split_once("<JSFunction")?.1.rsplit_once("(sfi = ")?;
-    let tagged = u64::from_str_radix(address.trim_start_matches("0x").trim_end_matches([')', '>']), 16).ok()?;
-    Some(Constructor { name: name.trim().to_owned(), function_address: tagged & !1 })
+    let tagged = u64::from_str_radix(
+        address
+            .trim_start_matches("0x")
+            .trim_end_matches([')', '>']),
+        16,
+    )
+    .ok()?;
+    Some(Constructor {
+        name: name.trim().to_owned(),
+        function_address: tagged & !1,
+    })
 }
 
 /// `  [1]: KEY (const data field 1:d, p: 0, attrs: [WEC]) @ Any`. A key can hold anything, so this works from the right.
 fn parse_property(line: &str) -> Option<Property> {
     let entry = line.strip_prefix("  [")?.split_once("]: ")?.1;
     let (key, description) = entry[..entry.rfind(", attrs: [")?].rsplit_once(" (")?;
-    let representation = match description.split_once(':').and_then(|(_, rest)| rest.bytes().next()) {
+    let representation = match description
+        .split_once(':')
+        .and_then(|(_, rest)| rest.bytes().next())
+    {
         _ if description.contains("accessor") => Representation::Accessor,
         _ if !description.contains("field") => Representation::Constant,
         Some(b's') => Representation::Smi,
@@ -102,18 +121,37 @@ fn parse_property(line: &str) -> Option<Property> {
         _ => Representation::Tagged,
     };
     // Keys are escaped a second time, with backslashes left as they are.
-    Some(Property { name: Escapes::RawBackslash.decode(key_text(key).as_bytes()).into_owned(), representation })
+    Some(Property {
+        name: Escapes::RawBackslash
+            .decode(key_text(key).as_bytes())
+            .into_owned(),
+        representation,
+    })
 }
 
 /// The three layouts: `#px`, `0x…: [String] in OldSpace: #px` and `0x… <String[2]: #px>` (no `#` in Node 10).
 fn key_text(key: &str) -> String {
-    let unmarked = |text: &str| text.strip_prefix('#').or_else(|| text.strip_prefix("u#")).unwrap_or(text).to_owned();
-    let Some((_address, object)) = key.split_once(' ').filter(|_| !key.starts_with(['#', 'u'])) else {
+    let unmarked = |text: &str| {
+        text.strip_prefix('#')
+            .or_else(|| text.strip_prefix("u#"))
+            .unwrap_or(text)
+            .to_owned()
+    };
+    let Some((_address, object)) = key.split_once(' ').filter(|_| !key.starts_with(['#', 'u']))
+    else {
         return unmarked(key);
     };
     let (class, text) = object.split_once(": ").unwrap_or((object, ""));
-    let text = if class.starts_with('<') { text.strip_suffix('>').unwrap_or(text) } else { text };
-    if class.starts_with("<Symbol") { format!("symbol({text})") } else { unmarked(text) }
+    let text = if class.starts_with('<') {
+        text.strip_suffix('>').unwrap_or(text)
+    } else {
+        text
+    };
+    if class.starts_with("<Symbol") {
+        format!("symbol({text})")
+    } else {
+        unmarked(text)
+    }
 }
 
 #[cfg(test)]
@@ -128,7 +166,13 @@ mod tests {
         );
         assert_eq!(details.instance_size.as_deref(), Some("48"));
         assert_eq!(details.flags, ["constructor", "dictionary_map"]);
-        assert_eq!(details.constructor, Some(Constructor { name: "Point".into(), function_address: 0x3b7f838 }));
+        assert_eq!(
+            details.constructor,
+            Some(Constructor {
+                name: "Point".into(),
+                function_address: 0x3b7f838
+            })
+        );
     }
 
     #[test]
@@ -137,21 +181,50 @@ mod tests {
             " - instance descriptors #1: 0x1 <DescriptorArray[2]>\n\n  \
              [0]: #a (data field 0:s, p: 0, attrs: [WEC]) @ Any\n  [1]: #b (data field 1:s, p: 1, attrs: [WEC]) @ Any\n",
         );
-        assert_eq!(details.properties, [Property { name: "a".into(), representation: Representation::Smi }]);
+        assert_eq!(
+            details.properties,
+            [Property {
+                name: "a".into(),
+                representation: Representation::Smi
+            }]
+        );
     }
 
     #[test]
     fn every_layout_of_a_key_gives_its_name() {
         let cases = [
-            ("0x2c <String[2]: px> (data field 0:s, p: 0, attrs: [WEC]) @ Any", "px", "smi"),
-            ("#a (b) (const data field 1:d, p: 1, attrs: [WEC]) @ Any", "a (b)", "double"),
-            (r"0x26: [String] in OldSpace: u#\u65e5 (data field 2:h, p: 0, attrs: [WEC]) @ Class(0x1)", "日", "object"),
-            ("0x33 <String[2]: #px> (const data field 3:t, in-obj, p: 0, attrs: [_E_]) @ Any", "px", "any"),
-            ("0x38 <Symbol: tag> (const accessor descriptor, p: 2, attrs: [W_C]) @ 0x1", "symbol(tag)", "accessor"),
+            (
+                "0x2c <String[2]: px> (data field 0:s, p: 0, attrs: [WEC]) @ Any",
+                "px",
+                "smi",
+            ),
+            (
+                "#a (b) (const data field 1:d, p: 1, attrs: [WEC]) @ Any",
+                "a (b)",
+                "double",
+            ),
+            (
+                r"0x26: [String] in OldSpace: u#\u65e5 (data field 2:h, p: 0, attrs: [WEC]) @ Class(0x1)",
+                "日",
+                "object",
+            ),
+            (
+                "0x33 <String[2]: #px> (const data field 3:t, in-obj, p: 0, attrs: [_E_]) @ Any",
+                "px",
+                "any",
+            ),
+            (
+                "0x38 <Symbol: tag> (const accessor descriptor, p: 2, attrs: [W_C]) @ 0x1",
+                "symbol(tag)",
+                "accessor",
+            ),
         ];
         for (entry, name, representation) in cases {
             let property = parse_property(&format!("  [0]: {entry}")).unwrap();
-            assert_eq!((property.name.as_str(), property.representation.name()), (name, representation));
+            assert_eq!(
+                (property.name.as_str(), property.representation.name()),
+                (name, representation)
+            );
         }
     }
 }

@@ -48,7 +48,11 @@ impl Escapes {
 
     #[inline]
     fn next_escape(self, field: &[u8]) -> Option<usize> {
-        if self == Self::Quoted { memchr::memchr2(b'\\', b'"', field) } else { memchr::memchr(b'\\', field) }
+        if self == Self::Quoted {
+            memchr::memchr2(b'\\', b'"', field)
+        } else {
+            memchr::memchr(b'\\', field)
+        }
     }
 
     fn decode_as(self, mut field: &[u8], unit: HexUnit) -> Cow<'_, str> {
@@ -61,7 +65,10 @@ impl Escapes {
             field = self.decode_one(&field[at..], unit, &mut text);
         }
         text.extend_from_slice(field);
-        Cow::Owned(String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
+        Cow::Owned(
+            String::from_utf8(text)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+        )
     }
 
     /// Decodes the escape at the start of `field`, or keeps its first byte if it is none. Returns the rest.
@@ -89,8 +96,12 @@ impl Escapes {
 
     fn hex_byte(self, field: &[u8]) -> Option<(u8, &[u8])> {
         let digits = field.strip_prefix(b"\\x")?;
-        let extended = digits.strip_prefix(b"ffffff").filter(|_| self == Self::RawBackslash);
-        let (value, rest) = extended.and_then(|digits| hex(digits, 2)).or_else(|| hex(digits, 2))?;
+        let extended = digits
+            .strip_prefix(b"ffffff")
+            .filter(|_| self == Self::RawBackslash);
+        let (value, rest) = extended
+            .and_then(|digits| hex(digits, 2))
+            .or_else(|| hex(digits, 2))?;
         Some((value as u8, rest))
     }
 }
@@ -101,7 +112,8 @@ fn utf16_escape(field: &[u8]) -> Option<(char, &[u8])> {
         hex(field.strip_prefix(b"\\u")?, 4)
     }
     let (first, rest) = unit(field)?;
-    let pair = unit(rest).and_then(|(second, rest)| Some((char::decode_utf16([first, second]).next()?.ok()?, rest)));
+    let pair = unit(rest)
+        .and_then(|(second, rest)| Some((char::decode_utf16([first, second]).next()?.ok()?, rest)));
     Some(match (char::from_u32(first.into()), pair) {
         (Some(c), _) => (c, rest),
         (None, Some(pair)) => pair,
@@ -111,7 +123,9 @@ fn utf16_escape(field: &[u8]) -> Option<(char, &[u8])> {
 
 fn hex(field: &[u8], digits: usize) -> Option<(u16, &[u8])> {
     let (digits, rest) = field.split_at_checked(digits)?;
-    let value = digits.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)? as u16))?;
+    let value = digits.iter().try_fold(0, |value, &digit| {
+        Some(value << 4 | char::from(digit).to_digit(16)? as u16)
+    })?;
     Some((value, rest))
 }
 
@@ -121,14 +135,23 @@ mod tests {
 
     #[test]
     fn each_generation_has_its_own_escapes() {
-        assert_eq!(Modern.decode(br"a\x2Cb\n\\n caf\xe9 \u65e5"), "a,b\n\\n café 日");
-        assert_eq!(RawBackslash.decode(br"caf\xffffffe9 back\slash\\ end\"), r"café back\slash\\ end\");
+        assert_eq!(
+            Modern.decode(br"a\x2Cb\n\\n caf\xe9 \u65e5"),
+            "a,b\n\\n café 日"
+        );
+        assert_eq!(
+            RawBackslash.decode(br"caf\xffffffe9 back\slash\\ end\"),
+            r"café back\slash\\ end\"
+        );
         assert_eq!(Quoted.decode(br#"a\,b quote""d \x0a"#), "a,b quote\"d \n");
     }
 
     #[test]
     fn surrogates_join_or_become_the_replacement_character() {
-        assert_eq!(Modern.decode(br"\ud83d\ude00 \ud800\u0041 \udc00"), "😀 \u{fffd}A \u{fffd}");
+        assert_eq!(
+            Modern.decode(br"\ud83d\ude00 \ud800\u0041 \udc00"),
+            "😀 \u{fffd}A \u{fffd}"
+        );
     }
 
     #[test]

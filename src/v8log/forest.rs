@@ -99,9 +99,11 @@ impl Forest {
 
     /// Gives the map its edge, unless it has one or this would close a cycle.
     pub(super) fn attach(&mut self, map: MapId, edge: Edge) -> bool {
-        let closes_cycle =
-            |forest: &mut Self, parent| parent == map || forest.has_children[map] && forest.top(parent) == map;
-        if self.edges[map].is_some() || edge.parent.is_some_and(|parent| closes_cycle(self, parent)) {
+        let closes_cycle = |forest: &mut Self, parent| {
+            parent == map || forest.has_children[map] && forest.top(parent) == map
+        };
+        if self.edges[map].is_some() || edge.parent.is_some_and(|parent| closes_cycle(self, parent))
+        {
             return false;
         }
         self.edges[map] = Some(edge);
@@ -125,12 +127,22 @@ impl Forest {
         self.deprecated[map] = true;
     }
 
-    pub(super) fn describe(&mut self, map: MapId, instance_type: Option<Sym>, text: Option<Extent>) {
-        self.descriptions[map] = Description { instance_type, extent: text.map(|text| self.extents.push(text)) };
+    pub(super) fn describe(
+        &mut self,
+        map: MapId,
+        instance_type: Option<Sym>,
+        text: Option<Extent>,
+    ) {
+        self.descriptions[map] = Description {
+            instance_type,
+            extent: text.map(|text| self.extents.push(text)),
+        };
     }
 
     pub(super) fn details_extent(&self, map: MapId) -> Option<Extent> {
-        self.descriptions[map].extent.map(|extent| self.extents[extent])
+        self.descriptions[map]
+            .extent
+            .map(|extent| self.extents[extent])
     }
 
     pub fn has_details(&self) -> bool {
@@ -169,7 +181,9 @@ impl Forest {
 
     /// The name on the map's edge, unless that is a constructor's.
     pub fn added_property(&self, map: MapId) -> Option<Sym> {
-        self.edge(map).filter(|edge| edge.kind != EdgeKind::InitialMap && edge.name != Sym::EMPTY).map(|edge| edge.name)
+        self.edge(map)
+            .filter(|edge| edge.kind != EdgeKind::InitialMap && edge.name != Sym::EMPTY)
+            .map(|edge| edge.name)
     }
 
     pub fn is_deprecated(&self, map: MapId) -> bool {
@@ -222,18 +236,34 @@ impl Forest {
 
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            let roots: Vec<_> = self.ids().filter(|&map| self.parent(map).is_none()).collect();
-            let children =
-                Buckets::new(self.len(), self.ids().filter_map(|map| Some((self.parent(map)?.index(), map))));
-            let mut places: IdVec<_, _> =
-                self.ids().map(|root| Place { root, depth: 0, preorder: 0, descendants: 0 }).collect();
+            let roots: Vec<_> = self
+                .ids()
+                .filter(|&map| self.parent(map).is_none())
+                .collect();
+            let children = Buckets::new(
+                self.len(),
+                self.ids()
+                    .filter_map(|map| Some((self.parent(map)?.index(), map))),
+            );
+            let mut places: IdVec<_, _> = self
+                .ids()
+                .map(|root| Place {
+                    root,
+                    depth: 0,
+                    preorder: 0,
+                    descendants: 0,
+                })
+                .collect();
             let mut preorder = Vec::with_capacity(self.len());
             let mut pending: Vec<_> = roots.iter().rev().copied().collect();
             while let Some(map) = pending.pop() {
                 places[map].preorder = preorder.len() as u32;
                 preorder.push(map);
                 for &child in children.get(map.index()).iter().rev() {
-                    places[child] = Place { depth: places[map].depth + 1, ..places[map] };
+                    places[child] = Place {
+                        depth: places[map].depth + 1,
+                        ..places[map]
+                    };
                     pending.push(child);
                 }
             }
@@ -242,7 +272,12 @@ impl Forest {
                     places[parent].descendants += places[map].descendants + 1;
                 }
             }
-            Layout { roots, children, preorder, places }
+            Layout {
+                roots,
+                children,
+                preorder,
+                places,
+            }
         })
     }
 }
@@ -257,9 +292,16 @@ mod tests {
         let mut forest = Forest::default();
         (0..maps).for_each(|index| _ = forest.start(index as u64, 0));
         for (parent, child) in links {
-            let (parent, position, empty) = (Some(MapId::at(parent)), PositionId::at(0), Sym::EMPTY);
-            let edge =
-                Edge { kind: EdgeKind::Transition, type_name: empty, parent, name: empty, reason: empty, position };
+            let (parent, position, empty) =
+                (Some(MapId::at(parent)), PositionId::at(0), Sym::EMPTY);
+            let edge = Edge {
+                kind: EdgeKind::Transition,
+                type_name: empty,
+                parent,
+                name: empty,
+                reason: empty,
+                position,
+            };
             forest.attach(MapId::at(child), edge);
         }
         forest
@@ -267,7 +309,13 @@ mod tests {
 
     #[test]
     fn a_very_deep_chain_built_from_the_bottom_needs_no_recursion() {
-        let forest = forest_of(200_000, (1..200_000).rev().map(|child| (child - 1, child)).chain([(199_999, 0)]));
+        let forest = forest_of(
+            200_000,
+            (1..200_000)
+                .rev()
+                .map(|child| (child - 1, child))
+                .chain([(199_999, 0)]),
+        );
         assert_eq!(forest.depth(MapId::at(199_999)), 199_999);
         assert_eq!(forest.roots(), [MapId::at(0)]);
     }

@@ -31,18 +31,42 @@ pub struct Profile {
 impl Profile {
     /// Innermost first.
     pub fn frames(&self, stack: StackId) -> impl Iterator<Item = FunctionId> + '_ {
-        std::iter::successors(Some(stack), |&stack| self.stacks[stack].caller).map(|stack| self.stacks[stack].function)
+        std::iter::successors(Some(stack), |&stack| self.stacks[stack].caller)
+            .map(|stack| self.stacks[stack].function)
     }
 }
 
 /// V8 has renumbered its states twice.
 pub(super) fn vm_state_name(state: u64, version: Option<Version>) -> &'static str {
-    const TO_6_2: &[&str] =
-        &["JavaScript", "GC", "compiler", "other", "external", "idle", "parser", "bytecode compiler"];
-    const TO_7_8: &[&str] =
-        &["JavaScript", "GC", "parser", "bytecode compiler", "compiler", "other", "external", "idle"];
+    const TO_6_2: &[&str] = &[
+        "JavaScript",
+        "GC",
+        "compiler",
+        "other",
+        "external",
+        "idle",
+        "parser",
+        "bytecode compiler",
+    ];
+    const TO_7_8: &[&str] = &[
+        "JavaScript",
+        "GC",
+        "parser",
+        "bytecode compiler",
+        "compiler",
+        "other",
+        "external",
+        "idle",
+    ];
     const ADDED_SINCE: &[&str] = &["Atomics.wait", "idle", "logging", "idle external"];
-    const BEFORE_5_1: &[&str] = &["JavaScript", "GC", "compiler", "compiler", "other", "external"];
+    const BEFORE_5_1: &[&str] = &[
+        "JavaScript",
+        "GC",
+        "compiler",
+        "compiler",
+        "other",
+        "external",
+    ];
     let state = usize::try_from(state).unwrap_or(usize::MAX);
     let name = match version {
         None => BEFORE_5_1.get(state),

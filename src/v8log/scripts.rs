@@ -29,14 +29,32 @@ pub struct Script {
     pub(super) source_map: OnceLock<Option<Arc<SourceMap>>>,
 }
 
-const RUNTIME_PREFIXES: [&str; 7] = ["node:", "ext:", "deno:", "internal/", "native ", "extensions::", "v8/"];
-const DEPENDENCY_MARKS: [&str; 5] = ["node_modules/", "node_modules\\", "/deno/npm/", "jsr:", "npm:"];
+const RUNTIME_PREFIXES: [&str; 7] = [
+    "node:",
+    "ext:",
+    "deno:",
+    "internal/",
+    "native ",
+    "extensions::",
+    "v8/",
+];
+const DEPENDENCY_MARKS: [&str; 5] = [
+    "node_modules/",
+    "node_modules\\",
+    "/deno/npm/",
+    "jsr:",
+    "npm:",
+];
 
 impl Origin {
     /// `bare_names_are_built_in`: up to Node 14, `fs.js` with no folder is Node's own.
     pub(super) fn of(script: &str, bare_names_are_built_in: bool) -> Self {
         let is_bare = script.ends_with(".js") && !script.contains(['/', '\\']);
-        if RUNTIME_PREFIXES.iter().any(|prefix| script.starts_with(prefix)) || is_bare && bare_names_are_built_in {
+        if RUNTIME_PREFIXES
+            .iter()
+            .any(|prefix| script.starts_with(prefix))
+            || is_bare && bare_names_are_built_in
+        {
             Self::Runtime
         } else if DEPENDENCY_MARKS.iter().any(|mark| script.contains(mark)) {
             Self::Dependency
@@ -81,7 +99,10 @@ mod tests {
         assert_eq!(Origin::of("node:fs", false), Origin::Runtime);
         assert_eq!(Origin::of("fs.js", true), Origin::Runtime);
         assert_eq!(Origin::of("bench.js", false), Origin::App);
-        assert_eq!(Origin::of(r"C:\app\node_modules\acorn\acorn.js", true), Origin::Dependency);
+        assert_eq!(
+            Origin::of(r"C:\app\node_modules\acorn\acorn.js", true),
+            Origin::Dependency
+        );
         assert_eq!(Origin::of("/app/internal/a.js", true), Origin::App);
     }
 }

@@ -93,38 +93,56 @@ pub struct Sites {
 
 impl Sites {
     pub(super) fn new(sites: IdVec<SiteId, Site>, misses: Vec<Miss>) -> Self {
-        Self { sites, misses, by_site: Default::default() }
+        Self {
+            sites,
+            misses,
+            by_site: Default::default(),
+        }
     }
 
     /// The site's places in `misses`.
     pub fn miss_indices(&self, site: SiteId) -> &[u32] {
-        let pairs = (0..).zip(&self.misses).map(|(index, miss)| (miss.site.index(), index));
-        self.by_site.get_or_init(|| Buckets::new(self.sites.len(), pairs)).get(site.index())
+        let pairs = (0..)
+            .zip(&self.misses)
+            .map(|(index, miss)| (miss.site.index(), index));
+        self.by_site
+            .get_or_init(|| Buckets::new(self.sites.len(), pairs))
+            .get(site.index())
     }
 
     pub fn misses_at(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Miss> + Clone {
-        self.miss_indices(site).iter().map(|&index| &self.misses[index as usize])
+        self.miss_indices(site)
+            .iter()
+            .map(|&index| &self.misses[index as usize])
     }
 
     /// The misses that a feedback vector recorded, so not those of cold code.
     pub fn feedback_at(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Miss> + Clone {
-        self.misses_at(site).filter(|miss| miss.new_state != IcState::NoFeedback)
+        self.misses_at(site)
+            .filter(|miss| miss.new_state != IcState::NoFeedback)
     }
 
     /// The distinct maps in the site's feedback, in order of first sight.
     pub fn maps_at(&self, site: SiteId) -> impl Iterator<Item = MapId> {
         let mut seen = HashSet::new();
-        self.feedback_at(site).filter_map(|miss| miss.map).filter(move |&map| seen.insert(map))
+        self.feedback_at(site)
+            .filter_map(|miss| miss.map)
+            .filter(move |&map| seen.insert(map))
     }
 
     pub fn worst_state(&self, site: SiteId) -> IcState {
-        self.misses_at(site).map(|miss| miss.new_state).max().unwrap_or(IcState::NoFeedback)
+        self.misses_at(site)
+            .map(|miss| miss.new_state)
+            .max()
+            .unwrap_or(IcState::NoFeedback)
     }
 
     /// The sites whose feedback holds the map.
     pub fn that_saw(&self, map: MapId) -> Vec<SiteId> {
-        let sightings =
-            self.misses.iter().filter(|miss| miss.map == Some(map) && miss.new_state != IcState::NoFeedback);
+        let sightings = self
+            .misses
+            .iter()
+            .filter(|miss| miss.map == Some(map) && miss.new_state != IcState::NoFeedback);
         let mut sites: Vec<_> = sightings.map(|miss| miss.site).collect();
         sites.sort_unstable();
         sites.dedup();

@@ -19,6 +19,10 @@ impl OpenTimers {
 
     pub fn end(&mut self, name: Sym, time: u64) -> Option<TimerSpan> {
         let start = self.0.get_mut(&name)?.pop()?;
-        Some(TimerSpan { name, start, duration: time.saturating_sub(start) })
+        Some(TimerSpan {
+            name,
+            start,
+            duration: time.saturating_sub(start),
+        })
     }
 }

@@ -17,13 +17,28 @@ impl Version {
     pub fn map_flags(self) -> Option<&'static [&'static str]> {
         match self {
             _ if self < Self(6, 4) => None,
-            _ if self < Self(9, 0) => Some(&["--trace-maps", "--trace-ic", "--log-code", "--log-source-code"]),
-            _ => Some(&["--log-maps", "--log-ic", "--log-deopt", "--log-code", "--log-source-code"]),
+            _ if self < Self(9, 0) => Some(&[
+                "--trace-maps",
+                "--trace-ic",
+                "--log-code",
+                "--log-source-code",
+            ]),
+            _ => Some(&[
+                "--log-maps",
+                "--log-ic",
+                "--log-deopt",
+                "--log-code",
+                "--log-source-code",
+            ]),
         }
     }
 
     pub fn timer_flag(self) -> &'static str {
-        if self < Self(12, 0) { "--log-internal-timer-events" } else { "--log-timer-events" }
+        if self < Self(12, 0) {
+            "--log-internal-timer-events"
+        } else {
+            "--log-timer-events"
+        }
     }
 
     /// Maglev is on by default in Node 24, whose V8 logs its code's events at 1:1.

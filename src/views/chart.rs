@@ -49,24 +49,48 @@ impl Timeline {
     pub fn counting<'a>(title: &str, events: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
         let series = group_in_order(events).into_iter().map(|(name, mut times)| {
             times.sort_unstable();
-            Series { name: name.to_owned(), times, weights: Vec::new() }
+            Series {
+                name: name.to_owned(),
+                times,
+                weights: Vec::new(),
+            }
         });
         Self::of(title, Format::Count, series.collect())
     }
 
     /// Each event is a time and a weight.
-    pub fn weighing<'a>(title: &str, format: Format, events: impl IntoIterator<Item = (&'a str, (u64, u64))>) -> Self {
-        let series = group_in_order(events).into_iter().map(|(name, mut events)| {
-            events.sort_unstable();
-            let (times, weights) = events.into_iter().unzip();
-            Series { name: name.to_owned(), times, weights }
-        });
+    pub fn weighing<'a>(
+        title: &str,
+        format: Format,
+        events: impl IntoIterator<Item = (&'a str, (u64, u64))>,
+    ) -> Self {
+        let series = group_in_order(events)
+            .into_iter()
+            .map(|(name, mut events)| {
+                events.sort_unstable();
+                let (times, weights) = events.into_iter().unzip();
+                Series {
+                    name: name.to_owned(),
+                    times,
+                    weights,
+                }
+            });
         Self::of(title, format, series.collect())
     }
 
     fn of(title: &str, format: Format, series: Vec<Series>) -> Self {
-        let start = series.iter().filter_map(|series| series.times.first()).min().copied().unwrap_or(0);
-        let end = series.iter().filter_map(|series| series.times.last()).max().copied().unwrap_or(0);
+        let start = series
+            .iter()
+            .filter_map(|series| series.times.first())
+            .min()
+            .copied()
+            .unwrap_or(0);
+        let end = series
+            .iter()
+            .filter_map(|series| series.times.last())
+            .max()
+            .copied()
+            .unwrap_or(0);
         Self {
             title: title.to_owned(),
             span: TimeRange { start, end },
@@ -78,7 +102,10 @@ impl Timeline {
     }
 
     pub fn into_gauge(self) -> Self {
-        Self { is_gauge: true, ..self }
+        Self {
+            is_gauge: true,
+            ..self
+        }
     }
 
     pub fn marking(self, markers: impl Iterator<Item = (u64, Marker)>) -> Self {
@@ -89,8 +116,11 @@ impl Timeline {
 
     /// Each series that has anything in the range, highest first.
     pub fn breakdown(&self, range: TimeRange) -> Vec<(&str, u64)> {
-        let mut parts: Vec<_> =
-            self.series.iter().map(|series| (series.name.as_str(), self.measure(series, range))).collect();
+        let mut parts: Vec<_> = self
+            .series
+            .iter()
+            .map(|series| (series.name.as_str(), self.measure(series, range)))
+            .collect();
         parts.retain(|&(_, height)| height > 0);
         parts.sort_by_key(|&(_, height)| std::cmp::Reverse(height));
         parts
@@ -104,16 +134,24 @@ impl Timeline {
     pub fn neighbour(&self, time: u64, is_forward: bool) -> Option<u64> {
         let times = self.series.iter().map(|series| &series.times);
         if is_forward {
-            times.filter_map(|times| times.get(times.partition_point(|&other| other <= time))).min().copied()
+            times
+                .filter_map(|times| times.get(times.partition_point(|&other| other <= time)))
+                .min()
+                .copied()
         } else {
-            times.filter_map(|times| times[..times.partition_point(|&other| other < time)].last()).max().copied()
+            times
+                .filter_map(|times| times[..times.partition_point(|&other| other < time)].last())
+                .max()
+                .copied()
         }
     }
 
     /// The most important marker in the range.
     pub fn marker(&self, range: TimeRange) -> Option<Marker> {
         const MOST_LOOKED_AT: usize = 1000;
-        let from = self.markers.partition_point(|&(time, _)| time < range.start);
+        let from = self
+            .markers
+            .partition_point(|&(time, _)| time < range.start);
         self.markers[from..]
             .iter()
             .take(MOST_LOOKED_AT)
@@ -124,7 +162,10 @@ impl Timeline {
 
     fn measure(&self, series: &Series, range: TimeRange) -> u64 {
         let from = series.times.partition_point(|&time| time < range.start);
-        let to = series.times.partition_point(|&time| time <= range.end).max(from);
+        let to = series
+            .times
+            .partition_point(|&time| time <= range.end)
+            .max(from);
         if series.weights.is_empty() {
             (to - from) as u64
         } else {
@@ -133,7 +174,14 @@ impl Timeline {
     }
 
     fn combine(&self, heights: impl Iterator<Item = u64>) -> u64 {
-        heights.fold(0, if self.is_gauge { u64::max } else { u64::saturating_add })
+        heights.fold(
+            0,
+            if self.is_gauge {
+                u64::max
+            } else {
+                u64::saturating_add
+            },
+        )
     }
 }
 

@@ -54,12 +54,18 @@ impl Need {
 
     pub fn is_met(self, loaded: &Loaded) -> bool {
         self.is_met_by(&loaded.capture)
-            && (self != Self::HeapPair || loaded.baseline.as_ref().is_some_and(|old| self.is_met_by(old)))
+            && (self != Self::HeapPair
+                || loaded
+                    .baseline
+                    .as_ref()
+                    .is_some_and(|old| self.is_met_by(old)))
     }
 
     pub(super) fn is_met_by_log(self, log: &Log) -> bool {
         match self {
-            Self::Events => [Self::Maps, Self::Sites, Self::Deopts].iter().any(|need| need.is_met_by_log(log)),
+            Self::Events => [Self::Maps, Self::Sites, Self::Deopts]
+                .iter()
+                .any(|need| need.is_met_by_log(log)),
             Self::Maps => !log.maps.is_empty(),
             Self::Sites => !log.sites.misses.is_empty(),
             Self::Deopts => !log.deopts.is_empty(),
@@ -89,16 +95,49 @@ impl Need {
             .iter()
             .enumerate()
             .filter(|(_, log)| self != Self::Events && self.is_met_by_log(log));
-        let heaps = context.capture().heaps.iter().enumerate().filter(|(_, heap)| self.is_met_by_heap(heap));
-        let logs = logs.map(|(index, log)| with(&log.file, Settings { log: index, ..context.settings.clone() }));
-        logs.chain(heaps.map(|(index, heap)| with(&heap.file, Settings { heap: index, ..context.settings.clone() })))
-            .collect()
+        let heaps = context
+            .capture()
+            .heaps
+            .iter()
+            .enumerate()
+            .filter(|(_, heap)| self.is_met_by_heap(heap));
+        let logs = logs.map(|(index, log)| {
+            with(
+                &log.file,
+                Settings {
+                    log: index,
+                    ..context.settings.clone()
+                },
+            )
+        });
+        logs.chain(heaps.map(|(index, heap)| {
+            with(
+                &heap.file,
+                Settings {
+                    heap: index,
+                    ..context.settings.clone()
+                },
+            )
+        }))
+        .collect()
     }
 
     /// Whether its rows have times, so that a range can choose among them.
     pub fn has_clock(self) -> bool {
         use Need::*;
-        matches!(self, Nothing | Maps | Sites | Deopts | Ticks | Timers | Collections | Collection | Pauses | Zones)
+        matches!(
+            self,
+            Nothing
+                | Maps
+                | Sites
+                | Deopts
+                | Ticks
+                | Timers
+                | Collections
+                | Collection
+                | Pauses
+                | Zones
+        )
     }
 
     pub fn what(self) -> &'static str {
@@ -124,7 +163,11 @@ impl Need {
 
     /// The command that records it, for the V8 that wrote the capture's log.
     pub fn how_to_record(self, capture: &Capture) -> String {
-        let version = capture.logs.iter().find_map(|log| log.version).unwrap_or(CURRENT_V8);
+        let version = capture
+            .logs
+            .iter()
+            .find_map(|log| log.version)
+            .unwrap_or(CURRENT_V8);
         let node = |flags: &str| format!("node {flags} app.js");
         match self {
             Self::Nothing => "v8scope record -- node app.js".to_owned(),
@@ -159,6 +202,10 @@ impl Need {
         } else {
             "these files have".to_owned()
         };
-        format!("{files} no {}; record with: {}", self.what(), self.how_to_record(capture))
+        format!(
+            "{files} no {}; record with: {}",
+            self.what(),
+            self.how_to_record(capture)
+        )
     }
 }

@@ -24,8 +24,16 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn of(rows: impl Linked<Subject> + 'static) -> Self {
-        let (chart, notes, hidden, open_levels, when_empty, prefers_rows, starts_inside, compares_only_changes) =
-            Default::default();
+        let (
+            chart,
+            notes,
+            hidden,
+            open_levels,
+            when_empty,
+            prefers_rows,
+            starts_inside,
+            compares_only_changes,
+        ) = Default::default();
         Self {
             rows: Arc::new(rows),
             chart,
@@ -49,10 +57,16 @@ impl Sheet {
     }
 
     pub fn opened(self, open_levels: u32) -> Self {
-        Self { open_levels, ..self }
+        Self {
+            open_levels,
+            ..self
+        }
     }
 
     pub fn or_say(self, when_empty: impl Into<String>) -> Self {
-        Self { when_empty: Some(when_empty.into()), ..self }
+        Self {
+            when_empty: Some(when_empty.into()),
+            ..self
+        }
     }
 }

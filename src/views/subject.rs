@@ -31,7 +31,11 @@ pub enum Subject {
 
 impl Subject {
     pub fn note(title: impl Into<String>, text: impl Into<String>, link: Option<Link>) -> Self {
-        Self::Note(Arc::new(Note { title: title.into(), text: text.into(), link }))
+        Self::Note(Arc::new(Note {
+            title: title.into(),
+            text: text.into(),
+            link,
+        }))
     }
 
     /// Whether a table can still be narrowed to this once the files have been read again.
@@ -50,8 +54,12 @@ impl Subject {
             (Self::Line(line), Self::Place(place)) => place
                 .spot
                 .zip(line.location.spot)
-                .is_some_and(|(wanted, start)| wanted.line == start.line && wanted.column < line.end_column),
-            (Self::Types(own), Self::Types(wanted)) => own.name == wanted.name && own.liveness == wanted.liveness,
+                .is_some_and(|(wanted, start)| {
+                    wanted.line == start.line && wanted.column < line.end_column
+                }),
+            (Self::Types(own), Self::Types(wanted)) => {
+                own.name == wanted.name && own.liveness == wanted.liveness
+            }
             (Self::Nodes(set), Self::Node(node)) => set.holder == Some(*node),
             _ => self == target,
         }
@@ -103,7 +111,11 @@ impl MapSet {
     /// A test that is cheap enough for every map.
     pub fn test<'a>(&'a self, log: &'a Log) -> impl Fn(MapId) -> bool + 'a {
         let is_there: IdVec<_, _> = match self {
-            Self::MadeAt(location) => log.positions.ids().map(|position| log.location(position) == *location).collect(),
+            Self::MadeAt(location) => log
+                .positions
+                .ids()
+                .map(|position| log.location(position) == *location)
+                .collect(),
             _ => Default::default(),
         };
         move |map| match self {
@@ -111,9 +123,10 @@ impl MapSet {
             Self::OfType(name) => log.maps.edge(map).map(|edge| edge.type_name) == *name,
             Self::AtDepth(depth) => log.maps.depth(map) == *depth,
             Self::WithChildren(children) => log.maps.children(map).len() == *children,
-            Self::MadeAt(location) => {
-                log.maps.edge(map).map_or_else(|| *location == Location::default(), |edge| is_there[edge.position])
-            }
+            Self::MadeAt(location) => log.maps.edge(map).map_or_else(
+                || *location == Location::default(),
+                |edge| is_there[edge.position],
+            ),
             Self::MadeIn(range) => range.contains(log.maps.time(map)),
         }
     }

@@ -47,7 +47,13 @@ impl PartialEq for View {
 }
 
 impl View {
-    pub const fn new(name: &'static str, screen: Screen, needs: Need, build: Build, about: &'static str) -> Self {
+    pub const fn new(
+        name: &'static str,
+        screen: Screen,
+        needs: Need,
+        build: Build,
+        about: &'static str,
+    ) -> Self {
         let report_scope = Scope::All;
         Self {
             name,
@@ -64,11 +70,17 @@ impl View {
     }
 
     pub const fn explored_as(self, explore: Build) -> Self {
-        Self { explore: Some(explore), ..self }
+        Self {
+            explore: Some(explore),
+            ..self
+        }
     }
 
     pub const fn charted(self, chart: fn(&Context) -> Chart) -> Self {
-        Self { chart: Some(chart), ..self }
+        Self {
+            chart: Some(chart),
+            ..self
+        }
     }
 
     pub const fn grouped_by(self, groupings: &'static [&'static str]) -> Self {
@@ -76,21 +88,31 @@ impl View {
     }
 
     pub const fn drill_down(self) -> Self {
-        Self { is_drill_down: true, ..self }
+        Self {
+            is_drill_down: true,
+            ..self
+        }
     }
 
     pub const fn reported_at(self, report_scope: Scope) -> Self {
-        Self { report_scope, ..self }
+        Self {
+            report_scope,
+            ..self
+        }
     }
 
     /// The table as the explorer shows it.
     pub fn sheet(&self, context: &Context) -> Result<Sheet> {
         let mut sheet = self.compared(context)?;
         if sheet.hidden > 0 && self.screen != Screen::Overview && sheet.rows.roots().is_empty() {
-            let everything = context.with(Settings { scope: Scope::All, ..context.settings.clone() });
-            return Ok(self
-                .sheet(&everything)?
-                .noting(format!("nothing in scope {}: showing all", context.settings.scope.name())));
+            let everything = context.with(Settings {
+                scope: Scope::All,
+                ..context.settings.clone()
+            });
+            return Ok(self.sheet(&everything)?.noting(format!(
+                "nothing in scope {}: showing all",
+                context.settings.scope.name()
+            )));
         }
         if let Some(grouping) = self.grouping(context) {
             if let Some(column) = sheet.rows.column_named(grouping) {
@@ -98,12 +120,17 @@ impl View {
             }
             sheet = sheet.noting(format!("by {grouping}"));
         }
-        sheet.chart = self.chart.map(|chart| chart(context)).filter(|chart| !chart.is_empty());
+        sheet.chart = self
+            .chart
+            .map(|chart| chart(context))
+            .filter(|chart| !chart.is_empty());
         Ok(sheet)
     }
 
     pub fn grouping(&self, context: &Context) -> Option<&'static str> {
-        self.groupings.get(context.grouping.checked_rem(self.groupings.len())?).copied()
+        self.groupings
+            .get(context.grouping.checked_rem(self.groupings.len())?)
+            .copied()
     }
 
     /// The table as a report prints it. With several logs or snapshots, each gives its own rows.
@@ -112,18 +139,27 @@ impl View {
         if files.len() < 2 {
             return Ok(self.compared(context)?.rows);
         }
-        let parts = files.into_iter().map(|(file, context)| Ok((file, self.compared(&context)?.rows as Arc<dyn Rows>)));
+        let parts = files
+            .into_iter()
+            .map(|(file, context)| Ok((file, self.compared(&context)?.rows as Arc<dyn Rows>)));
         Ok(Arc::new(Stacked::new(parts.collect::<Result<_>>()?)?))
     }
 
     /// A table that has measures is compared with the same table of the baseline.
     fn compared(&self, context: &Context) -> Result<Sheet> {
-        let build = self.explore.filter(|_| context.is_screen).unwrap_or(self.build);
+        let build = self
+            .explore
+            .filter(|_| context.is_screen)
+            .unwrap_or(self.build);
         let mut sheet = build(context)?;
         if sheet.rows.columns().iter().any(|column| column.is_measure)
             && let Some((name, baseline)) = context.baseline()
         {
-            sheet.rows = Arc::new(diff(&*sheet.rows, &*build(&baseline)?.rows, sheet.compares_only_changes));
+            sheet.rows = Arc::new(diff(
+                &*sheet.rows,
+                &*build(&baseline)?.rows,
+                sheet.compares_only_changes,
+            ));
             sheet = sheet.noting(format!("against {name}"));
         }
         Ok(sheet)

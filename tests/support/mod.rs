@@ -29,7 +29,14 @@ pub fn command(folder: &Path, script: &str) -> (CommandBuilder, PtySize) {
     command.env("V8SCOPE", BINARY);
     command.env("LC_ALL", "C.UTF-8");
     command.env_remove("NO_COLOR");
-    (command, PtySize { rows: 36, cols: 120, ..PtySize::default() })
+    (
+        command,
+        PtySize {
+            rows: 36,
+            cols: 120,
+            ..PtySize::default()
+        },
+    )
 }
 
 impl Pty {
@@ -43,7 +50,10 @@ impl Pty {
                 sender.send(buffer[..len].to_vec()).ok();
             }
         });
-        let (child, writer) = (pair.slave.spawn_command(command).unwrap(), pair.master.take_writer().unwrap());
+        let (child, writer) = (
+            pair.slave.spawn_command(command).unwrap(),
+            pair.master.take_writer().unwrap(),
+        );
         Self {
             child,
             master: pair.master,
@@ -61,7 +71,9 @@ impl Pty {
 
     /// False if nothing came in that time.
     pub fn receive(&mut self, timeout: Duration) -> bool {
-        let Ok(chunk) = self.chunks.recv_timeout(timeout) else { return false };
+        let Ok(chunk) = self.chunks.recv_timeout(timeout) else {
+            return false;
+        };
         self.parser.process(&chunk);
         self.output.extend(chunk);
         true
@@ -77,7 +89,11 @@ impl Pty {
         let deadline = Instant::now() + PATIENCE;
         while !is_done(self.parser.screen()) {
             let has_more = self.receive(deadline.saturating_duration_since(Instant::now()));
-            assert!(has_more, "gave up on this screen:\n{}", self.parser.screen().contents());
+            assert!(
+                has_more,
+                "gave up on this screen:\n{}",
+                self.parser.screen().contents()
+            );
         }
         self
     }

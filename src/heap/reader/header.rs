@@ -48,7 +48,9 @@ impl Layout {
     pub fn require<const N: usize>(&self, fields: [&str; N]) -> Result<[usize; N]> {
         let mut places = [0; N];
         for (place, field) in places.iter_mut().zip(fields) {
-            *place = self.find(field).with_context(|| format!("the snapshot's meta lacks the field `{field}`"))?;
+            *place = self
+                .find(field)
+                .with_context(|| format!("the snapshot's meta lacks the field `{field}`"))?;
         }
         Ok(places)
     }
@@ -56,8 +58,13 @@ impl Layout {
 
 impl Meta {
     pub fn node_type_names(&self) -> Result<Vec<String>> {
-        let mut names = first_list(&self.node_types).context("the snapshot's meta lists no node types")?;
-        ensure!(names.len() <= u16::MAX.into(), "more node types than the limit of {}", u16::MAX);
+        let mut names =
+            first_list(&self.node_types).context("the snapshot's meta lists no node types")?;
+        ensure!(
+            names.len() <= u16::MAX.into(),
+            "more node types than the limit of {}",
+            u16::MAX
+        );
         if names.len() == UNLISTED_SYMBOL_TYPE && names[0] == "hidden" {
             names.push("symbol".to_owned());
         }
@@ -65,9 +72,14 @@ impl Meta {
     }
 
     pub fn edge_kinds(&self) -> Result<Vec<EdgeKind>> {
-        let names = first_list(&self.edge_types).context("the snapshot's meta lists no edge types")?;
-        let kind =
-            |name: &String| EdgeKind::NAMED.into_iter().find(|kind| kind.name() == name).unwrap_or(EdgeKind::Other);
+        let names =
+            first_list(&self.edge_types).context("the snapshot's meta lists no edge types")?;
+        let kind = |name: &String| {
+            EdgeKind::NAMED
+                .into_iter()
+                .find(|kind| kind.name() == name)
+                .unwrap_or(EdgeKind::Other)
+        };
         Ok(names.iter().map(kind).collect())
     }
 }

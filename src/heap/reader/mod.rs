@@ -25,19 +25,29 @@ pub fn read(reader: &mut impl BufRead, progress: &Progress) -> Result<Graph> {
     let mut scanner = Scanner::new(reader);
     let mut member = String::from("snapshot");
     let graph = read_members(&mut scanner, &mut member, progress);
-    graph.with_context(|| format!("in `{member}`, near byte {}", count(scanner.offset)))?.checked()
+    graph
+        .with_context(|| format!("in `{member}`, near byte {}", count(scanner.offset)))?
+        .checked()
 }
 
-fn read_members<R: BufRead>(scanner: &mut Scanner<R>, member: &mut String, progress: &Progress) -> Result<Builder> {
+fn read_members<R: BufRead>(
+    scanner: &mut Scanner<R>,
+    member: &mut String,
+    progress: &Progress,
+) -> Result<Builder> {
     scanner.expect(b'{')?;
     let mut builder: Option<Builder> = None;
     loop {
         *member = scanner.string(|name| clip(name, 40).into_owned())?;
         scanner.expect(b':')?;
         match (member.as_str(), &mut builder) {
-            ("snapshot", None) => builder = Some(Builder::new(serde_json::from_slice(scanner.value(true)?)?)?),
+            ("snapshot", None) => {
+                builder = Some(Builder::new(serde_json::from_slice(scanner.value(true)?)?)?)
+            }
             ("nodes" | "edges", None) => {
-                bail!("it comes before `snapshot`, which describes it; has a tool reordered the file?")
+                bail!(
+                    "it comes before `snapshot`, which describes it; has a tool reordered the file?"
+                )
             }
             (_, None) => _ = scanner.value(false)?,
             (name, Some(builder)) => builder.read_member(name, scanner, progress)?,
@@ -59,9 +69,14 @@ impl Builder {
     fn new(header: Header) -> Result<Self> {
         let width = header.meta.node_fields.width().max(1) as u64;
         let fits = header.node_count.max(header.edge_count) <= MAX_ITEMS;
-        ensure!(fits, "more nodes or edges than the limit of {}", count(MAX_ITEMS));
         ensure!(
-            header.root_index.is_multiple_of(width) && header.root_index / width < header.node_count,
+            fits,
+            "more nodes or edges than the limit of {}",
+            count(MAX_ITEMS)
+        );
+        ensure!(
+            header.root_index.is_multiple_of(width)
+                && header.root_index / width < header.node_count,
             "the snapshot has no root node"
         );
         let type_names = header.meta.node_type_names()?;
@@ -70,7 +85,10 @@ impl Builder {
             is_dart: false,
             extra_native_bytes: header.extra_native_bytes,
             strings: Default::default(),
-            type_kinds: type_names.iter().map(|name| NodeKind::named(name)).collect(),
+            type_kinds: type_names
+                .iter()
+                .map(|name| NodeKind::named(name))
+                .collect(),
             type_names,
             types: Default::default(),
             names: Default::default(),
@@ -86,20 +104,37 @@ impl Builder {
             trace: Default::default(),
             pair_edges: Default::default(),
         };
-        Ok(Self { total_bytes: header.extra_native_bytes, header, graph })
+        Ok(Self {
+            total_bytes: header.extra_native_bytes,
+            header,
+            graph,
+        })
     }
 
-    fn read_member<R: BufRead>(&mut self, name: &str, scanner: &mut Scanner<R>, progress: &Progress) -> Result<()> {
+    fn read_member<R: BufRead>(
+        &mut self,
+        name: &str,
+        scanner: &mut Scanner<R>,
+        progress: &Progress,
+    ) -> Result<()> {
         progress.set_counts(format!(
             "{}, {}",
             plural(self.header.node_count, "node"),
             plural(self.header.edge_count, "edge")
         ));
         match name {
-            "nodes" => progress.stage("Reading nodes").and_then(|()| self.read_nodes(scanner)),
-            "edges" => progress.stage("Reading edges").and_then(|()| self.read_edges(scanner)),
-            "strings" => progress.stage("Reading strings").and_then(|()| self.read_strings(scanner)),
-            "locations" if self.header.meta.location_fields.width() > 0 => self.read_locations(scanner),
+            "nodes" => progress
+                .stage("Reading nodes")
+                .and_then(|()| self.read_nodes(scanner)),
+            "edges" => progress
+                .stage("Reading edges")
+                .and_then(|()| self.read_edges(scanner)),
+            "strings" => progress
+                .stage("Reading strings")
+                .and_then(|()| self.read_strings(scanner)),
+            "locations" if self.header.meta.location_fields.width() > 0 => {
+                self.read_locations(scanner)
+            }
             "trace_function_infos" if self.header.meta.trace_function_info_fields.width() > 0 => {
                 self.read_trace_functions(scanner)
             }
@@ -110,9 +145,13 @@ impl Builder {
 
     fn read_nodes<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
         let (layout, graph) = (&self.header.meta.node_fields, &mut self.graph);
-        let [kind, name, id, size, edges] = layout.require(["type", "name", "id", "self_size", "edge_count"])?;
+        let [kind, name, id, size, edges] =
+            layout.require(["type", "name", "id", "self_size", "edge_count"])?;
         let (detachedness, trace) = (layout.find("detachedness"), layout.find("trace_node_id"));
-        let mut edge_total = graph.first_edges.last().map_or(0, |&total| u64::from(total));
+        let mut edge_total = graph
+            .first_edges
+            .last()
+            .map_or(0, |&total| u64::from(total));
         scanner.records(layout.width(), |records| {
             for record in records.chunks_exact(layout.width()) {
                 let index = graph.types.len();
@@ -127,12 +166,18 @@ impl Builder {
                     "node {index} has type {}, which is not listed",
                     record[kind]
                 );
-                ensure!(record[name] < MAX_ITEMS, "the name of node {index} is out of range");
+                ensure!(
+                    record[name] < MAX_ITEMS,
+                    "the name of node {index} is out of range"
+                );
                 ensure!(
                     edge_total <= self.header.edge_count,
                     "by node {index}, the nodes own more edges than the header declares"
                 );
-                ensure!(self.total_bytes <= MAX_TOTAL_BYTES, "the size of node {index} is impossible");
+                ensure!(
+                    self.total_bytes <= MAX_TOTAL_BYTES,
+                    "the size of node {index} is impossible"
+                );
                 let node = graph.types.push(record[kind] as u16);
                 graph.names.push(Sym::at(record[name] as usize));
                 graph.ids.push(record[id]);
@@ -156,8 +201,10 @@ impl Builder {
         scanner.records(layout.width(), |records| {
             for record in records.chunks_exact(layout.width()) {
                 let index = graph.edge_kinds.len();
-                let (Some(&kind), Some(target)) = (kinds.get(record[kind] as usize), node_at(header, record[target]))
-                else {
+                let (Some(&kind), Some(target)) = (
+                    kinds.get(record[kind] as usize),
+                    node_at(header, record[target]),
+                ) else {
                     bail!(
                         "edge {index} has type {} and target {}, and one is out of range",
                         record[kind],
@@ -168,8 +215,9 @@ impl Builder {
                     (index as u64) < header.edge_count,
                     "there are more edges than the {index} that the header declares"
                 );
-                let label = u32::try_from(record[label])
-                    .or_else(|_| i32::try_from(record[label] as i64).map(|negative| negative as u32));
+                let label = u32::try_from(record[label]).or_else(|_| {
+                    i32::try_from(record[label] as i64).map(|negative| negative as u32)
+                });
                 graph.edge_labels.push(label.unwrap_or(u32::MAX));
                 graph.edge_kinds.push(kind);
                 graph.edge_targets.push(target);
@@ -195,12 +243,20 @@ impl Builder {
 
     fn read_locations<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
         let layout = &self.header.meta.location_fields;
-        let [object, script_id, line, column] = layout.require(["object_index", "script_id", "line", "column"])?;
+        let [object, script_id, line, column] =
+            layout.require(["object_index", "script_id", "line", "column"])?;
         scanner.records(layout.width(), |records| {
             for record in records.chunks_exact(layout.width()) {
-                let node = node_at(&self.header, record[object]).context("a location's object is out of range")?;
-                let [script_id, line, column] = [script_id, line, column].map(|field| record[field] as u32);
-                self.graph.locations.push(NodeLocation { node, script_id, line, column });
+                let node = node_at(&self.header, record[object])
+                    .context("a location's object is out of range")?;
+                let [script_id, line, column] =
+                    [script_id, line, column].map(|field| record[field] as u32);
+                self.graph.locations.push(NodeLocation {
+                    node,
+                    script_id,
+                    line,
+                    column,
+                });
             }
             Ok(())
         })
@@ -209,12 +265,22 @@ impl Builder {
     /// The array is trusted over `trace_function_count`, which a timeline recorded from inside the process gets wrong.
     fn read_trace_functions<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
         let layout = &self.header.meta.trace_function_info_fields;
-        let [name, script, line, column] = layout.require(["name", "script_name", "line", "column"])?;
+        let [name, script, line, column] =
+            layout.require(["name", "script_name", "line", "column"])?;
         scanner.records(layout.width(), |records| {
-            self.graph.trace.functions.extend(records.chunks_exact(layout.width()).map(|record| {
-                let [name, script] = [name, script].map(|field| Sym::at(record[field].min(MAX_ITEMS) as usize));
-                TraceFunction { name, script, line: record[line] as u32, column: record[column] as u32 }
-            }));
+            self.graph
+                .trace
+                .functions
+                .extend(records.chunks_exact(layout.width()).map(|record| {
+                    let [name, script] =
+                        [name, script].map(|field| Sym::at(record[field].min(MAX_ITEMS) as usize));
+                    TraceFunction {
+                        name,
+                        script,
+                        line: record[line] as u32,
+                        column: record[column] as u32,
+                    }
+                }));
             Ok(())
         })
     }
@@ -231,40 +297,75 @@ impl Builder {
                 }
                 scanner.eat(b',')?;
             }
-            let mut next = || scanner.integer().and_then(|value| scanner.expect(b',').map(|()| value));
+            let mut next = || {
+                scanner
+                    .integer()
+                    .and_then(|value| scanner.expect(b',').map(|()| value))
+            };
             let (id, function, _count, _size) = (next()?, next()?, next()?, next()?);
-            stacks.push(TraceNode { id, function: function as usize, caller: open.last().copied() });
+            stacks.push(TraceNode {
+                id,
+                function: function as usize,
+                caller: open.last().copied(),
+            });
             open.push(stacks.len() - 1);
             scanner.expect(b'[')?;
         }
     }
 
     fn checked(self) -> Result<Graph> {
-        let Self { header, mut graph, .. } = self;
+        let Self {
+            header, mut graph, ..
+        } = self;
         let owned_edges = graph.first_edges.last().map_or(0, |&total| total as usize);
         for (what, declared, found) in [
             ("`nodes` holds", header.node_count, graph.node_count()),
             ("`edges` holds", header.edge_count, graph.edge_count()),
-            ("the nodes' edge counts add up to", header.edge_count, owned_edges),
+            (
+                "the nodes' edge counts add up to",
+                header.edge_count,
+                owned_edges,
+            ),
         ] {
-            ensure!(declared == found as u64, "{what} {}, but the header declares {}", count(found), count(declared));
+            ensure!(
+                declared == found as u64,
+                "{what} {}, but the header declares {}",
+                count(found),
+                count(declared)
+            );
         }
         graph.is_dart = graph.type_name(graph.root) == "ArtificialRoot";
         let is_missing = |name: Sym| name.index() >= graph.strings.len();
         let strings = plural(graph.strings.len(), "string");
         if let Some(node) = graph.nodes().find(|&node| is_missing(graph.names[node])) {
-            bail!("the name of node {} is out of range: there are {strings}", node.index());
+            bail!(
+                "the name of node {} is out of range: there are {strings}",
+                node.index()
+            );
         }
-        let label_is_missing =
-            |edge| graph.edge_labels[edge] as usize >= graph.strings.len() && graph.edge_sym(edge).is_some();
+        let label_is_missing = |edge| {
+            graph.edge_labels[edge] as usize >= graph.strings.len()
+                && graph.edge_sym(edge).is_some()
+        };
         if let Some(edge) = graph.all_edges().find(|&edge| label_is_missing(edge)) {
-            bail!("the name of edge {} is out of range: there are {strings}", edge.index());
+            bail!(
+                "the name of edge {} is out of range: there are {strings}",
+                edge.index()
+            );
         }
         let trace = &graph.trace;
-        let is_sound = !trace.functions.iter().any(|function| is_missing(function.name) || is_missing(function.script))
-            && trace.stacks.iter().all(|stack| stack.function < trace.functions.len());
+        let is_sound = !trace
+            .functions
+            .iter()
+            .any(|function| is_missing(function.name) || is_missing(function.script))
+            && trace
+                .stacks
+                .iter()
+                .all(|stack| stack.function < trace.functions.len());
         ensure!(is_sound, "an index in the allocation trace is out of range");
-        graph.locations.sort_unstable_by_key(|location| location.node);
+        graph
+            .locations
+            .sort_unstable_by_key(|location| location.node);
         Ok(graph)
     }
 }

@@ -23,7 +23,11 @@ pub struct Scanner<'a, R> {
 
 impl<'a, R: BufRead> Scanner<'a, R> {
     pub fn new(reader: &'a mut R) -> Self {
-        Self { reader, offset: 0, token: Vec::new() }
+        Self {
+            reader,
+            offset: 0,
+            token: Vec::new(),
+        }
     }
 
     #[inline]
@@ -35,7 +39,9 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     #[inline]
     fn peek_raw(&mut self) -> Result<u8> {
         let byte = self.reader.fill_buf()?.first().copied();
-        byte.ok_or_else(|| anyhow!("the snapshot is cut short (was the process killed, or the disk full?)"))
+        byte.ok_or_else(|| {
+            anyhow!("the snapshot is cut short (was the process killed, or the disk full?)")
+        })
     }
 
     /// The next byte that is no white space.
@@ -59,44 +65,80 @@ impl<'a, R: BufRead> Scanner<'a, R> {
 
     #[inline]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
-        ensure!(self.eat(byte)?, "expected `{}` but found `{}`", char::from(byte), self.peek()?.escape_ascii());
+        ensure!(
+            self.eat(byte)?,
+            "expected `{}` but found `{}`",
+            char::from(byte),
+            self.peek()?.escape_ascii()
+        );
         Ok(())
     }
 
     /// After an item: whether another follows, or else `close`.
     #[inline]
     pub fn has_more(&mut self, close: u8) -> Result<bool> {
-        if self.eat(b',')? { Ok(true) } else { self.expect(close).map(|()| false) }
+        if self.eat(b',')? {
+            Ok(true)
+        } else {
+            self.expect(close).map(|()| false)
+        }
     }
 
     /// A negative number wraps, and so fails any later range check.
     pub fn integer(&mut self) -> Result<u64> {
         let is_negative = self.eat(b'-')?;
-        ensure!(self.peek_raw()?.is_ascii_digit(), "expected a number but found `{}`", self.peek_raw()?.escape_ascii());
+        ensure!(
+            self.peek_raw()?.is_ascii_digit(),
+            "expected a number but found `{}`",
+            self.peek_raw()?.escape_ascii()
+        );
         let mut value = 0_u64;
         while let digit @ b'0'..=b'9' = self.peek_raw()? {
-            let next = value.checked_mul(10).and_then(|value| value.checked_add(u64::from(digit - b'0')));
+            let next = value
+                .checked_mul(10)
+                .and_then(|value| value.checked_add(u64::from(digit - b'0')));
             value = next.ok_or_else(|| anyhow!("a number does not fit in 64 bits"))?;
             self.consume(1);
         }
-        Ok(if is_negative { value.wrapping_neg() } else { value })
+        Ok(if is_negative {
+            value.wrapping_neg()
+        } else {
+            value
+        })
     }
 
     /// Reads a flat array, and hands over many whole records of `width` values at a time, on the second core.
-    pub fn records(&mut self, width: usize, mut take: impl FnMut(&[u64]) -> Result<()> + Send) -> Result<()> {
+    pub fn records(
+        &mut self,
+        width: usize,
+        mut take: impl FnMut(&[u64]) -> Result<()> + Send,
+    ) -> Result<()> {
         std::thread::scope(|scope| {
-            let ((full, batches), (give_back, emptied)) = (sync_channel::<Vec<u64>>(BATCHES_AHEAD), channel());
-            let taker = scope
-                .spawn(move || batches.iter().try_for_each(|batch| take(&batch).map(|()| drop(give_back.send(batch)))));
-            let scanned = self.scan_batches(width, move |batch| {
-                full.send(batch).ok().map(|()| emptied.try_recv().unwrap_or_default())
+            let ((full, batches), (give_back, emptied)) =
+                (sync_channel::<Vec<u64>>(BATCHES_AHEAD), channel());
+            let taker = scope.spawn(move || {
+                batches
+                    .iter()
+                    .try_for_each(|batch| take(&batch).map(|()| drop(give_back.send(batch))))
             });
-            taker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(scanned)
+            let scanned = self.scan_batches(width, move |batch| {
+                full.send(batch)
+                    .ok()
+                    .map(|()| emptied.try_recv().unwrap_or_default())
+            });
+            taker
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .and(scanned)
         })
     }
 
     /// `exchange` takes a batch and gives a buffer for the next, or `None` to stop.
-    fn scan_batches(&mut self, width: usize, mut exchange: impl FnMut(Vec<u64>) -> Option<Vec<u64>>) -> Result<()> {
+    fn scan_batches(
+        &mut self,
+        width: usize,
+        mut exchange: impl FnMut(Vec<u64>) -> Option<Vec<u64>>,
+    ) -> Result<()> {
         self.expect(b'[')?;
         let (mut values, mut has_more) = (Vec::new(), !self.eat(b']')?);
         while has_more {
@@ -106,13 +148,18 @@ impl<'a, R: BufRead> Scanner<'a, R> {
             has_more = self.has_more(b']')?;
             if values.len() >= BATCH_VALUES.max(width) || !has_more {
                 let unfinished = values.split_off(values.len() - values.len() % width);
-                let Some(buffer) = exchange(values) else { return Ok(()) };
+                let Some(buffer) = exchange(values) else {
+                    return Ok(());
+                };
                 values = buffer;
                 values.clear();
                 values.extend(unfinished);
             }
         }
-        ensure!(values.is_empty(), "the array ends in the middle of a record");
+        ensure!(
+            values.is_empty(),
+            "the array ends in the middle of a record"
+        );
         Ok(())
     }
 
@@ -122,9 +169,12 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         if !self.copy_string()? {
             let text = &self.token[1..self.token.len() - 1];
             // The strict check is much faster, and nearly always passes.
-            return Ok(take(&str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into)));
+            return Ok(take(
+                &str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into),
+            ));
         }
-        let mut wtf8 = serde_json::Deserializer::from_slice(&self.token).deserialize_byte_buf(Bytes)?;
+        let mut wtf8 =
+            serde_json::Deserializer::from_slice(&self.token).deserialize_byte_buf(Bytes)?;
         for at in 0..wtf8.len() {
             if let [0xed, 0xa0..=0xbf, _, ..] = wtf8[at..] {
                 wtf8[at..at + 3].copy_from_slice("\u{fffd}".as_bytes());
@@ -186,7 +236,11 @@ impl<'a, R: BufRead> Scanner<'a, R> {
                     self.consume(1);
                 }
             }
-            if keep { self.check_token()? } else { self.token.clear() }
+            if keep {
+                self.check_token()?
+            } else {
+                self.token.clear()
+            }
         }
     }
 }
@@ -196,20 +250,31 @@ impl<'a, R: BufRead> Scanner<'a, R> {
 #[inline]
 fn scan_plain_values(block: &[u8], values: &mut Vec<u64>) -> usize {
     let mut at = 0;
-    while let Some(window) = block[at..].first_chunk::<72>().filter(|_| values.len() < BATCH_VALUES) {
+    while let Some(window) = block[at..]
+        .first_chunk::<72>()
+        .filter(|_| values.len() < BATCH_VALUES)
+    {
         let [numerals, commas, line_feeds] = classify(window);
-        let (firsts, after_number, after_comma) = (numerals & !(numerals << 1), numerals << 1, commas << 1 | 1);
+        let (firsts, after_number, after_comma) =
+            (numerals & !(numerals << 1), numerals << 1, commas << 1 | 1);
         let misplaced = !(numerals | commas | line_feeds)
             | commas & !(after_number | (after_number & line_feeds) << 1)
             | firsts & !(after_comma | (after_comma & line_feeds) << 1)
-            | [1, 2, 4, 1].into_iter().fold(numerals, |run, shift| run & run << shift);
+            | [1, 2, 4, 1]
+                .into_iter()
+                .fold(numerals, |run, shift| run & run << shift);
         let sound_commas = commas & (misplaced.wrapping_sub(1) & !misplaced);
-        let Some(last_comma) = sound_commas.checked_ilog2() else { break };
+        let Some(last_comma) = sound_commas.checked_ilog2() else {
+            break;
+        };
         let mut firsts = firsts & ((1 << last_comma) - 1);
         values.extend((0..firsts.count_ones()).map(|_| {
             let first = firsts.trailing_zeros() as usize % 64;
             firsts &= firsts - 1;
-            digits::decimal_of(digits::word(&window[first..]), (numerals >> first).trailing_ones() as usize)
+            digits::decimal_of(
+                digits::word(&window[first..]),
+                (numerals >> first).trailing_ones() as usize,
+            )
         }));
         at += last_comma as usize + 1;
     }
@@ -223,7 +288,11 @@ fn classify(window: &[u8; 72]) -> [u64; 3] {
     for (nth, &chunk) in window.as_chunks::<16>().0.iter().enumerate() {
         let bytes = u8x16::from(chunk);
         let numerals = bytes.max(u8x16::splat(b'0')).min(u8x16::splat(b'9'));
-        for (mask, wanted) in masks.iter_mut().zip([numerals, u8x16::splat(b','), u8x16::splat(b'\n')]) {
+        for (mask, wanted) in
+            masks
+                .iter_mut()
+                .zip([numerals, u8x16::splat(b','), u8x16::splat(b'\n')])
+        {
             *mask |= u64::from(bytes.cmp_eq(wanted).move_mask() as u16) << (16 * nth);
         }
     }
@@ -255,7 +324,12 @@ mod tests {
     fn broken_syntax_is_refused_in_the_middle_of_a_long_array() {
         for broken in ["1,,2", "1\n2", "1 2", "1.5", "1,\n,2", "0x1", "1e3"] {
             let json = format!("[{0}{broken},{0}0]", "7,".repeat(100));
-            assert!(Scanner::new(&mut json.as_bytes()).records(1, |_| Ok(())).is_err(), "{broken}");
+            assert!(
+                Scanner::new(&mut json.as_bytes())
+                    .records(1, |_| Ok(()))
+                    .is_err(),
+                "{broken}"
+            );
         }
     }
 

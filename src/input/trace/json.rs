@@ -9,7 +9,9 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, Payload, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT};
+use super::{
+    CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, Payload, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
+};
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
 #[derive(Deserialize)]
@@ -25,13 +27,20 @@ struct Event<'a> {
 }
 
 /// Reads the events of an array whose `[` has been consumed.
-pub fn read_json(reader: &mut impl BufRead, warnings: &mut Warnings, mut visit: impl FnMut(Payload)) -> Result<()> {
+pub fn read_json(
+    reader: &mut impl BufRead,
+    warnings: &mut Warnings,
+    mut visit: impl FnMut(Payload),
+) -> Result<()> {
     let wanted = [OBJECT_STATS_EVENT, ZONE_STATS_EVENT, RUNTIME_CALLS_ARGUMENT].map(Finder::new);
     let mut event = Vec::new();
     loop {
         match next_event(reader, &mut event)? {
             Next::Event if wanted.iter().any(|finder| finder.find(&event).is_some()) => {
-                warnings.add(DAMAGED_EVENT, visit_event(&event, &mut visit).is_err().into());
+                warnings.add(
+                    DAMAGED_EVENT,
+                    visit_event(&event, &mut visit).is_err().into(),
+                );
             }
             Next::Event => {}
             Next::EndOfArray => return Ok(()),
@@ -49,10 +58,20 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
     for (name, value) in &event.args {
         // Most payloads are strings that hold JSON.
         let text = value.get();
-        let text = if text.starts_with('"') { Cow::Owned(serde_json::from_str(text)?) } else { Cow::Borrowed(text) };
+        let text = if text.starts_with('"') {
+            Cow::Owned(serde_json::from_str(text)?)
+        } else {
+            Cow::Borrowed(text)
+        };
         arguments.insert(name.as_ref(), text);
     }
-    super::visit_payloads(&event.name, event.ts, event.pid, |name| arguments.get(name).map(Cow::as_ref), visit);
+    super::visit_payloads(
+        &event.name,
+        event.ts,
+        event.pid,
+        |name| arguments.get(name).map(Cow::as_ref),
+        visit,
+    );
     Ok(())
 }
 
@@ -91,7 +110,11 @@ fn next_event(reader: &mut impl BufRead, event: &mut Vec<u8>) -> Result<Next> {
             }
         }
         let fits = event.len() + block.len() <= MAX_RECORD_BYTES;
-        ensure!(fits, "a trace event is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20);
+        ensure!(
+            fits,
+            "a trace event is longer than the limit of {} MiB",
+            MAX_RECORD_BYTES >> 20
+        );
         event.extend_from_slice(&block[start..]);
         let consumed = block.len();
         reader.consume(consumed);
@@ -107,13 +130,23 @@ mod tests {
         let events = br#"{"name":"a\"}]","args":{"runtime-call-stats":{"A":[1,2]}}},
             {"args":{"runtime-call-stats":"{\"B\":[3,4]}"}},{"args":{"runtime-call-stats":{"C":[5"#;
         let (mut tables, mut warnings) = (Vec::new(), Warnings::default());
-        read_json(&mut std::io::BufReader::with_capacity(7, &events[..]), &mut warnings, |payload| {
-            if let Payload::RuntimeCalls { table, .. } = payload {
-                tables.push(table.to_owned());
-            }
-        })
+        read_json(
+            &mut std::io::BufReader::with_capacity(7, &events[..]),
+            &mut warnings,
+            |payload| {
+                if let Payload::RuntimeCalls { table, .. } = payload {
+                    tables.push(table.to_owned());
+                }
+            },
+        )
         .unwrap();
         assert_eq!(tables, [r#"{"A":[1,2]}"#, r#"{"B":[3,4]}"#]);
-        assert_eq!(warnings.iter().map(|warning| warning.cause).collect::<Vec<_>>(), [CUT_TRACE]);
+        assert_eq!(
+            warnings
+                .iter()
+                .map(|warning| warning.cause)
+                .collect::<Vec<_>>(),
+            [CUT_TRACE]
+        );
     }
 }

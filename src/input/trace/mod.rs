@@ -8,16 +8,24 @@ pub use perfetto::{looks_like_perfetto, read_perfetto};
 
 /// What V8 attached to a trace event. Each text is a JSON object.
 pub enum Payload<'a> {
-    ObjectStats { timestamp: f64, live: Option<&'a str>, dead: Option<&'a str> },
+    ObjectStats {
+        timestamp: f64,
+        live: Option<&'a str>,
+        dead: Option<&'a str>,
+    },
     ZoneStats(&'a str),
-    RuntimeCalls { process: i64, table: &'a str },
+    RuntimeCalls {
+        process: i64,
+        table: &'a str,
+    },
 }
 
 const OBJECT_STATS_EVENT: &str = "V8.GC_Objects_Stats";
 const ZONE_STATS_EVENT: &str = "V8.Zone_Stats";
 const RUNTIME_CALLS_ARGUMENT: &str = "runtime-call-stats";
 
-const CUT_TRACE: &str = "the trace is cut short, and its whole events were kept; let the program exit by itself";
+const CUT_TRACE: &str =
+    "the trace is cut short, and its whole events were kept; let the program exit by itself";
 const DAMAGED_EVENT: &str = "damaged trace event, skipped";
 
 /// Hands over what an event holds. `argument` looks up the JSON text of one of its arguments.
@@ -29,7 +37,11 @@ fn visit_payloads<'a>(
     visit: &mut impl FnMut(Payload),
 ) {
     if name == OBJECT_STATS_EVENT {
-        visit(Payload::ObjectStats { timestamp, live: argument("live"), dead: argument("dead") });
+        visit(Payload::ObjectStats {
+            timestamp,
+            live: argument("live"),
+            dead: argument("dead"),
+        });
     }
     if let Some(stats) = argument("stats").filter(|_| name == ZONE_STATS_EVENT) {
         visit(Payload::ZoneStats(stats));

@@ -83,7 +83,11 @@ struct Texts(HashMap<u64, Vec<u8>>);
 
 impl Texts {
     fn add(&mut self, texts: Vec<InternedText>) {
-        self.0.extend(texts.into_iter().map(|interned| (interned.id, interned.text)));
+        self.0.extend(
+            texts
+                .into_iter()
+                .map(|interned| (interned.id, interned.text)),
+        );
     }
 
     fn inline_or_interned<'a>(&'a self, inline: &'a [u8], id: u64) -> &'a str {
@@ -94,7 +98,10 @@ impl Texts {
 
 /// Whether the bytes start with a packet that is no text, followed by another or by nothing.
 pub fn looks_like_perfetto(mut head: &[u8]) -> bool {
-    let is_binary = head.iter().take(256).any(|byte| matches!(byte, 0..=8 | 0x0e..=0x1a));
+    let is_binary = head
+        .iter()
+        .take(256)
+        .any(|byte| matches!(byte, 0..=8 | 0x0e..=0x1a));
     let mut packet = Vec::new();
     is_binary
         && matches!(next_packet(&mut head, &mut packet), Ok(Next::Packet))
@@ -102,8 +109,17 @@ pub fn looks_like_perfetto(mut head: &[u8]) -> bool {
         && matches!(head.first(), None | Some(&PACKET_TAG))
 }
 
-pub fn read_perfetto(reader: &mut impl BufRead, warnings: &mut Warnings, visit: impl FnMut(Payload)) -> Result<()> {
-    Packets { sequences: HashMap::new(), warnings, visit }.read(reader, false)
+pub fn read_perfetto(
+    reader: &mut impl BufRead,
+    warnings: &mut Warnings,
+    visit: impl FnMut(Payload),
+) -> Result<()> {
+    Packets {
+        sequences: HashMap::new(),
+        warnings,
+        visit,
+    }
+    .read(reader, false)
 }
 
 struct Packets<'a, Visit> {
@@ -117,13 +133,18 @@ impl<Visit: FnMut(Payload)> Packets<'_, Visit> {
         let mut bytes = Vec::new();
         loop {
             if let Next::End(warning) = next_packet(reader, &mut bytes)? {
-                warning.into_iter().for_each(|cause| self.warnings.add(cause, 1));
+                warning
+                    .into_iter()
+                    .for_each(|cause| self.warnings.add(cause, 1));
                 return Ok(());
             }
             match Packet::decode(&bytes[..]) {
                 Ok(packet) if packet.deflated_packets.is_empty() => self.take(packet),
                 Ok(packet) if !is_nested => {
-                    self.read(&mut flate2::read::ZlibDecoder::new(&packet.deflated_packets[..]), true)?;
+                    self.read(
+                        &mut flate2::read::ZlibDecoder::new(&packet.deflated_packets[..]),
+                        true,
+                    )?;
                 }
                 _ => self.warnings.add(DAMAGED_EVENT, 1),
             }
@@ -143,12 +164,26 @@ impl<Visit: FnMut(Payload)> Packets<'_, Visit> {
         let Some(event) = &packet.event else { return };
         let argument = |wanted: &str| {
             let mut annotations = event.annotations.iter();
-            let found =
-                annotations.find(|a| sequence.annotation_names.inline_or_interned(&a.name, a.name_id) == wanted)?;
-            let inline = if found.value.is_empty() { &found.json_value } else { &found.value };
-            Some(sequence.annotation_values.inline_or_interned(inline, found.value_id))
+            let found = annotations.find(|a| {
+                sequence
+                    .annotation_names
+                    .inline_or_interned(&a.name, a.name_id)
+                    == wanted
+            })?;
+            let inline = if found.value.is_empty() {
+                &found.json_value
+            } else {
+                &found.value
+            };
+            Some(
+                sequence
+                    .annotation_values
+                    .inline_or_interned(inline, found.value_id),
+            )
         };
-        let name = sequence.event_names.inline_or_interned(&event.name, event.name_id);
+        let name = sequence
+            .event_names
+            .inline_or_interned(&event.name, event.name_id);
         // Timestamps may be differences from the sequence's previous packet, so they cannot order events. A
         // sequence is one thread, and is in order already.
         super::visit_payloads(name, 0.0, packet.sequence.into(), argument, &mut self.visit);
@@ -173,17 +208,27 @@ fn next_packet(reader: &mut dyn Read, packet: &mut Vec<u8>) -> Result<Next> {
     }
     let mut len = 0;
     for shift in (0..64).step_by(7) {
-        let Some(byte) = next_byte()? else { return Ok(Next::End(Some(CUT_TRACE))) };
+        let Some(byte) = next_byte()? else {
+            return Ok(Next::End(Some(CUT_TRACE)));
+        };
         len |= u64::from(byte & 0x7f) << shift;
         if byte < 0x80 {
             break;
         }
     }
     let fits = len <= MAX_RECORD_BYTES as u64;
-    ensure!(fits, "a trace packet is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20);
+    ensure!(
+        fits,
+        "a trace packet is longer than the limit of {} MiB",
+        MAX_RECORD_BYTES >> 20
+    );
     packet.clear();
     let is_whole = reader.take(len).read_to_end(packet)? as u64 == len;
-    Ok(if is_whole { Next::Packet } else { Next::End(Some(CUT_TRACE)) })
+    Ok(if is_whole {
+        Next::Packet
+    } else {
+        Next::End(Some(CUT_TRACE))
+    })
 }
 
 #[cfg(test)]
@@ -196,22 +241,52 @@ mod tests {
 
     #[test]
     fn interned_names_belong_to_their_sequence_until_it_is_reset() {
-        let text = |text: &str| vec![InternedText { id: 1, text: text.into() }];
-        let names =
-            InternedData { event_names: text("V8.Zone_Stats"), annotation_names: text("stats"), ..Default::default() };
+        let text = |text: &str| {
+            vec![InternedText {
+                id: 1,
+                text: text.into(),
+            }]
+        };
+        let names = InternedData {
+            event_names: text("V8.Zone_Stats"),
+            annotation_names: text("stats"),
+            ..Default::default()
+        };
         let event = |sequence, flags, value: &str| {
-            let annotations = vec![Annotation { name_id: 1, value: value.into(), ..Default::default() }];
-            let event = Some(TrackEvent { annotations, name_id: 1, ..Default::default() });
-            framed(&Packet { sequence, flags, event, ..Default::default() })
+            let annotations = vec![Annotation {
+                name_id: 1,
+                value: value.into(),
+                ..Default::default()
+            }];
+            let event = Some(TrackEvent {
+                annotations,
+                name_id: 1,
+                ..Default::default()
+            });
+            framed(&Packet {
+                sequence,
+                flags,
+                event,
+                ..Default::default()
+            })
         };
         let mut deflated_packets = Vec::new();
         let inner = event(1, 0, "deflated");
-        flate2::read::ZlibEncoder::new(&inner[..], Default::default()).read_to_end(&mut deflated_packets).unwrap();
+        flate2::read::ZlibEncoder::new(&inner[..], Default::default())
+            .read_to_end(&mut deflated_packets)
+            .unwrap();
         let trace = [
-            framed(&Packet { sequence: 1, interned: Some(names), ..Default::default() }),
+            framed(&Packet {
+                sequence: 1,
+                interned: Some(names),
+                ..Default::default()
+            }),
             event(1, 0, "known"),
             event(2, 0, "other sequence"),
-            framed(&Packet { deflated_packets, ..Default::default() }),
+            framed(&Packet {
+                deflated_packets,
+                ..Default::default()
+            }),
             event(1, RESETS_INTERNED_DATA, "after the reset"),
         ]
         .concat();

@@ -18,34 +18,53 @@ impl App {
         let action = keymap::action(key);
         self.editor_keys_seen += u64::from(action == Some(Action::Edit));
         let may_be_text = self.popup.is_some()
-            || self
-                .typed_ahead
-                .iter()
-                .any(|&key| matches!(keymap::action(key), Some(Action::Search | Action::Jump | Action::Help)));
+            || self.typed_ahead.iter().any(|&key| {
+                matches!(
+                    keymap::action(key),
+                    Some(Action::Search | Action::Jump | Action::Help)
+                )
+            });
         match action {
-            Some(action @ (Action::Interrupt | Action::Suspend | Action::Repaint)) => self.act(action),
-            Some(Action::Quit) if !may_be_text && (self.loaded.is_none() || self.typed_ahead.is_empty()) => self.quit(),
+            Some(action @ (Action::Interrupt | Action::Suspend | Action::Repaint)) => {
+                self.act(action)
+            }
+            Some(Action::Quit)
+                if !may_be_text && (self.loaded.is_none() || self.typed_ahead.is_empty()) =>
+            {
+                self.quit()
+            }
             // The keyboard rests until this key is dealt with, which must not take as long as a load.
-            Some(Action::Edit) if self.loaded.is_none() && (!self.typed_ahead.is_empty() || self.popup.is_none()) => {}
+            Some(Action::Edit)
+                if self.loaded.is_none()
+                    && (!self.typed_ahead.is_empty() || self.popup.is_none()) => {}
             _ if self.typed_ahead.len() < MOST_TYPED_AHEAD => self.typed_ahead.push_back(key),
             _ => {}
         }
     }
 
     pub(super) fn replay_typed_ahead(&mut self) {
-        while let Some(key) = self.typed_ahead.front().copied().filter(|&key| !self.must_wait(key)) {
+        while let Some(key) = self
+            .typed_ahead
+            .front()
+            .copied()
+            .filter(|&key| !self.must_wait(key))
+        {
             self.typed_ahead.pop_front();
             self.message = None;
             match self.popup.take() {
                 Some(popup) => self.popup = self.type_into(popup, key),
-                None => keymap::action(key).into_iter().for_each(|action| self.act(action)),
+                None => keymap::action(key)
+                    .into_iter()
+                    .for_each(|action| self.act(action)),
             }
             self.request_detail();
         }
     }
 
     pub fn has_editor_key_queued(&self) -> bool {
-        self.typed_ahead.iter().any(|&key| keymap::action(key) == Some(Action::Edit))
+        self.typed_ahead
+            .iter()
+            .any(|&key| keymap::action(key) == Some(Action::Edit))
     }
 
     fn must_wait(&self, key: KeyEvent) -> bool {
@@ -56,7 +75,9 @@ impl App {
                     && matches!(key.code, KeyCode::Esc | KeyCode::Up | KeyCode::Down)
             }
             (Some(Popup::Jump { .. }), _) => self.is_waiting() && key.code == KeyCode::Enter,
-            (Some(Popup::Help { .. }), _) | (None, None | Some(Action::Help | Action::Quit)) => false,
+            (Some(Popup::Help { .. }), _) | (None, None | Some(Action::Help | Action::Quit)) => {
+                false
+            }
             (None, Some(Action::Search | Action::Jump)) => {
                 self.is_waiting() && self.loaded.is_some() && self.page_is_new()
             }
@@ -67,7 +88,8 @@ impl App {
 
     /// A search that starts before its page has come would lose the row that a link leads to.
     fn page_is_new(&self) -> bool {
-        self.shown().is_some_and(|shown| shown.view != self.page.view)
+        self.shown()
+            .is_some_and(|shown| shown.view != self.page.view)
     }
 
     /// Returns the popup if it stays open.
@@ -79,7 +101,9 @@ impl App {
             }
             (Popup::Search(_), KeyCode::Enter) | (Popup::Jump { .. }, KeyCode::Esc) => None,
             (popup @ Popup::Search(_), KeyCode::Up | KeyCode::Down) => {
-                keymap::action(key).into_iter().for_each(|action| self.act(action));
+                keymap::action(key)
+                    .into_iter()
+                    .for_each(|action| self.act(action));
                 Some(popup)
             }
             (Popup::Search(mut input), _) => {
@@ -94,12 +118,16 @@ impl App {
                     .for_each(|&(view, _)| self.open_table(view));
                 None
             }
-            (Popup::Jump { input, selected }, KeyCode::Up) => {
-                Some(Popup::Jump { input, selected: selected.saturating_sub(1) })
-            }
+            (Popup::Jump { input, selected }, KeyCode::Up) => Some(Popup::Jump {
+                input,
+                selected: selected.saturating_sub(1),
+            }),
             (Popup::Jump { input, selected }, KeyCode::Down | KeyCode::Tab) => {
                 let last = self.tables_matching(input.value()).len().saturating_sub(1);
-                Some(Popup::Jump { input, selected: last.min(selected + 1) })
+                Some(Popup::Jump {
+                    input,
+                    selected: last.min(selected + 1),
+                })
             }
             (Popup::Jump { mut input, .. }, _) => {
                 input.handle_event(&Event::Key(key));
@@ -107,7 +135,9 @@ impl App {
             }
             (Popup::Help { scroll }, _) => match keymap::action(key) {
                 Some(Action::Move(Motion::Down(_))) => Some(Popup::Help { scroll: scroll + 1 }),
-                Some(Action::Move(Motion::Up(_))) => Some(Popup::Help { scroll: scroll.saturating_sub(1) }),
+                Some(Action::Move(Motion::Up(_))) => Some(Popup::Help {
+                    scroll: scroll.saturating_sub(1),
+                }),
                 _ => None,
             },
         }
@@ -125,12 +155,23 @@ impl App {
         if self.is_waiting() || self.popup.is_some() {
             return;
         }
-        let (at, panes, rows) = (Position::new(mouse.column, mouse.row), self.geometry.panes, self.geometry.rows);
+        let (at, panes, rows) = (
+            Position::new(mouse.column, mouse.row),
+            self.geometry.panes,
+            self.geometry.rows,
+        );
         let is_press = mouse.kind == MouseEventKind::Down(MouseButton::Left);
-        if is_press || matches!(mouse.kind, MouseEventKind::ScrollDown | MouseEventKind::ScrollUp) {
+        if is_press
+            || matches!(
+                mouse.kind,
+                MouseEventKind::ScrollDown | MouseEventKind::ScrollUp
+            )
+        {
             self.pane = match self.pane {
                 Pane::Table
-                    if panes.detail.contains(at) && self.described.related.is_some() && !self.awaits_detail() =>
+                    if panes.detail.contains(at)
+                        && self.described.related.is_some()
+                        && !self.awaits_detail() =>
                 {
                     Pane::Related
                 }
@@ -143,15 +184,17 @@ impl App {
             MouseEventKind::ScrollDown => self.act(Action::Move(Motion::Down(ROWS_PER_WHEEL_STEP))),
             MouseEventKind::ScrollUp => self.act(Action::Move(Motion::Up(ROWS_PER_WHEEL_STEP))),
             _ if !is_press => {}
-            _ if panes.header.contains(at) => {
-                self.act(Action::Screen(self.geometry.tab_ends.partition_point(|&end| end <= at.x)))
-            }
+            _ if panes.header.contains(at) => self.act(Action::Screen(
+                self.geometry.tab_ends.partition_point(|&end| end <= at.x),
+            )),
             _ if panes.chart.contains(at) => self.pick_in_chart((at.x - panes.chart.x).into()),
-            _ if rows.contains(at) => self.act(Action::Move(match at.y.abs_diff(self.geometry.cursor_row).into() {
-                0 => Motion::Toggle,
-                distance if at.y > self.geometry.cursor_row => Motion::Down(distance),
-                distance => Motion::Up(distance),
-            })),
+            _ if rows.contains(at) => self.act(Action::Move(
+                match at.y.abs_diff(self.geometry.cursor_row).into() {
+                    0 => Motion::Toggle,
+                    distance if at.y > self.geometry.cursor_row => Motion::Down(distance),
+                    distance => Motion::Up(distance),
+                },
+            )),
             _ => {}
         }
     }

@@ -48,8 +48,13 @@ pub enum Pane {
 /// What takes the keys in place of the panes.
 pub enum Popup {
     Search(tui_input::Input),
-    Jump { input: tui_input::Input, selected: usize },
-    Help { scroll: usize },
+    Jump {
+        input: tui_input::Input,
+        selected: usize,
+    },
+    Help {
+        scroll: usize,
+    },
 }
 
 /// Where the last frame put things, for paging and the mouse.
@@ -96,7 +101,16 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(theme: Theme, can_reload: bool, Options { view, settings, query, .. }: Options) -> Self {
+    pub fn new(
+        theme: Theme,
+        can_reload: bool,
+        Options {
+            view,
+            settings,
+            query,
+            ..
+        }: Options,
+    ) -> Self {
         let progress = Arc::<Progress>::default();
         let view = view.unwrap_or(&tables::overview::VIEW);
         Self {
@@ -104,7 +118,10 @@ impl App {
             effects: vec![Effect::Load(progress.clone())],
             progress: Some(progress),
             loaded: None,
-            page: Page { query, ..Page::new(view, &settings, settings.range) },
+            page: Page {
+                query,
+                ..Page::new(view, &settings, settings.range)
+            },
             initial_range: settings.range,
             settings,
             shown: None,
@@ -159,11 +176,19 @@ impl App {
 
     /// The table that has the cursor.
     pub fn focused(&self) -> Option<&TablePane> {
-        if self.pane == Pane::Related { self.described.related.as_ref() } else { Some(&self.shown()?.table) }
+        if self.pane == Pane::Related {
+            self.described.related.as_ref()
+        } else {
+            Some(&self.shown()?.table)
+        }
     }
 
     fn focused_mut(&mut self) -> Option<&mut TablePane> {
-        if self.pane == Pane::Related { self.described.related.as_mut() } else { self.table_mut() }
+        if self.pane == Pane::Related {
+            self.described.related.as_mut()
+        } else {
+            self.table_mut()
+        }
     }
 
     fn quit(&mut self) {

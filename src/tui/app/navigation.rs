@@ -30,15 +30,28 @@ pub struct Page {
 impl Page {
     pub(super) fn new(view: &'static View, settings: &Settings, range: Option<TimeRange>) -> Self {
         let (time, files) = (TimeCursor::selecting(range), (settings.log, settings.heap));
-        Self { view, focus: None, grouping: 0, query: Query::default(), time, files, bookmark: None }
+        Self {
+            view,
+            focus: None,
+            grouping: 0,
+            query: Query::default(),
+            time,
+            files,
+            bookmark: None,
+        }
     }
 }
 
 impl App {
     /// The tables that have data, and can be opened without a link.
     fn available(&self) -> impl Iterator<Item = &'static View> {
-        let has_data =
-            |view: &&View| !view.is_drill_down && self.loaded.as_ref().is_some_and(|loaded| view.needs.is_met(loaded));
+        let has_data = |view: &&View| {
+            !view.is_drill_down
+                && self
+                    .loaded
+                    .as_ref()
+                    .is_some_and(|loaded| view.needs.is_met(loaded))
+        };
         tables::ALL.iter().copied().filter(has_data)
     }
 
@@ -50,8 +63,15 @@ impl App {
 
     /// Those of the page's screen, the page's own included.
     pub fn sibling_tables(&self) -> Vec<&'static View> {
-        let is_listed = |view: &&View| *view == self.page.view || self.available().any(|available| available == *view);
-        tables::ALL.iter().copied().filter(|view| view.screen == self.page.view.screen).filter(is_listed).collect()
+        let is_listed = |view: &&View| {
+            *view == self.page.view || self.available().any(|available| available == *view)
+        };
+        tables::ALL
+            .iter()
+            .copied()
+            .filter(|view| view.screen == self.page.view.screen)
+            .filter(is_listed)
+            .collect()
     }
 
     /// Best match first, and tables without data last. Each says whether it has data.
@@ -61,19 +81,26 @@ impl App {
             matcher.offer(text);
             matcher.finish_row()
         };
-        let scored = tables::ALL.iter().filter(|view| !view.is_drill_down).filter_map(|&view| {
-            let by_name = score(view.name).max(score(&format!("{:?}", view.screen)).map(|score| score - 1));
-            let rank = (
-                view.name == search.trim(),
-                self.available().any(|available| available == view),
-                by_name,
-                by_name.or(score(view.about))?,
-            );
-            Some((view, rank))
-        });
+        let scored = tables::ALL
+            .iter()
+            .filter(|view| !view.is_drill_down)
+            .filter_map(|&view| {
+                let by_name = score(view.name)
+                    .max(score(&format!("{:?}", view.screen)).map(|score| score - 1));
+                let rank = (
+                    view.name == search.trim(),
+                    self.available().any(|available| available == view),
+                    by_name,
+                    by_name.or(score(view.about))?,
+                );
+                Some((view, rank))
+            });
         let mut scored: Vec<_> = scored.collect();
         scored.sort_by_key(|&(_, rank)| std::cmp::Reverse(rank));
-        scored.into_iter().map(|(view, (_, has_data, ..))| (view, has_data)).collect()
+        scored
+            .into_iter()
+            .map(|(view, (_, has_data, ..))| (view, has_data))
+            .collect()
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -86,18 +113,24 @@ impl App {
 
     /// Returns the page that was left.
     fn turn_to(&mut self, page: Page, reveal: Option<Subject>) -> Page {
-        let left = Page { bookmark: Some(self.bookmark()), ..self.page.clone() };
+        let left = Page {
+            bookmark: Some(self.bookmark()),
+            ..self.page.clone()
+        };
         self.parked.insert(left.view.screen, left.clone());
         (self.settings.log, self.settings.heap) = page.files;
         self.page = page;
-        let cursor = reveal.map(Cursor::On).or(self.page.bookmark.take().map(Cursor::Kept));
+        let cursor = reveal
+            .map(Cursor::On)
+            .or(self.page.bookmark.take().map(Cursor::Kept));
         self.rebuild(cursor.unwrap_or(Cursor::Start));
         left
     }
 
     fn visit(&mut self, page: Page, reveal: Option<Subject>) {
         let left = self.turn_to(page, reveal);
-        self.history.drain(..self.history.len().saturating_sub(HISTORY_KEPT));
+        self.history
+            .drain(..self.history.len().saturating_sub(HISTORY_KEPT));
         self.history.push(left);
     }
 
@@ -110,9 +143,16 @@ impl App {
 
     /// Where the screen was left. Asking for the screen that is showing gives its first table afresh.
     pub(super) fn open_screen(&mut self, screen: Screen) {
-        let is_resumable =
-            |page: &&Page| screen != self.page.view.screen && page.files == self.page.files && !page.view.is_drill_down;
-        let first = || self.available().find(|view| view.screen == screen).map(|view| self.new_page(view));
+        let is_resumable = |page: &&Page| {
+            screen != self.page.view.screen
+                && page.files == self.page.files
+                && !page.view.is_drill_down
+        };
+        let first = || {
+            self.available()
+                .find(|view| view.screen == screen)
+                .map(|view| self.new_page(view))
+        };
         self.parked
             .get(&screen)
             .filter(is_resumable)
@@ -125,20 +165,53 @@ impl App {
     /// Tables of one screen share its time range.
     pub(super) fn open_table(&mut self, view: &'static View) {
         let page = self.new_page(view);
-        let shares_clock = view.screen == self.page.view.screen && view.needs == self.page.view.needs;
-        self.visit(Page { time: if shares_clock { self.page.time } else { page.time }, ..page }, None);
+        let shares_clock =
+            view.screen == self.page.view.screen && view.needs == self.page.view.needs;
+        self.visit(
+            Page {
+                time: if shares_clock {
+                    self.page.time
+                } else {
+                    page.time
+                },
+                ..page
+            },
+            None,
+        );
     }
 
-    pub(super) fn follow(&mut self, Link { view, focus, reveal, log, heap, collection }: Link) {
-        let files = (log.unwrap_or(self.settings.log), heap.unwrap_or(self.settings.heap));
+    pub(super) fn follow(
+        &mut self,
+        Link {
+            view,
+            focus,
+            reveal,
+            log,
+            heap,
+            collection,
+        }: Link,
+    ) {
+        let files = (
+            log.unwrap_or(self.settings.log),
+            heap.unwrap_or(self.settings.heap),
+        );
         self.settings.collection = collection.or(self.settings.collection);
         // A count table's row stands for the maps in its range; any other link must find its target anywhere.
-        let time = if matches!(focus, Some(Subject::Maps(_))) && view.screen == self.page.view.screen {
-            self.page.time
-        } else {
-            TimeCursor::default()
-        };
-        self.visit(Page { focus, files, time, ..self.new_page(view) }, reveal);
+        let time =
+            if matches!(focus, Some(Subject::Maps(_))) && view.screen == self.page.view.screen {
+                self.page.time
+            } else {
+                TimeCursor::default()
+            };
+        self.visit(
+            Page {
+                focus,
+                files,
+                time,
+                ..self.new_page(view)
+            },
+            reveal,
+        );
     }
 
     /// How many isolates or snapshots the screen can switch between.
@@ -148,7 +221,10 @@ impl App {
             Screen::Types => capture.gc.isolates.len(),
             Screen::Heap => capture.heaps.len(),
             Screen::Counters => 0,
-            Screen::Overview => [capture.gc.isolates.len(), capture.heaps.len()].into_iter().max().unwrap_or(0),
+            Screen::Overview => [capture.gc.isolates.len(), capture.heaps.len()]
+                .into_iter()
+                .max()
+                .unwrap_or(0),
             _ => self.logs_for_page().len(),
         })
     }
@@ -166,7 +242,11 @@ impl App {
         let Some(context) = self.context().filter(|_| self.isolate_count() > 1) else {
             return self.say("this screen has no other isolate");
         };
-        let (screen, capture, logs) = (self.page.view.screen, context.capture(), self.logs_for_page());
+        let (screen, capture, logs) = (
+            self.page.view.screen,
+            context.capture(),
+            self.logs_for_page(),
+        );
         let settings = &mut self.settings;
         if matches!(screen, Screen::Types | Screen::Overview) {
             settings.isolate = (settings.isolate + 1) % capture.gc.isolates.len().max(1);
@@ -175,21 +255,32 @@ impl App {
         if matches!(screen, Screen::Heap | Screen::Overview) {
             settings.heap = (context.heap_index() + 1) % capture.heaps.len().max(1);
         } else if screen != Screen::Types {
-            settings.log = logs.iter().copied().find(|&log| log > context.log_index()).unwrap_or(logs[0]);
+            settings.log = logs
+                .iter()
+                .copied()
+                .find(|&log| log > context.log_index())
+                .unwrap_or(logs[0]);
         }
         let view = self
             .available()
             .find(|view| view.screen == screen)
             .filter(|_| self.page.view.is_drill_down)
             .unwrap_or(self.page.view);
-        self.visit(Page { grouping: self.page.grouping, ..self.new_page(view) }, None);
+        self.visit(
+            Page {
+                grouping: self.page.grouping,
+                ..self.new_page(view)
+            },
+            None,
+        );
     }
 
     pub(super) fn reload(&mut self) {
         if !self.can_reload {
             self.say("standard input cannot be read again");
         } else if self.progress.is_none() {
-            self.effects.push(Effect::Load(self.progress.insert(Arc::default()).clone()));
+            self.effects
+                .push(Effect::Load(self.progress.insert(Arc::default()).clone()));
         }
     }
 
@@ -204,17 +295,27 @@ impl App {
         };
         let within = |index: usize, count: usize| if index < count { index } else { 0 };
         let (capture, settings) = (&loaded.capture, &mut self.settings);
-        (settings.log, settings.heap) =
-            (within(settings.log, capture.logs.len()), within(settings.heap, capture.heaps.len()));
+        (settings.log, settings.heap) = (
+            within(settings.log, capture.logs.len()),
+            within(settings.heap, capture.heaps.len()),
+        );
         settings.isolate = within(settings.isolate, capture.gc.isolates.len());
         let context = Context::new(loaded.clone(), settings.clone(), self.page.view.needs);
         self.page.files = (settings.log, settings.heap);
-        self.page.focus.take_if(|focus| !focus.outlives_reload(&context));
+        self.page
+            .focus
+            .take_if(|focus| !focus.outlives_reload(&context));
         // Other pages hold ids of the old files.
-        self.history.retain(|page| page.focus.is_none() && page.files == (0, 0));
-        self.parked.retain(|_, page| page.focus.is_none() && page.files == (0, 0));
+        self.history
+            .retain(|page| page.focus.is_none() && page.files == (0, 0));
+        self.parked
+            .retain(|_, page| page.focus.is_none() && page.files == (0, 0));
         self.loaded = Some(loaded);
         self.message = is_reload.then(|| "reloaded".to_owned());
-        self.rebuild(if is_reload { Cursor::Kept(self.bookmark()) } else { Cursor::Start });
+        self.rebuild(if is_reload {
+            Cursor::Kept(self.bookmark())
+        } else {
+            Cursor::Start
+        });
     }
 }

@@ -32,7 +32,10 @@ impl App {
     }
 
     pub(super) fn context(&self) -> Option<Context> {
-        let settings = Settings { range: self.page.time.range, ..self.settings.clone() };
+        let settings = Settings {
+            range: self.page.time.range,
+            ..self.settings.clone()
+        };
         Some(
             Context::new(self.loaded.clone()?, settings, self.page.view.needs)
                 .on_screen(self.page.focus.clone(), self.page.grouping),
@@ -40,7 +43,10 @@ impl App {
     }
 
     pub(super) fn request(&self, cursor: Cursor) -> Option<Request> {
-        let sheet = self.shown().filter(|_| !self.requests.changes_rows).map(|shown| shown.table.sheet.clone());
+        let sheet = self
+            .shown()
+            .filter(|_| !self.requests.changes_rows)
+            .map(|shown| shown.table.sheet.clone());
         Some(Request {
             number: self.requests.table.0,
             view: self.page.view,
@@ -60,12 +66,17 @@ impl App {
     /// Sorts and searches the same rows again.
     pub(super) fn rearrange(&mut self, cursor: Cursor) {
         self.requests.table.0 += 1;
-        self.effects.extend(self.request(cursor).map(|request| Effect::Run(Box::new(Job::Show(request)))));
+        self.effects.extend(
+            self.request(cursor)
+                .map(|request| Effect::Run(Box::new(Job::Show(request)))),
+        );
     }
 
     pub(super) fn bookmark(&self) -> Bookmark {
         let shown = self.shown().filter(|shown| shown.view == self.page.view);
-        shown.map(|shown| shown.table.outline.bookmark()).unwrap_or_default()
+        shown
+            .map(|shown| shown.table.outline.bookmark())
+            .unwrap_or_default()
     }
 
     pub(super) fn receive_table(&mut self, number: u64, shown: Result<Box<Shown>>) {
@@ -76,7 +87,11 @@ impl App {
         self.requests.preparing.clear();
         if std::mem::take(&mut self.requests.changes_rows) {
             // Ids in the old detail may belong to other files.
-            (self.detail_subject, self.described, self.geometry.has_detail) = (None, Box::default(), false);
+            (
+                self.detail_subject,
+                self.described,
+                self.geometry.has_detail,
+            ) = (None, Box::default(), false);
             self.requests.detail = (self.requests.detail.0 + 1, self.requests.detail.0 + 1);
         }
         self.shown = Some(shown.map_err(|error| format!("{error:#}")));
@@ -93,7 +108,11 @@ impl App {
         let number = self.requests.detail.0;
         (self.detail_subject, self.geometry.has_detail) = (subject.clone(), true);
         match subject {
-            Some(subject) => self.effects.push(Effect::Run(Box::new(Job::Describe { number, context, subject }))),
+            Some(subject) => self.effects.push(Effect::Run(Box::new(Job::Describe {
+                number,
+                context,
+                subject,
+            }))),
             None => self.receive_detail(number, Box::default()),
         }
     }
@@ -106,15 +125,22 @@ impl App {
 
     /// Drawing can come upon an open row with too many children to sort on the spot.
     pub fn request_wanted_rows(&mut self) {
-        let main = self.shown.as_mut().and_then(|shown| Some(&mut shown.as_mut().ok()?.table));
+        let main = self
+            .shown
+            .as_mut()
+            .and_then(|shown| Some(&mut shown.as_mut().ok()?.table));
         for (table, is_main) in [(main, true), (self.described.related.as_mut(), false)] {
-            let Some((row, outline)) = table.and_then(|table| Some((table.outline.wanted.take()?, &table.outline)))
+            let Some((row, outline)) =
+                table.and_then(|table| Some((table.outline.wanted.take()?, &table.outline)))
             else {
                 continue;
             };
             if !is_main || !self.requests.preparing.contains(&row) {
                 self.requests.preparing.extend(is_main.then_some(row));
-                self.effects.push(Effect::Run(Box::new(Job::Prepare(outline.arrangement.clone(), row))));
+                self.effects.push(Effect::Run(Box::new(Job::Prepare(
+                    outline.arrangement.clone(),
+                    row,
+                ))));
             }
         }
     }

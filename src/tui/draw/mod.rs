@@ -21,7 +21,11 @@ use crate::views::Chart;
 pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
     let panes = Panes::new(buffer.area, wishes(app));
     app.geometry.panes = panes;
-    let mut canvas = Canvas { buffer, theme: app.theme, cursor: None };
+    let mut canvas = Canvas {
+        buffer,
+        theme: app.theme,
+        cursor: None,
+    };
     bars::header(&mut canvas, panes.header, app);
     match app.chart() {
         Some(Chart::Timeline(chart)) => timeline::draw(&mut canvas, panes.chart, chart, app),
@@ -34,9 +38,13 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
         (Some(_), _) => {
             let body = bars::table_title(&mut canvas, panes.table, app);
             match &mut app.shown {
-                Some(Ok(shown)) => {
-                    table::draw_main(&mut canvas, body, &mut shown.table, app.pane == Pane::Table, &mut app.geometry)
-                }
+                Some(Ok(shown)) => table::draw_main(
+                    &mut canvas,
+                    body,
+                    &mut shown.table,
+                    app.pane == Pane::Table,
+                    &mut app.geometry,
+                ),
                 Some(Err(message)) => canvas.notice(body, message, Tone::Warning),
                 None => {}
             }
@@ -47,13 +55,19 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
     popups::draw(&mut canvas, app);
     let cursor = canvas.cursor;
     app.theme.finish(buffer);
-    Drawn { cursor, scrollable: app.geometry.rows.top()..app.geometry.rows.bottom() }
+    Drawn {
+        cursor,
+        scrollable: app.geometry.rows.top()..app.geometry.rows.bottom(),
+    }
 }
 
 fn wishes(app: &App) -> Wishes {
-    let Some(table) = app.shown().map(|shown| &shown.table) else { return Wishes::default() };
-    let is_fixed =
-        table.sheet.rows.shape() == Shape::Flat && app.page.query.filter.is_empty() && app.page.time.range.is_none();
+    let Some(table) = app.shown().map(|shown| &shown.table) else {
+        return Wishes::default();
+    };
+    let is_fixed = table.sheet.rows.shape() == Shape::Flat
+        && app.page.query.filter.is_empty()
+        && app.page.time.range.is_none();
     Wishes {
         chart_frame: app.chart().map(|chart| match chart {
             Chart::Timeline(_) => timeline::FRAME_ROWS,

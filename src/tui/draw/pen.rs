@@ -35,7 +35,11 @@ impl Canvas<'_> {
             theme: self.theme,
             x: area.x,
             y: area.y,
-            end: if area.is_empty() { area.x } else { area.right() },
+            end: if area.is_empty() {
+                area.x
+            } else {
+                area.right()
+            },
         }
     }
 
@@ -53,7 +57,10 @@ impl Canvas<'_> {
         } else {
             format!(" {} ─", clip(&printable(remark), pen.room() - 4))
         };
-        pen.write(&"─".repeat(pen.room().saturating_sub(width(&remark))), Tone::Dim);
+        pen.write(
+            &"─".repeat(pen.room().saturating_sub(width(&remark))),
+            Tone::Dim,
+        );
         pen.write(&remark, Tone::Dim);
         area
     }
@@ -61,7 +68,10 @@ impl Canvas<'_> {
     /// A message in place of a pane's content.
     pub fn notice(&mut self, area: Rect, text: &str, tone: Tone) {
         let mut area = area.inner(ratatui::layout::Margin::new(2, u16::from(area.height > 4)));
-        for line in wrap(&[(head(text, area.area() as usize).to_owned(), tone)], area.width.into()) {
+        for line in wrap(
+            &[(head(text, area.area() as usize).to_owned(), tone)],
+            area.width.into(),
+        ) {
             self.pen(take_top(&mut area, 1)).spans(&line);
         }
     }
@@ -78,17 +88,29 @@ impl Pen<'_> {
 
     pub fn write_styled(&mut self, text: &str, style: Style) {
         if self.room() > 0 {
-            self.x = self.buffer.set_stringn(self.x, self.y, clip(&printable(text), self.room()), self.room(), style).0;
+            self.x = self
+                .buffer
+                .set_stringn(
+                    self.x,
+                    self.y,
+                    clip(&printable(text), self.room()),
+                    self.room(),
+                    style,
+                )
+                .0;
         }
     }
 
     pub fn spans(&mut self, spans: &[Span]) {
-        spans.iter().for_each(|(text, tone)| self.write(text, *tone));
+        spans
+            .iter()
+            .for_each(|(text, tone)| self.write(text, *tone));
     }
 
     /// Adds a style to a cell that has been written.
     pub fn restyle(&mut self, x: u16, style: Style) {
-        self.buffer.set_style(Rect::new(x, self.y, (x < self.x).into(), 1), style);
+        self.buffer
+            .set_style(Rect::new(x, self.y, (x < self.x).into(), 1), style);
     }
 
     pub fn skip(&mut self, cells: usize) {
@@ -115,7 +137,11 @@ pub fn wrap(spans: &[Span], cells: usize) -> Vec<Vec<Span>> {
                     let start = head(word, cells.saturating_sub(used));
                     line.push((start.to_owned(), *tone));
                     // A character wider than the pane is left out.
-                    word = if start.is_empty() && used == 0 { "" } else { &word[start.len()..] };
+                    word = if start.is_empty() && used == 0 {
+                        ""
+                    } else {
+                        &word[start.len()..]
+                    };
                 }
                 lines.push(std::mem::take(&mut line));
                 used = 0;
@@ -134,14 +160,34 @@ pub fn stack(canvas: &mut Canvas, column: Rect, height: u64, parts: &[u64], styl
     // A cell has one colour, so whole cells are dealt out as seats are to parties: by the largest quotient.
     let mut cells = vec![0_u64; parts.len()];
     for _ in 0..height.div_ceil(8) {
-        let next = (0..parts.len()).rev().max_by_key(|&part| parts[part] / (2 * cells[part] + 1));
+        let next = (0..parts.len())
+            .rev()
+            .max_by_key(|&part| parts[part] / (2 * cells[part] + 1));
         next.into_iter().for_each(|part| cells[part] += 1);
     }
-    let (series, theme) =
-        (cells.iter().enumerate().flat_map(|(part, &cells)| std::iter::repeat_n(part, cells as usize)), canvas.theme);
-    for ((bottom, series), y) in (0..height).step_by(8).zip(series).zip((column.top()..column.bottom()).rev()) {
-        let glyph = EIGHTHS.get((height - bottom) as usize - 1).copied().unwrap_or(theme.series_fill(series));
-        canvas.pen(Rect { y, height: 1, ..column }).write_styled(glyph, theme.style(Tone::Series(series)).patch(style));
+    let (series, theme) = (
+        cells
+            .iter()
+            .enumerate()
+            .flat_map(|(part, &cells)| std::iter::repeat_n(part, cells as usize)),
+        canvas.theme,
+    );
+    for ((bottom, series), y) in (0..height)
+        .step_by(8)
+        .zip(series)
+        .zip((column.top()..column.bottom()).rev())
+    {
+        let glyph = EIGHTHS
+            .get((height - bottom) as usize - 1)
+            .copied()
+            .unwrap_or(theme.series_fill(series));
+        canvas
+            .pen(Rect {
+                y,
+                height: 1,
+                ..column
+            })
+            .write_styled(glyph, theme.style(Tone::Series(series)).patch(style));
     }
 }
 

@@ -22,14 +22,22 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
     let log = survey.log;
     let mut counted = HashSet::new();
     let faults = log.deopts.iter().filter(|deopt| {
-        let is_routine = deopt.is_tier_up(&log.strings) || log.strings[deopt.reason].contains("weak objects");
+        let is_routine =
+            deopt.is_tier_up(&log.strings) || log.strings[deopt.reason].contains("weak objects");
         !is_routine && &log.strings[deopt.kind] != "lazy"
     });
     let keyed = faults.filter_map(|deopt| {
-        let key = (log.code[deopt.code?].function, deopt.innermost(), deopt.kind, deopt.reason);
+        let key = (
+            log.code[deopt.code?].function,
+            deopt.innermost(),
+            deopt.kind,
+            deopt.reason,
+        );
         counted.insert((key, deopt.code)).then_some((key, deopt))
     });
-    let repeated = group_in_order(keyed).into_iter().filter(|(_, repeats)| repeats.len() >= FEWEST_REPEATS);
+    let repeated = group_in_order(keyed)
+        .into_iter()
+        .filter(|(_, repeats)| repeats.len() >= FEWEST_REPEATS);
     let loops = repeated.filter_map(|((function, ..), repeats)| blame(survey, function, repeats));
     group_in_order(loops.map(|found| (found.place.key(), found)))
         .iter()
@@ -39,21 +47,40 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 
 /// The map change during which most repeats happened or, without one, the deopt's own location.
 fn blame<'a>(survey: &Survey, function: FunctionId, repeats: Vec<&'a Deopt>) -> Option<Loop<'a>> {
-    let causes = repeats.iter().filter_map(|deopt| survey.place(deopt.during_map_change?));
+    let causes = repeats
+        .iter()
+        .filter_map(|deopt| survey.place(deopt.during_map_change?));
     let causes = group_in_order(causes.map(|place| (place.key(), place)));
-    let cause = causes.iter().find(|(_, places)| places.len() * 2 > repeats.len()).map(|(_, places)| places[0]);
+    let cause = causes
+        .iter()
+        .find(|(_, places)| places.len() * 2 > repeats.len())
+        .map(|(_, places)| places[0]);
     let own_location = || {
         let (script, spot) = repeats[0].innermost();
         let script = script.filter(|_| survey.log.origin_of_script(script) != Origin::Runtime)?;
-        Some(Place { script, spot: spot?, function: Some(function) })
+        Some(Place {
+            script,
+            spot: spot?,
+            function: Some(function),
+        })
     };
-    Some(Loop { function, place: cause.or_else(own_location)?, is_caused_there: cause.is_some(), repeats })
+    Some(Loop {
+        function,
+        place: cause.or_else(own_location)?,
+        is_caused_there: cause.is_some(),
+        repeats,
+    })
 }
 
 fn finding(survey: &Survey, loops: &[Loop]) -> Finding {
     let log = survey.log;
     let functions = distinct(loops.iter().map(|found| found.function));
-    let names = list_some(functions.iter().map(|&function| log.function_name(function)), FUNCTIONS_SHOWN);
+    let names = list_some(
+        functions
+            .iter()
+            .map(|&function| log.function_name(function)),
+        FUNCTIONS_SHOWN,
+    );
     let repeats: usize = loops.iter().map(|found| found.repeats.len()).sum();
     let reason = &log.strings[loops[0].repeats[0].reason];
     let cause = if loops[0].is_caused_there {
@@ -66,12 +93,19 @@ fn finding(survey: &Survey, loops: &[Loop]) -> Finding {
         place: loops[0].place,
         subject: String::new(),
         title: format!("{names}: optimized and deoptimized again and again"),
-        explanation: format!("V8 optimizes {names}, then {cause}, and the code is thrown away. This repeats."),
+        explanation: format!(
+            "V8 optimizes {names}, then {cause}, and the code is thrown away. This repeats."
+        ),
         evidence: format!("{repeats} compiled versions of {names} were dropped ({reason})"),
         fix: "Make the change once, before the hot code runs.",
         related: functions
             .iter()
-            .filter_map(|&id| Some((format!("{} is deoptimized", log.function_name(id)), survey.start_of(id)?)))
+            .filter_map(|&id| {
+                Some((
+                    format!("{} is deoptimized", log.function_name(id)),
+                    survey.start_of(id)?,
+                ))
+            })
             .collect(),
         sites: Vec::new(),
         maps: Vec::new(),

@@ -87,8 +87,9 @@ pub struct Finding {
 impl Log {
     /// Worst first, and at most one for each kind and line.
     pub fn findings(&self) -> Result<&[Finding]> {
-        let findings =
-            self.findings.get_or_init(|| find_all(self).map_err(|error| format!("{}: {error:#}", self.file)));
+        let findings = self
+            .findings
+            .get_or_init(|| find_all(self).map_err(|error| format!("{}: {error:#}", self.file)));
         findings.as_deref().map_err(|message| anyhow!("{message}"))
     }
 }
@@ -109,9 +110,18 @@ fn find_all(log: &Log) -> Result<Vec<Finding>> {
     ];
     findings.extend(rules.iter().flat_map(|find| find(&survey)));
     survey.finish()?;
-    let tie_break =
-        |finding: &Finding| (&log.strings[finding.place.script], finding.place.spot.line, finding.kind.name());
-    findings.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| tie_break(a).cmp(&tie_break(b))));
+    let tie_break = |finding: &Finding| {
+        (
+            &log.strings[finding.place.script],
+            finding.place.spot.line,
+            finding.kind.name(),
+        )
+    };
+    findings.sort_by(|a, b| {
+        b.score
+            .total_cmp(&a.score)
+            .then_with(|| tie_break(a).cmp(&tie_break(b)))
+    });
     let mut seen = HashSet::new();
     // By the original line, so that a source map keeps the findings of a one-line bundle apart.
     findings.retain(|finding| {

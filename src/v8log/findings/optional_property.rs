@@ -27,18 +27,35 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
     let mut by_pair = HashMap::new();
     let mut sightings = Vec::new();
     for site in &survey.mixed {
-        let pairs = site.shapes.iter().flat_map(|small| site.shapes.iter().map(move |large| (small, large)));
-        for (small, large) in
-            pairs.filter(|(small, large)| small.root() == large.root() && small.names.len() < large.names.len())
-        {
-            let edges: &Vec<_> =
-                by_pair.entry((small.map, large.map)).or_insert_with(|| optional_edges(survey, small, large));
-            let outside = edges.iter().filter(|edge| site.place.function != Some(edge.function));
-            sightings
-                .extend(outside.map(|&edge| (edge.function, Sighting { site: site.id, shapes: [small, large], edge })));
+        let pairs = site
+            .shapes
+            .iter()
+            .flat_map(|small| site.shapes.iter().map(move |large| (small, large)));
+        for (small, large) in pairs.filter(|(small, large)| {
+            small.root() == large.root() && small.names.len() < large.names.len()
+        }) {
+            let edges: &Vec<_> = by_pair
+                .entry((small.map, large.map))
+                .or_insert_with(|| optional_edges(survey, small, large));
+            let outside = edges
+                .iter()
+                .filter(|edge| site.place.function != Some(edge.function));
+            sightings.extend(outside.map(|&edge| {
+                (
+                    edge.function,
+                    Sighting {
+                        site: site.id,
+                        shapes: [small, large],
+                        edge,
+                    },
+                )
+            }));
         }
     }
-    group_in_order(sightings).iter().filter_map(|(_, sightings)| finding(survey, sightings)).collect()
+    group_in_order(sightings)
+        .iter()
+        .filter_map(|(_, sightings)| finding(survey, sightings))
+        .collect()
 }
 
 /// The edges by which `large` has more than `small`, if the function that took them also built `small`.
@@ -47,27 +64,66 @@ fn optional_edges(survey: &Survey, small: &Shape, large: &Shape) -> Vec<Optional
         return Vec::new();
     }
     let shared = small.shared_with(large);
-    let builders: HashSet<_> = small.chain[shared - 1..].iter().filter_map(|&map| survey.maker_of(map)).collect();
+    let builders: HashSet<_> = small.chain[shared - 1..]
+        .iter()
+        .filter_map(|&map| survey.maker_of(map))
+        .collect();
     let optional = |(&map, &name): (&MapId, &Sym)| {
-        let place = survey.place_of_map(map).filter(|_| !small.has(name) && survey.is_property(name))?;
-        Some(OptionalEdge { function: place.function.filter(|function| builders.contains(function))?, name, place })
+        let place = survey
+            .place_of_map(map)
+            .filter(|_| !small.has(name) && survey.is_property(name))?;
+        Some(OptionalEdge {
+            function: place
+                .function
+                .filter(|function| builders.contains(function))?,
+            name,
+            place,
+        })
     };
-    large.chain[shared..].iter().zip(&large.names[shared - 1..]).filter_map(optional).collect()
+    large.chain[shared..]
+        .iter()
+        .zip(&large.names[shared - 1..])
+        .filter_map(optional)
+        .collect()
 }
 
 fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
-    let name_lists =
-        distinct(sightings.iter().flat_map(|sighting| sighting.shapes.map(|shape| (sighting.site, &shape.names))));
+    let name_lists = distinct(
+        sightings
+            .iter()
+            .flat_map(|sighting| sighting.shapes.map(|shape| (sighting.site, &shape.names))),
+    );
     let lists_per_site = tally(name_lists.iter().map(|(site, _)| *site));
-    let most_lists =
-        lists_per_site.iter().map(|&(_, lists)| lists).max().filter(|&lists| lists >= FEWEST_NAME_LISTS as u64)?;
+    let most_lists = lists_per_site
+        .iter()
+        .map(|&(_, lists)| lists)
+        .max()
+        .filter(|&lists| lists >= FEWEST_NAME_LISTS as u64)?;
     let mut edges: Vec<_> = sightings.iter().map(|sighting| sighting.edge).collect();
     edges.sort_by_key(|edge| (edge.place.spot, edge.name));
-    let edges: Vec<_> =
-        group_in_order(edges.into_iter().map(|edge| (edge.name, edge))).iter().map(|(_, same)| same[0]).collect();
-    let pattern = |shape: &Shape| edges.iter().map(|edge| shape.has(edge.name)).collect::<Vec<_>>();
-    let shapes = group_in_order(sightings.iter().flat_map(|sighting| sighting.shapes).map(|shape| (shape.map, shape)));
-    if shapes.iter().map(|(_, same)| pattern(same[0])).collect::<HashSet<_>>().len() < FEWEST_COMBINATIONS {
+    let edges: Vec<_> = group_in_order(edges.into_iter().map(|edge| (edge.name, edge)))
+        .iter()
+        .map(|(_, same)| same[0])
+        .collect();
+    let pattern = |shape: &Shape| {
+        edges
+            .iter()
+            .map(|edge| shape.has(edge.name))
+            .collect::<Vec<_>>()
+    };
+    let shapes = group_in_order(
+        sightings
+            .iter()
+            .flat_map(|sighting| sighting.shapes)
+            .map(|shape| (shape.map, shape)),
+    );
+    if shapes
+        .iter()
+        .map(|(_, same)| pattern(same[0]))
+        .collect::<HashSet<_>>()
+        .len()
+        < FEWEST_COMBINATIONS
+    {
         return None;
     }
     let names = survey.list(&edges.iter().map(|edge| edge.name).collect::<Vec<_>>());
@@ -83,10 +139,20 @@ fn finding(survey: &Survey, sightings: &[Sighting]) -> Option<Finding> {
              shape of its own, and all code that handles the objects meets them all.",
             survey.function_of(place)
         ),
-        evidence: format!("{} saw up to {most_lists} shapes that differ in {names}", survey.count_sites(&sites)),
+        evidence: format!(
+            "{} saw up to {most_lists} shapes that differ in {names}",
+            survey.count_sites(&sites)
+        ),
         fix: "Always create the properties, with a neutral value such as null, false or 0.",
-        related: edges.iter().map(|edge| (format!("adds `{}`", survey.name(edge.name)), edge.place)).collect(),
-        maps: distinct(sightings.iter().flat_map(|sighting| sighting.shapes.map(|shape| shape.map))),
+        related: edges
+            .iter()
+            .map(|edge| (format!("adds `{}`", survey.name(edge.name)), edge.place))
+            .collect(),
+        maps: distinct(
+            sightings
+                .iter()
+                .flat_map(|sighting| sighting.shapes.map(|shape| shape.map)),
+        ),
         score: survey.score(&sites),
         sites,
     })

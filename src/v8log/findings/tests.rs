@@ -12,22 +12,41 @@ struct Run {
 
 impl Run {
     fn new() -> Self {
-        let function = |n| format!("code-creation,JS,9,1,{:#x},16,f{n} /app.js:{}:1,{:#x},~\n", n << 8, n * 10, n << 4);
+        let function = |n| {
+            format!(
+                "code-creation,JS,9,1,{:#x},16,f{n} /app.js:{}:1,{:#x},~\n",
+                n << 8,
+                n * 10,
+                n << 4
+            )
+        };
         Self {
-            text: (1..10).map(function).fold("v8-version,13,6,0,0,0\n".to_owned(), |text, code| text + &code),
+            text: (1..10)
+                .map(function)
+                .fold("v8-version,13,6,0,0,0\n".to_owned(), |text, code| {
+                    text + &code
+                }),
             maps: 0,
         }
     }
 
     fn record(&mut self, kind: &str, (from, to): (u32, u32), line: u32, reason_and_name: &str) {
-        writeln!(self.text, "map,{kind},1,{from:#x},{to:#x},{:#x},{line},5,{reason_and_name}", (line / 10) << 8)
-            .unwrap();
+        writeln!(
+            self.text,
+            "map,{kind},1,{from:#x},{to:#x},{:#x},{line},5,{reason_and_name}",
+            (line / 10) << 8
+        )
+        .unwrap();
     }
 
     fn map(&mut self, details: &str) -> u32 {
         self.maps += 1;
-        writeln!(self.text, "map-create,1,{0:#x}\nmap-details,1,{0:#x},Map\\n - type: {details}\\n", self.maps)
-            .unwrap();
+        writeln!(
+            self.text,
+            "map-create,1,{0:#x}\nmap-details,1,{0:#x},Map\\n - type: {details}\\n",
+            self.maps
+        )
+        .unwrap();
         self.maps
     }
 
@@ -50,14 +69,19 @@ impl Run {
     }
 
     fn miss(&mut self, kind: &str, line: u32, states: &str, map: u32) {
-        writeln!(self.text, "{kind},{:#x},1,{line},5,{states},{map:#x},key,,", (line / 10) << 8).unwrap();
+        writeln!(
+            self.text,
+            "{kind},{:#x},1,{line},5,{states},{map:#x},key,,",
+            (line / 10) << 8
+        )
+        .unwrap();
     }
 
     fn sites(&mut self, kind: &str, lines: &[u32], maps: &[u32]) {
         for &line in lines {
-            maps.iter()
-                .enumerate()
-                .for_each(|(nth, &map)| self.miss(kind, line, if nth == 0 { "0,1" } else { "1,P" }, map));
+            maps.iter().enumerate().for_each(|(nth, &map)| {
+                self.miss(kind, line, if nth == 0 { "0,1" } else { "1,P" }, map)
+            });
         }
     }
 
@@ -66,7 +90,14 @@ impl Run {
         log.findings()
             .unwrap()
             .iter()
-            .map(|finding| format!("{} {} {}", finding.kind.name(), finding.place.spot.line, finding.subject))
+            .map(|finding| {
+                format!(
+                    "{} {} {}",
+                    finding.kind.name(),
+                    finding.place.spot.line,
+                    finding.subject
+                )
+            })
             .collect()
     }
 }
@@ -79,7 +110,9 @@ fn late_property(readers: &[u32], stores: &[(u32, &str)]) -> Vec<String> {
     let root = run.class("User");
     let built = run.add(root, "id", 11);
     let flagged = run.add(built, "key", 21);
-    stores.iter().for_each(|&(line, states)| run.miss("StoreIC", line, states, built));
+    stores
+        .iter()
+        .for_each(|&(line, states)| run.miss("StoreIC", line, states, built));
     run.sites("LoadIC", readers, &[built, flagged]);
     run.findings()
 }
@@ -89,14 +122,20 @@ const COLD_STORE: (u32, &str) = (21, "X,X");
 
 #[test]
 fn a_late_property_needs_five_sites_in_two_functions_however_cold_its_store() {
-    assert_eq!(late_property(&READERS, &[COLD_STORE]), ["late-property 21 User.key"]);
+    assert_eq!(
+        late_property(&READERS, &[COLD_STORE]),
+        ["late-property 21 User.key"]
+    );
     assert_eq!(late_property(&READERS[1..], &[COLD_STORE]), NONE);
     assert_eq!(late_property(&[31, 32, 33, 34, 35], &[COLD_STORE]), NONE);
 }
 
 #[test]
 fn a_warm_store_is_blamed_before_set_up_and_a_literal_is_no_store() {
-    assert_eq!(late_property(&READERS, &[COLD_STORE, (51, "0,1")]), ["late-property 51 User.key"]);
+    assert_eq!(
+        late_property(&READERS, &[COLD_STORE, (51, "0,1")]),
+        ["late-property 51 User.key"]
+    );
     assert_eq!(late_property(&READERS, &[]), NONE);
 }
 
@@ -110,7 +149,10 @@ fn two_optional_properties_are_a_finding_and_one_is_not() {
     run.sites("LoadIC", &[31], &[plain, coupon]);
     assert_eq!(run.findings(), NONE);
     run.sites("LoadIC", &[32], &[plain, coupon, gift, both]);
-    assert_eq!(run.findings(), ["optional-property 12 Order {coupon, gift}"]);
+    assert_eq!(
+        run.findings(),
+        ["optional-property 12 Order {coupon, gift}"]
+    );
 }
 
 #[test]
@@ -125,7 +167,11 @@ fn the_younger_of_two_orders_is_blamed() {
     assert_eq!(run.findings(), ["property-order 21 x, y"]);
     let others = ["a", "b", "c", "d"].map(|name| run.add(root, name, 41));
     run.sites("LoadIC", &[31, 32], &others);
-    assert_eq!(run.findings(), NONE, "one order would not help sites that see many other shapes");
+    assert_eq!(
+        run.findings(),
+        NONE,
+        "one order would not help sites that see many other shapes"
+    );
 }
 
 #[test]
@@ -158,11 +204,15 @@ fn a_hundred_keys_at_a_keyed_store_make_an_object_a_map() {
 #[test]
 fn normalizations_at_a_lost_position_join_their_placed_twin() {
     let mut run = Run::new();
-    let (root, slow) = (run.class("Ticket"), run.map("JS_OBJECT_TYPE\\n - dictionary_map"));
+    let (root, slow) = (
+        run.class("Ticket"),
+        run.map("JS_OBJECT_TYPE\\n - dictionary_map"),
+    );
     run.record("Normalize", (root, slow), 21, "DeletingProperty,");
     (0..20).for_each(|_| run.record("NormalizeCached", (root, slow), 31, "NormalizeAsPrototype,"));
     assert_eq!(run.findings(), NONE);
-    run.text += &format!("map,NormalizeCached,1,{root:#x},{slow:#x},0x200,1,1,DeletingProperty,\n").repeat(9);
+    run.text += &format!("map,NormalizeCached,1,{root:#x},{slow:#x},0x200,1,1,DeletingProperty,\n")
+        .repeat(9);
     assert_eq!(run.findings(), ["dictionary-mode 21 Ticket"]);
 }
 
@@ -178,15 +228,21 @@ fn a_field_that_changes_representation_after_use_is_a_finding() {
         run.sites("LoadIC", &[41, 42, 43], &[old]);
         run.findings()
     };
-    assert_eq!(findings(&[31, 32, 33]), ["field-representation 21 Average.mean"]);
+    assert_eq!(
+        findings(&[31, 32, 33]),
+        ["field-representation 21 Average.mean"]
+    );
     assert_eq!(findings(&[31, 32]), NONE);
 }
 
 #[test]
 fn the_store_that_changes_an_array_s_kind_is_blamed() {
     let mut run = Run::new();
-    let kinds = ["PACKED_SMI", "PACKED_DOUBLE", "PACKED"]
-        .map(|kind| run.map(&format!("JS_ARRAY_TYPE\\n - elements kind: {kind}_ELEMENTS")));
+    let kinds = ["PACKED_SMI", "PACKED_DOUBLE", "PACKED"].map(|kind| {
+        run.map(&format!(
+            "JS_ARRAY_TYPE\\n - elements kind: {kind}_ELEMENTS"
+        ))
+    });
     run.sites("KeyedStoreIC", &[21], &[kinds[0], kinds[0]]);
     run.sites("KeyedLoadIC", &[31], &kinds[..2]);
     assert_eq!(run.findings(), NONE);
@@ -204,8 +260,14 @@ fn a_deopt_loop_counts_code_objects_and_blames_the_map_change() {
                 run.text += "code-creation,JS,9,1,0x9000,16,f3 /app.js:30:1,0x30,*\n";
             }
             let map = run.map("JS_OBJECT_TYPE");
-            run.text += "code-deopt,1,16,0x9000,-1,0,dependency-change,</app.js:30:1>,code dependencies\n";
-            run.record("ReplaceDescriptors", (root, map), 21, "CopyAddDescriptor,unit");
+            run.text +=
+                "code-deopt,1,16,0x9000,-1,0,dependency-change,</app.js:30:1>,code dependencies\n";
+            run.record(
+                "ReplaceDescriptors",
+                (root, map),
+                21,
+                "CopyAddDescriptor,unit",
+            );
         }
         run.findings()
     };

@@ -47,17 +47,37 @@ impl CodeState {
 }
 
 impl LogReader {
-    pub(super) fn code_creation(&mut self, Record { mut fields, line, .. }: Record) -> Parsed {
+    pub(super) fn code_creation(
+        &mut self,
+        Record {
+            mut fields, line, ..
+        }: Record,
+    ) -> Parsed {
         let (tag, _kind_number) = (fields.raw()?, fields.integer()?);
         // V8 5.1 has no time, and 6.2 without --prof logs -1.
-        let time = if fields.is_at_address() { self.clock } else { fields.integer()?.try_into().unwrap_or(self.clock) };
-        let head = CodeHead { time, start: fields.address()?, size: fields.unsigned()? };
+        let time = if fields.is_at_address() {
+            self.clock
+        } else {
+            fields.integer()?.try_into().unwrap_or(self.clock)
+        };
+        let head = CodeHead {
+            time,
+            start: fields.address()?,
+            size: fields.unsigned()?,
+        };
         let tail = fields.remainder()?;
-        if !matches!(tag, b"JS" | b"LazyCompile" | b"Function" | b"Script" | b"Eval" | b"InterpretedFunction") {
+        if !matches!(
+            tag,
+            b"JS" | b"LazyCompile" | b"Function" | b"Script" | b"Eval" | b"InterpretedFunction"
+        ) {
             let function = self.function_named(tag, tail);
             self.add_code(head, function, None);
         } else if self.add_function_code(head, tail).is_none() {
-            self.code.continued = Some(Continued { head, tail: tail.to_vec(), first_line: line.number });
+            self.code.continued = Some(Continued {
+                head,
+                tail: tail.to_vec(),
+                first_line: line.number,
+            });
         }
         Some(())
     }
@@ -73,7 +93,10 @@ impl LogReader {
         };
         continued.tail.push(b'\n');
         continued.tail.extend_from_slice(line.bytes);
-        if self.add_function_code(continued.head, &continued.tail).is_none() {
+        if self
+            .add_function_code(continued.head, &continued.tail)
+            .is_none()
+        {
             self.code.continued = Some(continued);
         }
         true
@@ -89,21 +112,40 @@ impl LogReader {
     fn add_function_code(&mut self, head: CodeHead, tail: &[u8]) -> Parsed {
         let mut from_right = tail.rsplitn(3, |&byte| byte == b',');
         let tier = Tier::from_marker(from_right.next()?)?;
-        let (address, name) = (Fields::new(from_right.next()?).address()?, from_right.next()?);
+        let (address, name) = (
+            Fields::new(from_right.next()?).address()?,
+            from_right.next()?,
+        );
         let function = self.function_named(JAVASCRIPT.as_bytes(), name);
         self.log.function_addresses.insert(address, function);
         self.add_code(head, function, Some(tier));
         Some(())
     }
 
-    fn add_code(&mut self, CodeHead { time, start, size }: CodeHead, function: FunctionId, tier: Option<Tier>) {
+    fn add_code(
+        &mut self,
+        CodeHead { time, start, size }: CodeHead,
+        function: FunctionId,
+        tier: Option<Tier>,
+    ) {
         self.advance_clock(time);
-        self.code.live.insert(start, size, self.log.code.push(Code { function, tier, time }));
+        self.code.live.insert(
+            start,
+            size,
+            self.log.code.push(Code {
+                function,
+                tier,
+                time,
+            }),
+        );
     }
 
     pub(super) fn function_named(&mut self, kind: &[u8], text: &[u8]) -> FunctionId {
         let kind = self.intern(kind);
-        self.code.functions.intern(UnsplitName { kind, text: text.into() })
+        self.code.functions.intern(UnsplitName {
+            kind,
+            text: text.into(),
+        })
     }
 
     pub(super) fn code_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {
@@ -120,14 +162,24 @@ impl LogReader {
         Some(())
     }
 
-    pub(super) fn script_source(&mut self, Record { name: record, mut fields, line }: Record) -> Parsed {
+    pub(super) fn script_source(
+        &mut self,
+        Record {
+            name: record,
+            mut fields,
+            line,
+        }: Record,
+    ) -> Parsed {
         // `script` is the source record in V8 6.8. Later it is an event, with a word in place of the id.
-        let Some(id) = fields.unsigned() else { return (record == b"script").then_some(()) };
+        let Some(id) = fields.unsigned() else {
+            return (record == b"script").then_some(());
+        };
         let (name, source) = (self.escapes.decode(fields.raw()?), fields.remainder()?);
         self.code.source_ids.insert(id);
         self.log.source_count = self.code.source_ids.len();
         if let Some(name) = self.script_named(if name == "<unknown>" { "" } else { &name }) {
-            self.log.scripts.get_mut(&name)?.source = self.keep(line, source).filter(|_| !source.is_empty());
+            self.log.scripts.get_mut(&name)?.source =
+                self.keep(line, source).filter(|_| !source.is_empty());
         }
         Some(())
     }
@@ -135,7 +187,11 @@ impl LogReader {
     /// Registers a script. Its origin is settled at the end of the file.
     pub(super) fn script_named(&mut self, name: &str) -> Option<Sym> {
         let name = Some(self.log.strings.intern(name)).filter(|&name| name != Sym::EMPTY)?;
-        let unread = || Script { origin: Origin::Runtime, source: None, source_map: Default::default() };
+        let unread = || Script {
+            origin: Origin::Runtime,
+            source: None,
+            source_map: Default::default(),
+        };
         self.log.scripts.entry(name).or_insert_with(unread);
         Some(name)
     }

@@ -13,7 +13,12 @@ pub struct CodeMap<T> {
 impl<T: Copy> CodeMap<T> {
     pub fn insert(&mut self, start: u64, size: u64, value: T) {
         let end = start.saturating_add(size);
-        while let Some((&overlapped, _)) = self.ranges.range(..end).next_back().filter(|(_, other)| other.0 > start) {
+        while let Some((&overlapped, _)) = self
+            .ranges
+            .range(..end)
+            .next_back()
+            .filter(|(_, other)| other.0 > start)
+        {
             self.ranges.remove(&overlapped);
         }
         self.ranges.insert(start, (end, value));
@@ -33,8 +38,11 @@ impl<T: Copy> CodeMap<T> {
         {
             return Some(value);
         }
-        let (&start, &(end, value)) =
-            self.ranges.range(..=address).next_back().filter(|(_, range)| address < range.0)?;
+        let (&start, &(end, value)) = self
+            .ranges
+            .range(..=address)
+            .next_back()
+            .filter(|(_, range)| address < range.0)?;
         self.last_found = Some((start, end, value));
         Some(value)
     }
@@ -42,6 +50,9 @@ impl<T: Copy> CodeMap<T> {
 
 impl<T> Default for CodeMap<T> {
     fn default() -> Self {
-        Self { ranges: BTreeMap::new(), last_found: None }
+        Self {
+            ranges: BTreeMap::new(),
+            last_found: None,
+        }
     }
 }

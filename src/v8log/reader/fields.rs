@@ -30,8 +30,11 @@ impl<'a> Fields<'a> {
 
     /// Up to V8 6.2 some fields are in quotes, with raw commas inside.
     pub fn unquoted(&mut self) -> Option<&'a [u8]> {
-        let Some(inside) = self.rest?.strip_prefix(b"\"") else { return self.raw() };
-        let len = memchr::memmem::find(inside, b"\",").or_else(|| Some(inside.strip_suffix(b"\"")?.len()))?;
+        let Some(inside) = self.rest?.strip_prefix(b"\"") else {
+            return self.raw();
+        };
+        let len = memchr::memmem::find(inside, b"\",")
+            .or_else(|| Some(inside.strip_suffix(b"\"")?.len()))?;
         self.take(len + 2).map(|_| &inside[..len])
     }
 
@@ -49,20 +52,42 @@ impl<'a> Fields<'a> {
     pub fn address(&mut self) -> Option<u64> {
         let text = self.rest?.strip_prefix(b"0x")?;
         let (high, len) = digits::hex(digits::word(text));
-        let (low, more) = if len == 8 { digits::hex(digits::word(&text[8..])) } else { (0, 0) };
-        self.take(2 + len + more).filter(|_| len > 0).map(|_| high << (4 * more) | low)
+        let (low, more) = if len == 8 {
+            digits::hex(digits::word(&text[8..]))
+        } else {
+            (0, 0)
+        };
+        self.take(2 + len + more)
+            .filter(|_| len > 0)
+            .map(|_| high << (4 * more) | low)
     }
 
     /// Of up to 16 digits.
     #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
-        const POWERS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+        const POWERS: [u64; 9] = [
+            1,
+            10,
+            100,
+            1000,
+            10_000,
+            100_000,
+            1_000_000,
+            10_000_000,
+            100_000_000,
+        ];
         let rest = self.rest?;
         let text = rest.strip_prefix(b"-").unwrap_or(rest);
         let (high, len) = digits::decimal(digits::word(text));
-        let (low, more) = if len == 8 { digits::decimal(digits::word(&text[8..])) } else { (0, 0) };
+        let (low, more) = if len == 8 {
+            digits::decimal(digits::word(&text[8..]))
+        } else {
+            (0, 0)
+        };
         let (value, sign) = ((high * POWERS[more] + low) as i64, rest.len() - text.len());
-        self.take(sign + len + more).filter(|_| len > 0).map(|_| if sign == 1 { -value } else { value })
+        self.take(sign + len + more)
+            .filter(|_| len > 0)
+            .map(|_| if sign == 1 { -value } else { value })
     }
 
     #[inline(always)]

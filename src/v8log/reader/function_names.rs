@@ -28,8 +28,11 @@ impl LogReader {
         let text = String::from_utf8_lossy(text);
         let (whole, spot) = split_spot(&text);
         // Top-level code that predates the log carries only the script's name.
-        let script = whole.strip_prefix(' ').or((spot.is_none() && whole.ends_with(".js")).then_some(whole))?;
-        (&self.log.strings[name.kind] == JAVASCRIPT).then(|| self.unescape(script, is_quoted).into_owned())
+        let script = whole
+            .strip_prefix(' ')
+            .or((spot.is_none() && whole.ends_with(".js")).then_some(whole))?;
+        (&self.log.strings[name.kind] == JAVASCRIPT)
+            .then(|| self.unescape(script, is_quoted).into_owned())
     }
 
     fn split(&mut self, name: &UnsplitName) -> Function {
@@ -42,27 +45,54 @@ impl LogReader {
                 (Cow::Borrowed(""), self.unescape(whole, is_quoted), None)
             }
             (whole, start) => {
-                let (function, script) =
-                    self.split_at_script(whole, is_quoted).filter(|_| start.is_some()).unwrap_or((whole, ""));
+                let (function, script) = self
+                    .split_at_script(whole, is_quoted)
+                    .filter(|_| start.is_some())
+                    .unwrap_or((whole, ""));
                 // From V8 9.4 the function's name is not escaped, while the script's still is.
-                let is_raw = is_quoted || self.log.version.is_none_or(|version| version >= Version(8, 9));
-                (self.unescape(function, is_raw), self.unescape(script, is_quoted), start)
+                let is_raw = is_quoted
+                    || self
+                        .log
+                        .version
+                        .is_none_or(|version| version >= Version(8, 9));
+                (
+                    self.unescape(function, is_raw),
+                    self.unescape(script, is_quoted),
+                    start,
+                )
             }
         };
-        let (name_text, script) = (self.log.strings.intern(&function), self.script_named(&script));
-        Function { name: name_text, kind: name.kind, script, start, origin: Origin::Runtime }
+        let (name_text, script) = (
+            self.log.strings.intern(&function),
+            self.script_named(&script),
+        );
+        Function {
+            name: name_text,
+            kind: name.kind,
+            script,
+            start,
+            origin: Origin::Runtime,
+        }
     }
 
     /// At the first space that a known script follows, or else at the last.
     fn split_at_script<'a>(&self, text: &'a str, is_quoted: bool) -> Option<(&'a str, &'a str)> {
-        let spaces = text.rmatch_indices(' ').take(MAX_SPACES_IN_SCRIPT).map(|(at, _)| at);
-        let space =
-            spaces.filter(|&at| self.is_script(&text[at + 1..], is_quoted)).last().or_else(|| text.rfind(' '))?;
+        let spaces = text
+            .rmatch_indices(' ')
+            .take(MAX_SPACES_IN_SCRIPT)
+            .map(|(at, _)| at);
+        let space = spaces
+            .filter(|&at| self.is_script(&text[at + 1..], is_quoted))
+            .last()
+            .or_else(|| text.rfind(' '))?;
         Some((&text[..space], &text[space + 1..]))
     }
 
     fn is_script(&self, text: &str, is_raw: bool) -> bool {
-        let name = self.log.strings.find(self.unescape(text, is_raw).as_bytes());
+        let name = self
+            .log
+            .strings
+            .find(self.unescape(text, is_raw).as_bytes());
         name.is_some_and(|name| self.log.scripts.contains_key(&name))
     }
 
@@ -76,12 +106,17 @@ impl LogReader {
 
     fn settle_origins(&mut self) {
         let log = &mut self.log;
-        let is_old_node = log.scripts.keys().any(|&name| log.strings[name].starts_with("internal/"));
+        let is_old_node = log
+            .scripts
+            .keys()
+            .any(|&name| log.strings[name].starts_with("internal/"));
         for (&name, script) in &mut log.scripts {
             script.origin = Origin::of(&log.strings[name], is_old_node);
         }
         for function in log.functions.iter_mut() {
-            function.origin = function.script.map_or(Origin::Runtime, |script| log.scripts[&script].origin);
+            function.origin = function
+                .script
+                .map_or(Origin::Runtime, |script| log.scripts[&script].origin);
         }
     }
 }

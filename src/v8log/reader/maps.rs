@@ -16,10 +16,16 @@ pub struct MapState {
 
 impl LogReader {
     pub(super) fn map_create(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (time, address) = (fields.unsigned()?, fields.address().filter(|&address| address != 0)?);
+        let (time, address) = (
+            fields.unsigned()?,
+            fields.address().filter(|&address| address != 0)?,
+        );
         fields.end()?;
         self.advance_clock(time);
-        self.maps = MapState { created: self.maps.created + 1, deopts_before_creation: Some(self.log.deopts.len()) };
+        self.maps = MapState {
+            created: self.maps.created + 1,
+            deopts_before_creation: Some(self.log.deopts.len()),
+        };
         self.tracker.send(Event::Create { time, address });
         Some(())
     }
@@ -32,21 +38,42 @@ impl LogReader {
         Some(())
     }
 
-    pub(super) fn map_details(&mut self, Record { mut fields, line, .. }: Record) -> Parsed {
+    pub(super) fn map_details(
+        &mut self,
+        Record {
+            mut fields, line, ..
+        }: Record,
+    ) -> Parsed {
         let (time, address, text) = (fields.unsigned()?, fields.address()?, fields.remainder()?);
         self.advance_clock(time);
         let (instance_type, text) = match text {
             [] => (None, None),
-            _ => (instance_type(text).map(|name| self.intern(name)), self.keep(line, text)),
+            _ => (
+                instance_type(text).map(|name| self.intern(name)),
+                self.keep(line, text),
+            ),
         };
-        self.tracker.send(Event::Details { time, address, instance_type, text });
+        self.tracker.send(Event::Details {
+            time,
+            address,
+            instance_type,
+            text,
+        });
         Some(())
     }
 
     pub(super) fn map_event(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (type_name, time, from, to) = (fields.raw()?, fields.unsigned()?, fields.address()?, fields.address()?);
+        let (type_name, time, from, to) = (
+            fields.raw()?,
+            fields.unsigned()?,
+            fields.address()?,
+            fields.address()?,
+        );
         let (pc, line, column) = (fields.address()?, fields.integer()?, fields.integer()?);
-        let (reason, name) = (fields.raw().unwrap_or_default(), fields.raw().unwrap_or_default());
+        let (reason, name) = (
+            fields.raw().unwrap_or_default(),
+            fields.raw().unwrap_or_default(),
+        );
         fields.end()?;
         self.advance_clock(time);
         let effect = match type_name {
@@ -62,10 +89,25 @@ impl LogReader {
         let position = self.position(pc, line, column);
         // A deopt between a map's creation and its edge was caused by that change.
         if let Some(first) = self.maps.deopts_before_creation.take() {
-            self.log.deopts[first..].iter_mut().for_each(|deopt| deopt.during_map_change = Some(position));
+            self.log.deopts[first..]
+                .iter_mut()
+                .for_each(|deopt| deopt.during_map_change = Some(position));
         }
-        let (type_name, name, reason) = (self.intern(type_name), self.intern(name), self.intern(reason));
-        self.tracker.send(Event::Change(Change { time, from, to, effect, type_name, name, reason, position }));
+        let (type_name, name, reason) = (
+            self.intern(type_name),
+            self.intern(name),
+            self.intern(reason),
+        );
+        self.tracker.send(Event::Change(Change {
+            time,
+            from,
+            to,
+            effect,
+            type_name,
+            name,
+            reason,
+            position,
+        }));
         Some(())
     }
 }
@@ -73,7 +115,9 @@ impl LogReader {
 /// The only attribute that is needed before the details are asked for.
 fn instance_type(text: &[u8]) -> Option<&[u8]> {
     let head = &text[..text.len().min(TYPE_WITHIN_BYTES)];
-    let value = memchr::memchr_iter(b'\\', head).find_map(|at| text[at..].strip_prefix(br"\n - type: "))?;
+    let value =
+        memchr::memchr_iter(b'\\', head).find_map(|at| text[at..].strip_prefix(br"\n - type: "))?;
     // An embedder's own types have no name, and print as `[api object] 0`.
-    Some(&value[..memchr::memchr(b'\\', value).unwrap_or(value.len())]).filter(|name| !name.starts_with(b"["))
+    Some(&value[..memchr::memchr(b'\\', value).unwrap_or(value.len())])
+        .filter(|name| !name.starts_with(b"["))
 }

@@ -32,11 +32,11 @@ const UNKNOWN: &str = "not a V8 record (program output?), skipped";
 const CUT: &str = "the last line is cut short, skipped";
 const SEVERAL_ISOLATES: &str =
     "several isolates wrote to this file, so its figures are mixed; record one file per isolate";
-const OVERWRITTEN: &str = "NUL bytes: isolates overwrote each other; record without --no-logfile-per-isolate";
+const OVERWRITTEN: &str =
+    "NUL bytes: isolates overwrote each other; record without --no-logfile-per-isolate";
 const LOST_POSITIONS: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const NEVER_CREATED: &str =
-    "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
+const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
 
 #[derive(Default)]
 pub struct LogReader {
@@ -87,14 +87,25 @@ struct Record<'a> {
 
 impl LogReader {
     pub fn new(file: String, store: Store) -> Self {
-        Self { log: Log { file, store, ..Log::default() }, ..Self::default() }
+        Self {
+            log: Log {
+                file,
+                store,
+                ..Log::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// Takes the line if it is a log record, whole or not.
     pub fn read(&mut self, mut line: Line) -> Result<bool> {
         if self.is_log && line.bytes.first() == Some(&0) {
             let padding = line.bytes.iter().take_while(|&&byte| byte == 0).count();
-            line = Line { bytes: &line.bytes[padding..], offset: line.offset + padding as u64, ..line };
+            line = Line {
+                bytes: &line.bytes[padding..],
+                offset: line.offset + padding as u64,
+                ..line
+            };
             self.warnings.at_line(OVERWRITTEN, line.number);
         }
         let mut fields = Fields::new(line.bytes);
@@ -103,7 +114,9 @@ impl LogReader {
         if self.code.is_continued() && self.continue_code(line, handler.is_some()) {
             return Ok(true);
         }
-        let Some(handler) = handler else { return Ok(false) };
+        let Some(handler) = handler else {
+            return Ok(false);
+        };
         if !line.is_whole {
             self.warnings.at_line(CUT, line.number);
         } else if handler(self, Record { name, fields, line }).is_none() {
@@ -115,7 +128,8 @@ impl LogReader {
     /// Counts a line that no reader took.
     pub fn skip(&mut self, line: Line) {
         if !line.bytes.is_empty() {
-            self.warnings.at_line(if line.is_whole { UNKNOWN } else { CUT }, line.number);
+            self.warnings
+                .at_line(if line.is_whole { UNKNOWN } else { CUT }, line.number);
         }
     }
 
@@ -124,7 +138,11 @@ impl LogReader {
     }
 
     pub fn counts(&self) -> String {
-        let (maps, misses, ticks) = (self.maps.created, self.sites.misses, self.log.profile.ticks.len());
+        let (maps, misses, ticks) = (
+            self.maps.created,
+            self.sites.misses,
+            self.log.profile.ticks.len(),
+        );
         super::describe_counts(maps, misses, ticks)
     }
 
@@ -134,11 +152,24 @@ impl LogReader {
         self.name_functions();
         self.log.positions = self.positions.values;
         self.log.profile.stacks = self.ticks.stacks.values;
-        let Tracker { forest, normalizations, deprecations, misses, never_created, .. } = self.tracker.finish();
-        self.log =
-            Log { sites: self.sites.finish(&self.log, misses), maps: forest, normalizations, deprecations, ..self.log };
+        let Tracker {
+            forest,
+            normalizations,
+            deprecations,
+            misses,
+            never_created,
+            ..
+        } = self.tracker.finish();
+        self.log = Log {
+            sites: self.sites.finish(&self.log, misses),
+            maps: forest,
+            normalizations,
+            deprecations,
+            ..self.log
+        };
         self.warnings.add(NEVER_CREATED, never_created);
-        self.warnings.add(LOST_POSITIONS, self.log.has_lost_positions().into());
+        self.warnings
+            .add(LOST_POSITIONS, self.log.has_lost_positions().into());
         self.is_log.then(|| {
             warnings.append(self.warnings);
             self.log
@@ -152,7 +183,9 @@ impl LogReader {
             b"map-create" => Self::map_create,
             b"map-details" => Self::map_details,
             b"map-move" => Self::map_move,
-            [first, .., b'I', b'C'] if first.is_ascii_uppercase() && name.iter().all(u8::is_ascii_alphabetic) => {
+            [first, .., b'I', b'C']
+                if first.is_ascii_uppercase() && name.iter().all(u8::is_ascii_alphabetic) =>
+            {
                 Self::miss
             }
             b"tick" => Self::tick,
@@ -190,8 +223,16 @@ impl LogReader {
         })
     }
 
-    fn version(&mut self, Record { mut fields, line, .. }: Record) -> Parsed {
-        let version = Version(fields.unsigned()?.try_into().ok()?, fields.unsigned()?.try_into().ok()?);
+    fn version(
+        &mut self,
+        Record {
+            mut fields, line, ..
+        }: Record,
+    ) -> Parsed {
+        let version = Version(
+            fields.unsigned()?.try_into().ok()?,
+            fields.unsigned()?.try_into().ok()?,
+        );
         if self.log.version.is_some() {
             self.warnings.at_line(SEVERAL_ISOLATES, line.number);
             return Some(());
@@ -202,7 +243,14 @@ impl LogReader {
         Some(())
     }
 
-    fn timer_event(&mut self, Record { name: record, mut fields, .. }: Record) -> Parsed {
+    fn timer_event(
+        &mut self,
+        Record {
+            name: record,
+            mut fields,
+            ..
+        }: Record,
+    ) -> Parsed {
         let (name, time) = (fields.unquoted()?, fields.unsigned()?);
         fields.end()?;
         let name = self.intern(name);
@@ -227,9 +275,10 @@ impl LogReader {
         if field.is_empty() {
             return Sym::EMPTY;
         }
-        let slot =
-            (field.len() * 31 + usize::from(field[field.len() - 1]) * 7 + usize::from(field[field.len() / 2]) * 131)
-                % RECENT_SLOTS;
+        let slot = (field.len() * 31
+            + usize::from(field[field.len() - 1]) * 7
+            + usize::from(field[field.len() / 2]) * 131)
+            % RECENT_SLOTS;
         match self.recent_names.0[slot] {
             Some(name) if self.log.strings[name].as_bytes() == field => name,
             _ => {
@@ -244,12 +293,23 @@ impl LogReader {
     #[inline]
     fn position(&mut self, pc: u64, line: i64, column: i64) -> PositionId {
         let (code, slot) = (self.code.live.find(pc), pc as usize % RECENT_SLOTS);
-        if let Some((_, position)) = self.recent_positions.0[slot].filter(|&(key, _)| key == (code, line, column)) {
+        if let Some((_, position)) =
+            self.recent_positions.0[slot].filter(|&(key, _)| key == (code, line, column))
+        {
             return position;
         }
-        let javascript = code.map(|code| self.log.code[code]).filter(|code| code.tier.is_some());
-        let (function, tier) = (javascript.map(|code| code.function), javascript.and_then(|code| code.tier));
-        let position = self.positions.intern(Position { function, tier, spot: Spot::new(line, column) });
+        let javascript = code
+            .map(|code| self.log.code[code])
+            .filter(|code| code.tier.is_some());
+        let (function, tier) = (
+            javascript.map(|code| code.function),
+            javascript.and_then(|code| code.tier),
+        );
+        let position = self.positions.intern(Position {
+            function,
+            tier,
+            spot: Spot::new(line, column),
+        });
         self.recent_positions.0[slot] = Some(((code, line, column), position));
         position
     }
@@ -257,6 +317,10 @@ impl LogReader {
     /// Puts aside the last field of a line.
     fn keep(&mut self, line: Line, last_field: &[u8]) -> Option<Extent> {
         let offset = line.offset + (line.bytes.len() - last_field.len()) as u64;
-        self.log.store.keep(offset, last_field).map_err(|error| self.failure = Some(error)).ok()
+        self.log
+            .store
+            .keep(offset, last_field)
+            .map_err(|error| self.failure = Some(error))
+            .ok()
     }
 }

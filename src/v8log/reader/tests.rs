@@ -5,21 +5,41 @@ use crate::testing::load;
 use crate::v8log::{IcState, Log, MapId, Tier};
 
 fn log_of(version: &str, records: &str) -> Arc<Log> {
-    load(format!("v8-version,{version},0,0,0\n{records}")).capture.logs[0].clone()
+    load(format!("v8-version,{version},0,0,0\n{records}"))
+        .capture
+        .logs[0]
+        .clone()
 }
 
 fn warnings_of(text: &str) -> Vec<(&'static str, Vec<u64>)> {
-    load(text).capture.files[0].warnings.iter().map(|warning| (warning.cause, warning.first_lines.clone())).collect()
+    load(text).capture.files[0]
+        .warnings
+        .iter()
+        .map(|warning| (warning.cause, warning.first_lines.clone()))
+        .collect()
 }
 
 fn parents(log: &Log) -> Vec<Option<usize>> {
-    log.maps.ids().map(|map| log.maps.parent(map).map(Id::index)).collect()
+    log.maps
+        .ids()
+        .map(|map| log.maps.parent(map).map(Id::index))
+        .collect()
 }
 
 /// The function and the script of each map's edge.
 fn makers(log: &Log) -> Vec<(Option<&str>, Option<&str>)> {
-    let positions = log.maps.ids().filter_map(|map| Some(log.maps.edge(map)?.position));
-    positions.map(|at| (log.function_name_at(at), log.script_at(at).map(|script| &log.strings[script]))).collect()
+    let positions = log
+        .maps
+        .ids()
+        .filter_map(|map| Some(log.maps.edge(map)?.position));
+    positions
+        .map(|at| {
+            (
+                log.function_name_at(at),
+                log.script_at(at).map(|script| &log.strings[script]),
+            )
+        })
+        .collect()
 }
 
 #[test]
@@ -37,32 +57,57 @@ fn a_moved_map_keeps_its_identity_and_first_address() {
         "13,6",
         "map-create,1,0x10\nmap-move,2,0x10,0x90\nmap-create,3,0x20\nmap,Transition,4,0x000000000090,0x20,0x0,-1,-1,,a\n",
     );
-    assert_eq!((parents(&log), log.maps.address(MapId::at(0))), (vec![None, Some(0)], 0x10));
+    assert_eq!(
+        (parents(&log), log.maps.address(MapId::at(0))),
+        (vec![None, Some(0)], 0x10)
+    );
 }
 
 #[test]
 fn the_first_edge_wins_and_none_closes_a_cycle() {
     let edges = "map,Transition,1,0x1,0x2,0x0,-1,-1,,a\nmap,Normalize,2,0x3,0x2,0x0,-1,-1,X,\nmap,SlowToFast,3,0x2,0x1,0x0,-1,-1,,\n";
     let log = log_of("8,4", edges);
-    assert_eq!((parents(&log), log.normalizations.len()), (vec![None, Some(0), None], 1));
+    assert_eq!(
+        (parents(&log), log.normalizations.len()),
+        (vec![None, Some(0), None], 1)
+    );
 }
 
 #[test]
 fn cached_normalizations_and_inline_caches_start_no_map() {
-    let log =
-        log_of("13,6", "map,NormalizeCached,1,0x1,0x2,0x0,-1,-1,DeletingProperty,\nLoadIC,0x0,2,1,1,0,1,0x3,a,,\n");
-    assert_eq!((log.maps.len(), log.normalizations.len(), log.sites.misses.len()), (0, 1, 1));
+    let log = log_of(
+        "13,6",
+        "map,NormalizeCached,1,0x1,0x2,0x0,-1,-1,DeletingProperty,\nLoadIC,0x0,2,1,1,0,1,0x3,a,,\n",
+    );
+    assert_eq!(
+        (
+            log.maps.len(),
+            log.normalizations.len(),
+            log.sites.misses.len()
+        ),
+        (0, 1, 1)
+    );
 }
 
 #[test]
 fn the_last_details_give_the_instance_type_unless_it_has_no_name() {
-    let details =
-        |address, name| format!("map-details,1,{address},Map=0x1\\n - type: {name}\\n - instance size: 8\\n\n");
+    let details = |address, name| {
+        format!("map-details,1,{address},Map=0x1\\n - type: {name}\\n - instance size: 8\\n\n")
+    };
     let log = log_of(
         "14,9",
-        &[details("0x1", "OLD_TYPE"), details("0x1", "JS_OBJECT_TYPE"), details("0x2", "[api object] 0")].concat(),
+        &[
+            details("0x1", "OLD_TYPE"),
+            details("0x1", "JS_OBJECT_TYPE"),
+            details("0x2", "[api object] 0"),
+        ]
+        .concat(),
     );
-    let types: Vec<_> = log.maps.ids().map(|map| log.maps.instance_type(map).map(|name| &log.strings[name])).collect();
+    let types: Vec<_> = log
+        .maps
+        .ids()
+        .map(|map| log.maps.instance_type(map).map(|name| &log.strings[name]))
+        .collect();
     assert_eq!(types, [Some("JS_OBJECT_TYPE"), None]);
 }
 
@@ -80,7 +125,12 @@ fn an_event_belongs_to_the_code_that_is_live_at_that_point() {
     );
     assert_eq!(
         makers(&log),
-        [(None, None), (Some("first"), Some("/a.js")), (None, None), (Some("second"), Some("/b.js"))]
+        [
+            (None, None),
+            (Some("first"), Some("/a.js")),
+            (None, None),
+            (Some("second"), Some("/b.js"))
+        ]
     );
     assert_eq!(log.code.last().unwrap().tier, Some(Tier::Maglev));
 }
@@ -93,7 +143,10 @@ fn a_function_s_name_may_hold_raw_commas_spaces_and_line_feeds() {
          map,InitialMap,2,0x0,0x1,0x100,1,2,,A\n\
          script-source,7,/my dir/x\\x2Cy.js,let a\n",
     );
-    assert_eq!(makers(&log), [(Some("a, b\\x41\nc d"), Some("/my dir/x,y.js"))]);
+    assert_eq!(
+        makers(&log),
+        [(Some("a, b\\x41\nc d"), Some("/my dir/x,y.js"))]
+    );
 }
 
 #[test]
@@ -104,9 +157,15 @@ fn old_logs_quote_names_and_give_inline_caches_no_time() {
     );
     let miss = log.sites.misses[0];
     let position = log.sites[miss.site].position;
-    assert_eq!((&log.strings[miss.key], miss.new_state), ("x,y", IcState::Polymorphic));
     assert_eq!(
-        (log.function_name_at(position), log.location(position).full()),
+        (&log.strings[miss.key], miss.new_state),
+        ("x,y", IcState::Polymorphic)
+    );
+    assert_eq!(
+        (
+            log.function_name_at(position),
+            log.location(position).full()
+        ),
         (Some("get a, b"), "/a.js:7:9".to_owned())
     );
 }
@@ -118,7 +177,14 @@ fn tiers_share_a_site() {
         "code-creation,JS,9,1,0x100,8,f /a.js:1:1,0x1,~\ncode-creation,JS,9,1,0x200,8,f /a.js:1:1,0x1,*\n\
          LoadIC,0x100,2,5,6,0,1,0x0,a,,\nLoadIC,0x200,3,5,6,1,N,0x0,a,,\nStoreIC,0x200,4,5,6,0,1,0x0,a,,\n",
     );
-    assert_eq!(log.sites.misses.iter().map(|miss| miss.site.index()).collect::<Vec<_>>(), [0, 0, 1]);
+    assert_eq!(
+        log.sites
+            .misses
+            .iter()
+            .map(|miss| miss.site.index())
+            .collect::<Vec<_>>(),
+        [0, 0, 1]
+    );
 }
 
 #[test]
@@ -127,10 +193,17 @@ fn a_deopt_lists_its_frames_innermost_first() {
         "13,6",
         "code-deopt,5,64,0x1,0,9,deopt-eager,<http://h:80/caf\\xc3\\xa9.js:2:3> inlined at </b.js:4:5>,wrong map\n",
     );
-    let frames: Vec<_> = log.deopts[0].frames.iter().map(|&(script, spot)| log.locate(script, spot).full()).collect();
+    let frames: Vec<_> = log.deopts[0]
+        .frames
+        .iter()
+        .map(|&(script, spot)| log.locate(script, spot).full())
+        .collect();
     assert_eq!(
         (&log.strings[log.deopts[0].kind], frames),
-        ("eager", vec!["http://h:80/café.js:2:3".to_owned(), "/b.js:4:5".to_owned()])
+        (
+            "eager",
+            vec!["http://h:80/café.js:2:3".to_owned(), "/b.js:4:5".to_owned()]
+        )
     );
 }
 
@@ -148,9 +221,16 @@ fn a_tick_in_a_bytecode_handler_belongs_to_the_interpreted_function() {
             .map(|function| log.function_name(function))
             .collect::<Vec<_>>()
     };
-    assert_eq!([stack(0), stack(1), stack(2)], [vec!["f"], vec!["node", "f"], vec!["node"]]);
     assert_eq!(
-        log.profile.ticks.iter().map(|tick| tick.vm_state).collect::<Vec<_>>(),
+        [stack(0), stack(1), stack(2)],
+        [vec!["f"], vec!["node", "f"], vec!["node"]]
+    );
+    assert_eq!(
+        log.profile
+            .ticks
+            .iter()
+            .map(|tick| tick.vm_state)
+            .collect::<Vec<_>>(),
         ["JavaScript", "GC", "external"]
     );
 }
@@ -161,7 +241,13 @@ fn an_end_closes_the_latest_timer_of_its_name() {
         "13,6",
         "timer-event-start,A,1\ntimer-event-start,A,3\ntimer-event-end,B,4\ntimer-event-end,A,7\ntimer-event-end,A,9\n",
     );
-    assert_eq!(log.timers.iter().map(|timer| timer.duration).collect::<Vec<_>>(), [4, 8]);
+    assert_eq!(
+        log.timers
+            .iter()
+            .map(|timer| timer.duration)
+            .collect::<Vec<_>>(),
+        [4, 8]
+    );
 }
 
 #[test]
@@ -169,7 +255,11 @@ fn bad_records_are_counted_by_cause_and_line() {
     let text = "v8-version,13,6,0,0,0\nmap-create,x,0x1\nhello\nmap-create,1,0x1map-create,2,0x2\ncode-creation,JS,9,1,0x1,8,cut\nmap-create,3,0x3\nmap-create,4,0x4";
     assert_eq!(
         warnings_of(text),
-        [(super::MALFORMED, vec![2, 4, 5]), (super::UNKNOWN, vec![3]), (super::CUT, vec![7])]
+        [
+            (super::MALFORMED, vec![2, 4, 5]),
+            (super::UNKNOWN, vec![3]),
+            (super::CUT, vec![7])
+        ]
     );
     assert_eq!(load(text).capture.logs[0].maps.len(), 1);
 }
@@ -177,5 +267,11 @@ fn bad_records_are_counted_by_cause_and_line() {
 #[test]
 fn logs_that_isolates_shared_are_called_out() {
     let text = "v8-version,13,6,0,0,0\n\0\0map-create,1,0x1\nv8-version,13,6,0,0,0\n";
-    assert_eq!(warnings_of(text), [(super::OVERWRITTEN, vec![2]), (super::SEVERAL_ISOLATES, vec![3])]);
+    assert_eq!(
+        warnings_of(text),
+        [
+            (super::OVERWRITTEN, vec![2]),
+            (super::SEVERAL_ISOLATES, vec![3])
+        ]
+    );
 }

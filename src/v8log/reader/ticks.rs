@@ -20,27 +20,38 @@ impl LogReader {
         let (path, start, end) = (fields.unquoted()?, fields.address()?, fields.address()?);
         let name = file_name(&String::from_utf8_lossy(path)).to_owned();
         let library = self.function_named(b"Library", name.as_bytes());
-        self.ticks.libraries.insert(start, end.checked_sub(start)?, library);
+        self.ticks
+            .libraries
+            .insert(start, end.checked_sub(start)?, library);
         Some(())
     }
 
     pub(super) fn profiler(&mut self, Record { mut fields, .. }: Record) -> Parsed {
         if fields.unquoted()? == b"begin" {
             // Older versions say 1, and mean a millisecond.
-            self.log.profile.interval_us =
-                Some(fields.unsigned()?).map(|interval| if interval == 1 { 1000 } else { interval });
+            self.log.profile.interval_us = Some(fields.unsigned()?)
+                .map(|interval| if interval == 1 { 1000 } else { interval });
         }
         Some(())
     }
 
     pub(super) fn tick(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (pc, time, is_external) = (fields.address()?, fields.unsigned()?, fields.unsigned()? == 1);
+        let (pc, time, is_external) = (
+            fields.address()?,
+            fields.unsigned()?,
+            fields.unsigned()? == 1,
+        );
         let (top_of_stack, vm_state) = (fields.address()?, fields.unsigned()?);
         self.ticks.frames.clear();
-        self.push_innermost_frames(if is_external { top_of_stack } else { pc }, (!is_external).then_some(top_of_stack));
+        self.push_innermost_frames(
+            if is_external { top_of_stack } else { pc },
+            (!is_external).then_some(top_of_stack),
+        );
         while !fields.is_finished() {
             if fields.is_at_address() {
-                let frame = self.code_at(fields.address()?).filter(|code| !self.is_bytecode_handler(code));
+                let frame = self
+                    .code_at(fields.address()?)
+                    .filter(|code| !self.is_bytecode_handler(code));
                 self.ticks.frames.extend(frame.map(|code| code.function));
             } else {
                 fields.raw().filter(|&word| word == b"overflow")?;
@@ -51,10 +62,15 @@ impl LogReader {
             self.ticks.frames.push(unknown);
         }
         let TickState { frames, stacks, .. } = &mut self.ticks;
-        let stack =
-            frames.iter().rev().fold(None, |caller, &function| Some(stacks.intern(Stack { function, caller })))?;
+        let stack = frames.iter().rev().fold(None, |caller, &function| {
+            Some(stacks.intern(Stack { function, caller }))
+        })?;
         self.advance_clock(time);
-        self.log.profile.ticks.push(Tick { time, stack, vm_state: vm_state_name(vm_state, self.log.version) });
+        self.log.profile.ticks.push(Tick {
+            time,
+            stack,
+            vm_state: vm_state_name(vm_state, self.log.version),
+        });
         Some(())
     }
 
@@ -63,13 +79,22 @@ impl LogReader {
         let innermost = match self.code_at(pc) {
             Some(code) if self.is_bytecode_handler(&code) => None,
             Some(code) => Some(code.function),
-            None => {
-                Some(self.ticks.libraries.find(pc).unwrap_or_else(|| self.function_named(b"Unknown", b"(unknown)")))
-            }
+            None => Some(
+                self.ticks
+                    .libraries
+                    .find(pc)
+                    .unwrap_or_else(|| self.function_named(b"Unknown", b"(unknown)")),
+            ),
         };
         // Code that builds no frame leaves its caller's return address on top of the stack.
-        let caller = top_of_stack.and_then(|address| self.code_at(address)).filter(|code| code.tier.is_some());
-        self.ticks.frames.extend(innermost.into_iter().chain(caller.map(|code| code.function)));
+        let caller = top_of_stack
+            .and_then(|address| self.code_at(address))
+            .filter(|code| code.tier.is_some());
+        self.ticks.frames.extend(
+            innermost
+                .into_iter()
+                .chain(caller.map(|code| code.function)),
+        );
     }
 
     fn code_at(&mut self, address: u64) -> Option<Code> {
@@ -77,6 +102,8 @@ impl LogReader {
     }
 
     fn is_bytecode_handler(&self, code: &Code) -> bool {
-        code.tier.is_none() && &self.log.strings[self.code.functions.values[code.function].kind] == "BytecodeHandler"
+        code.tier.is_none()
+            && &self.log.strings[self.code.functions.values[code.function].kind]
+                == "BytecodeHandler"
     }
 }

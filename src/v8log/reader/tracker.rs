@@ -63,33 +63,82 @@ impl Consumer for Tracker {
     #[inline]
     fn take(&mut self, event: Event) {
         match event {
-            Event::Create { time, address } => self.live.bind(address, self.forest.start(address, time)),
+            Event::Create { time, address } => {
+                self.live.bind(address, self.forest.start(address, time))
+            }
             Event::Move { from, to } => self.live.relocate(from, to),
-            Event::Details { time, address, instance_type, text } => {
+            Event::Details {
+                time,
+                address,
+                instance_type,
+                text,
+            } => {
                 self.at_or_new(address, time)
                     .into_iter()
                     .for_each(|map| self.forest.describe(map, instance_type, text));
             }
             Event::Change(change) => self.change(change),
-            Event::Miss(miss, address) => self.misses.push(Miss { map: self.live.at(address), ..miss }),
+            Event::Miss(miss, address) => self.misses.push(Miss {
+                map: self.live.at(address),
+                ..miss
+            }),
         }
     }
 }
 
 impl Tracker {
-    fn change(&mut self, Change { time, from, to, effect, type_name, name, reason, position }: Change) {
-        self.is_deprecating &= self.deprecations.last().is_some_and(|last| last.position == position);
+    fn change(
+        &mut self,
+        Change {
+            time,
+            from,
+            to,
+            effect,
+            type_name,
+            name,
+            reason,
+            position,
+        }: Change,
+    ) {
+        self.is_deprecating &= self
+            .deprecations
+            .last()
+            .is_some_and(|last| last.position == position);
         let [from, to] = [from, to].map(|address| {
-            if effect == Effect::NormalizeCached { self.live.at(address) } else { self.at_or_new(address, time) }
+            if effect == Effect::NormalizeCached {
+                self.live.at(address)
+            } else {
+                self.at_or_new(address, time)
+            }
         });
-        if matches!(effect, Effect::NormalizeCached | Effect::Edge(EdgeKind::Normalize)) {
-            self.normalizations.push(Normalization { time, position, reason, from, to });
+        if matches!(
+            effect,
+            Effect::NormalizeCached | Effect::Edge(EdgeKind::Normalize)
+        ) {
+            self.normalizations.push(Normalization {
+                time,
+                position,
+                reason,
+                from,
+                to,
+            });
         }
         match (effect, from, to) {
             (Effect::Deprecate, Some(map), _) => self.deprecate(map, time, position),
             (Effect::Edge(kind), parent, Some(map)) => {
-                let is_attached = self.forest.attach(map, Edge { kind, type_name, parent, name, reason, position });
-                let is_replacement = self.is_deprecating && is_attached && kind == EdgeKind::Transition;
+                let is_attached = self.forest.attach(
+                    map,
+                    Edge {
+                        kind,
+                        type_name,
+                        parent,
+                        name,
+                        reason,
+                        position,
+                    },
+                );
+                let is_replacement =
+                    self.is_deprecating && is_attached && kind == EdgeKind::Transition;
                 self.deprecations
                     .last_mut()
                     .filter(|_| is_replacement)
@@ -103,7 +152,9 @@ impl Tracker {
     fn deprecate(&mut self, map: MapId, time: u64, position: PositionId) {
         self.forest.deprecate(map);
         match self.deprecations.last_mut() {
-            Some(last) if self.is_deprecating && last.replacements.is_empty() => last.maps.push(map),
+            Some(last) if self.is_deprecating && last.replacements.is_empty() => {
+                last.maps.push(map)
+            }
             _ => self.deprecations.push(Deprecation {
                 time,
                 position,

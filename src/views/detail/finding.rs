@@ -12,8 +12,15 @@ use crate::views::subject::FindingRef;
 const RELATED_SHOWN: usize = 8;
 
 pub fn describe(detail: &mut Detail, context: &Context, reference: FindingRef) {
-    let Some((log, finding)) = findings::resolve(context, reference) else { return };
-    detail.title = finding.kind.name().to_owned() + if reference.is_gone { " (in the baseline only)" } else { "" };
+    let Some((log, finding)) = findings::resolve(context, reference) else {
+        return;
+    };
+    detail.title = finding.kind.name().to_owned()
+        + if reference.is_gone {
+            " (in the baseline only)"
+        } else {
+            ""
+        };
     detail.code(log, &findings::locate(log, finding.place));
     detail.blank();
     detail.say(&finding.explanation, Tone::Plain);
@@ -22,14 +29,19 @@ pub fn describe(detail: &mut Detail, context: &Context, reference: FindingRef) {
     detail.blank();
     detail.labelled("Evidence", &finding.evidence);
     let heat = Heat::of(context);
-    if let Some(own) = heat.share(log, finding.place.function).filter(|_| !reference.is_gone) {
+    if let Some(own) = heat
+        .share(log, finding.place.function)
+        .filter(|_| !reference.is_gone)
+    {
         let mut seen = HashSet::new();
         let functions = finding
             .sites
             .iter()
             .map(|&site| log.positions[log.sites[site].position].function)
             .filter(|&function| seen.insert(function));
-        let of_sites = functions.filter_map(|function| heat.share(log, function)).fold(0.0, |sum, share| sum + share);
+        let of_sites = functions
+            .filter_map(|function| heat.share(log, function))
+            .fold(0.0, |sum, share| sum + share);
         detail.labelled(
             "Profile",
             format!(

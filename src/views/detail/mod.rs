@@ -51,8 +51,15 @@ pub fn describe(context: &Context, subject: &Subject) -> Detail {
         detail.say(format!("{error:#}"), Tone::Bad);
     }
     // A name can be megabytes long, and the pane lays its text out on every frame.
-    let spans = detail.lines.iter_mut().flat_map(|line| &mut line.spans).map(|(text, _)| text);
-    spans.chain(&mut detail.crumbs).chain([&mut detail.title]).for_each(|text| shorten(text, LONGEST_SPAN));
+    let spans = detail
+        .lines
+        .iter_mut()
+        .flat_map(|line| &mut line.spans)
+        .map(|(text, _)| text);
+    spans
+        .chain(&mut detail.crumbs)
+        .chain([&mut detail.title])
+        .for_each(|text| shorten(text, LONGEST_SPAN));
     detail
 }
 
@@ -60,7 +67,9 @@ fn fill(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()>
     match subject {
         Subject::Note(note) => {
             detail.title.clone_from(&note.title);
-            note.text.lines().for_each(|line| detail.say(line, Tone::Plain));
+            note.text
+                .lines()
+                .for_each(|line| detail.say(line, Tone::Plain));
         }
         Subject::Finding(reference) => finding::describe(detail, context, *reference),
         Subject::Map(id) => map::describe(detail, context, *id)?,
@@ -81,16 +90,27 @@ fn fill(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()>
 
 impl Detail {
     fn say(&mut self, text: impl Into<String>, tone: Tone) {
-        self.lines.push(Line { spans: vec![(text.into(), tone)], wraps: true });
+        self.lines.push(Line {
+            spans: vec![(text.into(), tone)],
+            wraps: true,
+        });
     }
 
     fn labelled(&mut self, label: &str, text: impl Into<String>) {
-        self.lines
-            .push(Line { spans: vec![(format!("{label} "), Tone::Strong), (text.into(), Tone::Plain)], wraps: true });
+        self.lines.push(Line {
+            spans: vec![
+                (format!("{label} "), Tone::Strong),
+                (text.into(), Tone::Plain),
+            ],
+            wraps: true,
+        });
     }
 
     fn facts(&mut self, facts: impl IntoIterator<Item = Option<String>>) {
-        self.say(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "), Tone::Dim);
+        self.say(
+            facts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            Tone::Dim,
+        );
     }
 
     /// What has been said so far comes before it on a small screen.
@@ -107,28 +127,47 @@ impl Detail {
         const WIDEST: usize = 28;
         let rows: Vec<_> = rows.into_iter().collect();
         let cells = |span: &Span| width(&printable(&span.0));
-        let widths: [_; COLUMNS] =
-            std::array::from_fn(|column| rows.iter().map(|row| cells(&row[column])).max().unwrap_or(0).min(WIDEST));
+        let widths: [_; COLUMNS] = std::array::from_fn(|column| {
+            rows.iter()
+                .map(|row| cells(&row[column]))
+                .max()
+                .unwrap_or(0)
+                .min(WIDEST)
+        });
         for row in rows {
             let padding = |column: usize, span: &Span| {
-                if column + 1 == COLUMNS { 0 } else { widths[column].saturating_sub(cells(span)) + 2 }
+                if column + 1 == COLUMNS {
+                    0
+                } else {
+                    widths[column].saturating_sub(cells(span)) + 2
+                }
             };
-            let padded = row
-                .into_iter()
-                .enumerate()
-                .map(|(column, span)| (span.0.clone() + &" ".repeat(padding(column, &span)), span.1));
-            self.lines.push(Line { spans: padded.collect(), wraps: false });
+            let padded = row.into_iter().enumerate().map(|(column, span)| {
+                (span.0.clone() + &" ".repeat(padding(column, &span)), span.1)
+            });
+            self.lines.push(Line {
+                spans: padded.collect(),
+                wraps: false,
+            });
         }
     }
 
     /// The place and its line of source.
     fn code(&mut self, log: &Log, location: &Location) {
-        let Some((script, spot)) = location.script.as_ref().zip(location.spot) else { return };
+        let Some((script, spot)) = location.script.as_ref().zip(location.spot) else {
+            return;
+        };
         let text = match log.source(script) {
-            Ok(source) => (excerpt(source.line(spot.line).unwrap_or_default(), spot.column), Tone::Strong),
+            Ok(source) => (
+                excerpt(source.line(spot.line).unwrap_or_default(), spot.column),
+                Tone::Strong,
+            ),
             Err(error) => (error.to_string(), Tone::Dim),
         };
-        self.lines.push(Line { spans: vec![(location.short() + "  ", Tone::Link), text], wraps: true });
+        self.lines.push(Line {
+            spans: vec![(location.short() + "  ", Tone::Link), text],
+            wraps: true,
+        });
     }
 }
 
@@ -138,6 +177,14 @@ fn excerpt(line: &str, column: u32) -> String {
         return line.trim().replace('\t', " ");
     }
     let skipped = (column as usize).saturating_sub(CHARACTERS_BEFORE_COLUMN + 1);
-    let units: Vec<_> = line.encode_utf16().skip(skipped).take(CODE_CHARACTERS / 2).collect();
-    format!("{}{}…", if skipped > 0 { "…" } else { "" }, String::from_utf16_lossy(&units).trim())
+    let units: Vec<_> = line
+        .encode_utf16()
+        .skip(skipped)
+        .take(CODE_CHARACTERS / 2)
+        .collect();
+    format!(
+        "{}{}…",
+        if skipped > 0 { "…" } else { "" },
+        String::from_utf16_lossy(&units).trim()
+    )
 }

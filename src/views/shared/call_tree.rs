@@ -18,8 +18,15 @@ pub struct Calls {
 
 /// The stacks that were sampled in the range with their ticks, and the sum of those.
 fn sampled(context: &Context) -> (Vec<(StackId, u64)>, u64) {
-    let stacks =
-        tally(context.log().profile.ticks.iter().filter(|tick| context.in_range(tick.time)).map(|tick| tick.stack));
+    let stacks = tally(
+        context
+            .log()
+            .profile
+            .ticks
+            .iter()
+            .filter(|tick| context.in_range(tick.time))
+            .map(|tick| tick.stack),
+    );
     let all = stacks.iter().map(|(_, ticks)| ticks).sum();
     (stacks, all)
 }
@@ -30,8 +37,16 @@ pub fn by_function(context: &Context) -> (Vec<Calls>, u64) {
     let (mut calls, mut seen) = (HashMap::new(), HashSet::new());
     for (stack, ticks) in stacks {
         seen.clear();
-        for (depth, function) in profile.frames(stack).enumerate().filter(|&(_, function)| seen.insert(function)) {
-            let calls = calls.entry(function).or_insert(Calls { function, self_ticks: 0, total_ticks: 0 });
+        for (depth, function) in profile
+            .frames(stack)
+            .enumerate()
+            .filter(|&(_, function)| seen.insert(function))
+        {
+            let calls = calls.entry(function).or_insert(Calls {
+                function,
+                self_ticks: 0,
+                total_ticks: 0,
+            });
             calls.total_ticks += ticks;
             calls.self_ticks += if depth == 0 { ticks } else { 0 };
         }
@@ -47,17 +62,31 @@ pub fn tree(context: &Context, is_top_down: bool) -> Sheet {
     let (mut nodes, mut places) = (Vec::<(Option<usize>, Calls)>::new(), HashMap::new());
     let mut hidden = 0;
     for (stack, ticks) in stacks {
-        let mut frames: Vec<_> =
-            log.profile.frames(stack).filter(|&function| context.in_scope(log.functions[function].origin)).collect();
+        let mut frames: Vec<_> = log
+            .profile
+            .frames(stack)
+            .filter(|&function| context.in_scope(log.functions[function].origin))
+            .collect();
         hidden += if frames.is_empty() { ticks as usize } else { 0 };
-        let innermost = if is_top_down { frames.len().saturating_sub(1) } else { 0 };
+        let innermost = if is_top_down {
+            frames.len().saturating_sub(1)
+        } else {
+            0
+        };
         if is_top_down {
             frames.reverse();
         }
         let mut parent = None;
         for (depth, function) in frames.into_iter().enumerate() {
             let place = *places.entry((parent, function)).or_insert_with(|| {
-                nodes.push((parent, Calls { function, self_ticks: 0, total_ticks: 0 }));
+                nodes.push((
+                    parent,
+                    Calls {
+                        function,
+                        self_ticks: 0,
+                        total_ticks: 0,
+                    },
+                ));
                 nodes.len() - 1
             });
             nodes[place].1.total_ticks += ticks;
@@ -69,15 +98,40 @@ pub fn tree(context: &Context, is_top_down: bool) -> Sheet {
     Sheet::of(table).hiding(hidden).opened(is_top_down.into())
 }
 
-pub fn with_columns(table: Table<Arc<Log>, Calls>, all: u64, leads_with_self: bool) -> Table<Arc<Log>, Calls> {
-    let ticks = |key, leads| Column { is_default_sort: leads, ..Column::count(key).measure() };
-    let leading = move |calls: &Calls| if leads_with_self { calls.self_ticks } else { calls.total_ticks };
+pub fn with_columns(
+    table: Table<Arc<Log>, Calls>,
+    all: u64,
+    leads_with_self: bool,
+) -> Table<Arc<Log>, Calls> {
+    let ticks = |key, leads| Column {
+        is_default_sort: leads,
+        ..Column::count(key).measure()
+    };
+    let leading = move |calls: &Calls| {
+        if leads_with_self {
+            calls.self_ticks
+        } else {
+            calls.total_ticks
+        }
+    };
     table
-        .column(Column::text("function").identity(), |log, calls| log.function_name(calls.function).into())
-        .column(ticks("self_ticks", leads_with_self).titled("Self"), |_, calls| calls.self_ticks.into())
-        .column(ticks("total_ticks", !leads_with_self).titled("Total"), |_, calls| calls.total_ticks.into())
-        .column(Column::percent("share"), move |_, calls| share(leading(calls), all).into())
-        .located("Starts at", |log, calls| log.function_location(calls.function))
+        .column(Column::text("function").identity(), |log, calls| {
+            log.function_name(calls.function).into()
+        })
+        .column(
+            ticks("self_ticks", leads_with_self).titled("Self"),
+            |_, calls| calls.self_ticks.into(),
+        )
+        .column(
+            ticks("total_ticks", !leads_with_self).titled("Total"),
+            |_, calls| calls.total_ticks.into(),
+        )
+        .column(Column::percent("share"), move |_, calls| {
+            share(leading(calls), all).into()
+        })
+        .located("Starts at", |log, calls| {
+            log.function_location(calls.function)
+        })
         .column(Column::text("kind").minor().identity(), |log, calls| {
             log.strings[log.functions[calls.function].kind].into()
         })

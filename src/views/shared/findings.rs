@@ -30,7 +30,10 @@ impl Listed {
     }
 
     pub fn function(&self) -> Option<&str> {
-        self.finding().place.function.map(|function| self.log.function_name(function))
+        self.finding()
+            .place
+            .function
+            .map(|function| self.log.function_name(function))
     }
 
     pub fn tone(&self) -> Tone {
@@ -45,9 +48,16 @@ impl Listed {
     fn identity(&self) -> (Cause, Option<String>, Option<String>, Option<String>) {
         let finding = self.finding();
         // Either side of a property order may be the younger, and the set of optional names varies.
-        let function = self.function().filter(|_| finding.kind != Cause::PropertyOrder);
+        let function = self
+            .function()
+            .filter(|_| finding.kind != Cause::PropertyOrder);
         let subject = Some(&finding.subject).filter(|_| finding.kind != Cause::OptionalProperty);
-        (finding.kind, self.location().script.map(Into::into), function.map(Into::into), subject.cloned())
+        (
+            finding.kind,
+            self.location().script.map(Into::into),
+            function.map(Into::into),
+            subject.cloned(),
+        )
     }
 }
 
@@ -56,7 +66,11 @@ pub fn locate(log: &Log, place: Place) -> Location<'_> {
 }
 
 pub fn resolve(context: &Context, reference: FindingRef) -> Option<(&Arc<Log>, &Finding)> {
-    let capture = if reference.is_gone { context.loaded.baseline.as_ref()? } else { context.capture() };
+    let capture = if reference.is_gone {
+        context.loaded.baseline.as_ref()?
+    } else {
+        context.capture()
+    };
     let log = capture.logs.get(reference.log)?;
     Some((log, log.findings().ok()?.get(reference.index)?))
 }
@@ -64,20 +78,37 @@ pub fn resolve(context: &Context, reference: FindingRef) -> Option<(&Arc<Log>, &
 /// Worst first, with those that are gone last; and how many the scope hides.
 pub fn listed(context: &Context) -> Result<(Vec<Listed>, usize)> {
     let in_scope = |listed| {
-        context.scoped(listed, |listed: &Listed| listed.log.origin_of_script(Some(listed.finding().place.script)))
+        context.scoped(listed, |listed: &Listed| {
+            listed
+                .log
+                .origin_of_script(Some(listed.finding().place.script))
+        })
     };
     let (mut listed, hidden) = in_scope(of_capture(context.capture(), false)?);
-    if let Some(baseline) = context.loaded.baseline.as_ref().filter(|baseline| Need::Events.is_met_by(baseline)) {
+    if let Some(baseline) = context
+        .loaded
+        .baseline
+        .as_ref()
+        .filter(|baseline| Need::Events.is_met_by(baseline))
+    {
         let (old, _) = in_scope(of_capture(baseline, true)?);
         let mut unmatched: HashMap<_, usize> = HashMap::new();
-        old.iter().for_each(|old| *unmatched.entry(old.identity()).or_default() += 1);
+        old.iter()
+            .for_each(|old| *unmatched.entry(old.identity()).or_default() += 1);
         let mut take = |listed: &Listed| {
-            unmatched.get_mut(&listed.identity()).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+            unmatched
+                .get_mut(&listed.identity())
+                .filter(|left| **left > 0)
+                .map(|left| *left -= 1)
+                .is_some()
         };
         for finding in &mut listed {
             finding.change = Some(if take(finding) { "same" } else { "new" });
         }
-        listed.extend(old.into_iter().filter(take).map(|old| Listed { change: Some("gone"), ..old }));
+        listed.extend(old.into_iter().filter(take).map(|old| Listed {
+            change: Some("gone"),
+            ..old
+        }));
     }
     Ok((listed, hidden))
 }
@@ -86,13 +117,25 @@ pub fn listed(context: &Context) -> Result<(Vec<Listed>, usize)> {
 fn of_capture(capture: &Capture, is_gone: bool) -> Result<Vec<Listed>> {
     let mut listed = Vec::new();
     for (place, log) in capture.logs.iter().enumerate() {
-        let references = (0..log.findings()?.len()).map(|index| FindingRef { is_gone, log: place, index });
-        listed.extend(references.map(|reference| Listed { log: log.clone(), reference, change: None }));
+        let references = (0..log.findings()?.len()).map(|index| FindingRef {
+            is_gone,
+            log: place,
+            index,
+        });
+        listed.extend(references.map(|reference| Listed {
+            log: log.clone(),
+            reference,
+            change: None,
+        }));
     }
     listed.sort_by(|a, b| b.finding().score.total_cmp(&a.finding().score));
     let mut seen = HashSet::new();
     listed.retain(|listed| {
-        seen.insert((listed.finding().kind, listed.location().line(), listed.location().into_owned().script))
+        seen.insert((
+            listed.finding().kind,
+            listed.location().line(),
+            listed.location().into_owned().script,
+        ))
     });
     Ok(listed)
 }

@@ -14,26 +14,53 @@ impl Heat {
         let is_plain_profile = |log: &&std::sync::Arc<Log>| {
             !log.profile.ticks.is_empty() && log.maps.is_empty() && log.sites.misses.is_empty()
         };
-        Self(context.capture().logs.iter().find(is_plain_profile).map(|log| {
-            let profile = &log.profile;
-            let self_ticks = tally(profile.ticks.iter().map(|tick| profile.stacks[tick.stack].function));
-            let placed = self_ticks.into_iter().filter(|&(function, _)| log.functions[function].script.is_some());
-            placed
-                .map(|(function, ticks)| {
-                    (log.function_location(function).into_owned(), ticks as f64 / profile.ticks.len() as f64)
-                })
-                .collect()
-        }))
+        Self(
+            context
+                .capture()
+                .logs
+                .iter()
+                .find(is_plain_profile)
+                .map(|log| {
+                    let profile = &log.profile;
+                    let self_ticks = tally(
+                        profile
+                            .ticks
+                            .iter()
+                            .map(|tick| profile.stacks[tick.stack].function),
+                    );
+                    let placed = self_ticks
+                        .into_iter()
+                        .filter(|&(function, _)| log.functions[function].script.is_some());
+                    placed
+                        .map(|(function, ticks)| {
+                            (
+                                log.function_location(function).into_owned(),
+                                ticks as f64 / profile.ticks.len() as f64,
+                            )
+                        })
+                        .collect()
+                }),
+        )
     }
 
     /// Functions are matched by where they start.
     pub fn share(&self, log: &Log, function: Option<FunctionId>) -> Option<f64> {
-        Some(self.0.as_ref()?.get(&log.function_location(function?).into_owned()).copied().unwrap_or(0.0))
+        Some(
+            self.0
+                .as_ref()?
+                .get(&log.function_location(function?).into_owned())
+                .copied()
+                .unwrap_or(0.0),
+        )
     }
 
     /// People only see it when there is a profile.
     pub fn column(&self) -> Column {
         let column = Column::percent("tick_share").titled("Ticks");
-        if self.0.is_some() { column } else { column.data_only() }
+        if self.0.is_some() {
+            column
+        } else {
+            column.data_only()
+        }
     }
 }

@@ -35,7 +35,9 @@ pub fn sheet(context: &Context) -> Sheet {
     chosen.into_iter().for_each(|map| below[map] = Some(0));
     for &map in log.maps.preorder().iter().rev() {
         if let (Some(own), Some(parent)) = (below[map], log.maps.parent(map)) {
-            below[parent] = below[parent].or(keeps_ancestors.then_some(0)).map(|others| others + own + 1);
+            below[parent] = below[parent]
+                .or(keeps_ancestors.then_some(0))
+                .map(|others| others + own + 1);
         }
     }
     let columns = [
@@ -45,7 +47,13 @@ pub fn sheet(context: &Context) -> Sheet {
         Column::path("created_at"),
         Column::moment("time_us").minor(),
     ];
-    Sheet::of(MapTree { log: log.clone(), columns, below }).hiding(hidden).noting(note)
+    Sheet::of(MapTree {
+        log: log.clone(),
+        columns,
+        below,
+    })
+    .hiding(hidden)
+    .noting(note)
 }
 
 fn map_of(row: RowId) -> MapId {
@@ -54,11 +62,16 @@ fn map_of(row: RowId) -> MapId {
 
 impl MapTree {
     fn shown(&self, maps: impl Iterator<Item = MapId>) -> Vec<RowId> {
-        maps.filter(|&map| self.below[map].is_some()).map(|map| map.index() as RowId).collect()
+        maps.filter(|&map| self.below[map].is_some())
+            .map(|map| map.index() as RowId)
+            .collect()
     }
 
     fn is_top(&self, map: MapId) -> bool {
-        self.log.maps.parent(map).is_none_or(|parent| self.below[parent].is_none())
+        self.log
+            .maps
+            .parent(map)
+            .is_none_or(|parent| self.below[parent].is_none())
     }
 
     fn state(&self, map: MapId) -> Option<(&'static str, Tone)> {
@@ -73,7 +86,9 @@ impl MapTree {
         let log = &self.log;
         match log.maps.parent(map).filter(|_| self.is_top(map)) {
             Some(parent) => format!("{} {}", shape_name(log, parent), step(log, map)),
-            None if self.is_top(map) && step(log, map) == "Object" => format!("Object {}", self.commonest_start(map)),
+            None if self.is_top(map) && step(log, map) == "Object" => {
+                format!("Object {}", self.commonest_start(map))
+            }
             None => step(log, map),
         }
     }
@@ -90,12 +105,20 @@ impl MapTree {
                 .filter(|&child| self.below[child].is_some())
                 .max_by_key(|&child| (self.below[child], std::cmp::Reverse(child)))
         };
-        let branch = std::iter::successors(Some(root), largest_child).skip(1).take(2 * NAMES_PREVIEWED);
+        let branch = std::iter::successors(Some(root), largest_child)
+            .skip(1)
+            .take(2 * NAMES_PREVIEWED);
         let names = list_some(
-            branch.filter_map(|map| forest.added_property(map)).map(|name| property_name(&log.strings[name])),
+            branch
+                .filter_map(|map| forest.added_property(map))
+                .map(|name| property_name(&log.strings[name])),
             NAMES_PREVIEWED,
         );
-        if names.is_empty() { names } else { format!("({names})") }
+        if names.is_empty() {
+            names
+        } else {
+            format!("({names})")
+        }
     }
 }
 
@@ -114,7 +137,11 @@ impl Rows for MapTree {
             0 => self.label(map).into(),
             1 => self.state(map).map(|(state, _)| state).into(),
             2 => self.below[map].into(),
-            3 => log.maps.edge(map).map(|edge| log.location(edge.position).short()).into(),
+            3 => log
+                .maps
+                .edge(map)
+                .map(|edge| log.location(edge.position).short())
+                .into(),
             _ => log.maps.time(map).into(),
         }
     }
@@ -128,11 +155,16 @@ impl Rows for MapTree {
     }
 
     fn child_count(&self, row: RowId) -> usize {
-        if self.below[map_of(row)] > Some(0) { self.log.maps.children(map_of(row)).len() } else { 0 }
+        if self.below[map_of(row)] > Some(0) {
+            self.log.maps.children(map_of(row)).len()
+        } else {
+            0
+        }
     }
 
     fn tone(&self, row: RowId) -> Tone {
-        self.state(map_of(row)).map_or(Tone::Plain, |(_, tone)| tone)
+        self.state(map_of(row))
+            .map_or(Tone::Plain, |(_, tone)| tone)
     }
 
     fn key(&self, row: RowId) -> u64 {
@@ -145,7 +177,10 @@ impl Rows for MapTree {
             matcher.offer(super::maps::class_name(log, map));
         }
         let edge = log.maps.edge(map);
-        let names = edge.into_iter().flat_map(|edge| [edge.name, edge.reason]).chain(log.maps.instance_type(map));
+        let names = edge
+            .into_iter()
+            .flat_map(|edge| [edge.name, edge.reason])
+            .chain(log.maps.instance_type(map));
         names.for_each(|name| matcher.offer(&log.strings[name]));
         if let Some(script) = edge.and_then(|edge| log.location(edge.position).script) {
             matcher.offer(&script);

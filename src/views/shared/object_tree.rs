@@ -46,23 +46,37 @@ impl Row {
 
 impl ObjectTree {
     pub fn below(heap: &Arc<Heap>, table: impl Linked<Subject> + 'static) -> Self {
-        Self { heap: heap.clone(), table: Box::new(table), direction: Direction::References, start: None }
+        Self {
+            heap: heap.clone(),
+            table: Box::new(table),
+            direction: Direction::References,
+            start: None,
+        }
     }
 
     pub fn retaining(heap: &Arc<Heap>, node: NodeId, shows_node: bool) -> Self {
         let columns = super::objects::table(heap, []).unsorted();
-        Self { direction: Direction::Retainers, start: Some((node, shows_node)), ..Self::below(heap, columns) }
+        Self {
+            direction: Direction::Retainers,
+            start: Some((node, shows_node)),
+            ..Self::below(heap, columns)
+        }
     }
 
     fn node(&self, row: RowId) -> Option<NodeId> {
         match Row::of(row) {
             Row::Node(node) => Some(node),
-            Row::Edge(edge) if self.direction == Direction::Retainers => Some(self.heap.graph.source(edge)),
+            Row::Edge(edge) if self.direction == Direction::Retainers => {
+                Some(self.heap.graph.source(edge))
+            }
             Row::Edge(edge) => Some(self.heap.graph.target(edge)),
-            Row::Table(row) => self
-                .table
-                .subject(row)
-                .and_then(|subject| if let Subject::Node(node) = subject { Some(node) } else { None }),
+            Row::Table(row) => self.table.subject(row).and_then(|subject| {
+                if let Subject::Node(node) = subject {
+                    Some(node)
+                } else {
+                    None
+                }
+            }),
         }
     }
 
@@ -79,7 +93,10 @@ impl ObjectTree {
             Direction::References => self.heap.graph.edges(node).collect(),
             Direction::Retainers => self.heap.ranked_retainers(node),
         };
-        edges.into_iter().map(|edge| edge.index() as RowId | EDGE).collect()
+        edges
+            .into_iter()
+            .map(|edge| edge.index() as RowId | EDGE)
+            .collect()
     }
 
     fn is_weak(&self, edge: EdgeId) -> bool {
@@ -87,9 +104,18 @@ impl ObjectTree {
     }
 
     fn label(&self, row: RowId, node: NodeId) -> Cell<'_> {
-        let Row::Edge(edge) = Row::of(row) else { return self.heap.preview(node).into() };
-        let (name, weak) = (self.heap.graph.edge_label(edge), if self.is_weak(edge) { " (weak)" } else { "" });
-        let joint = if self.direction == Direction::Retainers { " in" } else { ":" };
+        let Row::Edge(edge) = Row::of(row) else {
+            return self.heap.preview(node).into();
+        };
+        let (name, weak) = (
+            self.heap.graph.edge_label(edge),
+            if self.is_weak(edge) { " (weak)" } else { "" },
+        );
+        let joint = if self.direction == Direction::Retainers {
+            " in"
+        } else {
+            ":"
+        };
         format!("{}{weak}{joint} {}", clip(&name, 40), self.heap.label(node)).into()
     }
 }
@@ -129,11 +155,16 @@ impl Rows for ObjectTree {
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {
-        self.node(row).map(|node| self.edges(node)).unwrap_or_else(|| {
-            let mut nodes = self.members(row, <[NodeId]>::to_vec);
-            nodes.sort_by_key(|&node| std::cmp::Reverse(self.heap.retention().retained(node)));
-            nodes.into_iter().map(|node| node.index() as RowId | NODE).collect()
-        })
+        self.node(row)
+            .map(|node| self.edges(node))
+            .unwrap_or_else(|| {
+                let mut nodes = self.members(row, <[NodeId]>::to_vec);
+                nodes.sort_by_key(|&node| std::cmp::Reverse(self.heap.retention().retained(node)));
+                nodes
+                    .into_iter()
+                    .map(|node| node.index() as RowId | NODE)
+                    .collect()
+            })
     }
 
     fn child_count(&self, row: RowId) -> usize {
@@ -162,7 +193,9 @@ impl Rows for ObjectTree {
 
     fn offer(&self, row: RowId, matcher: &mut Matcher) {
         let graph = &self.heap.graph;
-        let Some(node) = self.node(row) else { return self.table.offer(row, matcher) };
+        let Some(node) = self.node(row) else {
+            return self.table.offer(row, matcher);
+        };
         matcher.offer_id(graph.id(node));
         match Row::of(row) {
             // An object's name is its class's, which has matched already.
@@ -170,17 +203,21 @@ impl Rows for ObjectTree {
             Row::Edge(edge) => [graph.edge_name(edge).unwrap_or_default(), graph.name(node)]
                 .into_iter()
                 .for_each(|text| matcher.offer(text)),
-            _ if graph.kind(node) == NodeKind::ConcatenatedString => matcher.offer(&self.heap.label(node)),
-            Row::Node(_) => matcher.offer(graph.name(node)),
-            Row::Table(_) => {
-                [self.heap.class_name(node), graph.name(node)].into_iter().for_each(|text| matcher.offer(text))
+            _ if graph.kind(node) == NodeKind::ConcatenatedString => {
+                matcher.offer(&self.heap.label(node))
             }
+            Row::Node(_) => matcher.offer(graph.name(node)),
+            Row::Table(_) => [self.heap.class_name(node), graph.name(node)]
+                .into_iter()
+                .for_each(|text| matcher.offer(text)),
         }
     }
 }
 
 impl Linked<Subject> for ObjectTree {
     fn subject(&self, row: RowId) -> Option<Subject> {
-        self.node(row).map(Subject::Node).or_else(|| self.table.subject(row))
+        self.node(row)
+            .map(Subject::Node)
+            .or_else(|| self.table.subject(row))
     }
 }

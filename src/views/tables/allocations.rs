@@ -11,15 +11,23 @@ use crate::views::shared::{Table, objects};
 use crate::views::subject::NodeSet;
 use crate::views::{Context, Need, Screen, Sheet, Subject, View};
 
-pub static VIEW: View =
-    View::new("allocations", Screen::Heap, Need::Allocations, build, "Live bytes by allocating function");
+pub static VIEW: View = View::new(
+    "allocations",
+    Screen::Heap,
+    Need::Allocations,
+    build,
+    "Live bytes by allocating function",
+);
 
 fn describe(graph: &Graph, function: TraceFunction) -> (&str, Location<'_>) {
-    let [name, script] =
-        [function.name, function.script].map(|text| Some(&graph.strings[text]).filter(|text| !text.is_empty()));
+    let [name, script] = [function.name, function.script]
+        .map(|text| Some(&graph.strings[text]).filter(|text| !text.is_empty()));
     (
         name.unwrap_or("(anonymous)"),
-        Location { script: script.map(Into::into), spot: Spot::new(function.line.into(), function.column.into()) },
+        Location {
+            script: script.map(Into::into),
+            spot: Spot::new(function.line.into(), function.column.into()),
+        },
     )
 }
 
@@ -42,11 +50,20 @@ fn build(context: &Context) -> Result<Sheet> {
         (Arc::new(set), site.live_bytes)
     });
     let table = Table::new((), rows)
-        .column(Column::text("function").toned(), |(), (set, _)| (&set.title).into())
-        .column(Column::count("live_count").titled("Objects"), |(), (set, _)| set.nodes.len().into())
-        .column(Column::bytes("live_bytes").sorted(), |(), &(_, bytes)| bytes.into())
+        .column(Column::text("function").toned(), |(), (set, _)| {
+            (&set.title).into()
+        })
+        .column(
+            Column::count("live_count").titled("Objects"),
+            |(), (set, _)| set.nodes.len().into(),
+        )
+        .column(Column::bytes("live_bytes").sorted(), |(), &(_, bytes)| {
+            bytes.into()
+        })
         .with_object_columns()
-        .located("Starts at", |(), (set, _)| set.location.clone().unwrap_or_default())
+        .located("Starts at", |(), (set, _)| {
+            set.location.clone().unwrap_or_default()
+        })
         .about(|(), (set, _)| Some(Subject::Nodes(set.clone())));
     Ok(objects::opening(context, table))
 }

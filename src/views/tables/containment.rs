@@ -17,6 +17,9 @@ fn build(context: &Context) -> Result<Sheet> {
     let graph = &context.heap().graph;
     Ok(objects::opening(
         context,
-        objects::table(context.heap(), graph.edges(graph.root).map(|edge| graph.target(edge))),
+        objects::table(
+            context.heap(),
+            graph.edges(graph.root).map(|edge| graph.target(edge)),
+        ),
     ))
 }

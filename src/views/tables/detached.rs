@@ -15,6 +15,9 @@ pub static VIEW: View = View::new(
 
 fn build(context: &Context) -> Result<Sheet> {
     let graph = &context.heap().graph;
-    let table = objects::table(context.heap(), graph.nodes().filter(|&node| graph.is_detached(node)));
+    let table = objects::table(
+        context.heap(),
+        graph.nodes().filter(|&node| graph.is_detached(node)),
+    );
     Ok(objects::opening(context, table).or_say("No node is detached."))
 }

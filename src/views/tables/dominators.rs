@@ -61,7 +61,13 @@ fn node_of(row: RowId) -> NodeId {
 
 impl DominatorTree {
     fn fold(&self, row: RowId) -> Option<Fold> {
-        (row & FOLD != 0).then(|| self.folds.lock().unwrap_or_else(PoisonError::into_inner).get(&row).cloned())?
+        (row & FOLD != 0).then(|| {
+            self.folds
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get(&row)
+                .cloned()
+        })?
     }
 
     fn rows_below(&self, parent: NodeId) -> Vec<RowId> {
@@ -74,7 +80,8 @@ impl DominatorTree {
         if !self.folds_siblings || children.clone().nth(FEWEST_FOLDED - 1).is_none() {
             return children.map(|node| node.index() as RowId).collect();
         }
-        for (class, nodes) in group_in_order(children.map(|&node| (heap.classes().of(node), node))) {
+        for (class, nodes) in group_in_order(children.map(|&node| (heap.classes().of(node), node)))
+        {
             // Each of the root's own lists has a name worth seeing.
             if nodes.len() < FEWEST_FOLDED || heap.graph.kind(nodes[0]) == NodeKind::Synthetic {
                 rows.extend(nodes.iter().map(|node| node.index() as RowId));
@@ -82,13 +89,28 @@ impl DominatorTree {
             }
             let row = nodes[0].index() as RowId | FOLD;
             let self_bytes = nodes.iter().map(|&node| heap.graph.size(node)).sum();
-            let retained_bytes = nodes.iter().map(|&node| heap.retention().retained(node)).sum();
+            let retained_bytes = nodes
+                .iter()
+                .map(|&node| heap.retention().retained(node))
+                .sum();
             let title = format!("{} ×{}", heap.classes().name(class), count(nodes.len()));
-            let members = Arc::new(NodeSet { title, nodes, holder: Some(parent), ..NodeSet::default() });
+            let members = Arc::new(NodeSet {
+                title,
+                nodes,
+                holder: Some(parent),
+                ..NodeSet::default()
+            });
             self.folds
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
-                .insert(row, Fold { members, self_bytes, retained_bytes });
+                .insert(
+                    row,
+                    Fold {
+                        members,
+                        self_bytes,
+                        retained_bytes,
+                    },
+                );
             rows.push(row);
         }
         rows
@@ -106,17 +128,30 @@ impl Rows for DominatorTree {
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
         let (heap, node, fold) = (&self.heap, node_of(row), self.fold(row));
-        let retained = fold.as_ref().map_or_else(|| heap.retention().retained(node), |fold| fold.retained_bytes);
+        let retained = fold.as_ref().map_or_else(
+            || heap.retention().retained(node),
+            |fold| fold.retained_bytes,
+        );
         match (column, fold) {
             (0, Some(fold)) => fold.members.title.clone().into(),
             (0, None) => {
-                let is_direct = |&edge: &_| Some(heap.graph.source(edge)) == heap.retention().dominator(node);
-                let name = heap.last_edge_to(node).filter(is_direct).and_then(|edge| heap.graph.edge_name(edge));
+                let is_direct =
+                    |&edge: &_| Some(heap.graph.source(edge)) == heap.retention().dominator(node);
+                let name = heap
+                    .last_edge_to(node)
+                    .filter(is_direct)
+                    .and_then(|edge| heap.graph.edge_name(edge));
                 let name = name.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()));
-                name.map_or_else(|| heap.label(node), |name| format!("{name}: {}", heap.label(node)).into()).into()
+                name.map_or_else(
+                    || heap.label(node),
+                    |name| format!("{name}: {}", heap.label(node)).into(),
+                )
+                .into()
             }
             (1, _) => retained.into(),
-            (2, fold) => fold.map_or_else(|| heap.graph.size(node), |fold| fold.self_bytes).into(),
+            (2, fold) => fold
+                .map_or_else(|| heap.graph.size(node), |fold| fold.self_bytes)
+                .into(),
             (3, _) => share(retained, heap.retention().retained(heap.graph.root)).into(),
             (_, fold) => fold.is_none().then(|| heap.graph.id(node)).into(),
         }
@@ -127,15 +162,28 @@ impl Rows for DominatorTree {
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {
-        let members = |fold: Fold| fold.members.nodes.iter().map(|node| node.index() as RowId).collect();
-        self.fold(row).map_or_else(|| self.rows_below(node_of(row)), members)
+        let members = |fold: Fold| {
+            fold.members
+                .nodes
+                .iter()
+                .map(|node| node.index() as RowId)
+                .collect()
+        };
+        self.fold(row)
+            .map_or_else(|| self.rows_below(node_of(row)), members)
     }
 
     fn child_count(&self, row: RowId) -> usize {
         let (node, retention) = (node_of(row), self.heap.retention());
-        let below =
-            || if retention.retained(node) > self.heap.graph.size(node) { retention.dominated(node).len() } else { 0 };
-        self.fold(row).map_or_else(below, |fold| fold.members.nodes.len())
+        let below = || {
+            if retention.retained(node) > self.heap.graph.size(node) {
+                retention.dominated(node).len()
+            } else {
+                0
+            }
+        };
+        self.fold(row)
+            .map_or_else(below, |fold| fold.members.nodes.len())
     }
 
     fn key(&self, row: RowId) -> u64 {
@@ -147,7 +195,11 @@ impl Rows for DominatorTree {
         matcher.offer(heap.class_name(node));
         if row & FOLD == 0 {
             matcher.offer(heap.graph.name(node));
-            matcher.offer(heap.last_edge_to(node).and_then(|edge| heap.graph.edge_name(edge)).unwrap_or_default());
+            matcher.offer(
+                heap.last_edge_to(node)
+                    .and_then(|edge| heap.graph.edge_name(edge))
+                    .unwrap_or_default(),
+            );
             matcher.offer_id(heap.graph.id(node));
         }
     }
@@ -155,6 +207,8 @@ impl Rows for DominatorTree {
 
 impl Linked<Subject> for DominatorTree {
     fn subject(&self, row: RowId) -> Option<Subject> {
-        Some(self.fold(row).map_or(Subject::Node(node_of(row)), |fold| Subject::Nodes(fold.members)))
+        Some(self.fold(row).map_or(Subject::Node(node_of(row)), |fold| {
+            Subject::Nodes(fold.members)
+        }))
     }
 }

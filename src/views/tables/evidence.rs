@@ -29,8 +29,10 @@ fn build(context: &Context) -> Result<Sheet> {
     let reference = match context.focus {
         Some(Subject::Finding(reference)) => reference,
         _ => {
-            let rank =
-                context.settings.id.context("this table is about one finding: give its rank with --id, from 1")?;
+            let rank = context
+                .settings
+                .id
+                .context("this table is about one finding: give its rank with --id, from 1")?;
             findings::listed(context)?
                 .0
                 .get((rank as usize).wrapping_sub(1))
@@ -38,20 +40,38 @@ fn build(context: &Context) -> Result<Sheet> {
                 .reference
         }
     };
-    let (log, finding) = findings::resolve(context, reference).context("the finding is no longer there")?;
+    let (log, finding) =
+        findings::resolve(context, reference).context("the finding is no longer there")?;
     let line = |text: &str, place| {
         let location = findings::locate(log, place).into_owned();
-        Item { text: text.to_owned(), subject: Some(Subject::Place(location.clone())), location, tone: Tone::Plain }
+        Item {
+            text: text.to_owned(),
+            subject: Some(Subject::Place(location.clone())),
+            location,
+            tone: Tone::Plain,
+        }
     };
-    let lines = std::iter::once(line("the line to edit", finding.place))
-        .chain(finding.related.iter().map(|(text, place)| line(text, *place)));
+    let lines = std::iter::once(line("the line to edit", finding.place)).chain(
+        finding
+            .related
+            .iter()
+            .map(|(text, place)| line(text, *place)),
+    );
     let shapes = finding.maps.iter().map(|&map| Item {
         text: maps::shape_name(log, map),
-        location: log.maps.edge(map).map(|edge| log.location(edge.position).into_owned()).unwrap_or_default(),
+        location: log
+            .maps
+            .edge(map)
+            .map(|edge| log.location(edge.position).into_owned())
+            .unwrap_or_default(),
         tone: Tone::Plain,
         subject: Some(Subject::Map(map)),
     });
-    let mut sites: Vec<_> = finding.sites.iter().map(|&site| (log.sites.worst_state(site), site)).collect();
+    let mut sites: Vec<_> = finding
+        .sites
+        .iter()
+        .map(|&site| (log.sites.worst_state(site), site))
+        .collect();
     sites.sort_by_key(|&(state, _)| std::cmp::Reverse(state));
     let sites = sites.into_iter().map(|(state, site)| {
         let position = log.sites[site].position;
@@ -68,19 +88,40 @@ fn build(context: &Context) -> Result<Sheet> {
             subject: Some(Subject::Site(site)),
         }
     });
-    let summary = Subject::note(finding.kind.name(), format!("{}\n{}", finding.explanation, finding.evidence), None);
+    let summary = Subject::note(
+        finding.kind.name(),
+        format!("{}\n{}", finding.explanation, finding.evidence),
+        None,
+    );
     let mut items = Vec::new();
-    for (noun, members) in [("line", lines.collect::<Vec<_>>()), ("site", sites.collect()), ("map", shapes.collect())] {
+    for (noun, members) in [
+        ("line", lines.collect::<Vec<_>>()),
+        ("site", sites.collect()),
+        ("map", shapes.collect()),
+    ] {
         let (parent, text) = (items.len(), plural(members.len(), noun));
         items.extend((!members.is_empty()).then(|| {
-            (None, Item { text, location: Location::default(), tone: Tone::Strong, subject: Some(summary.clone()) })
+            (
+                None,
+                Item {
+                    text,
+                    location: Location::default(),
+                    tone: Tone::Strong,
+                    subject: Some(summary.clone()),
+                },
+            )
         }));
         items.extend(members.into_iter().map(|item| (Some(parent), item)));
     }
     let table = Table::tree((), items)
-        .column(Column::text("evidence").toned(), |(), item| (&item.text).into())
+        .column(Column::text("evidence").toned(), |(), item| {
+            (&item.text).into()
+        })
         .located("At", |(), item| item.location.clone())
         .toned(|(), item| item.tone)
         .about(|(), item| item.subject.clone());
-    Ok(Sheet { starts_inside: true, ..Sheet::of(table).opened(1).noting(finding.title.clone()) })
+    Ok(Sheet {
+        starts_inside: true,
+        ..Sheet::of(table).opened(1).noting(finding.title.clone())
+    })
 }

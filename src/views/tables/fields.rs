@@ -17,14 +17,27 @@ pub static VIEW: View = View::new(
 .charted(charts::collections);
 
 fn build(context: &Context) -> Result<Sheet> {
-    let live = collections::censuses(context).filter(|&(_, liveness, _)| liveness == Liveness::Live);
+    let live =
+        collections::censuses(context).filter(|&(_, liveness, _)| liveness == Liveness::Live);
     let table = collections::table(
         context,
-        live.flat_map(|(at, _, census)| context.gc().field_kinds(census).into_iter().map(move |kind| (at, kind))),
+        live.flat_map(|(at, _, census)| {
+            context
+                .gc()
+                .field_kinds(census)
+                .into_iter()
+                .map(move |kind| (at, kind))
+        }),
     )
-    .column(Column::text("field").identity(), |_, (_, kind)| kind.name.into())
-    .column(Column::bytes("bytes").measure(), |_, (_, kind)| kind.bytes.into())
-    .column(Column::bytes("compression_saves_bytes"), |_, (_, kind)| kind.compression_saves.into())
+    .column(Column::text("field").identity(), |_, (_, kind)| {
+        kind.name.into()
+    })
+    .column(Column::bytes("bytes").measure(), |_, (_, kind)| {
+        kind.bytes.into()
+    })
+    .column(Column::bytes("compression_saves_bytes"), |_, (_, kind)| {
+        kind.compression_saves.into()
+    })
     .bar(|(_, kind)| kind.bytes);
     Ok(Sheet::of(table).or_say("V8 reports fields from version 6.8."))
 }

@@ -37,20 +37,36 @@ impl Kind {
     }
 
     pub fn describe(&self) -> String {
-        let [total, median, p99, longest] =
-            [self.total(), self.percentile(50), self.percentile(99), self.percentile(100)]
-                .map(|time| units::micros(time as f64));
-        format!("{} ×{}: {total}, p50 {median}, p99 {p99}, max {longest}", self.name, units::count(self.count()))
+        let [total, median, p99, longest] = [
+            self.total(),
+            self.percentile(50),
+            self.percentile(99),
+            self.percentile(100),
+        ]
+        .map(|time| units::micros(time as f64));
+        format!(
+            "{} ×{}: {total}, p50 {median}, p99 {p99}, max {longest}",
+            self.name,
+            units::count(self.count())
+        )
     }
 }
 
 /// Longest total first.
 pub fn kinds(context: &Context) -> Vec<Kind> {
-    let in_range = context.gc().pauses.iter().filter(|pause| context.in_range(pause.time_ms * 1000));
-    let kinds =
-        group_in_order(in_range.map(|pause| (&pause.kind, pause.pause_us))).into_iter().map(|(name, mut pauses)| {
+    let in_range = context
+        .gc()
+        .pauses
+        .iter()
+        .filter(|pause| context.in_range(pause.time_ms * 1000));
+    let kinds = group_in_order(in_range.map(|pause| (&pause.kind, pause.pause_us)))
+        .into_iter()
+        .map(|(name, mut pauses)| {
             pauses.sort_unstable();
-            Kind { name: name.clone(), pauses }
+            Kind {
+                name: name.clone(),
+                pauses,
+            }
         });
     let mut kinds: Vec<_> = kinds.collect();
     kinds.sort_by_cached_key(|kind| std::cmp::Reverse(kind.total()));
@@ -59,11 +75,19 @@ pub fn kinds(context: &Context) -> Vec<Kind> {
 
 fn build(context: &Context) -> Result<Sheet> {
     let mut table = Table::new((), kinds(context))
-        .column(Column::text("kind").identity(), |(), kind| (&kind.name).into())
-        .column(Column::count("count").measure(), |(), kind| kind.count().into())
-        .column(Column::micros("total_us").measure().sorted(), |(), kind| kind.total().into());
+        .column(Column::text("kind").identity(), |(), kind| {
+            (&kind.name).into()
+        })
+        .column(Column::count("count").measure(), |(), kind| {
+            kind.count().into()
+        })
+        .column(Column::micros("total_us").measure().sorted(), |(), kind| {
+            kind.total().into()
+        });
     for (key, percent) in [("p50_us", 50), ("p99_us", 99), ("max_us", 100)] {
-        table = table.column(Column::micros(key).measure(), move |(), kind| kind.percentile(percent).into());
+        table = table.column(Column::micros(key).measure(), move |(), kind| {
+            kind.percentile(percent).into()
+        });
     }
     Ok(Sheet::of(table))
 }

@@ -8,9 +8,15 @@ use crate::views::shared::heat::Heat;
 use crate::views::shared::{Table, charts, maps, marks};
 use crate::views::{Chart, Context, Need, Screen, Sheet, Subject, View};
 
-pub static VIEW: View = View::new("ics", Screen::Sites, Need::Sites, build, "Inline-cache sites, worst state first")
-    .grouped_by(&["site", "function", "script", "property", "state"])
-    .charted(chart);
+pub static VIEW: View = View::new(
+    "ics",
+    Screen::Sites,
+    Need::Sites,
+    build,
+    "Inline-cache sites, worst state first",
+)
+.grouped_by(&["site", "function", "script", "property", "state"])
+.charted(chart);
 
 struct Row {
     site: SiteId,
@@ -28,17 +34,30 @@ fn is_shown(context: &Context, miss: &Miss) -> bool {
 
 fn chart(context: &Context) -> Chart {
     let log = context.log();
-    let misses = log.sites.misses.iter().filter(|miss| is_shown(context, miss));
+    let misses = log
+        .sites
+        .misses
+        .iter()
+        .filter(|miss| is_shown(context, miss));
     charts::log_events(
         context,
         "Cache misses",
-        misses.map(|miss| (log.origin_at(log.sites[miss.site].position), miss.new_state.name(), miss.time)),
+        misses.map(|miss| {
+            (
+                log.origin_at(log.sites[miss.site].position),
+                miss.new_state.name(),
+                miss.time,
+            )
+        }),
     )
 }
 
 fn row(context: &Context, heat: &Heat, site: SiteId) -> Option<Row> {
     let log = context.log();
-    let misses = log.sites.misses_at(site).filter(|miss| is_shown(context, miss) && context.in_range(miss.time));
+    let misses = log
+        .sites
+        .misses_at(site)
+        .filter(|miss| is_shown(context, miss) && context.in_range(miss.time));
     let mut shapes: Vec<_> = misses.clone().filter_map(|miss| miss.map).collect();
     shapes.sort_unstable();
     shapes.dedup();
@@ -61,26 +80,52 @@ fn build(context: &Context) -> Result<Sheet> {
             log.origin_at(log.sites[row.site].position)
         }
     };
-    let (mut rows, hidden) = context.scoped(log.sites.sites.ids().filter_map(|site| row(context, &heat, site)), origin);
-    let state = move |row: &Row| if is_screen { row.worst } else { row.last.new_state };
+    let (mut rows, hidden) = context.scoped(
+        log.sites
+            .sites
+            .ids()
+            .filter_map(|site| row(context, &heat, site)),
+        origin,
+    );
+    let state = move |row: &Row| {
+        if is_screen {
+            row.worst
+        } else {
+            row.last.new_state
+        }
+    };
     rows.sort_by_key(|row| std::cmp::Reverse((state(row), row.shapes, row.events)));
     let ranked = |state: IcState| Cell::Ranked(state as u8, state.name());
     let table = Table::<std::sync::Arc<Log>, _>::new(log.clone(), rows)
-        .column(Column::text("access").screen_only(), |log, row| marks::access(log, row.site).into())
-        .column(Column::text("state").toned().sorted(), move |_, row| ranked(state(row)))
+        .column(Column::text("access").screen_only(), |log, row| {
+            marks::access(log, row.site).into()
+        })
+        .column(Column::text("state").toned().sorted(), move |_, row| {
+            ranked(state(row))
+        })
         .column(Column::count("shapes"), |_, row| row.shapes.into())
         .column(Column::text("function").identity(), |log, row| {
             log.function_name_at(log.sites[row.site].position).into()
         })
         .located("At", |log, row| log.location(log.sites[row.site].position))
         .column(heat.column(), |_, row| row.tick_share.into())
-        .column(Column::count("events").titled("Misses").measure().minor(), |_, row| row.events.into())
-        .column(Column::text("kind").identity().minor(), |log, row| log.strings[log.sites[row.site].kind].into())
+        .column(
+            Column::count("events").titled("Misses").measure().minor(),
+            |_, row| row.events.into(),
+        )
+        .column(Column::text("kind").identity().minor(), |log, row| {
+            log.strings[log.sites[row.site].kind].into()
+        })
         .column(Column::text("property").reports_only(), |log, row| {
             maps::property_name(&log.strings[row.last.key]).into()
         })
-        .column(Column::text("access_name").hidden().identity(), |log, row| marks::access(log, row.site).into())
-        .column(Column::text("worst_state").data_only(), move |_, row| ranked(row.worst))
+        .column(
+            Column::text("access_name").hidden().identity(),
+            |log, row| marks::access(log, row.site).into(),
+        )
+        .column(Column::text("worst_state").data_only(), move |_, row| {
+            ranked(row.worst)
+        })
         .toned(move |_, row| marks::tone_of_state(state(row)))
         .about(|_, row| Some(Subject::Site(row.site)));
     let cold = (is_screen && context.settings.shows_cold_code).then(|| "with cold code".to_owned());

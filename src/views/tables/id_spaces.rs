@@ -16,5 +16,9 @@ pub static VIEW: View = View::new(
 );
 
 fn build(context: &Context) -> Result<Sheet> {
-    Ok(objects::tallied(context, Column::text("space"), |graph, node| id_space(graph.id(node))))
+    Ok(objects::tallied(
+        context,
+        Column::text("space"),
+        |graph, node| id_space(graph.id(node)),
+    ))
 }

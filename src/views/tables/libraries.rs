@@ -39,19 +39,30 @@ fn build(context: &Context) -> Result<Sheet> {
         let mut parent = None;
         for (depth, name) in share.path.iter().enumerate() {
             let place = *places.entry((parent, name)).or_insert_with(|| {
-                parts.push((parent, Part { name: name.clone(), depth, ..Part::default() }));
+                parts.push((
+                    parent,
+                    Part {
+                        name: name.clone(),
+                        depth,
+                        ..Part::default()
+                    },
+                ));
                 parts.len() - 1
             });
             let (part, is_last) = (&mut parts[place].1, depth + 1 == share.path.len());
             part.bytes += share.bytes;
             part.has_children |= !is_last;
             if is_last {
-                (part.own_bytes, part.node) = (part.own_bytes + share.bytes, part.node.or(share.owner));
+                (part.own_bytes, part.node) =
+                    (part.own_bytes + share.bytes, part.node.or(share.owner));
             }
             parent = Some(place);
         }
     }
-    let with_own_data = parts.iter().enumerate().filter(|(_, (_, part))| part.has_children && part.own_bytes > 0);
+    let with_own_data = parts
+        .iter()
+        .enumerate()
+        .filter(|(_, (_, part))| part.has_children && part.own_bytes > 0);
     let own_data = with_own_data.map(|(place, (_, part))| {
         (
             Some(place),
@@ -67,12 +78,22 @@ fn build(context: &Context) -> Result<Sheet> {
     parts.extend(own_data.collect::<Vec<_>>());
     let total = shares.iter().map(|share| share.bytes).sum();
     let table = Table::tree((), parts)
-        .column(Column::text("name").identity(), |(), part| (&part.name).into())
-        .column(Column::text("kind").minor(), |(), part| {
-            LEVELS.get(part.depth).filter(|_| ![ITSELF, dart::UNATTRIBUTED].contains(&&*part.name)).copied().into()
+        .column(Column::text("name").identity(), |(), part| {
+            (&part.name).into()
         })
-        .column(Column::bytes("bytes").measure().sorted(), |(), part| part.bytes.into())
-        .column(Column::percent("share"), move |(), part| share(part.bytes, total).into())
+        .column(Column::text("kind").minor(), |(), part| {
+            LEVELS
+                .get(part.depth)
+                .filter(|_| ![ITSELF, dart::UNATTRIBUTED].contains(&&*part.name))
+                .copied()
+                .into()
+        })
+        .column(Column::bytes("bytes").measure().sorted(), |(), part| {
+            part.bytes.into()
+        })
+        .column(Column::percent("share"), move |(), part| {
+            share(part.bytes, total).into()
+        })
         .bar(|part| part.bytes)
         .about(|(), part| part.node.map(Subject::Node));
     Ok(Sheet::of(table).noting(format!("total {}", bytes(total))))

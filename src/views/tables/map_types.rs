@@ -7,8 +7,14 @@ use crate::views::shared::{charts, maps};
 use crate::views::subject::MapSet;
 use crate::views::{Context, Need, Screen, Sheet, View};
 
-pub static VIEW: View =
-    View::new("map-types", Screen::Maps, Need::Maps, build, "Maps by the type of their edge").charted(charts::maps);
+pub static VIEW: View = View::new(
+    "map-types",
+    Screen::Maps,
+    Need::Maps,
+    build,
+    "Maps by the type of their edge",
+)
+.charted(charts::maps);
 
 fn build(context: &Context) -> Result<Sheet> {
     Ok(maps::histogram(

@@ -19,16 +19,37 @@ pub static VIEW: View = View::new(
 fn build(context: &Context) -> Result<Sheet> {
     let gc = context.gc();
     let peaks = collections::isolates(context).flat_map(|isolate| {
-        let mut peaks: Vec<_> =
-            gc.peaks(&gc.isolates[isolate]).into_iter().filter(|(_, (bytes, _))| *bytes > 0).collect();
+        let mut peaks: Vec<_> = gc
+            .peaks(&gc.isolates[isolate])
+            .into_iter()
+            .filter(|(_, (bytes, _))| *bytes > 0)
+            .collect();
         peaks.sort_unstable();
-        peaks.into_iter().map(move |(id, (bytes, collection))| (At { isolate, collection }, (id, bytes)))
+        peaks.into_iter().map(move |(id, (bytes, collection))| {
+            (
+                At {
+                    isolate,
+                    collection,
+                },
+                (id, bytes),
+            )
+        })
     });
     let table = collections::table(context, peaks)
-        .column(Column::text("type").identity(), |gc, (_, (id, _))| (&gc.types[*id].name).into())
-        .column(Column::bytes("peak_bytes").measure().sorted(), |_, (_, (_, bytes))| (*bytes).into())
-        .column(Column::plain("at_gc").titled("At GC").screen_only(), |gc, (at, _)| at.get(gc).id.into())
-        .column(Column::text("role"), |gc, (_, (id, _))| gc.types[*id].role.name().into())
+        .column(Column::text("type").identity(), |gc, (_, (id, _))| {
+            (&gc.types[*id].name).into()
+        })
+        .column(
+            Column::bytes("peak_bytes").measure().sorted(),
+            |_, (_, (_, bytes))| (*bytes).into(),
+        )
+        .column(
+            Column::plain("at_gc").titled("At GC").screen_only(),
+            |gc, (at, _)| at.get(gc).id.into(),
+        )
+        .column(Column::text("role"), |gc, (_, (id, _))| {
+            gc.types[*id].role.name().into()
+        })
         .bar(|(_, (_, bytes))| *bytes)
         .about(|gc, (_, (id, _))| Some(collections::subject(gc, *id)));
     Ok(Sheet::of(table))

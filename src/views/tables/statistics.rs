@@ -17,7 +17,9 @@ pub static VIEW: View = View::new(
 
 fn build(context: &Context) -> Result<Sheet> {
     let sums = context.heap().graph.statistics();
-    let other = sums.total.saturating_sub(sums.native + sums.code + sums.strings + sums.js_arrays + sums.system);
+    let other = sums
+        .total
+        .saturating_sub(sums.native + sums.code + sums.strings + sums.js_arrays + sums.system);
     let kinds = [
         ("code", sums.code),
         ("strings", sums.strings),
@@ -28,9 +30,16 @@ fn build(context: &Context) -> Result<Sheet> {
         ("other objects", other),
     ];
     let table = Table::new((), kinds)
-        .column(Column::text("kind").identity(), |(), &(kind, _)| kind.into())
-        .column(Column::bytes("bytes").measure().sorted(), |(), &(_, bytes)| bytes.into())
-        .column(Column::percent("share"), move |(), &(_, bytes)| share(bytes, sums.total).into())
+        .column(Column::text("kind").identity(), |(), &(kind, _)| {
+            kind.into()
+        })
+        .column(
+            Column::bytes("bytes").measure().sorted(),
+            |(), &(_, bytes)| bytes.into(),
+        )
+        .column(Column::percent("share"), move |(), &(_, bytes)| {
+            share(bytes, sums.total).into()
+        })
         .bar(|&(_, bytes)| bytes);
     Ok(Sheet::of(table).noting(format!("total {}", bytes(sums.total))))
 }

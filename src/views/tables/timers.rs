@@ -20,21 +20,33 @@ pub static VIEW: View = View::new(
     charts::log_events(
         context,
         "Timer events",
-        log.timers.iter().map(|timer| (Origin::App, &log.strings[timer.name], timer.start)),
+        log.timers
+            .iter()
+            .map(|timer| (Origin::App, &log.strings[timer.name], timer.start)),
     )
 });
 
 fn build(context: &Context) -> Result<Sheet> {
     let log = context.log();
-    let spans =
-        log.timers.iter().filter(|timer| context.in_range(timer.start)).map(|timer| (timer.name, timer.duration));
+    let spans = log
+        .timers
+        .iter()
+        .filter(|timer| context.in_range(timer.start))
+        .map(|timer| (timer.name, timer.duration));
     let totals = fold_in_order(spans, |(count, total): &mut (u64, u64), duration| {
         (*count, *total) = (*count + 1, total.saturating_add(duration))
     });
     let table = Table::new(log.clone(), totals)
-        .column(Column::text("name").identity(), |log, &(name, _)| log.strings[name].into())
-        .column(Column::count("count").measure(), |_, &(_, (count, _))| count.into())
-        .column(Column::micros("total_us").measure().sorted(), |_, &(_, (_, total))| total.into())
+        .column(Column::text("name").identity(), |log, &(name, _)| {
+            log.strings[name].into()
+        })
+        .column(Column::count("count").measure(), |_, &(_, (count, _))| {
+            count.into()
+        })
+        .column(
+            Column::micros("total_us").measure().sorted(),
+            |_, &(_, (_, total))| total.into(),
+        )
         .bar(|&(_, (_, total))| total);
     Ok(Sheet::of(table))
 }

@@ -33,16 +33,23 @@ fn build(context: &Context) -> Result<Sheet> {
     let (gc, mut rows) = (context.gc(), Vec::new());
     for (at, liveness, census) in collections::censuses(context) {
         let mut groups = group_in_order(
-            gc.with_role(census, Role::Heap).filter_map(|stats| Some((gc.types[stats.id].group?, stats))),
+            gc.with_role(census, Role::Heap)
+                .filter_map(|stats| Some((gc.types[stats.id].group?, stats))),
         );
-        groups.sort_by_cached_key(|(_, types)| std::cmp::Reverse(types.iter().map(|stats| stats.bytes).sum::<u64>()));
+        groups.sort_by_cached_key(|(_, types)| {
+            std::cmp::Reverse(types.iter().map(|stats| stats.bytes).sum::<u64>())
+        });
         rows.extend(groups.into_iter().map(|(group, types)| {
             let [count, bytes] = types
                 .iter()
-                .fold([0, 0], |[count, bytes], stats| [count + stats.count, bytes + stats.bytes])
+                .fold([0, 0], |[count, bytes], stats| {
+                    [count + stats.count, bytes + stats.bytes]
+                })
                 .map(|sum| census.is_complete.then_some(sum));
             let types = gc.types.ids().filter(|&id| {
-                context.is_screen && gc.types[id].group == Some(group) && gc.types[id].role == Role::Heap
+                context.is_screen
+                    && gc.types[id].group == Some(group)
+                    && gc.types[id].role == Role::Heap
             });
             let set = Arc::new(TypeSet {
                 name: group.name.to_owned(),
@@ -50,14 +57,30 @@ fn build(context: &Context) -> Result<Sheet> {
                 types: types.collect(),
                 meaning: group.meaning,
             });
-            (at, Row { set, count, bytes, share: bytes.and_then(|bytes| share(bytes, gc.heap_bytes(census))) })
+            (
+                at,
+                Row {
+                    set,
+                    count,
+                    bytes,
+                    share: bytes.and_then(|bytes| share(bytes, gc.heap_bytes(census))),
+                },
+            )
         }));
     }
     let table = collections::table(context, rows)
-        .column(Column::text("group").identity(), |_, (_, row)| (&row.set.name).into())
-        .column(Column::text("set").identity(), |_, (_, row)| row.set.liveness.name().into())
-        .column(Column::count("count").measure(), |_, (_, row)| row.count.into())
-        .column(Column::bytes("bytes").measure(), |_, (_, row)| row.bytes.into())
+        .column(Column::text("group").identity(), |_, (_, row)| {
+            (&row.set.name).into()
+        })
+        .column(Column::text("set").identity(), |_, (_, row)| {
+            row.set.liveness.name().into()
+        })
+        .column(Column::count("count").measure(), |_, (_, row)| {
+            row.count.into()
+        })
+        .column(Column::bytes("bytes").measure(), |_, (_, row)| {
+            row.bytes.into()
+        })
         .column(Column::percent("share"), |_, (_, row)| row.share.into())
         .bar(|(_, row)| row.bytes.unwrap_or(0))
         .about(|_, (_, row)| Some(Subject::Types(row.set.clone())));

@@ -1,14 +1,13 @@
 //! The explorer. One channel carries keys, signals and results: the loop blocks, drains it, updates, and draws once.
 
 mod app;
-mod draw;
-mod editor;
+
 mod events;
 mod jobs;
 mod keymap;
 mod layout;
-mod paint;
 mod pane;
+mod panes;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -26,7 +25,7 @@ pub use terminal::restore as restore_terminal;
 
 use self::app::{App, Effect};
 use self::events::{Event, Keyboard};
-use self::terminal::Terminal;
+use self::terminal::{Terminal, editor};
 use self::theme::Theme;
 use self::workers::Workers;
 use crate::input::Progress;
@@ -103,7 +102,7 @@ impl Explorer {
                 self.app.update(event);
             }
             self.terminal
-                .draw(|buffer| draw::draw(buffer, &mut self.app))?;
+                .draw(|buffer| panes::draw(buffer, &mut self.app))?;
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
                 let event = if self.app.progress.is_some() {

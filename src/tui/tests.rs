@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::app::{App, Effect};
 use super::events::Event;
 use super::theme::Theme;
-use super::{Options, draw, keymap};
+use super::{Options, keymap, panes};
 use crate::base::text::{is_control, width};
 use crate::load::Loaded;
 use crate::report::{Format, Report};
@@ -73,7 +73,7 @@ impl Session {
                 }
             }
             self.buffer.reset();
-            draw::draw(&mut self.buffer, &mut self.app);
+            panes::draw(&mut self.buffer, &mut self.app);
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
                 return;

@@ -1,5 +1,8 @@
 //! Taking the terminal, and giving it back on every way out.
 
+pub mod editor;
+mod paint;
+
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -12,8 +15,6 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, queue, style};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-
-use super::paint;
 
 const PANIC_STATUS: i32 = 101;
 

@@ -1,25 +1,21 @@
-//! CSV in which text stays text.
+//! CSV that is safe to open in a spreadsheet.
 
 use std::io::{self, Write};
 
-use super::{Format, Report};
+use super::{Format, Report, ReportColumn};
 use crate::base::text::printable;
 use crate::table::Cell;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let columns = report.columns(Format::Csv);
     let mut writer = csv::Writer::from_writer(out);
-    writer
-        .write_record(columns.iter().map(|(column, _)| &column.key))
-        .map_err(keeping_kind)?;
+    let header = columns.iter().map(ReportColumn::key);
+    writer.write_record(header).map_err(to_io_error)?;
     for &row in &report.rows {
-        writer
-            .write_record(
-                columns
-                    .iter()
-                    .map(|column| field(&report.cell(row, column))),
-            )
-            .map_err(keeping_kind)?;
+        let fields = columns
+            .iter()
+            .map(|column| field(&report.cell(row, column)));
+        writer.write_record(fields).map_err(to_io_error)?;
     }
     writer.flush()
 }
@@ -33,8 +29,8 @@ fn field(cell: &Cell) -> String {
     }
 }
 
-/// A closed pipe must stay recognisable.
-fn keeping_kind(error: csv::Error) -> io::Error {
+/// Keeps the error's kind, which the csv crate's own conversion loses. A closed pipe must stay recognisable.
+fn to_io_error(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error.to_string()),
         _ => error.into(),

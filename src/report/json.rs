@@ -11,25 +11,29 @@ use crate::table::Cell;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let columns = report.columns(Format::Json);
-    let names: Vec<_> = columns
+    let labels: Vec<_> = columns
         .iter()
-        .map(|(column, _)| format!("\"{}\":", column.key))
+        .map(|column| format!("\"{}\":", column.key()))
         .collect();
-    out.write_all(b"[")?;
-    for (nth, &row) in report.rows.iter().enumerate() {
-        out.write_all(if nth == 0 { b"\n{" } else { b",\n{" })?;
-        for (nth, (column, name)) in columns.iter().zip(&names).enumerate() {
-            out.write_all(if nth == 0 { b"" } else { b"," })?;
-            out.write_all(name.as_bytes())?;
+    if report.rows.is_empty() {
+        return out.write_all(b"[]\n");
+    }
+    out.write_all(b"[\n")?;
+    for (row_index, &row) in report.rows.iter().enumerate() {
+        if row_index > 0 {
+            out.write_all(b",\n")?;
+        }
+        out.write_all(b"{")?;
+        for (column_index, (column, label)) in columns.iter().zip(&labels).enumerate() {
+            if column_index > 0 {
+                out.write_all(b",")?;
+            }
+            out.write_all(label.as_bytes())?;
             write_cell(&report.cell(row, column), out)?;
         }
         out.write_all(b"}")?;
     }
-    out.write_all(if report.rows.is_empty() {
-        b"]\n"
-    } else {
-        b"\n]\n"
-    })
+    out.write_all(b"\n]\n")
 }
 
 fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {

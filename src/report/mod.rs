@@ -10,6 +10,9 @@ use std::io::{self, Write};
 
 use crate::table::{Arrangement, Audience, Cell, Column, RowId, Shape};
 
+/// A report can have millions of rows, so it is written in large pieces.
+const BUFFER_BYTES: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// Aligned columns with units, for people
@@ -23,18 +26,35 @@ pub enum Format {
 /// The rows to write, in order. A tree becomes flat rows with a `depth`.
 pub struct Report<'a> {
     arrangement: &'a Arrangement,
-    rows: Vec<(RowId, usize)>,
+    rows: Vec<ReportRow>,
 }
 
-/// A column that is written, and its index in the rows. The added `depth` has none.
-type Written = (Column, Option<usize>);
+#[derive(Clone, Copy)]
+struct ReportRow {
+    id: RowId,
+    depth: usize,
+}
+
+struct ReportColumn {
+    column: Column,
+    source: CellSource,
+}
+
+enum CellSource {
+    /// The table's column at this index.
+    Table(usize),
+    /// The row's depth, which JSON and CSV give in place of an indent.
+    Depth,
+}
 
 impl<'a> Report<'a> {
     pub fn new(arrangement: &'a Arrangement, limit: usize) -> Self {
-        Self {
-            arrangement,
-            rows: arrangement.flattened(limit),
-        }
+        let rows = arrangement
+            .flattened(limit)
+            .into_iter()
+            .map(|(id, depth)| ReportRow { id, depth })
+            .collect();
+        Self { arrangement, rows }
     }
 
     pub fn len(&self) -> usize {
@@ -42,7 +62,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn write(&self, format: Format, out: impl Write) -> io::Result<()> {
-        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, out);
         match format {
             Format::Table => text::write(self, &mut out),
             Format::Json => json::write(self, &mut out),
@@ -51,27 +71,43 @@ impl<'a> Report<'a> {
         out.flush()
     }
 
-    fn columns(&self, format: Format) -> Vec<Written> {
+    fn columns(&self, format: Format) -> Vec<ReportColumn> {
         let rows = &self.arrangement.rows;
-        let is_written = |column: &Column| match column.audience {
-            Audience::Everyone | Audience::Reports => true,
-            Audience::Data => format != Format::Table,
-            Audience::Screen | Audience::Nobody => false,
-        };
-        let own = rows
-            .columns()
-            .iter()
-            .cloned()
-            .zip((0..).map(Some))
-            .filter(|(column, _)| is_written(column));
-        let needs_depth = rows.shape() != Shape::Flat
-            && format != Format::Table
-            && rows.column_named("depth").is_none();
-        own.chain(needs_depth.then(|| (Column::plain("depth"), None)))
-            .collect()
+        let is_for_programs = format != Format::Table;
+        let mut columns = Vec::new();
+        for (index, column) in rows.columns().iter().enumerate() {
+            let is_written = match column.audience {
+                Audience::Everyone | Audience::Reports => true,
+                Audience::Data => is_for_programs,
+                Audience::Screen | Audience::Nobody => false,
+            };
+            if is_written {
+                columns.push(ReportColumn {
+                    column: column.clone(),
+                    source: CellSource::Table(index),
+                });
+            }
+        }
+        let lacks_depth = rows.shape() != Shape::Flat && rows.column_named("depth").is_none();
+        if is_for_programs && lacks_depth {
+            columns.push(ReportColumn {
+                column: Column::plain("depth"),
+                source: CellSource::Depth,
+            });
+        }
+        columns
     }
 
-    fn cell(&self, (row, depth): (RowId, usize), (_, index): &Written) -> Cell<'_> {
-        index.map_or(depth.into(), |index| self.arrangement.rows.cell(row, index))
+    fn cell(&self, row: ReportRow, column: &ReportColumn) -> Cell<'_> {
+        match column.source {
+            CellSource::Table(index) => self.arrangement.rows.cell(row.id, index),
+            CellSource::Depth => row.depth.into(),
+        }
+    }
+}
+
+impl ReportColumn {
+    fn key(&self) -> &str {
+        &self.column.key
     }
 }

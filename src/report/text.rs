@@ -2,59 +2,79 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Report, Written};
+use super::{Format, Report, ReportColumn, ReportRow};
 use crate::base::text::width;
-use crate::table::RowId;
 
 /// A longer cell is printed whole, and pushes its own row out of line.
 const WIDEST_COLUMN: usize = 72;
 /// Deeper rows give their depth as a number.
 const DEEPEST_INDENT: usize = 24;
+const COLUMN_GAP: &str = "  ";
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let columns = report.columns(Format::Table);
     let header: Vec<_> = columns
         .iter()
-        .map(|(column, _)| column.key.clone())
+        .map(|column| column.key().to_owned())
         .collect();
-    let lines = || {
-        std::iter::once(header.clone())
-            .chain(report.rows.iter().map(|&row| cells(report, row, &columns)))
-    };
+
+    // Rows are formatted twice, to measure and to write them, so that the whole text is never held in memory.
     let mut widths = vec![0; columns.len()];
-    for line in lines() {
-        widths
-            .iter_mut()
-            .zip(&line)
-            .for_each(|(widest, cell)| *widest = width(cell).clamp(*widest, WIDEST_COLUMN));
+    widen(&mut widths, &header);
+    for &row in &report.rows {
+        widen(&mut widths, &cells(report, row, &columns));
     }
-    for cells in lines() {
-        let mut line = String::new();
-        for ((cell, widest), (column, _)) in cells.iter().zip(&widths).zip(&columns) {
-            let padding = " ".repeat(widest.saturating_sub(width(cell)));
-            line.extend(if column.is_number() {
-                [&padding, cell.as_str(), "  "]
-            } else {
-                [cell, padding.as_str(), "  "]
-            });
-        }
-        writeln!(out, "{}", line.trim_end())?;
+
+    write_line(&header, &columns, &widths, out)?;
+    for &row in &report.rows {
+        write_line(&cells(report, row, &columns), &columns, &widths, out)?;
     }
     Ok(())
 }
 
-fn cells(report: &Report, row: (RowId, usize), columns: &[Written]) -> Vec<String> {
+fn widen(widths: &mut [usize], cells: &[String]) {
+    for (widest, cell) in widths.iter_mut().zip(cells) {
+        *widest = width(cell).clamp(*widest, WIDEST_COLUMN);
+    }
+}
+
+fn write_line(
+    cells: &[String],
+    columns: &[ReportColumn],
+    widths: &[usize],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut line = String::new();
+    for (index, cell) in cells.iter().enumerate() {
+        let padding = " ".repeat(widths[index].saturating_sub(width(cell)));
+        if columns[index].column.is_number() {
+            line.push_str(&padding);
+            line.push_str(cell);
+        } else {
+            line.push_str(cell);
+            line.push_str(&padding);
+        }
+        line.push_str(COLUMN_GAP);
+    }
+    writeln!(out, "{}", line.trim_end())
+}
+
+fn cells(report: &Report, row: ReportRow, columns: &[ReportColumn]) -> Vec<String> {
     let mut cells: Vec<_> = columns
         .iter()
-        .map(|column| column.0.show(&report.cell(row, column)).into_owned())
+        .map(|written| written.column.show(&report.cell(row, written)).into_owned())
         .collect();
     if let Some(first) = cells.first_mut() {
-        let depth = if row.1 > DEEPEST_INDENT {
-            format!("({}) ", row.1)
-        } else {
-            String::new()
-        };
-        first.insert_str(0, &("  ".repeat(row.1.min(DEEPEST_INDENT)) + &depth));
+        first.insert_str(0, &indent(row.depth));
     }
     cells
+}
+
+fn indent(depth: usize) -> String {
+    let spaces = "  ".repeat(depth.min(DEEPEST_INDENT));
+    if depth > DEEPEST_INDENT {
+        format!("{spaces}({depth}) ")
+    } else {
+        spaces
+    }
 }

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+/// JSON and CSV round a float to six decimals.
+const FLOAT_ROUNDING: f64 = 1e6;
+
 /// Raw: text is not yet safe for a terminal, and numbers have no unit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Cell<'a> {
@@ -19,10 +22,9 @@ pub enum Cell<'a> {
 
 impl Cell<'_> {
     pub fn as_int(&self) -> Option<i128> {
-        if let Self::Int(value) = self {
-            Some(*value)
-        } else {
-            None
+        match self {
+            Self::Int(value) => Some(*value),
+            _ => None,
         }
     }
 
@@ -39,17 +41,19 @@ impl Cell<'_> {
         match self {
             Self::Bool(value) => value.to_string().into(),
             Self::Int(value) => value.to_string().into(),
-            Self::Float(value) => ((value * 1e6).round() / 1e6).to_string().into(),
+            Self::Float(value) => {
+                let rounded = (value * FLOAT_ROUNDING).round() / FLOAT_ROUNDING;
+                rounded.to_string().into()
+            }
             Self::Address(address) => format!("{address:#x}").into(),
             _ => self.as_text().unwrap_or_default().into(),
         }
     }
 
     pub fn borrowed(&self) -> Cell<'_> {
-        if let Self::Text(text) = self {
-            Cell::Text(Cow::Borrowed(text))
-        } else {
-            self.clone()
+        match self {
+            Self::Text(text) => Cell::Text(Cow::Borrowed(text)),
+            _ => self.clone(),
         }
     }
 
@@ -67,22 +71,15 @@ impl Cell<'_> {
 
     /// A total order. `a.js:9` comes before `a.js:10`.
     pub fn compare(&self, other: &Self) -> Ordering {
-        fn split_line(text: &str) -> (&str, Option<u32>) {
-            let name = text.trim_end_matches(|c: char| c.is_ascii_digit());
-            if name.ends_with(':') {
-                (name, text[name.len()..].parse().ok())
-            } else {
-                (text, None)
-            }
-        }
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
-            (Self::Text(a), Self::Text(b)) => split_line(a).cmp(&split_line(b)),
+            (Self::Text(a), Self::Text(b)) => split_line_number(a).cmp(&split_line_number(b)),
             (Self::Address(a), Self::Address(b)) => a.cmp(b),
             _ => self.magnitude().total_cmp(&other.magnitude()),
         }
     }
 
+    /// Orders cells of different kinds: null is the least, and text the greatest.
     fn magnitude(&self) -> f64 {
         match *self {
             Self::Null => f64::NEG_INFINITY,
@@ -96,26 +93,37 @@ impl Cell<'_> {
     }
 }
 
-/// One character for each of at most `width` stretches of the values, from their least to their most. A gap is a space.
+/// `a.js:9` gives `a.js:` and 9.
+fn split_line_number(text: &str) -> (&str, Option<u32>) {
+    let name = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    if name.ends_with(':') {
+        (name, text[name.len()..].parse().ok())
+    } else {
+        (text, None)
+    }
+}
+
+/// Cuts the values into at most `width` stretches, and draws the highest value of each as one character.
+///
+/// The scale runs from the lowest stretch to the highest. A stretch without values is a space.
 pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
     // No full block, so that the lines of neighbouring rows do not touch.
     const LEVELS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
+    const TOP_LEVEL: u128 = LEVELS.len() as u128 - 1;
+
     let width = width.min(values.len());
-    let stretch =
-        |index: usize| &values[index * values.len() / width..(index + 1) * values.len() / width];
-    let heights: Vec<_> = (0..width)
-        .map(|index| stretch(index).iter().flatten().max().copied())
+    let start_of = |stretch: usize| stretch * values.len() / width;
+    let heights: Vec<Option<u64>> = (0..width)
+        .map(|stretch| &values[start_of(stretch)..start_of(stretch + 1)])
+        .map(|values| values.iter().flatten().max().copied())
         .collect();
-    let (least, most) = (
-        heights.iter().flatten().min().unwrap_or(&0),
-        heights.iter().flatten().max().unwrap_or(&0),
-    );
-    let level = |height: u64| {
-        LEVELS[(u128::from(height - least) * 6 / u128::from(most - least).max(1)) as usize]
-    };
+    let lowest = heights.iter().flatten().min().unwrap_or(&0);
+    let highest = heights.iter().flatten().max().unwrap_or(&0);
+    let spread = u128::from(highest - lowest).max(1);
+    let glyph = |height: u64| LEVELS[(u128::from(height - lowest) * TOP_LEVEL / spread) as usize];
     heights
         .iter()
-        .map(|height| height.map_or(' ', level))
+        .map(|height| height.map_or(' ', glyph))
         .collect()
 }
 

@@ -10,85 +10,121 @@ use crate::base::HashMap;
 const LEAST_SCORE_PER_CHARACTER: i64 = 13;
 /// Skim's time and memory grow with the text's length times the word's.
 const LONGEST_FUZZY_TEXT: usize = 512;
-/// Leaves room under each point of score to prefer the shorter text.
-const POINT: i64 = 64;
-const EXACT: i64 = 1 << 40;
-const MOST_REMEMBERED: usize = 1 << 18;
+/// Skim's scores are multiplied by this, so that taking off a text's length only breaks ties.
+const SCORE_SCALE: i64 = 64;
+/// For an id or an address. It is above the score of any text.
+const EXACT_SCORE: i64 = 1 << 40;
+/// Bounds the memory of a search through texts that are all different.
+const MOST_CACHED_SCORES: usize = 1 << 18;
 
+/// Scores one row at a time: offer each of the row's values, then call [`Matcher::finish_row`].
 pub struct Matcher {
     skim: SkimMatcherV2,
-    words: Vec<Word>,
+    words: Vec<SearchWord>,
 }
 
-struct Word {
+struct SearchWord {
+    /// In lower case.
     text: String,
-    /// For `@123`.
+    /// For `@123`, which matches no text.
     id: Option<u64>,
     /// A million rows share a few thousand names, so each is only scored once.
-    scores: HashMap<Box<str>, Option<i64>>,
+    cached_scores: HashMap<Box<str>, Option<i64>>,
     /// Among the values offered since the last row.
-    best: Option<i64>,
+    best_score: Option<i64>,
+}
+
+impl SearchWord {
+    fn new(text: &str) -> Self {
+        Self {
+            text: text.to_lowercase(),
+            id: text.strip_prefix('@').and_then(|id| id.parse().ok()),
+            cached_scores: HashMap::new(),
+            best_score: None,
+        }
+    }
+
+    fn cached_score(&mut self, skim: &SkimMatcherV2, text: &str) -> Option<i64> {
+        if let Some(&score) = self.cached_scores.get(text) {
+            return score;
+        }
+        let score = self.score(skim, text);
+        let fits_in_cache =
+            self.cached_scores.len() < MOST_CACHED_SCORES && text.len() <= LONGEST_FUZZY_TEXT;
+        if fits_in_cache {
+            self.cached_scores.insert(text.into(), score);
+        }
+        score
+    }
+
+    /// A text that contains the word always matches, even if it is too long for skim.
+    fn score(&self, skim: &SkimMatcherV2, text: &str) -> Option<i64> {
+        let least = LEAST_SCORE_PER_CHARACTER * self.text.chars().count() as i64;
+        let fuzzy_score = if text.len() <= LONGEST_FUZZY_TEXT {
+            skim.fuzzy_match(text, &self.text)
+        } else {
+            None
+        };
+        let score = match fuzzy_score {
+            Some(score) if score >= least => score,
+            _ if text.to_lowercase().contains(&self.text) => least,
+            _ => return None,
+        };
+        let length_penalty = (text.len() as i64).min(SCORE_SCALE - 1);
+        Some(score * SCORE_SCALE - length_penalty)
+    }
+
+    /// Only a word that starts with `0x` looks at addresses: hex digits would match nearly any search.
+    fn address_score(&self, address: u64) -> Option<i64> {
+        let wanted = self.text.strip_prefix("0x")?.trim_start_matches('0');
+        let digits = format!("{address:x}");
+        let start = digits.find(wanted)?;
+        let unmatched = digits.len() - wanted.len();
+        Some(EXACT_SCORE - (start + unmatched) as i64)
+    }
+
+    /// Whether the text has the word's letters in order: a cheap test that nearly every text fails.
+    #[inline]
+    fn may_match(&self, text: &str) -> bool {
+        // The test only knows the cases of ASCII letters.
+        if !self.text.is_ascii() {
+            return true;
+        }
+        let mut unread = text.bytes();
+        self.text
+            .bytes()
+            .all(|wanted| unread.any(|byte| byte.to_ascii_lowercase() == wanted))
+    }
 }
 
 impl Matcher {
     pub fn new(search: &str) -> Self {
-        let word = |text: &str| {
-            let id = text
-                .strip_prefix('@')
-                .and_then(|digits| digits.parse().ok());
-            Word {
-                text: text.to_lowercase(),
-                id,
-                scores: HashMap::new(),
-                best: None,
-            }
-        };
         Self {
             skim: SkimMatcherV2::default().ignore_case(),
-            words: search.split_whitespace().map(word).collect(),
+            words: search.split_whitespace().map(SearchWord::new).collect(),
         }
     }
 
     pub fn offer(&mut self, text: &str) {
-        for word in self
-            .words
-            .iter_mut()
-            .filter(|word| word.id.is_none() && has_in_order(text, &word.text))
-        {
-            let score = word.scores.get(text).copied().unwrap_or_else(|| {
-                let score = score(&self.skim, text, &word.text);
-                if word.scores.len() < MOST_REMEMBERED && text.len() <= LONGEST_FUZZY_TEXT {
-                    word.scores.insert(text.into(), score);
-                }
-                score
-            });
-            word.best = word.best.max(score);
+        for word in &mut self.words {
+            if word.id.is_none() && word.may_match(text) {
+                let score = word.cached_score(&self.skim, text);
+                word.best_score = word.best_score.max(score);
+            }
         }
     }
 
     pub fn offer_id(&mut self, id: u64) {
-        self.words
-            .iter_mut()
-            .filter(|word| word.id == Some(id))
-            .for_each(|word| word.best = Some(EXACT));
+        for word in &mut self.words {
+            if word.id == Some(id) {
+                word.best_score = Some(EXACT_SCORE);
+            }
+        }
     }
 
-    /// Only a word that starts with `0x` looks at addresses: hex digits would match nearly any search.
     pub fn offer_address(&mut self, address: u64) {
         for word in &mut self.words {
-            let Some(digits) = word
-                .text
-                .strip_prefix("0x")
-                .map(|digits| digits.trim_start_matches('0'))
-            else {
-                continue;
-            };
-            let address = format!("{address:x}");
-            word.best = word.best.max(
-                address
-                    .find(digits)
-                    .map(|at| EXACT - (at + address.len() - digits.len()) as i64),
-            );
+            word.best_score = word.best_score.max(word.address_score(address));
         }
     }
 
@@ -102,39 +138,20 @@ impl Matcher {
 
     /// The score of the values offered since the last call, if every word matched one.
     pub fn finish_row(&mut self) -> Option<i64> {
-        let score = self.words.iter().map(|word| word.best).sum();
-        self.words.iter_mut().for_each(|word| word.best = None);
+        let score = self.words.iter().map(|word| word.best_score).sum();
+        for word in &mut self.words {
+            word.best_score = None;
+        }
         score
     }
 
     /// The indices of the characters to highlight.
     pub fn highlights(&self, text: &str) -> Vec<usize> {
-        let matching = self.words.iter().filter(|word| {
-            has_in_order(text, &word.text) && score(&self.skim, text, &word.text).is_some()
-        });
-        matching
+        self.words
+            .iter()
+            .filter(|word| word.may_match(text) && word.score(&self.skim, text).is_some())
             .filter_map(|word| self.skim.fuzzy_indices(text, &word.text))
-            .flat_map(|(_, indices)| indices)
+            .flat_map(|(_score, indices)| indices)
             .collect()
     }
-}
-
-fn score(skim: &SkimMatcherV2, text: &str, word: &str) -> Option<i64> {
-    let least = LEAST_SCORE_PER_CHARACTER * word.chars().count() as i64;
-    let fuzzy = (text.len() <= LONGEST_FUZZY_TEXT)
-        .then(|| skim.fuzzy_match(text, word))
-        .flatten()
-        .filter(|&score| score >= least);
-    let score = fuzzy.or_else(|| text.to_lowercase().contains(word).then_some(least))?;
-    Some(score * POINT - (text.len() as i64).min(POINT - 1))
-}
-
-/// A cheap test that nearly every text fails.
-#[inline]
-fn has_in_order(text: &str, word: &str) -> bool {
-    let mut bytes = text.bytes();
-    !word.is_ascii()
-        || word
-            .bytes()
-            .all(|wanted| bytes.any(|byte| byte.to_ascii_lowercase() == wanted))
 }

@@ -2,6 +2,9 @@
 
 use super::escapes::Escapes;
 
+/// V8 sets the lowest bit of a pointer to a heap object. `code-creation` gives addresses without it.
+const HEAP_OBJECT_TAG: u64 = 1;
+
 #[derive(Debug, Default)]
 pub struct MapDetails {
     /// A number of bytes, or `variable`.
@@ -52,30 +55,32 @@ impl Representation {
 }
 
 impl MapDetails {
+    /// A line is an attribute (` - key: value`), a flag (` - name`) or a property. Any other is ignored.
     pub(super) fn parse(text: &str) -> Self {
-        let (mut details, mut own_properties) = (Self::default(), None);
+        let mut details = Self::default();
+        let mut own_property_count = None;
         for line in text.lines() {
-            match line
-                .strip_prefix(" - ")
-                .map(|attribute| attribute.split_once(": ").ok_or(attribute))
-            {
-                Some(Ok(("instance size", size))) => details.instance_size = Some(size.to_owned()),
-                Some(Ok(("elements kind", kind))) => details.elements_kind = Some(kind.to_owned()),
-                Some(Ok(("constructor", value))) => details.constructor = parse_constructor(value),
-                Some(Ok((key, _))) if key.starts_with("instance descriptors") => {
-                    own_properties = key
-                        .rsplit_once('#')
-                        .and_then(|(_, count)| count.parse().ok());
+            let Some(item) = line.strip_prefix(" - ") else {
+                if let Some(property) = parse_property(line) {
+                    details.properties.push(property);
                 }
-                Some(Ok(_)) => {}
-                Some(Err(flag)) => details.flags.push(flag.to_owned()),
-                None => details.properties.extend(parse_property(line)),
+                continue;
+            };
+            match item.split_once(": ") {
+                Some(("instance size", size)) => details.instance_size = Some(size.to_owned()),
+                Some(("elements kind", kind)) => details.elements_kind = Some(kind.to_owned()),
+                Some(("constructor", value)) => details.constructor = parse_constructor(value),
+                Some((key, _)) if key.starts_with("instance descriptors") => {
+                    own_property_count = parse_descriptor_count(key);
+                }
+                Some(_) => {}
+                None => details.flags.push(item.to_owned()),
             }
         }
         // Maps share a descriptor array, and V8 prints all of it, a descendant's properties included.
-        details
-            .properties
-            .truncate(own_properties.unwrap_or(usize::MAX));
+        if let Some(count) = own_property_count {
+            details.properties.truncate(count);
+        }
         details
     }
 
@@ -88,70 +93,84 @@ impl MapDetails {
     }
 }
 
+/// `instance descriptors (own) #2`
+fn parse_descriptor_count(key: &str) -> Option<usize> {
+    let (_, count) = key.rsplit_once('#')?;
+    count.parse().ok()
+}
+
 /// `0x… <JSFunction Point (sfi = 0x…)>`
 fn parse_constructor(value: &str) -> Option<Constructor> {
-    let (name, address) = value.split_once("<JSFunction")?.1.rsplit_once("(sfi = ")?;
-    let tagged = u64::from_str_radix(
-        address
-            .trim_start_matches("0x")
-            .trim_end_matches([')', '>']),
-        16,
-    )
-    .ok()?;
+    let (_, function) = value.split_once("<JSFunction")?;
+    let (name, address) = function.rsplit_once("(sfi = ")?;
+    let digits = address
+        .trim_start_matches("0x")
+        .trim_end_matches([')', '>']);
+    let pointer = u64::from_str_radix(digits, 16).ok()?;
     Some(Constructor {
         name: name.trim().to_owned(),
-        function_address: tagged & !1,
+        function_address: pointer & !HEAP_OBJECT_TAG,
     })
 }
 
 /// `  [1]: KEY (const data field 1:d, p: 0, attrs: [WEC]) @ Any`. A key can hold anything, so this works from the right.
 fn parse_property(line: &str) -> Option<Property> {
-    let entry = line.strip_prefix("  [")?.split_once("]: ")?.1;
-    let (key, description) = entry[..entry.rfind(", attrs: [")?].rsplit_once(" (")?;
-    let representation = match description
+    let (_index, entry) = line.strip_prefix("  [")?.split_once("]: ")?;
+    let (before_attributes, _) = entry.rsplit_once(", attrs: [")?;
+    let (key, description) = before_attributes.rsplit_once(" (")?;
+    // Keys are escaped a second time, with backslashes left as they are.
+    let escaped_name = key_text(key);
+    let name = Escapes::RawBackslash.decode(escaped_name.as_bytes());
+    Some(Property {
+        name: name.into_owned(),
+        representation: parse_representation(description),
+    })
+}
+
+/// `const data field 1:d, p: 0`. The letter after a field's index gives its representation.
+fn parse_representation(description: &str) -> Representation {
+    if description.contains("accessor") {
+        return Representation::Accessor;
+    }
+    if !description.contains("field") {
+        return Representation::Constant;
+    }
+    let letter = description
         .split_once(':')
-        .and_then(|(_, rest)| rest.bytes().next())
-    {
-        _ if description.contains("accessor") => Representation::Accessor,
-        _ if !description.contains("field") => Representation::Constant,
+        .and_then(|(_, rest)| rest.bytes().next());
+    match letter {
         Some(b's') => Representation::Smi,
         Some(b'd') => Representation::Double,
         Some(b'h') => Representation::HeapObject,
         Some(b'v') => Representation::NoneYet,
         _ => Representation::Tagged,
-    };
-    // Keys are escaped a second time, with backslashes left as they are.
-    Some(Property {
-        name: Escapes::RawBackslash
-            .decode(key_text(key).as_bytes())
-            .into_owned(),
-        representation,
-    })
+    }
 }
 
 /// The three layouts: `#px`, `0x…: [String] in OldSpace: #px` and `0x… <String[2]: #px>` (no `#` in Node 10).
 fn key_text(key: &str) -> String {
-    let unmarked = |text: &str| {
-        text.strip_prefix('#')
-            .or_else(|| text.strip_prefix("u#"))
-            .unwrap_or(text)
-            .to_owned()
+    let is_bare_string = key.starts_with(['#', 'u']);
+    if is_bare_string {
+        return without_string_mark(key);
+    }
+    let Some((_address, object)) = key.split_once(' ') else {
+        return without_string_mark(key);
     };
-    let Some((_address, object)) = key.split_once(' ').filter(|_| !key.starts_with(['#', 'u']))
-    else {
-        return unmarked(key);
-    };
-    let (class, text) = object.split_once(": ").unwrap_or((object, ""));
-    let text = if class.starts_with('<') {
-        text.strip_suffix('>').unwrap_or(text)
-    } else {
-        text
-    };
+    let (class, mut text) = object.split_once(": ").unwrap_or((object, ""));
+    if class.starts_with('<') {
+        text = text.strip_suffix('>').unwrap_or(text);
+    }
     if class.starts_with("<Symbol") {
         format!("symbol({text})")
     } else {
-        unmarked(text)
+        without_string_mark(text)
     }
+}
+
+/// V8 prints `#` before an internalized string, and `u#` if that has two bytes a character.
+fn without_string_mark(text: &str) -> String {
+    let unmarked = text.strip_prefix('#').or_else(|| text.strip_prefix("u#"));
+    unmarked.unwrap_or(text).to_owned()
 }
 
 #[cfg(test)]
@@ -221,10 +240,8 @@ mod tests {
         ];
         for (entry, name, representation) in cases {
             let property = parse_property(&format!("  [0]: {entry}")).unwrap();
-            assert_eq!(
-                (property.name.as_str(), property.representation.name()),
-                (name, representation)
-            );
+            assert_eq!(property.name, name);
+            assert_eq!(property.representation.name(), representation);
         }
     }
 }

@@ -65,67 +65,76 @@ impl Escapes {
             field = self.decode_one(&field[at..], unit, &mut text);
         }
         text.extend_from_slice(field);
-        Cow::Owned(
-            String::from_utf8(text)
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
-        )
+        match String::from_utf8(text) {
+            Ok(text) => Cow::Owned(text),
+            Err(error) => Cow::Owned(String::from_utf8_lossy(error.as_bytes()).into_owned()),
+        }
     }
 
     /// Decodes the escape at the start of `field`, or keeps its first byte if it is none. Returns the rest.
     fn decode_one<'a>(self, field: &'a [u8], unit: HexUnit, text: &mut Vec<u8>) -> &'a [u8] {
-        let (c, rest) = if let Some((byte, rest)) = self.hex_byte(field) {
-            if unit == HexUnit::Utf8Byte {
+        let (c, rest) = match (self.hex_escape(field), unit) {
+            (Some((byte, rest)), HexUnit::Utf8Byte) => {
                 text.push(byte);
                 return rest;
             }
-            (char::from(byte), rest)
-        } else if let Some(decoded) = utf16_escape(field) {
-            decoded
-        } else {
-            match (self, field) {
-                (Self::Quoted | Self::Modern, [b'\\', b'\\', rest @ ..]) => ('\\', rest),
-                (Self::RawBackslash | Self::Modern, [b'\\', b'n', rest @ ..]) => ('\n', rest),
-                (Self::Quoted, [b'\\', b',', rest @ ..]) => (',', rest),
-                (Self::Quoted, [b'"', b'"', rest @ ..]) => ('"', rest),
-                _ => (char::from(field[0]), &field[1..]),
-            }
+            (Some((byte, rest)), HexUnit::CodePoint) => (char::from(byte), rest),
+            (None, _) => utf16_escape(field).unwrap_or_else(|| self.short_escape(field)),
         };
         text.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
         rest
     }
 
-    fn hex_byte(self, field: &[u8]) -> Option<(u8, &[u8])> {
+    /// An escape of two bytes, or else the first byte as it is.
+    fn short_escape(self, field: &[u8]) -> (char, &[u8]) {
+        match (self, field) {
+            (Self::Quoted | Self::Modern, [b'\\', b'\\', rest @ ..]) => ('\\', rest),
+            (Self::RawBackslash | Self::Modern, [b'\\', b'n', rest @ ..]) => ('\n', rest),
+            (Self::Quoted, [b'\\', b',', rest @ ..]) => (',', rest),
+            (Self::Quoted, [b'"', b'"', rest @ ..]) => ('"', rest),
+            _ => (char::from(field[0]), &field[1..]),
+        }
+    }
+
+    /// `\xNN`, or the sign-extended `\xffffffNN` of V8 6.8.
+    fn hex_escape(self, field: &[u8]) -> Option<(u8, &[u8])> {
         let digits = field.strip_prefix(b"\\x")?;
-        let extended = digits
-            .strip_prefix(b"ffffff")
-            .filter(|_| self == Self::RawBackslash);
-        let (value, rest) = extended
-            .and_then(|digits| hex(digits, 2))
-            .or_else(|| hex(digits, 2))?;
+        if self == Self::RawBackslash
+            && let Some(last_digits) = digits.strip_prefix(b"ffffff")
+            && let Some((value, rest)) = take_hex(last_digits, 2)
+        {
+            return Some((value as u8, rest));
+        }
+        let (value, rest) = take_hex(digits, 2)?;
         Some((value as u8, rest))
     }
 }
 
-/// One `\uXXXX`, or two that form a pair. A lone half is U+FFFD.
+/// One `\uXXXX`, or two that form a surrogate pair. A lone surrogate is U+FFFD.
 fn utf16_escape(field: &[u8]) -> Option<(char, &[u8])> {
-    fn unit(field: &[u8]) -> Option<(u16, &[u8])> {
-        hex(field.strip_prefix(b"\\u")?, 4)
+    let (first, after_first) = utf16_unit(field)?;
+    if let Some(c) = char::from_u32(first.into()) {
+        return Some((c, after_first));
     }
-    let (first, rest) = unit(field)?;
-    let pair = unit(rest)
-        .and_then(|(second, rest)| Some((char::decode_utf16([first, second]).next()?.ok()?, rest)));
-    Some(match (char::from_u32(first.into()), pair) {
-        (Some(c), _) => (c, rest),
-        (None, Some(pair)) => pair,
-        (None, None) => (char::REPLACEMENT_CHARACTER, rest),
-    })
+    if let Some((second, after_second)) = utf16_unit(after_first)
+        && let Some(Ok(c)) = char::decode_utf16([first, second]).next()
+    {
+        return Some((c, after_second));
+    }
+    Some((char::REPLACEMENT_CHARACTER, after_first))
 }
 
-fn hex(field: &[u8], digits: usize) -> Option<(u16, &[u8])> {
-    let (digits, rest) = field.split_at_checked(digits)?;
-    let value = digits.iter().try_fold(0, |value, &digit| {
-        Some(value << 4 | char::from(digit).to_digit(16)? as u16)
-    })?;
+fn utf16_unit(field: &[u8]) -> Option<(u16, &[u8])> {
+    take_hex(field.strip_prefix(b"\\u")?, 4)
+}
+
+/// The value of the first `count` bytes, if they are all hex digits, and the rest.
+fn take_hex(field: &[u8], count: usize) -> Option<(u16, &[u8])> {
+    let (digits, rest) = field.split_at_checked(count)?;
+    let mut value = 0;
+    for &digit in digits {
+        value = value << 4 | char::from(digit).to_digit(16)? as u16;
+    }
     Some((value, rest))
 }
 

@@ -4,47 +4,50 @@ use std::collections::BTreeMap;
 
 /// Nothing reports that code died: new or moved code evicts whatever it overlaps.
 pub struct CodeMap<T> {
-    /// From start to end and value. Ranges never overlap.
-    ranges: BTreeMap<u64, (u64, T)>,
-    /// Events come in runs from one function.
-    last_found: Option<(u64, u64, T)>,
+    /// By start address. Ranges never overlap, so only the last that starts at or before an address can hold it.
+    ranges: BTreeMap<u64, CodeRange<T>>,
+    /// The latest result of `find`, with its start. Events come in runs from one function.
+    last_found: Option<(u64, CodeRange<T>)>,
+}
+
+#[derive(Clone, Copy)]
+struct CodeRange<T> {
+    /// The first address after the code.
+    end: u64,
+    value: T,
 }
 
 impl<T: Copy> CodeMap<T> {
     pub fn insert(&mut self, start: u64, size: u64, value: T) {
         let end = start.saturating_add(size);
-        while let Some((&overlapped, _)) = self
-            .ranges
-            .range(..end)
-            .next_back()
-            .filter(|(_, other)| other.0 > start)
+        while let Some((&other_start, other)) = self.ranges.range(..end).next_back()
+            && other.end > start
         {
-            self.ranges.remove(&overlapped);
+            self.ranges.remove(&other_start);
         }
-        self.ranges.insert(start, (end, value));
+        self.ranges.insert(start, CodeRange { end, value });
         self.last_found = None;
     }
 
     pub fn relocate(&mut self, from: u64, to: u64) {
-        if let Some((end, value)) = self.ranges.remove(&from) {
-            self.insert(to, end - from, value);
+        if let Some(range) = self.ranges.remove(&from) {
+            self.insert(to, range.end - from, range.value);
         }
     }
 
     #[inline]
     pub fn find(&mut self, address: u64) -> Option<T> {
-        if let Some((start, end, value)) = self.last_found
-            && (start..end).contains(&address)
+        if let Some((start, range)) = self.last_found
+            && (start..range.end).contains(&address)
         {
-            return Some(value);
+            return Some(range.value);
         }
-        let (&start, &(end, value)) = self
-            .ranges
-            .range(..=address)
-            .next_back()
-            .filter(|(_, range)| address < range.0)?;
-        self.last_found = Some((start, end, value));
-        Some(value)
+        let (&start, &range) = self.ranges.range(..=address).next_back()?;
+        if address >= range.end {
+            return None;
+        }
+        self.last_found = Some((start, range));
+        Some(range.value)
     }
 }
 

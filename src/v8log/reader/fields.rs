@@ -2,6 +2,9 @@
 
 use crate::base::digits;
 
+/// How many bytes [`digits`] reads at a time.
+const WORD_BYTES: usize = 8;
+
 /// A cursor. Each method takes one field, and gives `None` if it is missing or of another kind.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
@@ -14,17 +17,19 @@ impl<'a> Fields<'a> {
         Self { rest: Some(record) }
     }
 
-    /// Fields are short, so this beats `memchr`.
+    /// Looks for the comma a word at a time. Fields are short, so this beats `memchr`.
     #[inline(always)]
     pub fn raw(&mut self) -> Option<&'a [u8]> {
-        let (rest, mut len) = (self.rest?, 0);
+        let rest = self.rest?;
+        let mut len = 0;
         while len < rest.len() {
-            let plain = digits::until(digits::word(&rest[len..]), b',');
-            len += plain;
-            if plain < 8 {
+            let before_comma = digits::until(digits::word(&rest[len..]), b',');
+            len += before_comma;
+            if before_comma < WORD_BYTES {
                 break;
             }
         }
+        // The last word is padded, so without a comma `len` can be past the end.
         self.take(len.min(rest.len()))
     }
 
@@ -33,9 +38,13 @@ impl<'a> Fields<'a> {
         let Some(inside) = self.rest?.strip_prefix(b"\"") else {
             return self.raw();
         };
-        let len = memchr::memmem::find(inside, b"\",")
-            .or_else(|| Some(inside.strip_suffix(b"\"")?.len()))?;
-        self.take(len + 2).map(|_| &inside[..len])
+        let len = match memchr::memmem::find(inside, b"\",") {
+            Some(closing_quote) => closing_quote,
+            None => inside.strip_suffix(b"\"")?.len(),
+        };
+        let len_with_quotes = len + 2;
+        self.take(len_with_quotes)?;
+        Some(&inside[..len])
     }
 
     /// An IC key of V8 6.2, where a backslash protects a comma.
@@ -48,46 +57,31 @@ impl<'a> Fields<'a> {
         self.take(len.min(rest.len()))
     }
 
+    /// `0x` and up to 16 digits.
     #[inline(always)]
     pub fn address(&mut self) -> Option<u64> {
         let text = self.rest?.strip_prefix(b"0x")?;
-        let (high, len) = digits::hex(digits::word(text));
-        let (low, more) = if len == 8 {
-            digits::hex(digits::word(&text[8..]))
-        } else {
-            (0, 0)
-        };
-        self.take(2 + len + more)
-            .filter(|_| len > 0)
-            .map(|_| high << (4 * more) | low)
+        let (value, digit_count) = leading_hex(text);
+        self.take("0x".len() + digit_count)?;
+        if digit_count == 0 {
+            return None;
+        }
+        Some(value)
     }
 
     /// Of up to 16 digits.
     #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
-        const POWERS: [u64; 9] = [
-            1,
-            10,
-            100,
-            1000,
-            10_000,
-            100_000,
-            1_000_000,
-            10_000_000,
-            100_000_000,
-        ];
         let rest = self.rest?;
         let text = rest.strip_prefix(b"-").unwrap_or(rest);
-        let (high, len) = digits::decimal(digits::word(text));
-        let (low, more) = if len == 8 {
-            digits::decimal(digits::word(&text[8..]))
-        } else {
-            (0, 0)
-        };
-        let (value, sign) = ((high * POWERS[more] + low) as i64, rest.len() - text.len());
-        self.take(sign + len + more)
-            .filter(|_| len > 0)
-            .map(|_| if sign == 1 { -value } else { value })
+        let sign_len = rest.len() - text.len();
+        let (magnitude, digit_count) = leading_decimal(text);
+        self.take(sign_len + digit_count)?;
+        if digit_count == 0 {
+            return None;
+        }
+        let magnitude = magnitude as i64;
+        Some(if sign_len > 0 { -magnitude } else { magnitude })
     }
 
     #[inline(always)]
@@ -98,7 +92,8 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn letter(&mut self) -> Option<u8> {
         let letter = *self.rest?.first()?;
-        self.take(1).map(|_| letter)
+        self.take(1)?;
+        Some(letter)
     }
 
     /// All that is left, commas included.
@@ -130,4 +125,38 @@ impl<'a> Fields<'a> {
         };
         Some(field)
     }
+}
+
+/// The value and the number of the hex digits that the text starts with. It reads at most two words.
+#[inline(always)]
+fn leading_hex(text: &[u8]) -> (u64, usize) {
+    const BITS_PER_DIGIT: usize = 4;
+    let (high, high_len) = digits::hex(digits::word(text));
+    if high_len != WORD_BYTES {
+        return (high, high_len);
+    }
+    let (low, low_len) = digits::hex(digits::word(&text[WORD_BYTES..]));
+    (high << (BITS_PER_DIGIT * low_len) | low, high_len + low_len)
+}
+
+/// The value and the number of the decimal digits that the text starts with. It reads at most two words.
+#[inline(always)]
+fn leading_decimal(text: &[u8]) -> (u64, usize) {
+    const POWERS_OF_TEN: [u64; WORD_BYTES + 1] = [
+        1,
+        10,
+        100,
+        1000,
+        10_000,
+        100_000,
+        1_000_000,
+        10_000_000,
+        100_000_000,
+    ];
+    let (high, high_len) = digits::decimal(digits::word(text));
+    if high_len != WORD_BYTES {
+        return (high, high_len);
+    }
+    let (low, low_len) = digits::decimal(digits::word(&text[WORD_BYTES..]));
+    (high * POWERS_OF_TEN[low_len] + low, high_len + low_len)
 }

@@ -5,21 +5,28 @@ use std::hash::{BuildHasherDefault, Hasher};
 use crate::base::stable_hash;
 use crate::v8log::MapId;
 
+/// What a record gives where there is no map.
+const NULL_ADDRESS: u64 = 0;
+
 #[derive(Default)]
 pub struct LiveMaps {
-    table: hashbrown::HashMap<u64, MapId, BuildHasherDefault<Neighbourly>>,
-    /// Most records name the map that was made last, or the one before it: this spares the table.
+    table: hashbrown::HashMap<u64, MapId, BuildHasherDefault<AddressHasher>>,
+    /// The last two addresses that were bound, newest first. Most records name one of them, and skip the table.
     recent: [Option<(u64, MapId)>; 2],
 }
 
 impl LiveMaps {
     #[inline]
     pub fn at(&self, address: u64) -> Option<MapId> {
-        match self.recent {
-            [Some((recent, map)), _] | [_, Some((recent, map))] if recent == address => Some(map),
-            _ if address == 0 => None,
-            _ => self.table.get(&address).copied(),
+        for &(recent_address, map) in self.recent.iter().flatten() {
+            if recent_address == address {
+                return Some(map);
+            }
         }
+        if address == NULL_ADDRESS {
+            return None;
+        }
+        self.table.get(&address).copied()
     }
 
     #[inline]
@@ -38,26 +45,51 @@ impl LiveMaps {
     }
 }
 
-/// V8 allocates maps one after another. This keeps those of one KiB together in the table, so that a million
-/// insertions are not a million cache misses.
+/// A hash that puts maps that are close in V8's heap close in the table.
+///
+/// V8 allocates maps one after another. An ordinary hash scatters them, so that in a table of a million maps nearly
+/// every insertion misses the processor's cache.
+///
+/// hashbrown uses two parts of a hash, and this builds them separately:
+///
+/// - The low bits pick the slot at which probing starts. The address space is cut into blocks of 1 KiB. A block's
+///   number is hashed, which spreads the blocks evenly over the table. The map's position in the block is then
+///   added, so that the block's maps start at 16 consecutive slots.
+/// - The top seven bits are a tag, which is compared before the key is. They come from the whole address: with
+///   the block's hash there, the maps in neighbouring slots would all have the same tag.
+///
+/// Only speed depends on this. Addresses that get the same slot or tag are still told apart by their keys.
 #[derive(Default)]
-struct Neighbourly(u64);
+struct AddressHasher {
+    hash: u64,
+}
 
-impl Hasher for Neighbourly {
+impl AddressHasher {
+    const BLOCK_BYTES: u64 = 1024;
+    /// About the size of a map, so that few maps share a slot and few slots are skipped.
+    const BYTES_PER_SLOT: u64 = 64;
+    const TAG_BITS: u64 = 0x7f << 57;
+    /// 2^64 divided by the golden ratio. Multiplying by it mixes all of an address into the top bits.
+    const TAG_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+}
+
+impl Hasher for AddressHasher {
     #[inline]
     fn write_u64(&mut self, address: u64) {
-        // The table picks a slot by the low bits, and tells keys apart by the top seven.
-        const TAG: u64 = 0x7f << 57;
-        let slot = stable_hash(address >> 10).wrapping_add(address >> 6 & 0xf);
-        self.0 = slot & !TAG | address.wrapping_mul(0x9e37_79b9_7f4a_7c15) & TAG;
+        let block = address / Self::BLOCK_BYTES;
+        let slot_in_block = address % Self::BLOCK_BYTES / Self::BYTES_PER_SLOT;
+        let slot = stable_hash(block).wrapping_add(slot_in_block);
+        let tag = address.wrapping_mul(Self::TAG_MULTIPLIER);
+        self.hash = (slot & !Self::TAG_BITS) | (tag & Self::TAG_BITS);
     }
 
+    /// The trait requires this, but a `u64` key never calls it.
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = stable_hash(bytes);
+        self.hash = stable_hash(bytes);
     }
 
     #[inline]
     fn finish(&self) -> u64 {
-        self.0
+        self.hash
     }
 }

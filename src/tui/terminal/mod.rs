@@ -16,8 +16,10 @@ use crossterm::{cursor, execute, queue, style};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+/// The exit status that Rust gives a panic of the main thread.
 const PANIC_STATUS: i32 = 101;
 
+/// Whether the alternate screen is in use. It is global because the panic hook must restore the terminal.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
@@ -36,19 +38,15 @@ pub struct Drawn {
 
 impl Terminal {
     pub fn enter(takes_mouse: bool) -> io::Result<Self> {
-        let report = std::panic::take_hook();
-        // A panic on any thread ends the program, with its message on a usable terminal.
-        std::panic::set_hook(Box::new(move |panic| {
-            let _no_more_frames = io::stdout().lock();
-            restore();
-            report(panic);
-            std::process::exit(PANIC_STATUS);
-        }));
+        exit_cleanly_on_panic();
         let mut terminal = Self {
             shown: Buffer::default(),
             takes_mouse,
         };
-        terminal.repaint().inspect_err(|_| restore())?;
+        if let Err(error) = terminal.repaint() {
+            restore();
+            return Err(error);
+        }
         Ok(terminal)
     }
 
@@ -57,7 +55,8 @@ impl Terminal {
         // A shell may have changed the modes while the process was stopped.
         disable_raw_mode()?;
         enable_raw_mode()?;
-        if !IS_TAKEN.swap(true, SeqCst) {
+        let was_taken = IS_TAKEN.swap(true, SeqCst);
+        if !was_taken {
             execute!(io::stdout(), EnterAlternateScreen)?;
         }
         if self.takes_mouse {
@@ -70,30 +69,30 @@ impl Terminal {
     /// One write for each frame, so that a slow link shows no half-drawn screen.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Buffer) -> Drawn) -> io::Result<()> {
         let (columns, rows) = crossterm::terminal::size()?;
-        let (mut next, mut bytes) = (Buffer::empty(Rect::new(0, 0, columns, rows)), Vec::new());
+        let mut next = Buffer::empty(Rect::new(0, 0, columns, rows));
+        let mut bytes = Vec::new();
         if self.shown.area != next.area {
             self.shown = next.clone();
             queue!(bytes, Clear(ClearType::All))?;
         }
         let Drawn { cursor, scrollable } = draw(&mut next);
-        queue!(
-            bytes,
-            cursor::Hide,
-            style::Print(paint::frame(&self.shown, &next, scrollable))
-        )?;
+        let changes = paint::frame(&self.shown, &next, scrollable);
+        queue!(bytes, cursor::Hide, style::Print(changes))?;
         if let Some(cursor) = cursor {
             queue!(bytes, cursor::MoveTo(cursor.x, cursor.y), cursor::Show)?;
         }
         self.shown = next;
         let mut out = io::stdout().lock();
-        out.write_all(&bytes).and_then(|()| out.flush())
+        out.write_all(&bytes)?;
+        out.flush()
     }
 
     /// Hands the terminal to another program, or to the shell, while `work` runs.
     pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         restore();
         let result = work();
-        self.repaint().map(|()| result)
+        self.repaint()?;
+        Ok(result)
     }
 
     /// By OSC 52, which also works over SSH.
@@ -102,19 +101,33 @@ impl Terminal {
     }
 }
 
+/// Makes a panic on any thread end the program, with its message on a usable terminal.
+fn exit_cleanly_on_panic() {
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        // Holding the lock keeps the main thread from drawing over the message.
+        let _stdout = io::stdout().lock();
+        restore();
+        print_panic(panic);
+        std::process::exit(PANIC_STATUS);
+    }));
+}
+
 /// Does nothing unless the terminal is taken. Errors are ignored: the terminal may be gone.
 pub fn restore() {
-    if IS_TAKEN.swap(false, SeqCst) {
-        let mut out = io::stdout();
-        execute!(
-            out,
-            DisableMouseCapture,
-            style::SetAttribute(style::Attribute::Reset),
-            LeaveAlternateScreen,
-            cursor::Show
-        )
-        .ok();
-        out.flush().ok();
-        disable_raw_mode().ok();
+    let was_taken = IS_TAKEN.swap(false, SeqCst);
+    if !was_taken {
+        return;
     }
+    let mut out = io::stdout();
+    execute!(
+        out,
+        DisableMouseCapture,
+        style::SetAttribute(style::Attribute::Reset),
+        LeaveAlternateScreen,
+        cursor::Show
+    )
+    .ok();
+    out.flush().ok();
+    disable_raw_mode().ok();
 }

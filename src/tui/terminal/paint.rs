@@ -1,4 +1,11 @@
 //! From one frame to the next in few bytes, for slow links. ratatui's own backend sends about twice as many.
+//!
+//! Only the cells that differ from the shown frame are written, in reading order. The painter tracks the terminal's
+//! cursor and style, so that it sends an escape only where one of them must change.
+//!
+//! Scrolling a table by one row changes nearly every cell. So if a frame is expensive, it is painted twice more: as
+//! if the terminal had first scrolled the table's rows up, and as if down. The shortest of the three is sent. Each
+//! gives the same screen, so nothing has to know whether the table did scroll.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -12,112 +19,218 @@ use crate::base::text::width;
 /// A frame that costs more than this is worth a try at letting the terminal scroll.
 const CHEAP_BYTES: usize = 2000;
 /// Up to this many unchanged cells are cheaper to write again than to jump over.
-const LONGEST_REWRITE: u16 = 4;
+const LONGEST_REWRITE: usize = 4;
 
-/// What turns `shown` into `next`. `scrollable` is the rows that may have moved up or down by one.
-pub fn frame(shown: &Buffer, next: &Buffer, scrollable: Range<u16>) -> String {
-    let plain = changes(shown, next);
-    if plain.len() <= CHEAP_BYTES || scrollable.len() < 2 || scrollable.end > next.area.height {
-        return plain;
-    }
-    let scrolled = [true, false].map(|is_up| {
-        let (top, bottom) = (scrollable.start + 1, scrollable.end);
-        let step = if is_up {
-            format!("\x1b[{bottom}H\n")
-        } else {
-            format!("\x1b[{top}H\x1bM")
-        };
-        format!("\x1b[{top};{bottom}r{step}\x1b[r")
-            + &changes(&after_scrolling(shown, &scrollable, is_up), next)
-    });
-    [plain]
-        .into_iter()
-        .chain(scrolled)
-        .min_by_key(String::len)
-        .unwrap_or_default()
+/// Which way the text moves.
+#[derive(Clone, Copy)]
+enum ScrollDirection {
+    Up,
+    Down,
 }
 
-fn after_scrolling(shown: &Buffer, rows: &Range<u16>, is_up: bool) -> Buffer {
-    let (mut buffer, columns) = (shown.clone(), usize::from(shown.area.width));
-    let cells =
-        &mut buffer.content[usize::from(rows.start) * columns..usize::from(rows.end) * columns];
-    let lost = if is_up { 0 } else { cells.len() - columns };
-    cells[lost..lost + columns].fill(Cell::EMPTY);
-    if is_up {
-        cells.rotate_left(columns)
-    } else {
-        cells.rotate_right(columns)
+/// What turns `shown` into `next`. `scrollable` is the rows that may have moved up or down by one.
+///
+/// Both buffers must cover the whole terminal.
+pub fn frame(shown: &Buffer, next: &Buffer, scrollable: Range<u16>) -> String {
+    let mut shortest = changes(shown, next);
+    let can_scroll = scrollable.len() >= 2 && scrollable.end <= next.area.height;
+    if shortest.len() <= CHEAP_BYTES || !can_scroll {
+        return shortest;
+    }
+    for direction in [ScrollDirection::Up, ScrollDirection::Down] {
+        let scrolled = after_scrolling(shown, &scrollable, direction);
+        let candidate = scroll_escapes(&scrollable, direction) + &changes(&scrolled, next);
+        if candidate.len() < shortest.len() {
+            shortest = candidate;
+        }
+    }
+    shortest
+}
+
+/// Confines scrolling to the rows, moves the cursor over one of their edges, and lifts the confinement.
+fn scroll_escapes(rows: &Range<u16>, direction: ScrollDirection) -> String {
+    // The terminal counts from 1, and includes both ends.
+    let top = rows.start + 1;
+    let bottom = rows.end;
+    let cross_edge = match direction {
+        // A line feed on the bottom row.
+        ScrollDirection::Up => format!("\x1b[{bottom}H\n"),
+        // A reverse line feed on the top row.
+        ScrollDirection::Down => format!("\x1b[{top}H\x1bM"),
+    };
+    format!("\x1b[{top};{bottom}r{cross_edge}\x1b[r")
+}
+
+/// What the terminal shows after [`scroll_escapes`]: one row is lost, and a blank one comes in at the other edge.
+fn after_scrolling(shown: &Buffer, rows: &Range<u16>, direction: ScrollDirection) -> Buffer {
+    let mut buffer = shown.clone();
+    let columns = usize::from(shown.area.width);
+    let start = usize::from(rows.start) * columns;
+    let end = usize::from(rows.end) * columns;
+    let cells = &mut buffer.content[start..end];
+    match direction {
+        ScrollDirection::Up => {
+            cells[..columns].fill(Cell::EMPTY);
+            cells.rotate_left(columns);
+        }
+        ScrollDirection::Down => {
+            cells.rotate_right(columns);
+            cells[..columns].fill(Cell::EMPTY);
+        }
     }
     buffer
 }
 
-/// The second half of a wide character is never written, and must be once that character has gone.
-fn stale_cells<'a>(
-    shown: &'a Buffer,
-    next: &'a Buffer,
-) -> impl Iterator<Item = (u16, u16, &'a Cell)> {
-    let is_covered =
-        |buffer: &Buffer, x: u16, y: u16| x > 0 && width(buffer[(x - 1, y)].symbol()) > 1;
-    next.area.positions().filter_map(move |Position { x, y }| {
-        let is_stale = shown[(x, y)] != next[(x, y)] || is_covered(shown, x, y);
-        (is_stale && !is_covered(next, x, y)).then_some((x, y, &next[(x, y)]))
+/// Starts and ends in the plain style, and assumes nothing about where the cursor is.
+fn changes(shown: &Buffer, next: &Buffer) -> String {
+    let mut painter = Painter {
+        out: String::new(),
+        cursor: None,
+        style: CellStyle::PLAIN,
+    };
+    for y in 0..next.area.height {
+        let next_row = row_of(next, y);
+        for x in stale_cells(row_of(shown, y), next_row) {
+            let position = Position::new(x as u16, y);
+            painter.move_to(position, next_row);
+            painter.write_cell(position, &next_row[x]);
+        }
+    }
+    painter.set_style(CellStyle::PLAIN);
+    painter.out
+}
+
+fn row_of(buffer: &Buffer, y: u16) -> &[Cell] {
+    let columns = usize::from(buffer.area.width);
+    let start = usize::from(y) * columns;
+    &buffer.content[start..start + columns]
+}
+
+/// The indices of a row's cells that must be written.
+///
+/// A wide character also covers the cell after it, which the buffer holds as a blank. That cell must not be written
+/// while it is covered. It must be written once it is uncovered, even if the buffers hold the same blank there.
+fn stale_cells(shown: &[Cell], next: &[Cell]) -> impl Iterator<Item = usize> {
+    (0..next.len()).filter(move |&x| {
+        let has_changed = shown[x] != next[x] || is_covered(shown, x);
+        has_changed && !is_covered(next, x)
     })
 }
 
-/// Starts and ends in the plain style.
-fn changes(shown: &Buffer, next: &Buffer) -> String {
-    let style_of = |cell: &Cell| (cell.fg, cell.modifier);
-    let (mut out, mut cursor, mut style) = (String::new(), None, style_of(&Cell::EMPTY));
-    for (x, y, cell) in stale_cells(shown, next) {
-        let is_plain_text =
-            |x| next[(x, y)].symbol().len() == 1 && style_of(&next[(x, y)]) == style;
-        match cursor.filter(|&(column, row)| row == y && column <= x) {
-            Some((column, _))
-                if x - column <= LONGEST_REWRITE && (column..x).all(is_plain_text) =>
-            {
-                out.extend((column..x).map(|x| next[(x, y)].symbol()));
-            }
-            Some((column, _)) => _ = write!(out, "\x1b[{}C", x - column),
-            None => _ = write!(out, "\x1b[{};{}H", y + 1, x + 1),
-        }
-        if std::mem::replace(&mut style, style_of(cell)) != style {
-            push_style(&mut out, cell);
-        }
-        out.push_str(cell.symbol());
-        // Terminals disagree about wide and combined characters, so the cell after one is addressed afresh.
-        let is_simple = cell.symbol().chars().count() == 1 && width(cell.symbol()) == 1;
-        cursor = is_simple.then_some((x + 1, y));
-    }
-    if style != style_of(&Cell::EMPTY) {
-        push_style(&mut out, &Cell::EMPTY);
-    }
-    out
+fn is_covered(row: &[Cell], x: usize) -> bool {
+    x > 0 && is_wide(&row[x - 1])
 }
 
-fn push_style(out: &mut String, cell: &Cell) {
-    const MODIFIERS: [(Modifier, &str); 4] = [
-        (Modifier::BOLD, ";1"),
-        (Modifier::DIM, ";2"),
-        (Modifier::UNDERLINED, ";4"),
-        (Modifier::REVERSED, ";7"),
-    ];
-    out.push_str("\x1b[0");
-    out.extend(
-        MODIFIERS
-            .iter()
-            .filter(|(modifier, _)| cell.modifier.contains(*modifier))
-            .map(|(_, code)| *code),
-    );
-    out.push_str(match cell.fg {
-        Color::Red => ";31m",
-        Color::Green => ";32m",
-        Color::Yellow => ";33m",
-        Color::Blue => ";34m",
-        Color::Magenta => ";35m",
-        Color::Cyan => ";36m",
-        Color::DarkGray => ";90m",
-        _ => "m",
-    });
+/// This runs for every cell of every frame. Most are ASCII, which needs no measuring.
+fn is_wide(cell: &Cell) -> bool {
+    !is_one_ascii_character(cell) && width(cell.symbol()) > 1
+}
+
+fn is_one_ascii_character(cell: &Cell) -> bool {
+    cell.symbol().len() == 1
+}
+
+/// Collects the output. `cursor` and `style` are always the terminal's state after it has read `out`.
+struct Painter {
+    out: String,
+    /// `None` where it is unknown.
+    cursor: Option<Position>,
+    style: CellStyle,
+}
+
+impl Painter {
+    /// Takes the cheapest way to the target. `row` is the target's row in the next frame.
+    fn move_to(&mut self, target: Position, row: &[Cell]) {
+        match self.cursor {
+            Some(cursor) if cursor.y == target.y && cursor.x <= target.x => {
+                self.move_over(&row[cursor.x.into()..target.x.into()]);
+            }
+            _ => {
+                write!(self.out, "\x1b[{};{}H", target.y + 1, target.x + 1).ok();
+            }
+        }
+        self.cursor = Some(target);
+    }
+
+    /// Moves right over unchanged cells, of which there may be none.
+    fn move_over(&mut self, cells: &[Cell]) {
+        let costs_one_byte =
+            |cell: &Cell| is_one_ascii_character(cell) && CellStyle::of(cell) == self.style;
+        let is_cheaper_to_rewrite =
+            cells.len() <= LONGEST_REWRITE && cells.iter().all(costs_one_byte);
+        if is_cheaper_to_rewrite {
+            self.out.extend(cells.iter().map(Cell::symbol));
+        } else {
+            write!(self.out, "\x1b[{}C", cells.len()).ok();
+        }
+    }
+
+    /// The cursor must be at `position`.
+    fn write_cell(&mut self, position: Position, cell: &Cell) {
+        self.set_style(CellStyle::of(cell));
+        let symbol = cell.symbol();
+        self.out.push_str(symbol);
+        // Terminals disagree about wide and combined characters, so the cell after one is addressed afresh.
+        let advances_by_one = symbol.chars().count() == 1 && width(symbol) == 1;
+        self.cursor = advances_by_one.then_some(Position::new(position.x + 1, position.y));
+    }
+
+    /// One escape resets the old style and sets the whole new one.
+    fn set_style(&mut self, style: CellStyle) {
+        const MODIFIER_CODES: [(Modifier, &str); 4] = [
+            (Modifier::BOLD, ";1"),
+            (Modifier::DIM, ";2"),
+            (Modifier::UNDERLINED, ";4"),
+            (Modifier::REVERSED, ";7"),
+        ];
+        if style == self.style {
+            return;
+        }
+        self.style = style;
+        self.out.push_str("\x1b[0");
+        for (modifier, code) in MODIFIER_CODES {
+            if style.modifier.contains(modifier) {
+                self.out.push_str(code);
+            }
+        }
+        self.out.push_str(colour_code(style.colour));
+        self.out.push('m');
+    }
+}
+
+/// All that the theme sets. It never sets a background.
+#[derive(Clone, Copy, PartialEq)]
+struct CellStyle {
+    colour: Color,
+    modifier: Modifier,
+}
+
+impl CellStyle {
+    const PLAIN: Self = Self {
+        colour: Color::Reset,
+        modifier: Modifier::empty(),
+    };
+
+    fn of(cell: &Cell) -> Self {
+        Self {
+            colour: cell.fg,
+            modifier: cell.modifier,
+        }
+    }
+}
+
+/// Covers the theme's colours. Any other is drawn in the terminal's default.
+fn colour_code(colour: Color) -> &'static str {
+    match colour {
+        Color::Red => ";31",
+        Color::Green => ";32",
+        Color::Yellow => ";33",
+        Color::Blue => ";34",
+        Color::Magenta => ";35",
+        Color::Cyan => ";36",
+        Color::DarkGray => ";90",
+        _ => "",
+    }
 }
 
 #[cfg(test)]
@@ -128,38 +241,57 @@ mod tests {
 
     use super::*;
 
+    const COLUMNS: u16 = 100;
+    const ROWS: u16 = 30;
     const WORDS: [&str; 6] = ["map", "   ", "日本", "e\u{301}", "▸ +a", "x"];
+    const STYLES: [Style; 3] = [Style::new(), Style::new().red(), Style::new().reversed()];
+    /// Enough for one new row, and far too few for a whole frame.
+    const MOST_BYTES_TO_SCROLL: usize = 600;
+
+    /// Two more lines than the screen has, to scroll through. A line is a list of indices in `WORDS`.
+    fn random_lines() -> impl Strategy<Value = Vec<Vec<usize>>> {
+        let line = prop::collection::vec(0..WORDS.len(), 15..24);
+        prop::collection::vec(line, usize::from(ROWS) + 2)
+    }
 
     fn buffer_of(lines: &[Vec<usize>]) -> Buffer {
-        let mut buffer = Buffer::empty(Rect::new(0, 0, 100, 30));
-        for (y, words) in (0..).zip(lines) {
-            words.iter().fold(0, |x, &word| {
-                let style = [Style::new(), Style::new().red(), Style::new().reversed()][word % 3];
-                buffer
-                    .set_stringn(x, y, WORDS[word % WORDS.len()], 100, style)
-                    .0
-            });
+        let mut buffer = Buffer::empty(Rect::new(0, 0, COLUMNS, ROWS));
+        for (y, words) in (0..ROWS).zip(lines) {
+            let mut x = 0;
+            for &word in words {
+                let style = STYLES[word % STYLES.len()];
+                (x, _) = buffer.set_stringn(x, y, WORDS[word], COLUMNS.into(), style);
+            }
         }
         buffer
+    }
+
+    fn assert_shows(terminal: &vt100::Parser, buffer: &Buffer) {
+        for position in buffer.area.positions() {
+            let expected = &buffer[position];
+            let seen = terminal.screen().cell(position.y, position.x).unwrap();
+            assert_eq!(seen.contents().trim(), expected.symbol().trim());
+            if !seen.is_wide_continuation() {
+                let is_reversed = expected.modifier.contains(Modifier::REVERSED);
+                assert_eq!(seen.inverse(), is_reversed);
+            }
+        }
     }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(40))]
 
         #[test]
-        fn a_terminal_ends_up_showing_each_frame_and_scrolling_is_cheap(
-            lines in prop::collection::vec(prop::collection::vec(0..18_usize, 15..24), 32),
-        ) {
-            let (mut terminal, mut shown) = (vt100::Parser::new(30, 100, 0), buffer_of(&[]));
-            for (first, has_scrolled) in [(0, false), (1, true), (0, true), (2, false)] {
-                let next = buffer_of(&lines[first..first + 30]);
-                let bytes = frame(&shown, &next, 0..30);
+        fn a_terminal_ends_up_showing_each_frame_and_scrolling_is_cheap(lines in random_lines()) {
+            let mut terminal = vt100::Parser::new(ROWS, COLUMNS, 0);
+            let mut shown = buffer_of(&[]);
+            for (top_line, scrolls_by_one) in [(0, false), (1, true), (0, true), (2, false)] {
+                let next = buffer_of(&lines[top_line..]);
+                let bytes = frame(&shown, &next, 0..ROWS);
                 terminal.process(bytes.as_bytes());
-                prop_assert!(!has_scrolled || bytes.len() < 600);
-                for (index, cell) in (0..).zip(&next.content).filter(|(_, cell)| !cell.symbol().is_empty()) {
-                    let seen = terminal.screen().cell(index / 100, index % 100).unwrap();
-                    prop_assert_eq!(seen.contents().trim(), cell.symbol().trim());
-                    prop_assert!(seen.is_wide_continuation() || seen.inverse() == cell.modifier.contains(Modifier::REVERSED));
+                assert_shows(&terminal, &next);
+                if scrolls_by_one {
+                    prop_assert!(bytes.len() < MOST_BYTES_TO_SCROLL);
                 }
                 shown = next;
             }

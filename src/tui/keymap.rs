@@ -18,10 +18,13 @@ pub enum Action {
     NextGrouping,
     /// To a later or an earlier chunk or collection.
     Step(isize),
+    /// In if positive, and out if negative.
     Zoom(isize),
     SelectRange,
     MarkCollection,
+    /// To the tab at this index.
     Screen(usize),
+    /// To a later or an earlier table of the screen.
     Table(isize),
     NextPane,
     Jump,
@@ -65,6 +68,7 @@ const fn bind(
     Binding { keys, help, hint }
 }
 
+/// In the order of the help and of the footer.
 #[rustfmt::skip]
 pub const BINDINGS: &[Binding] = {
     use Action::*;
@@ -133,18 +137,19 @@ pub fn action(event: KeyEvent) -> Option<Action> {
 
 impl Binding {
     pub fn first_action(&self) -> Action {
-        self.keys[0].1
+        let (_key, action) = self.keys[0];
+        action
     }
 
     pub fn key_names(&self) -> Vec<String> {
         match self.first_action() {
             Action::Screen(_) => vec![format!("1-{}", self.keys.len())],
-            _ => self.keys.iter().map(|&(key, _)| name(key)).collect(),
+            _ => self.keys.iter().map(|&(key, _)| key_name(key)).collect(),
         }
     }
 }
 
-fn name(key: Key) -> String {
+fn key_name(key: Key) -> String {
     match key {
         Key::Control(c) => format!("Ctrl-{c}"),
         Key::Plain(KeyCode::Down) => "↓".to_owned(),

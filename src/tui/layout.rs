@@ -2,11 +2,22 @@
 
 use ratatui::layout::Rect;
 
+/// With fewer columns than this, neither the table nor the detail pane would be readable beside the other.
 const NARROWEST_SIDE_BY_SIDE: u16 = 110;
 /// With fewer rows than this the table gets them all.
 const SHORTEST_WITH_PANES: u16 = 14;
-const TALL: u16 = 32;
+/// From this many rows on, the chart grows with the screen.
+const SHORTEST_WITH_GROWING_CHART: u16 = 32;
+/// Two rows already show 16 different heights.
+const FEWEST_BAR_ROWS: u16 = 2;
+/// Taller bars would take rows from the table and show little more.
 const MOST_BAR_ROWS: u16 = 8;
+/// A title and two lines.
+const SHORTEST_DETAIL: u16 = 3;
+/// The table's title and its column titles.
+const TABLE_FRAME_ROWS: u16 = 2;
+/// Leaves room for the notice of an empty table.
+const SHORTEST_TABLE: u16 = 5;
 
 #[derive(Clone, Copy, Default)]
 pub struct Panes {
@@ -17,74 +28,97 @@ pub struct Panes {
     pub footer: Rect,
 }
 
-/// What the screen has to show.
+/// What the screen has to show, as far as that affects the layout.
 #[derive(Clone, Copy, Default)]
-pub struct Wishes {
-    /// The chart's rows besides its bars.
-    pub chart_frame: Option<u16>,
+pub struct PaneContents {
+    /// The chart's rows besides its bars. `None` without a chart.
+    pub chart_frame_rows: Option<u16>,
     pub has_detail: bool,
     pub is_detail_focused: bool,
+    /// The detail pane yields some of its share to the table and the chart.
     pub prefers_rows: bool,
-    /// For a table that can have no more rows than this.
-    pub most_rows: Option<u16>,
+    /// For a table whose number of rows cannot grow. The detail pane gets the space that it leaves.
+    pub most_table_rows: Option<u16>,
 }
 
 impl Panes {
-    pub fn new(mut area: Rect, wishes: Wishes) -> Self {
-        let (is_tall, has_room) = (area.height >= TALL, area.height >= SHORTEST_WITH_PANES);
-        let header = take_top(&mut area, 1);
-        let footer = take_bottom(&mut area, 1);
-        let bars = if is_tall {
-            area.height / if wishes.prefers_rows { 5 } else { 8 }
-        } else {
-            2
-        }
-        .min(MOST_BAR_ROWS);
-        let chart = take_top(
-            &mut area,
-            wishes
-                .chart_frame
-                .filter(|_| has_room)
-                .map_or(0, |frame| frame + bars),
-        );
-        let detail = if !wishes.has_detail {
+    pub fn new(screen: Rect, contents: PaneContents) -> Self {
+        let mut rest = screen;
+        let header = take_top(&mut rest, 1);
+        let footer = take_bottom(&mut rest, 1);
+        let chart_height = contents.chart_height(screen, rest);
+        let chart = take_top(&mut rest, chart_height);
+        let detail = if !contents.has_detail {
             Rect::default()
-        } else if area.width >= NARROWEST_SIDE_BY_SIDE {
-            let width = area.width / 20 * if wishes.prefers_rows { 7 } else { 8 };
-            area.width -= width;
-            Rect {
-                x: area.right(),
-                width,
-                ..area
-            }
+        } else if screen.width >= NARROWEST_SIDE_BY_SIDE {
+            let width = contents.detail_width(rest);
+            take_right(&mut rest, width)
         } else {
-            let usual = match () {
-                () if wishes.is_detail_focused => area.height - area.height / 4,
-                () if !has_room => 0,
-                () if wishes.prefers_rows => (area.height / 6).max(3),
-                () => area.height / 5 * 2 + 1,
-            };
-            let spare = wishes.most_rows.map_or(0, |rows| {
-                area.height.saturating_sub(rows.saturating_add(2).max(5))
-            });
-            take_bottom(&mut area, usual.max(spare))
+            let height = contents.detail_height(screen, rest);
+            take_bottom(&mut rest, height)
         };
         Self {
             header,
             chart,
-            table: area,
+            table: rest,
             detail,
             footer,
         }
     }
 }
 
+impl PaneContents {
+    fn chart_height(self, screen: Rect, available: Rect) -> u16 {
+        let Some(frame_rows) = self.chart_frame_rows else {
+            return 0;
+        };
+        if screen.height < SHORTEST_WITH_PANES {
+            return 0;
+        }
+        let bar_rows = if screen.height < SHORTEST_WITH_GROWING_CHART {
+            FEWEST_BAR_ROWS
+        } else if self.prefers_rows {
+            available.height / 5
+        } else {
+            available.height / 8
+        };
+        frame_rows + bar_rows.min(MOST_BAR_ROWS)
+    }
+
+    /// Beside the table.
+    fn detail_width(self, available: Rect) -> u16 {
+        let twentieths = if self.prefers_rows { 7 } else { 8 };
+        available.width / 20 * twentieths
+    }
+
+    /// Below the table.
+    fn detail_height(self, screen: Rect, available: Rect) -> u16 {
+        let rows = available.height;
+        let share = if self.is_detail_focused {
+            rows - rows / 4
+        } else if screen.height < SHORTEST_WITH_PANES {
+            0
+        } else if self.prefers_rows {
+            (rows / 6).max(SHORTEST_DETAIL)
+        } else {
+            rows / 5 * 2 + 1
+        };
+        let Some(table_rows) = self.most_table_rows else {
+            return share;
+        };
+        let table_height = table_rows
+            .saturating_add(TABLE_FRAME_ROWS)
+            .max(SHORTEST_TABLE);
+        share.max(rows.saturating_sub(table_height))
+    }
+}
+
+/// Cuts up to `rows` rows off the top of the area, and returns them.
 pub fn take_top(area: &mut Rect, rows: u16) -> Rect {
-    let top = Rect {
-        height: rows.min(area.height),
-        ..*area
-    };
-    (area.y, area.height) = (top.bottom(), area.height - top.height);
+    let height = rows.min(area.height);
+    let top = Rect { height, ..*area };
+    area.y = top.bottom();
+    area.height -= height;
     top
 }
 
@@ -95,5 +129,32 @@ pub fn take_bottom(area: &mut Rect, rows: u16) -> Rect {
         y: area.bottom(),
         height,
         ..*area
+    }
+}
+
+pub fn take_left(area: &mut Rect, columns: u16) -> Rect {
+    let width = columns.min(area.width);
+    let left = Rect { width, ..*area };
+    area.x = left.right();
+    area.width -= width;
+    left
+}
+
+pub fn take_right(area: &mut Rect, columns: u16) -> Rect {
+    let width = columns.min(area.width);
+    area.width -= width;
+    Rect {
+        x: area.right(),
+        width,
+        ..*area
+    }
+}
+
+/// The rows of the area in the screen's column `x`.
+pub fn column_at(area: Rect, x: u16) -> Rect {
+    Rect {
+        x,
+        width: 1,
+        ..area
     }
 }

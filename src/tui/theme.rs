@@ -5,7 +5,7 @@ use ratatui::style::{Color, Style};
 
 use crate::table::Tone;
 
-const SERIES: [Color; 6] = [
+const SERIES_COLOURS: [Color; 6] = [
     Color::Blue,
     Color::Magenta,
     Color::Cyan,
@@ -16,10 +16,23 @@ const SERIES: [Color; 6] = [
 /// What tells the parts of a stack apart without colour.
 const SERIES_FILLS: [&str; 6] = ["█", "▓", "▒", "░", "▚", "╳"];
 
-/// Each glyph of the first string is drawn as the character at its place in the second.
-const ASCII: [&str; 2] = [
-    "─━│┬┴├┌┐└┘▸▾↳↻▲▼◆›→←↓↑…·×Δµ⊡⊛⊙∥■▁▂▃▄▅▆▇█▓▒░▚╳",
-    "-=|++++++++-`@^v*>><v^~.xduDFP=#_.,-=+*#%o:/x",
+/// Each glyph that the explorer draws, and what replaces it in ASCII.
+#[rustfmt::skip]
+const ASCII_GLYPHS: &[(char, char)] = &[
+    // Lines and boxes
+    ('─', '-'), ('━', '='), ('│', '|'), ('┬', '+'), ('┴', '+'), ('├', '+'), ('┌', '+'), ('┐', '+'), ('└', '+'), ('┘', '+'),
+    // Folds and marks
+    ('▸', '+'), ('▾', '-'), ('↳', '`'), ('↻', '@'), ('▲', '^'), ('▼', 'v'), ('◆', '*'),
+    // Arrows
+    ('›', '>'), ('→', '>'), ('←', '<'), ('↓', 'v'), ('↑', '^'),
+    // Text
+    ('…', '~'), ('·', '.'), ('×', 'x'), ('Δ', 'd'), ('µ', 'u'),
+    // Kinds of transition
+    ('⊡', 'D'), ('⊛', 'F'), ('⊙', 'P'), ('∥', '='),
+    // Bars
+    ('■', '#'), ('▁', '_'), ('▂', '.'), ('▃', ','), ('▄', '-'), ('▅', '='), ('▆', '+'), ('▇', '*'),
+    // Fills
+    ('█', '#'), ('▓', '%'), ('▒', 'o'), ('░', ':'), ('▚', '/'), ('╳', 'x'),
 ];
 
 #[derive(Clone, Copy)]
@@ -30,16 +43,9 @@ pub struct Theme {
 
 impl Theme {
     pub fn from_environment(is_ascii: bool) -> Self {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        // With no locale set at all, as in many containers, the terminal is still nearly always UTF-8.
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
-            .into_iter()
-            .find_map(variable);
-        let is_utf8 =
-            locale.is_none_or(|locale| locale.to_lowercase().replace('-', "").contains("utf8"));
         Self {
-            has_colour: variable("NO_COLOR").is_none(),
-            is_ascii: is_ascii || !is_utf8,
+            has_colour: non_empty_variable("NO_COLOR").is_none(),
+            is_ascii: is_ascii || !is_locale_utf8(),
         }
     }
 
@@ -55,16 +61,16 @@ impl Theme {
             Tone::Bad => plain.fg(Color::Red),
             Tone::Warning => plain.fg(Color::Yellow),
             Tone::Good => plain.fg(Color::Green),
-            Tone::Series(index) => plain.fg(SERIES[index % SERIES.len()]),
+            Tone::Series(index) => plain.fg(SERIES_COLOURS[index % SERIES_COLOURS.len()]),
         }
     }
 
     pub fn series_fill(self, index: usize) -> &'static str {
-        SERIES_FILLS[if self.has_colour {
-            0
+        if self.has_colour {
+            "█"
         } else {
-            index % SERIES_FILLS.len()
-        }]
+            SERIES_FILLS[index % SERIES_FILLS.len()]
+        }
     }
 
     pub fn legend_mark(self, index: usize) -> &'static str {
@@ -77,16 +83,32 @@ impl Theme {
 
     /// The last step of a frame, so that nothing else has to know about ASCII.
     pub fn finish(self, buffer: &mut Buffer) {
-        for cell in buffer
-            .content
-            .iter_mut()
-            .filter(|cell| self.is_ascii && !cell.symbol().is_ascii())
-        {
-            let plain = ASCII[0]
-                .chars()
-                .zip(ASCII[1].chars())
-                .find(|&(glyph, _)| cell.symbol().starts_with(glyph));
-            cell.set_char(plain.map_or('?', |(_, plain)| plain));
+        if !self.is_ascii {
+            return;
+        }
+        for cell in &mut buffer.content {
+            if !cell.symbol().is_ascii() {
+                cell.set_char(ascii_for(cell.symbol()));
+            }
         }
     }
+}
+
+fn ascii_for(symbol: &str) -> char {
+    ASCII_GLYPHS
+        .iter()
+        .find(|&&(glyph, _)| symbol.starts_with(glyph))
+        .map_or('?', |&(_, ascii)| ascii)
+}
+
+fn is_locale_utf8() -> bool {
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .into_iter()
+        .find_map(non_empty_variable);
+    // With no locale set at all, as in many containers, the terminal is still nearly always UTF-8.
+    locale.is_none_or(|locale| locale.to_lowercase().replace('-', "").contains("utf8"))
+}
+
+fn non_empty_variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

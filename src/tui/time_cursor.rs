@@ -6,7 +6,9 @@ use crate::views::{TimeRange, Timeline};
 pub struct TimeCursor {
     /// What filters the screen: the cursor's chunk, or the stretch from the anchor to it.
     pub range: Option<TimeRange>,
+    /// The stretch in view. `None` for the whole timeline.
     zoom: Option<TimeRange>,
+    /// A time and not a chunk, since the chunks change with the zoom and the width.
     cursor: Option<u64>,
     /// Where a range that is still being selected starts.
     anchor: Option<TimeRange>,
@@ -20,23 +22,32 @@ pub struct Chunks {
 }
 
 impl Chunks {
+    /// Both ends are included, so this can be one more than a `u64` holds.
     fn length(self) -> u128 {
         u128::from(self.window.end - self.window.start) + 1
     }
 
     pub fn get(self, chunk: usize) -> TimeRange {
         let offset = |chunk: usize| (chunk as u128 * self.length()).div_ceil(self.count as u128);
-        let (start, end) = (offset(chunk), offset(chunk + 1) - 1);
+        let start = offset(chunk);
+        let end = offset(chunk + 1) - 1;
         TimeRange {
             start: self.window.start.saturating_add(start as u64),
             end: self.window.start.saturating_add(end as u64),
         }
     }
 
+    /// The index of the chunk that holds the time.
     pub fn holding(self, time: u64) -> Option<usize> {
-        self.window.contains(time).then(|| {
-            (u128::from(time - self.window.start) * self.count as u128 / self.length()) as usize
-        })
+        if !self.window.contains(time) {
+            return None;
+        }
+        let offset = u128::from(time - self.window.start);
+        Some((offset * self.count as u128 / self.length()) as usize)
+    }
+
+    fn range_holding(self, time: u64) -> Option<TimeRange> {
+        self.holding(time).map(|chunk| self.get(chunk))
     }
 
     pub fn duration_us(self) -> f64 {
@@ -74,31 +85,30 @@ impl TimeCursor {
     /// To the nearest chunk that has events.
     pub fn step(&mut self, timeline: &Timeline, width: usize, is_forward: bool) {
         let chunks = self.chunks(timeline, width);
-        let current = self
-            .cursor
-            .and_then(|time| chunks.holding(time))
-            .map(|chunk| chunks.get(chunk))
-            .or(self.range);
+        let cursor_chunk = self.cursor.and_then(|time| chunks.range_holding(time));
+        let current = cursor_chunk.or(self.range);
+        let window = chunks.window;
+        // With nothing selected, the first step enters the window from one of its ends.
         let next = match (current, is_forward) {
-            (Some(current), true) => timeline.neighbour(current.end, true),
-            (Some(current), false) => timeline.neighbour(current.start, false),
-            (None, true) if chunks.window.start > 0 => {
-                timeline.neighbour(chunks.window.start - 1, true)
-            }
+            (Some(current), true) => timeline.event_after(current.end),
+            (Some(current), false) => timeline.event_before(current.start),
+            (None, true) if window.start > 0 => timeline.event_after(window.start - 1),
             (None, true) => Some(timeline.span.start),
-            (None, false) => timeline.neighbour(chunks.window.end.saturating_add(1), false),
+            (None, false) => timeline.event_before(window.end.saturating_add(1)),
         };
-        next.into_iter()
-            .for_each(|time| self.move_to(timeline, width, time));
+        if let Some(time) = next {
+            self.move_to(timeline, width, time);
+        }
     }
 
     /// A zoomed window follows the cursor.
     pub fn move_to(&mut self, timeline: &Timeline, width: usize, time: u64) {
-        if let Some(zoom) = self.zoom.filter(|zoom| !zoom.contains(time)) {
+        if let Some(zoom) = self.zoom
+            && !zoom.contains(time)
+        {
             self.zoom = window_around(time, zoom.end - zoom.start, timeline.span);
         }
-        let chunks = self.chunks(timeline, width);
-        let Some(chunk) = chunks.holding(time).map(|chunk| chunks.get(chunk)) else {
+        let Some(chunk) = self.chunks(timeline, width).range_holding(time) else {
             return;
         };
         let anchor = self.anchor.unwrap_or(chunk);
@@ -110,15 +120,13 @@ impl TimeCursor {
     }
 
     pub fn toggle_selection(&mut self, timeline: &Timeline, width: usize) {
-        if self.anchor.take().is_none() {
-            self.move_to(
-                timeline,
-                width,
-                self.cursor
-                    .unwrap_or(self.chunks(timeline, width).window.start),
-            );
-            self.anchor = self.range;
+        if self.is_selecting() {
+            self.anchor = None;
+            return;
         }
+        let window = self.chunks(timeline, width).window;
+        self.move_to(timeline, width, self.cursor.unwrap_or(window.start));
+        self.anchor = self.range;
     }
 
     /// By a factor of two, around the cursor or else `focus`, down to a microsecond for each chunk.
@@ -129,24 +137,22 @@ impl TimeCursor {
         } else {
             (end - start).saturating_mul(2).saturating_add(1)
         };
-        self.zoom = window_around(
-            self.cursor.or(focus).unwrap_or(start.midpoint(end)),
-            length,
-            timeline.span,
-        );
+        let centre = self.cursor.or(focus).unwrap_or(start.midpoint(end));
+        self.zoom = window_around(centre, length, timeline.span);
     }
 }
 
-/// `None` if that is the whole span.
+/// A window within the span, as nearly centred as it can be. `None` if it would be the whole span.
 fn window_around(centre: u64, length: u64, span: TimeRange) -> Option<TimeRange> {
-    (length < span.end - span.start).then(|| {
-        let start = centre
-            .saturating_sub(length / 2)
-            .clamp(span.start, span.end - length);
-        TimeRange {
-            start,
-            end: start + length,
-        }
+    if length >= span.end - span.start {
+        return None;
+    }
+    let start = centre
+        .saturating_sub(length / 2)
+        .clamp(span.start, span.end - length);
+    Some(TimeRange {
+        start,
+        end: start + length,
     })
 }
 
@@ -160,7 +166,8 @@ mod tests {
 
     #[test]
     fn stepping_skips_empty_chunks_and_an_anchor_stretches_the_range() {
-        let (timeline, mut cursor) = (timeline(), TimeCursor::default());
+        let timeline = timeline();
+        let mut cursor = TimeCursor::default();
         cursor.step(&timeline, 10, true);
         cursor.step(&timeline, 10, true);
         assert_eq!(cursor.range, Some(TimeRange { start: 40, end: 49 }));
@@ -171,13 +178,16 @@ mod tests {
 
     #[test]
     fn a_zoomed_window_follows_the_cursor_and_zooms_back_out() {
-        let (timeline, mut cursor) = (timeline(), TimeCursor::default());
+        let timeline = timeline();
+        let mut cursor = TimeCursor::default();
         cursor.zoom(&timeline, 10, true, Some(0));
         assert_eq!(
             cursor.chunks(&timeline, 10).window,
             TimeRange { start: 0, end: 49 }
         );
-        (0..4).for_each(|_| cursor.step(&timeline, 10, true));
+        for _ in 0..4 {
+            cursor.step(&timeline, 10, true);
+        }
         assert_eq!(cursor.range, Some(TimeRange { start: 95, end: 99 }));
         cursor.zoom(&timeline, 10, false, None);
         assert_eq!(cursor.chunks(&timeline, 10).window, timeline.span);

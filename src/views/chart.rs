@@ -4,6 +4,9 @@ use super::TimeRange;
 use crate::base::group_in_order;
 use crate::table::Format;
 
+/// Bounds the work for one cell of a frame, since a log can have millions of timers.
+const MOST_MARKERS_SEARCHED: usize = 1000;
+
 pub enum Chart {
     Timeline(Timeline),
     Collections(Collections),
@@ -18,7 +21,7 @@ impl Chart {
     }
 }
 
-/// Events over time. Asking about any stretch takes logarithmic time, so it can be cut into chunks as it is drawn.
+/// Events over time. The events of any stretch are found by binary search, so it can be cut into chunks as it is drawn.
 pub struct Timeline {
     pub title: String,
     pub span: TimeRange,
@@ -27,10 +30,11 @@ pub struct Timeline {
     /// A stretch is as high as its highest event, not their sum.
     pub is_gauge: bool,
     series: Vec<Series>,
-    /// By time.
+    /// Each with its time, and sorted by that.
     markers: Vec<(u64, Marker)>,
 }
 
+/// In rising order of importance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Marker {
     Timer,
@@ -41,24 +45,50 @@ struct Series {
     name: String,
     /// Sorted.
     times: Vec<u64>,
-    /// Empty if every event counts 1.
+    /// One for each time, or empty if every event counts 1.
     weights: Vec<u64>,
 }
 
-impl Timeline {
-    pub fn counting<'a>(title: &str, events: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
-        let series = group_in_order(events).into_iter().map(|(name, mut times)| {
-            times.sort_unstable();
-            Series {
-                name: name.to_owned(),
-                times,
-                weights: Vec::new(),
-            }
-        });
-        Self::of(title, Format::Count, series.collect())
+impl Series {
+    fn counted(name: &str, mut times: Vec<u64>) -> Self {
+        times.sort_unstable();
+        Self {
+            name: name.to_owned(),
+            times,
+            weights: Vec::new(),
+        }
     }
 
     /// Each event is a time and a weight.
+    fn weighted(name: &str, mut events: Vec<(u64, u64)>) -> Self {
+        events.sort_unstable();
+        let (times, weights) = events.into_iter().unzip();
+        Self {
+            name: name.to_owned(),
+            times,
+            weights,
+        }
+    }
+
+    fn count_before(&self, time: u64) -> usize {
+        self.times.partition_point(|&other| other < time)
+    }
+
+    fn count_up_to(&self, time: u64) -> usize {
+        self.times.partition_point(|&other| other <= time)
+    }
+}
+
+impl Timeline {
+    /// Each event is the name of its series and a time.
+    pub fn counting<'a>(title: &str, events: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
+        let series = group_in_order(events)
+            .into_iter()
+            .map(|(name, times)| Series::counted(name, times));
+        Self::new(title, Format::Count, series.collect())
+    }
+
+    /// Each event is the name of its series, then a time and a weight.
     pub fn weighing<'a>(
         title: &str,
         format: Format,
@@ -66,34 +96,20 @@ impl Timeline {
     ) -> Self {
         let series = group_in_order(events)
             .into_iter()
-            .map(|(name, mut events)| {
-                events.sort_unstable();
-                let (times, weights) = events.into_iter().unzip();
-                Series {
-                    name: name.to_owned(),
-                    times,
-                    weights,
-                }
-            });
-        Self::of(title, format, series.collect())
+            .map(|(name, events)| Series::weighted(name, events));
+        Self::new(title, format, series.collect())
     }
 
-    fn of(title: &str, format: Format, series: Vec<Series>) -> Self {
-        let start = series
-            .iter()
-            .filter_map(|series| series.times.first())
-            .min()
-            .copied()
-            .unwrap_or(0);
-        let end = series
-            .iter()
-            .filter_map(|series| series.times.last())
-            .max()
-            .copied()
-            .unwrap_or(0);
+    fn new(title: &str, format: Format, series: Vec<Series>) -> Self {
+        let first_times = series.iter().filter_map(|series| series.times.first());
+        let last_times = series.iter().filter_map(|series| series.times.last());
+        let span = TimeRange {
+            start: first_times.min().copied().unwrap_or(0),
+            end: last_times.max().copied().unwrap_or(0),
+        };
         Self {
             title: title.to_owned(),
-            span: TimeRange { start, end },
+            span,
             format,
             is_gauge: false,
             series,
@@ -130,58 +146,54 @@ impl Timeline {
         self.combine(self.series.iter().map(|series| self.measure(series, range)))
     }
 
-    /// The time of the nearest event after `time`, or before it.
-    pub fn neighbour(&self, time: u64, is_forward: bool) -> Option<u64> {
-        let times = self.series.iter().map(|series| &series.times);
-        if is_forward {
-            times
-                .filter_map(|times| times.get(times.partition_point(|&other| other <= time)))
-                .min()
-                .copied()
-        } else {
-            times
-                .filter_map(|times| times[..times.partition_point(|&other| other < time)].last())
-                .max()
-                .copied()
-        }
+    /// The time of the first event after `time`.
+    pub fn event_after(&self, time: u64) -> Option<u64> {
+        self.series
+            .iter()
+            .filter_map(|series| series.times.get(series.count_up_to(time)))
+            .min()
+            .copied()
+    }
+
+    /// The time of the last event before `time`.
+    pub fn event_before(&self, time: u64) -> Option<u64> {
+        self.series
+            .iter()
+            .filter_map(|series| series.times[..series.count_before(time)].last())
+            .max()
+            .copied()
     }
 
     /// The most important marker in the range.
     pub fn marker(&self, range: TimeRange) -> Option<Marker> {
-        const MOST_LOOKED_AT: usize = 1000;
-        let from = self
+        let first = self
             .markers
             .partition_point(|&(time, _)| time < range.start);
-        self.markers[from..]
+        self.markers[first..]
             .iter()
-            .take(MOST_LOOKED_AT)
+            .take(MOST_MARKERS_SEARCHED)
             .take_while(|&&(time, _)| time <= range.end)
             .map(|&(_, marker)| marker)
             .max()
     }
 
     fn measure(&self, series: &Series, range: TimeRange) -> u64 {
-        let from = series.times.partition_point(|&time| time < range.start);
-        let to = series
-            .times
-            .partition_point(|&time| time <= range.end)
-            .max(from);
+        let start = series.count_before(range.start);
+        // With more chunks than microseconds, a chunk can end before it starts.
+        let end = series.count_up_to(range.end).max(start);
         if series.weights.is_empty() {
-            (to - from) as u64
+            (end - start) as u64
         } else {
-            self.combine(series.weights[from..to].iter().copied())
+            self.combine(series.weights[start..end].iter().copied())
         }
     }
 
     fn combine(&self, heights: impl Iterator<Item = u64>) -> u64 {
-        heights.fold(
-            0,
-            if self.is_gauge {
-                u64::max
-            } else {
-                u64::saturating_add
-            },
-        )
+        if self.is_gauge {
+            heights.max().unwrap_or(0)
+        } else {
+            heights.fold(0, u64::saturating_add)
+        }
     }
 }
 
@@ -192,11 +204,12 @@ pub struct Collections {
     /// From the bottom up.
     pub groups: Vec<&'static str>,
     pub bars: Vec<Bar>,
+    /// The index of the bar that is chosen at first.
     pub peak: usize,
 }
 
 pub struct Bar {
     pub label: String,
-    /// `None` for an incomplete collection, which is no smaller heap.
+    /// By group. `None` for an incomplete collection, whose partial sum would look like a smaller heap.
     pub bytes: Option<Vec<u64>>,
 }

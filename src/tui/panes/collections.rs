@@ -5,177 +5,208 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::pen::{Canvas, eighths, stack};
+use super::pen::{Canvas, spans_width};
+use super::stack;
 use crate::base::text::{clip, width};
 use crate::base::units::bytes;
 use crate::table::Tone;
 use crate::tui::app::App;
-use crate::tui::layout::take_bottom;
+use crate::tui::layout::{column_at, take_bottom, take_left, take_right};
+use crate::tui::theme::Theme;
 use crate::views::Collections;
+use crate::views::detail::{Detail, Span};
 
 /// The title and the axis.
 pub const FRAME_ROWS: u16 = 2;
 /// Wider bars than this get a gap between them.
-const WIDEST_TOUCHING: usize = 2;
+const WIDEST_TOUCHING_BARS: usize = 2;
+/// A narrower chart cannot spare a third for the row's history.
+const NARROWEST_WITH_HISTORY: u16 = 60;
+/// Keeps the history's bars apart from the heap's.
+const HISTORY_GAP: u16 = 2;
+/// A dash and a space on each side of a title.
+const TITLE_MARGINS: usize = 4;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, chart: &Collections, app: &App) {
+/// The sizes of one bar's parts. `None` for an incomplete collection.
+type BarParts<'a> = Option<&'a [u64]>;
+
+/// The collections that the axis points at, by index.
+#[derive(Clone, Copy)]
+struct AxisPointers {
+    chosen: usize,
+    /// The one that the user compares with.
+    marked: Option<usize>,
+}
+
+pub fn draw(canvas: &mut Canvas, mut area: Rect, chart: &Collections, app: &App) {
     let Some((chosen, _)) = app.collection() else {
         return;
     };
-    let own_width = if area.width >= 60 { area.width / 3 } else { 0 };
-    let (whole, own) = (
-        Rect {
-            width: area.width - own_width,
-            ..area
-        },
-        Rect {
-            x: area.right() - own_width,
-            width: own_width,
-            ..area
-        },
-    );
-    let stacks: Vec<_> = chart.bars.iter().map(|bar| bar.bytes.as_deref()).collect();
-    let mut title = vec![(chart.title.clone(), Tone::Strong)];
-    let legend = chart.groups.iter().enumerate().flat_map(|(index, name)| {
-        [
-            (
-                format!("  {}", canvas.theme.legend_mark(index)),
-                Tone::Series(index),
-            ),
-            (format!(" {name}"), Tone::Dim),
-        ]
-    });
-    let legend: Vec<_> = legend.collect();
-    let fitting = (0..=legend.len())
-        .step_by(2)
-        .take_while(|&end| {
-            width(&chart.title) + super::pen::spans_width(&legend[..end]) + 4 <= whole.width.into()
-        })
-        .last();
-    title.extend_from_slice(&legend[..fitting.unwrap_or(0)]);
-    let bars = canvas.rule(whole, &title, "");
-    let state = stacks[chosen].map_or_else(
-        || "incomplete".to_owned(),
-        |stack| bytes(stack.iter().sum::<u64>()),
-    );
-    draw_stacks(
-        canvas,
-        bars,
-        &stacks,
-        app,
-        &format!("{}: {state}", chart.bars[chosen].label),
-    );
-    let history = &app.described.detail.history;
-    let name = if history.len() == stacks.len() {
-        app.described.detail.title.as_str()
-    } else {
-        ""
+    let pointers = AxisPointers {
+        chosen,
+        marked: app.settings.marked_collection,
     };
-    let bars = canvas.rule(
-        own,
-        &[(
-            clip(name, usize::from(own_width).saturating_sub(5)).into_owned(),
-            Tone::Strong,
-        )],
-        "",
-    );
-    if !name.is_empty() {
-        let stacks: Vec<_> = history
-            .iter()
-            .map(|bytes| bytes.as_ref().map(std::slice::from_ref))
-            .collect();
-        let bars = Rect {
-            x: bars.x + 2,
-            width: bars.width.saturating_sub(2),
-            ..bars
-        };
-        draw_stacks(
-            canvas,
-            bars,
-            &stacks,
-            app,
-            &history[chosen].map(bytes).unwrap_or_default(),
-        );
+    let history_width = if area.width >= NARROWEST_WITH_HISTORY {
+        area.width / 3
+    } else {
+        0
+    };
+    let history_area = take_right(&mut area, history_width);
+    draw_heap(canvas, area, chart, pointers);
+
+    let detail = &app.described.detail;
+    let has_history = detail.history.len() == chart.bars.len() && !detail.title.is_empty();
+    if has_history {
+        draw_history(canvas, history_area, detail, pointers);
+    } else {
+        canvas.rule(history_area, &[], "");
     }
 }
 
-/// With more collections than cells, a cell shows the largest of its own.
-fn draw_stacks(
+fn draw_heap(canvas: &mut Canvas, area: Rect, chart: &Collections, pointers: AxisPointers) {
+    let title = title_with_legend(chart, canvas.theme, area.width.into());
+    let body = canvas.rule(area, &title, "");
+    let chosen = &chart.bars[pointers.chosen];
+    let caption = match &chosen.bytes {
+        Some(parts) => format!("{}: {}", chosen.label, bytes(total(parts))),
+        None => format!("{}: incomplete", chosen.label),
+    };
+    let bars: Vec<_> = chart.bars.iter().map(|bar| bar.bytes.as_deref()).collect();
+    draw_plot(canvas, body, &bars, pointers, &caption);
+}
+
+/// The legend names as many groups as fit.
+fn title_with_legend(chart: &Collections, theme: Theme, cells: usize) -> Vec<Span> {
+    let mut title = vec![(chart.title.clone(), Tone::Strong)];
+    let mut used = width(&chart.title) + TITLE_MARGINS;
+    for (index, group) in chart.groups.iter().enumerate() {
+        let entry = [
+            (
+                format!("  {}", theme.legend_mark(index)),
+                Tone::Series(index),
+            ),
+            (format!(" {group}"), Tone::Dim),
+        ];
+        used += spans_width(&entry);
+        if used > cells {
+            break;
+        }
+        title.extend(entry);
+    }
+    title
+}
+
+fn draw_history(canvas: &mut Canvas, area: Rect, detail: &Detail, pointers: AxisPointers) {
+    let title_room = usize::from(area.width).saturating_sub(TITLE_MARGINS + 1);
+    let title = clip(&detail.title, title_room).into_owned();
+    let mut body = canvas.rule(area, &[(title, Tone::Strong)], "");
+    take_left(&mut body, HISTORY_GAP);
+    let bars: Vec<_> = detail
+        .history
+        .iter()
+        .map(|size| size.as_ref().map(std::slice::from_ref))
+        .collect();
+    let caption = detail.history[pointers.chosen]
+        .map(bytes)
+        .unwrap_or_default();
+    draw_plot(canvas, body, &bars, pointers, &caption);
+}
+
+/// The bars, and the axis below them. There must be at least one bar.
+fn draw_plot(
     canvas: &mut Canvas,
     mut area: Rect,
-    stacks: &[Option<&[u64]>],
-    app: &App,
+    bars: &[BarParts],
+    pointers: AxisPointers,
     caption: &str,
 ) {
-    let (axis, cells, count) = (
-        take_bottom(&mut area, 1),
-        usize::from(area.width),
-        stacks.len(),
-    );
-    let total = |stack: &[u64]| stack.iter().sum::<u64>();
-    let highest = stacks
-        .iter()
-        .flatten()
-        .map(|stack| total(stack))
-        .max()
-        .unwrap_or(0);
-    let covered = |cell: usize| -> Range<usize> {
-        cell * count / cells..((cell + 1) * count / cells).max(cell * count / cells + 1)
+    let axis = take_bottom(&mut area, 1);
+    let spacing = BarSpacing {
+        bars: bars.len(),
+        cells: area.width.into(),
     };
+    draw_bars(canvas, area, bars, spacing);
+    draw_axis(canvas, axis, spacing, pointers, caption);
+}
+
+/// With more collections than cells, a cell shows the largest of its own.
+fn draw_bars(canvas: &mut Canvas, area: Rect, bars: &[BarParts], spacing: BarSpacing) {
+    let highest = largest(bars).map_or(0, total);
     for (cell, x) in (area.left()..area.right()).enumerate() {
-        let column = Rect {
-            x,
-            width: 1,
-            ..area
-        };
-        if cells / count > WIDEST_TOUCHING && covered(cell + 1) != covered(cell) {
+        if spacing.is_gap(cell) {
             continue;
         }
-        let Some(largest) = stacks[covered(cell)]
-            .iter()
-            .flatten()
-            .max_by_key(|stack| total(stack))
-        else {
-            canvas
-                .pen(Rect {
-                    y: area.bottom().saturating_sub(1),
-                    height: area.height.min(1),
-                    ..column
-                })
-                .write("?", Tone::Warning);
-            continue;
-        };
-        stack(
-            canvas,
-            column,
-            eighths(total(largest), highest, area.height),
-            largest,
-            Style::new(),
-        );
+        let mut column = column_at(area, x);
+        match largest(&bars[spacing.bars_in(cell)]) {
+            Some(parts) => stack::draw(canvas, column, parts, highest, Style::new()),
+            None => canvas
+                .pen(take_bottom(&mut column, 1))
+                .write("?", Tone::Warning),
+        }
     }
-    let middle = |index: usize| ((2 * index + 1) * cells / (2 * count)) as u16;
-    let at = middle(app.collection().map_or(0, |(chosen, _)| chosen));
-    let (text, start) = match at
-        .checked_sub(width(caption) as u16 + 1)
-        .filter(|_| usize::from(at) + width(caption) + 2 > cells)
+}
+
+fn draw_axis(
+    canvas: &mut Canvas,
+    axis: Rect,
+    spacing: BarSpacing,
+    pointers: AxisPointers,
+    caption: &str,
+) {
+    if let Some(marked) = pointers.marked
+        && marked < spacing.bars
     {
-        Some(start) => (format!("{caption} ▲"), start),
-        None => (format!("▲ {caption}"), at),
-    };
-    if let Some(marked) = app
-        .settings
-        .marked_collection
-        .filter(|&marked| marked < count)
-    {
-        canvas
-            .pen(Rect {
-                x: axis.x + middle(marked),
-                width: 1,
-                ..axis
-            })
-            .write("◆", Tone::Strong);
+        let x = axis.x + spacing.middle_of(marked) as u16;
+        canvas.pen(column_at(axis, x)).write("◆", Tone::Strong);
     }
+    let arrow = spacing.middle_of(pointers.chosen);
+    let caption_and_space = width(caption) + 1;
+    let fits_after_arrow = arrow + caption_and_space < spacing.cells;
+    let fits_before_arrow = caption_and_space <= arrow;
     let mut pen = canvas.pen(axis);
-    pen.skip(start.into());
-    pen.write(&text, Tone::Strong);
+    if fits_before_arrow && !fits_after_arrow {
+        pen.skip(arrow - caption_and_space);
+        pen.write(&format!("{caption} ▲"), Tone::Strong);
+    } else {
+        pen.skip(arrow);
+        pen.write(&format!("▲ {caption}"), Tone::Strong);
+    }
+}
+
+/// `None` if all are incomplete.
+fn largest<'a>(bars: &[BarParts<'a>]) -> BarParts<'a> {
+    bars.iter()
+        .flatten()
+        .copied()
+        .max_by_key(|parts| total(parts))
+}
+
+fn total(parts: &[u64]) -> u64 {
+    parts.iter().sum()
+}
+
+/// Spreads the bars evenly over the cells of a row. There may be more of either.
+#[derive(Clone, Copy)]
+struct BarSpacing {
+    bars: usize,
+    cells: usize,
+}
+
+impl BarSpacing {
+    /// At least one.
+    fn bars_in(self, cell: usize) -> Range<usize> {
+        let start = cell * self.bars / self.cells;
+        let end = (cell + 1) * self.bars / self.cells;
+        start..end.max(start + 1)
+    }
+
+    /// The last cell of a wide bar is left blank.
+    fn is_gap(self, cell: usize) -> bool {
+        let has_wide_bars = self.cells / self.bars > WIDEST_TOUCHING_BARS;
+        has_wide_bars && self.bars_in(cell + 1) != self.bars_in(cell)
+    }
+
+    fn middle_of(self, bar: usize) -> usize {
+        (2 * bar + 1) * self.cells / (2 * self.bars)
+    }
 }

@@ -2,131 +2,142 @@
 
 use ratatui::layout::Rect;
 
-use super::pen::{Canvas, wrap};
-use super::table::Role;
+use super::pen::{Canvas, is_blank};
+use super::table;
+use super::wrap::wrap;
 use crate::base::text::{clip, printable};
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
-use crate::tui::layout::{take_bottom, take_top};
+use crate::tui::layout::{take_bottom, take_left};
 use crate::views::detail::{Line, Span};
 
 /// A title and a row.
-const SHORTEST_RELATED: u16 = 2;
-const TALL: u16 = 16;
+const SHORTEST_RELATED: usize = 2;
+/// A pane of this height has room for both the text and the related table, and for a blank row between them.
+const SHORTEST_ROOMY_PANE: usize = 17;
+/// On each side of the text.
+const TEXT_MARGIN: usize = 1;
+/// The dashes and spaces around the title and the remark.
+const RULE_DECORATION_CELLS: usize = 8;
+
+/// The rows that the pane's contents would take if there were room, without their titles.
+struct ContentRows {
+    essential_text: usize,
+    all_text: usize,
+    related: usize,
+}
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
     if area.is_empty() {
         return;
     }
-    if area.x > 0 {
-        (area.top()..area.bottom()).for_each(|y| {
-            canvas
-                .pen(Rect::new(area.x, y, 1, 1))
-                .write(if y == area.y { "┬" } else { "│" }, Tone::Dim)
-        });
-        (area.x, area.width) = (area.x + 1, area.width - 1);
+    let is_beside_table = area.x > 0;
+    if is_beside_table {
+        draw_divider(canvas, take_left(&mut area, 1));
     }
-    let cells = usize::from(area.width.saturating_sub(2));
+    let text_cells = usize::from(area.width).saturating_sub(2 * TEXT_MARGIN);
     let detail = &app.described.detail;
-    let essential = lay_out(
-        &detail.lines[..detail.essential_lines.min(detail.lines.len())],
-        cells,
-        false,
-    )
-    .len();
-    let mut lines = lay_out(&detail.lines, cells, true);
-    if lines.len() >= area.height.into() {
-        lines = lay_out(&detail.lines, cells, false);
+    let mut lines = lay_out(&detail.lines, text_cells);
+    let fits_below_title = lines.len() < area.height.into();
+    if !fits_below_title {
+        lines.retain(|line| !is_blank(line));
     }
-    let related = app
-        .described
-        .related
-        .as_ref()
-        .map(|related| related.outline.roots().len());
-    let height = related.map_or(0, |rows| {
-        related_height(area.height, [essential, lines.len()], rows, app.pane)
-    });
-    let related_area = take_bottom(&mut area, height);
+
+    let mut related_area = Rect::ZERO;
+    if let Some(related) = &app.described.related {
+        let essential = &detail.lines[..detail.essential_lines.min(detail.lines.len())];
+        let essential = lay_out(essential, text_cells);
+        let content = ContentRows {
+            essential_text: essential.iter().filter(|line| !is_blank(line)).count(),
+            all_text: lines.len(),
+            related: related.outline.roots().len(),
+        };
+        let height = related_height(area.height.into(), &content, app.pane);
+        related_area = take_bottom(&mut area, height as u16);
+    }
     draw_text(canvas, area, &lines, app);
-    if let Some(related) = app
-        .described
-        .related
-        .as_mut()
-        .filter(|_| !related_area.is_empty())
-    {
-        let is_focused = app.pane == Pane::Related;
-        let rows = canvas.rule(
-            related_area,
-            &[(related.sheet.notes.join(" · "), Tone::Strong)],
-            if is_focused { "" } else { "Tab" },
-        );
-        super::table::draw_rows(canvas, rows, related, is_focused, Role::Related);
+    if !related_area.is_empty() {
+        draw_related(canvas, related_area, app);
+    }
+}
+
+fn draw_divider(canvas: &mut Canvas, mut column: Rect) {
+    canvas.next_row(&mut column).write("┬", Tone::Dim);
+    while !column.is_empty() {
+        canvas.next_row(&mut column).write("│", Tone::Dim);
     }
 }
 
 /// The text's essential lines come first, then the related rows, then the rest of the text.
-fn related_height(height: u16, [essential, all]: [usize; 2], rows: usize, pane: Pane) -> u16 {
-    let clamped = |count: usize| count.min(height.into()) as u16;
-    let is_tall = height > TALL;
-    let after = |lines: usize| {
-        if lines == 0 {
-            height
-        } else {
-            height.saturating_sub(clamped(lines + 1 + usize::from(is_tall)))
-        }
+fn related_height(pane_height: usize, content: &ContentRows, focus: Pane) -> usize {
+    let is_roomy = pane_height >= SHORTEST_ROOMY_PANE;
+    // The text's title and, if there is room, a blank row after the text.
+    let text_frame_rows = if is_roomy { 2 } else { 1 };
+    let left_by = |text_rows: usize| match text_rows {
+        0 => pane_height,
+        _ => pane_height.saturating_sub(text_rows + text_frame_rows),
     };
-    let most = match pane {
+    // How far the table may grow at the cost of the text.
+    let limit = match focus {
         Pane::Detail => 0,
-        Pane::Related => after(essential).max(height - height / 3),
-        Pane::Table if is_tall => height / 2,
-        Pane::Table => after(essential),
+        Pane::Related => left_by(content.essential_text).max(pane_height - pane_height / 3),
+        Pane::Table if is_roomy => pane_height / 2,
+        Pane::Table => left_by(content.essential_text),
     };
-    Some(after(all).max(clamped(rows + 1).min(most)))
-        .filter(|&rows| rows >= SHORTEST_RELATED)
-        .unwrap_or(0)
+    let rows_and_title = content.related + 1;
+    let height = rows_and_title.min(limit).max(left_by(content.all_text));
+    if height >= SHORTEST_RELATED {
+        height
+    } else {
+        0
+    }
 }
 
-fn lay_out(lines: &[Line], cells: usize, keeps_blanks: bool) -> Vec<Vec<Span>> {
-    let is_blank = |spans: &[Span]| spans.iter().all(|(text, _)| text.is_empty());
-    let mut lines: Vec<_> = lines
-        .iter()
-        .flat_map(|line| {
-            if line.wraps {
-                wrap(&line.spans, cells)
-            } else {
-                vec![line.spans.clone()]
-            }
-        })
-        .collect();
-    lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
-    lines.retain(|line| keeps_blanks || !is_blank(line));
-    lines.drain(..lines.iter().take_while(|line| is_blank(line)).count());
-    lines
+/// The lines as rows of the screen. A blank row is never first, and never follows another.
+fn lay_out(lines: &[Line], cells: usize) -> Vec<Vec<Span>> {
+    let mut rows = Vec::new();
+    for line in lines {
+        if line.wraps {
+            rows.extend(wrap(&line.spans, cells));
+        } else {
+            rows.push(line.spans.clone());
+        }
+    }
+    rows.dedup_by(|a, b| is_blank(a) && is_blank(b));
+    if rows.first().is_some_and(|row| is_blank(row)) {
+        rows.remove(0);
+    }
+    rows
 }
 
 fn draw_text(canvas: &mut Canvas, area: Rect, lines: &[Vec<Span>], app: &mut App) {
-    let beyond = lines
-        .len()
-        .saturating_sub(area.height.saturating_sub(1).into());
-    app.detail_scroll = app.detail_scroll.min(beyond);
-    let remark = match app.pane {
-        Pane::Detail => "j k scroll",
-        _ if beyond > 0 => "Tab: more",
-        _ => "",
+    let rows_below_title = usize::from(area.height.saturating_sub(1));
+    let hidden_lines = lines.len().saturating_sub(rows_below_title);
+    app.detail_scroll = app.detail_scroll.min(hidden_lines);
+    let remark = if app.pane == Pane::Detail {
+        "j k scroll"
+    } else if hidden_lines > 0 {
+        "Tab: more"
+    } else {
+        ""
     };
-    let title = printable(&app.described.detail.title);
-    let title = clip(
-        &title,
-        usize::from(area.width).saturating_sub(remark.len() + 8),
-    );
-    let mut body = canvas.rule(area, &[(title.into_owned(), Tone::Strong)], remark);
-    for line in lines
-        .iter()
-        .skip(app.detail_scroll)
-        .take(body.height.into())
-    {
-        let mut pen = canvas.pen(take_top(&mut body, 1));
-        pen.skip(1);
+    let title_room = usize::from(area.width).saturating_sub(remark.len() + RULE_DECORATION_CELLS);
+    let title = clip(&printable(&app.described.detail.title), title_room).into_owned();
+    let mut body = canvas.rule(area, &[(title, Tone::Strong)], remark);
+    for line in lines.iter().skip(app.detail_scroll).take(rows_below_title) {
+        let mut pen = canvas.next_row(&mut body);
+        pen.skip(TEXT_MARGIN);
         pen.spans(line);
     }
+}
+
+fn draw_related(canvas: &mut Canvas, area: Rect, app: &mut App) {
+    let Some(related) = &mut app.described.related else {
+        return;
+    };
+    let is_focused = app.pane == Pane::Related;
+    let title = related.sheet.notes.join(" · ");
+    let remark = if is_focused { "" } else { "Tab" };
+    let body = canvas.rule(area, &[(title, Tone::Strong)], remark);
+    table::draw_related(canvas, body, related, is_focused);
 }

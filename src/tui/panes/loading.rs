@@ -8,54 +8,61 @@ use crate::base::units::{bytes, share};
 use crate::input::{Progress, Status};
 use crate::table::Tone;
 use crate::tui::layout::take_top;
+use crate::views::detail::Span;
 
-const WIDEST: u16 = 64;
+/// Wide enough for the summary.
+const WIDEST_PANEL: u16 = 64;
+/// The file, the bar, the summary and the counts.
+const PANEL_ROWS: u16 = 4;
 
 /// `Reading nodes: 12.0 MiB of 105.1 MiB, 430.2 MiB/s`
 pub fn summary(status: &Status) -> String {
-    let total = status
-        .total_bytes
-        .map_or_else(String::new, |total| format!(" of {}", bytes(total)));
-    let rate = if status.total_bytes == Some(status.bytes) {
-        String::new()
-    } else {
-        format!(", {}/s", bytes(status.bytes_per_second()))
+    let stage = match status.stage {
+        "" => "Opening",
+        stage => stage,
     };
-    format!(
-        "{}: {}{total}{rate}",
-        if status.stage.is_empty() {
-            "Opening"
-        } else {
-            status.stage
-        },
-        bytes(status.bytes)
-    )
+    let mut summary = format!("{stage}: {}", bytes(status.bytes));
+    if let Some(total) = status.total_bytes {
+        summary += &format!(" of {}", bytes(total));
+    }
+    let has_read_all = status.total_bytes == Some(status.bytes);
+    if !has_read_all {
+        summary += &format!(", {}/s", bytes(status.bytes_per_second()));
+    }
+    summary
 }
 
+/// In the middle of the area.
 pub fn draw(canvas: &mut Canvas, area: Rect, progress: &Progress) {
-    let (status, width) = (progress.status(), area.width.min(WIDEST));
-    let mut area = Rect {
+    let status = progress.status();
+    let width = area.width.min(WIDEST_PANEL);
+    let mut panel = Rect {
         x: area.x + (area.width - width) / 2,
         width,
         ..area
     };
-    let above = area.height.saturating_sub(4) / 2;
-    take_top(&mut area, above);
+    take_top(&mut panel, area.height.saturating_sub(PANEL_ROWS) / 2);
     canvas
-        .pen(take_top(&mut area, 1))
+        .next_row(&mut panel)
         .write(file_name(&status.file), Tone::Strong);
-    let done = status
+    canvas
+        .next_row(&mut panel)
+        .spans(&progress_bar(&status, width));
+    canvas
+        .next_row(&mut panel)
+        .write(&summary(&status), Tone::Plain);
+    canvas.next_row(&mut panel).write(&status.counts, Tone::Dim);
+}
+
+/// It stays empty if the total is unknown.
+fn progress_bar(status: &Status, width: u16) -> [Span; 2] {
+    let share_read = status
         .total_bytes
         .and_then(|total| share(status.bytes, total))
-        .map_or(0, |share| (share.min(1.0) * f64::from(width)) as usize);
-    canvas.pen(take_top(&mut area, 1)).spans(&[
-        ("━".repeat(done), Tone::Series(0)),
-        ("─".repeat(usize::from(width) - done), Tone::Dim),
-    ]);
-    canvas
-        .pen(take_top(&mut area, 1))
-        .write(&summary(&status), Tone::Plain);
-    canvas
-        .pen(take_top(&mut area, 1))
-        .write(&status.counts, Tone::Dim);
+        .unwrap_or(0.0);
+    let filled = (share_read.min(1.0) * f64::from(width)) as usize;
+    [
+        ("━".repeat(filled), Tone::Series(0)),
+        ("─".repeat(usize::from(width) - filled), Tone::Dim),
+    ]
 }

@@ -1,4 +1,4 @@
-//! Drawing a frame. It costs what it shows, and it reads no file.
+//! Drawing a frame. Its cost depends on the size of the screen and not of the data, and it reads no file.
 
 mod bars;
 mod collections;
@@ -6,52 +6,34 @@ mod detail;
 mod loading;
 mod pen;
 mod popups;
+mod stack;
 mod table;
 mod timeline;
+mod wrap;
 
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use self::pen::Canvas;
 use super::app::{App, Pane};
-use super::layout::{Panes, Wishes};
+use super::layout::{PaneContents, Panes};
 use super::terminal::Drawn;
 use crate::table::{Shape, Tone};
 use crate::views::Chart;
 
 pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
-    let panes = Panes::new(buffer.area, wishes(app));
+    let panes = Panes::new(buffer.area, pane_contents(app));
     app.geometry.panes = panes;
     let mut canvas = Canvas {
         buffer,
         theme: app.theme,
         cursor: None,
     };
-    bars::header(&mut canvas, panes.header, app);
-    match app.chart() {
-        Some(Chart::Timeline(chart)) => timeline::draw(&mut canvas, panes.chart, chart, app),
-        Some(Chart::Collections(chart)) => collections::draw(&mut canvas, panes.chart, chart, app),
-        None => {}
-    }
-    match (&app.shown, &app.progress) {
-        (None, Some(progress)) => loading::draw(&mut canvas, panes.table, progress),
-        (None, None) => {}
-        (Some(_), _) => {
-            let body = bars::table_title(&mut canvas, panes.table, app);
-            match &mut app.shown {
-                Some(Ok(shown)) => table::draw_main(
-                    &mut canvas,
-                    body,
-                    &mut shown.table,
-                    app.pane == Pane::Table,
-                    &mut app.geometry,
-                ),
-                Some(Err(message)) => canvas.notice(body, message, Tone::Warning),
-                None => {}
-            }
-        }
-    }
+    bars::header::draw(&mut canvas, panes.header, app);
+    draw_chart(&mut canvas, panes.chart, app);
+    draw_table_pane(&mut canvas, panes.table, app);
     detail::draw(&mut canvas, panes.detail, app);
-    bars::footer(&mut canvas, panes.footer, app);
+    bars::footer::draw(&mut canvas, panes.footer, app);
     popups::draw(&mut canvas, app);
     let cursor = canvas.cursor;
     app.theme.finish(buffer);
@@ -61,21 +43,56 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
     }
 }
 
-fn wishes(app: &App) -> Wishes {
+fn draw_chart(canvas: &mut Canvas, area: Rect, app: &App) {
+    match app.chart() {
+        Some(Chart::Timeline(chart)) => timeline::draw(canvas, area, chart, app),
+        Some(Chart::Collections(chart)) => collections::draw(canvas, area, chart, app),
+        None => {}
+    }
+}
+
+/// The table, or why there is none. Until the first table comes, it shows the loader's progress.
+fn draw_table_pane(canvas: &mut Canvas, area: Rect, app: &mut App) {
+    if app.shown.is_none() {
+        if let Some(progress) = &app.progress {
+            loading::draw(canvas, area, progress);
+        }
+        return;
+    }
+    let body = bars::title::draw(canvas, area, app);
+    let is_focused = app.pane == Pane::Table;
+    match &mut app.shown {
+        Some(Ok(shown)) => {
+            table::draw_main(
+                canvas,
+                body,
+                &mut shown.table,
+                is_focused,
+                &mut app.geometry,
+            );
+        }
+        Some(Err(message)) => canvas.notice(body, message, Tone::Warning),
+        None => {}
+    }
+}
+
+fn pane_contents(app: &App) -> PaneContents {
     let Some(table) = app.shown().map(|shown| &shown.table) else {
-        return Wishes::default();
+        return PaneContents::default();
     };
-    let is_fixed = table.sheet.rows.shape() == Shape::Flat
+    // Folding, searching and moving in time change the number of rows, and the panes must not move with it.
+    let has_fixed_rows = table.sheet.rows.shape() == Shape::Flat
         && app.page.query.filter.is_empty()
         && app.page.time.range.is_none();
-    Wishes {
-        chart_frame: app.chart().map(|chart| match chart {
+    let row_count = u16::try_from(table.outline.roots().len()).unwrap_or(u16::MAX);
+    PaneContents {
+        chart_frame_rows: app.chart().map(|chart| match chart {
             Chart::Timeline(_) => timeline::FRAME_ROWS,
             Chart::Collections(_) => collections::FRAME_ROWS,
         }),
         has_detail: app.geometry.has_detail,
         is_detail_focused: app.pane != Pane::Table,
         prefers_rows: table.sheet.prefers_rows,
-        most_rows: is_fixed.then(|| table.outline.roots().len().try_into().unwrap_or(u16::MAX)),
+        most_table_rows: has_fixed_rows.then_some(row_count),
     }
 }

@@ -1,41 +1,54 @@
 //! The help, and the list of tables to jump to.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
+use ratatui::style::Style;
 use ratatui::widgets::{Block, Clear, Widget};
 
+use super::bars::prompt;
 use super::pen::Canvas;
 use crate::base::text::width;
 use crate::table::Tone;
 use crate::tui::app::{App, Popup};
-use crate::tui::keymap::BINDINGS;
-use crate::tui::layout::take_top;
+use crate::tui::keymap::{BINDINGS, Binding};
+use crate::tui::layout::{take_left, take_top};
+use crate::views::View;
 
+/// One on each side.
+const BORDER_CELLS: u16 = 2;
+/// Two columns and the border fill a screen of 80.
 const HELP_COLUMN_CELLS: u16 = 39;
-const SYMBOLS: [&str; 2] = [
-    "Maps: +name added  ⊡ to dictionary  ⊛ back to fast  ∥ copied  ⊙ prototype",
-    "Trees: ▸ closed  ▾ open  ↳ only child  ↻ cycle",
+/// Fits `Backspace`. A longer list of keys pushes its description to the right.
+const HELP_KEYS_CELLS: usize = 9;
+/// Below the keys.
+const HELP_LEGEND: [&str; 3] = [
+    "",
+    " Maps: +name added  ⊡ to dictionary  ⊛ back to fast  ∥ copied  ⊙ prototype",
+    " Trees: ▸ closed  ▾ open  ↳ only child  ↻ cycle",
 ];
-const JUMP_SIZE: (u16, u16) = (100, 20);
-const NAME_CELLS: usize = 19;
+/// Fixed, so that the box keeps still while the list shrinks.
+const JUMP_SIZE: Size = Size::new(100, 20);
+/// Lines up the tables' descriptions.
+const JUMP_NAME_CELLS: usize = 19;
 
 pub fn draw(canvas: &mut Canvas, app: &mut App) {
     match &mut app.popup {
-        Some(Popup::Help { scroll }) => help(canvas, scroll),
-        Some(Popup::Jump { .. }) => jump(canvas, app),
-        _ => {}
+        Some(Popup::Help { scroll }) => draw_help(canvas, scroll),
+        Some(Popup::Jump { .. }) => draw_jump_list(canvas, app),
+        Some(Popup::Search(_)) | None => {}
     }
 }
 
 /// Clears a box in the middle of the screen, and returns its inside.
-fn frame(canvas: &mut Canvas, title: &str, (width, height): (u16, u16)) -> Rect {
+fn draw_box(canvas: &mut Canvas, title: &str, wanted_inside: Size) -> Rect {
     let screen = canvas.buffer.area;
-    let (width, height) = (screen.width.min(width + 2), screen.height.min(height + 2));
-    let area = Rect::new(
-        (screen.width - width) / 2,
-        (screen.height - height) / 2,
+    let width = screen.width.min(wanted_inside.width + BORDER_CELLS);
+    let height = screen.height.min(wanted_inside.height + BORDER_CELLS);
+    let area = Rect {
+        x: (screen.width - width) / 2,
+        y: (screen.height - height) / 2,
         width,
         height,
-    );
+    };
     let block = Block::bordered().title(title);
     let inside = block.inner(area);
     Clear.render(area, canvas.buffer);
@@ -43,95 +56,68 @@ fn frame(canvas: &mut Canvas, title: &str, (width, height): (u16, u16)) -> Rect 
     inside
 }
 
-fn help(canvas: &mut Canvas, scroll: &mut usize) {
-    let columns: u16 = if canvas.buffer.area.width >= 2 * HELP_COLUMN_CELLS + 2 {
-        2
-    } else {
-        1
-    };
-    let rows = BINDINGS.len().div_ceil(columns.into());
-    let mut area = frame(
-        canvas,
-        " Keys ",
-        (
-            columns * HELP_COLUMN_CELLS,
-            (rows + 1 + SYMBOLS.len()) as u16,
-        ),
-    );
-    *scroll = (rows + 1 + SYMBOLS.len())
-        .saturating_sub(area.height.into())
-        .min(*scroll);
-    for row in *scroll..rows + 1 + SYMBOLS.len() {
-        let line = take_top(&mut area, 1);
-        let Some(symbols) = row.checked_sub(rows) else {
-            for (column, binding) in (0..).zip(BINDINGS.iter().skip(row).step_by(rows)) {
-                let keys = binding.key_names().join(" ");
-                let mut pen = canvas.pen(
-                    Rect {
-                        x: line.x + column * HELP_COLUMN_CELLS,
-                        width: HELP_COLUMN_CELLS,
-                        ..line
-                    }
-                    .intersection(line),
-                );
-                pen.spans(&[
-                    (
-                        format!(
-                            " {keys}{} ",
-                            " ".repeat(9_usize.saturating_sub(width(&keys)))
-                        ),
-                        Tone::Strong,
-                    ),
-                    (binding.help.to_owned(), Tone::Plain),
-                ]);
+/// Also brings `scroll` back within the text, since only drawing knows how much of that fits.
+fn draw_help(canvas: &mut Canvas, scroll: &mut usize) {
+    let fits_two_columns = canvas.buffer.area.width >= 2 * HELP_COLUMN_CELLS + BORDER_CELLS;
+    let columns: u16 = if fits_two_columns { 2 } else { 1 };
+    let key_rows = BINDINGS.len().div_ceil(columns.into());
+    let all_rows = key_rows + HELP_LEGEND.len();
+    let size = Size::new(columns * HELP_COLUMN_CELLS, all_rows as u16);
+    let mut area = draw_box(canvas, " Keys ", size);
+    let hidden_rows = all_rows.saturating_sub(area.height.into());
+    *scroll = hidden_rows.min(*scroll);
+    for row in *scroll..all_rows {
+        let mut line = take_top(&mut area, 1);
+        if row < key_rows {
+            // The bindings run down the first column, then down the second.
+            for binding in BINDINGS.iter().skip(row).step_by(key_rows) {
+                draw_binding(canvas, take_left(&mut line, HELP_COLUMN_CELLS), binding);
             }
-            continue;
-        };
-        canvas.pen(line).write(
-            &symbols
-                .checked_sub(1)
-                .map_or_else(String::new, |index| format!(" {}", SYMBOLS[index])),
-            Tone::Dim,
-        );
+        } else {
+            canvas
+                .pen(line)
+                .write(HELP_LEGEND[row - key_rows], Tone::Dim);
+        }
     }
 }
 
-fn jump(canvas: &mut Canvas, app: &App) {
+fn draw_binding(canvas: &mut Canvas, area: Rect, binding: &Binding) {
+    let keys = binding.key_names().join(" ");
+    let padding = " ".repeat(HELP_KEYS_CELLS.saturating_sub(width(&keys)));
+    let mut pen = canvas.pen(area);
+    pen.write(&format!(" {keys}{padding} "), Tone::Strong);
+    pen.write(binding.help, Tone::Plain);
+}
+
+fn draw_jump_list(canvas: &mut Canvas, app: &App) {
     let Some(Popup::Jump { input, selected }) = &app.popup else {
         return;
     };
-    let mut area = frame(canvas, " Jump to a table ", JUMP_SIZE);
-    super::bars::prompt(canvas, take_top(&mut area, 1), " :", input, "");
-    let first = (selected + 1).saturating_sub(area.height.into());
-    for (index, (view, has_data)) in app
-        .tables_matching(input.value())
-        .into_iter()
-        .enumerate()
-        .skip(first)
-    {
+    let mut area = draw_box(canvas, " Jump to a table ", JUMP_SIZE);
+    prompt::draw(canvas, take_top(&mut area, 1), " :", input, "");
+    let scrolled_off = (selected + 1).saturating_sub(area.height.into());
+    let tables = app.tables_matching(input.value());
+    for (index, (view, has_data)) in tables.into_iter().enumerate().skip(scrolled_off) {
         let line = take_top(&mut area, 1);
-        let name = format!(
-            "{} {:NAME_CELLS$}",
-            if index == *selected { ">" } else { " " },
-            view.name
-        );
-        let about = if has_data {
-            view.about.to_owned()
-        } else {
-            format!("(no {} here)", view.needs.what())
-        };
-        let tones = if index == *selected {
-            [Tone::Plain; 2]
-        } else {
-            [if has_data { Tone::Strong } else { Tone::Dim }, Tone::Dim]
-        };
-        canvas
-            .pen(line)
-            .spans(&[(name, tones[0]), (about, tones[1])]);
+        let name = format!("{:JUMP_NAME_CELLS$}", view.name);
+        let description = table_description(view, has_data);
+        let mut pen = canvas.pen(line);
         if index == *selected {
-            canvas
-                .buffer
-                .set_style(line, ratatui::style::Style::new().reversed());
+            pen.write(&format!("> {name}"), Tone::Plain);
+            pen.write(&description, Tone::Plain);
+            canvas.buffer.set_style(line, Style::new().reversed());
+        } else {
+            let name_tone = if has_data { Tone::Strong } else { Tone::Dim };
+            pen.write(&format!("  {name}"), name_tone);
+            pen.write(&description, Tone::Dim);
         }
+    }
+}
+
+fn table_description(view: &View, has_data: bool) -> String {
+    if has_data {
+        view.about.to_owned()
+    } else {
+        format!("(no {} here)", view.needs.what())
     }
 }

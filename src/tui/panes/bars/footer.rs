@@ -1,0 +1,127 @@
+//! The bottom row: a message or the cursor's breadcrumbs, and at the right the useful keys.
+
+use ratatui::layout::Rect;
+
+use super::prompt;
+use crate::base::text::{clip, clip_start, printable, width};
+use crate::base::units::count;
+use crate::table::Tone;
+use crate::tui::app::{App, Popup};
+use crate::tui::keymap::{Action, BINDINGS, Binding};
+use crate::tui::pane::TablePane;
+use crate::tui::panes::loading;
+use crate::tui::panes::pen::{Canvas, spans_width};
+use crate::views::detail::Span;
+
+/// More would not fit, and a tree can be thousands of rows deep.
+const MOST_PARENT_CRUMBS: usize = 11;
+/// One long name must not push out the other crumbs.
+const WIDEST_CRUMB: usize = 24;
+/// A space before the status, and one after it.
+const STATUS_MARGINS: usize = 2;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
+    if let Some(Popup::Search(input)) = &app.popup {
+        prompt::draw(canvas, area, "/", input, "Enter keeps · Esc clears ");
+        return;
+    }
+    let cells = usize::from(area.width);
+    let room_for_hints = |status: &str| cells.saturating_sub(width(status) + STATUS_MARGINS + 1);
+    let room_for_status =
+        |hints: &[Span]| cells.saturating_sub(spans_width(hints) + STATUS_MARGINS);
+    if let Some((message, tone)) = message(app) {
+        // The hints give way to a message.
+        let message = printable(&message);
+        let hints = hints(app, room_for_hints(&message));
+        let message = clip(&message, room_for_status(&hints));
+        draw_row(canvas, area, &message, tone, &hints);
+    } else {
+        // Crumbs leave half the row to the hints, and lose their start.
+        let crumbs = crumbs(app);
+        let crumbs = printable(&crumbs);
+        let hints = hints(app, room_for_hints(&crumbs).max(cells / 2));
+        let crumbs = clip_start(&crumbs, room_for_status(&hints));
+        draw_row(canvas, area, &crumbs, Tone::Plain, &hints);
+    }
+}
+
+fn draw_row(canvas: &mut Canvas, area: Rect, status: &str, tone: Tone, hints: &[Span]) {
+    let mut pen = canvas.pen(area);
+    pen.skip(1);
+    pen.write(status, tone);
+    pen.skip(pen.room().saturating_sub(spans_width(hints)));
+    pen.spans(hints);
+}
+
+/// The most urgent thing to tell the user.
+fn message(app: &App) -> Option<Span> {
+    if let Some(message) = &app.message {
+        return Some((message.clone(), Tone::Strong));
+    }
+    // The first load shows its progress in place of the table.
+    if let Some(progress) = &app.progress
+        && app.loaded.is_some()
+    {
+        return Some((loading::summary(&progress.status()), Tone::Strong));
+    }
+    let change = app.described.change_on_disk.as_ref()?;
+    Some((format!("{change}; r reloads"), Tone::Warning))
+}
+
+/// The detail's own crumbs, or else the table's.
+fn crumbs(app: &App) -> String {
+    let Some(shown) = app.shown() else {
+        return String::new();
+    };
+    let detail_crumbs = &app.described.detail.crumbs;
+    if detail_crumbs.is_empty() {
+        table_crumbs(&shown.table).join(" › ")
+    } else {
+        detail_crumbs.join(" › ")
+    }
+}
+
+/// The selected row's parents from the top down, then its place among its siblings.
+fn table_crumbs(table: &TablePane) -> Vec<String> {
+    let rows = &table.sheet.rows;
+    let columns = rows.columns();
+    let name_column = columns
+        .iter()
+        .position(|column| column.is_on_screen())
+        .unwrap_or(0);
+    let mut crumbs = Vec::new();
+    for parent in table.outline.lineage().skip(1).take(MOST_PARENT_CRUMBS) {
+        let cell = rows.cell(parent, name_column);
+        let name = columns[name_column].show(&cell);
+        crumbs.push(clip(&name, WIDEST_CRUMB).into_owned());
+    }
+    crumbs.reverse();
+    let (place, siblings) = table.outline.rank();
+    crumbs.push(format!("{} of {}", count(place), count(siblings)));
+    crumbs
+}
+
+/// The useful keys that fit, in the keymap's order.
+fn hints(app: &App, room: usize) -> Vec<Span> {
+    let mut hints: Vec<_> = BINDINGS
+        .iter()
+        .filter(|binding| app.is_useful(binding.first_action()))
+        .filter_map(hint)
+        .collect();
+    while spans_width(hints.as_flattened()) > room && !hints.is_empty() {
+        // The last hint is for the help, which stays longest.
+        let before_help = hints.len().saturating_sub(2);
+        hints.remove(before_help);
+    }
+    hints.into_flattened()
+}
+
+/// The key, and the word for what it does.
+fn hint(binding: &Binding) -> Option<[Span; 2]> {
+    let word = binding.hint?;
+    let keys = match binding.first_action() {
+        Action::Step(1) => "[ ]".to_owned(),
+        _ => binding.key_names().swap_remove(0),
+    };
+    Some([(keys, Tone::Strong), (format!(" {word}  "), Tone::Dim)])
+}

@@ -1,0 +1,173 @@
+//! Which columns fit on the screen, and how wide each is.
+//!
+//! One column is the main one, usually the rows' names. The others take the width of their content, and the main
+//! column gets what is left. While that is too little, other columns are dropped from the right, minor ones first.
+
+use super::{TablePlacement, sort_arrow};
+use crate::base::text::width;
+use crate::table::{Column, Format, Shape};
+use crate::tui::pane::TablePane;
+
+pub const COLUMN_GAP: usize = 2;
+/// Text outside the main column is cut to this, or to a quarter of the table if that is more.
+const WIDEST_SIDE_TEXT: usize = 20;
+/// One cell for each tenth.
+const NARROWEST_BAR: usize = 10;
+/// Room in the main column for a fold mark and three levels of indent.
+const TREE_PREFIX_CELLS: usize = 8;
+/// A minor column gives way before the main one gets less than this share of the table.
+const MAIN_PERCENT_BESIDE_MINOR: usize = 60;
+/// Any other column gives way before the main one gets less than this share.
+const LEAST_MAIN_PERCENT: usize = 40;
+
+#[derive(Clone, Copy)]
+pub struct FittedColumn {
+    /// Among the table's columns.
+    pub index: usize,
+    pub cells: usize,
+}
+
+/// The columns to draw in `room` cells, from left to right.
+pub fn fit_columns(table: &TablePane, room: usize, placement: TablePlacement) -> Vec<FittedColumn> {
+    let columns = table.sheet.rows.columns();
+    let on_screen: Vec<_> = (0..columns.len())
+        .filter(|&index| columns[index].is_on_screen())
+        .collect();
+    let flexible = on_screen.iter().find(|&&index| columns[index].is_flexible);
+    let Some(&main) = flexible.or(on_screen.first()) else {
+        return Vec::new();
+    };
+    let mut fitter = ColumnFitter {
+        table,
+        columns,
+        room,
+        placement,
+        main,
+        sorted: table.outline.arrangement.order.map(|(column, _)| column),
+        kept: on_screen,
+    };
+    fitter.drop_empty_columns();
+    while let Some(place) = fitter.next_to_drop() {
+        fitter.kept.remove(place);
+    }
+    fitter.share_room()
+}
+
+/// Columns are named by their index in `columns`.
+struct ColumnFitter<'a> {
+    table: &'a TablePane,
+    columns: &'a [Column],
+    room: usize,
+    placement: TablePlacement,
+    main: usize,
+    sorted: Option<usize>,
+    /// From left to right. It always includes `main`.
+    kept: Vec<usize>,
+}
+
+impl ColumnFitter<'_> {
+    fn drop_empty_columns(&mut self) {
+        self.kept.retain(|&index| {
+            let is_empty = self.table.widths[index] == 0;
+            !is_empty || index == self.main || self.sorted == Some(index)
+        });
+    }
+
+    /// A place in `kept`. `None` once the main column has its room, or is alone.
+    fn next_to_drop(&self) -> Option<usize> {
+        let last_minor = self
+            .kept
+            .iter()
+            .rposition(|&index| self.may_drop(index) && self.columns[index].is_minor);
+        let main_percent = match last_minor {
+            Some(_) => MAIN_PERCENT_BESIDE_MINOR,
+            None => LEAST_MAIN_PERCENT,
+        };
+        let least_main = self
+            .main_content_width()
+            .min(self.room * main_percent / 100);
+        if self.side_columns_width() + least_main <= self.room {
+            return None;
+        }
+        last_minor.or_else(|| self.kept.iter().rposition(|&index| self.may_drop(index)))
+    }
+
+    /// The sorted column is the last to go.
+    fn may_drop(&self, index: usize) -> bool {
+        let is_only_side_column = self.kept.len() == 2;
+        index != self.main && (self.sorted != Some(index) || is_only_side_column)
+    }
+
+    fn share_room(&self) -> Vec<FittedColumn> {
+        let left_over = self.room.saturating_sub(self.side_columns_width());
+        let main_cells = self.main_width(left_over);
+        let fit = |index: usize| {
+            let cells = if index == self.main {
+                main_cells
+            } else if self.is_bar(index) {
+                NARROWEST_BAR + left_over - main_cells
+            } else {
+                self.side_width(index)
+            };
+            FittedColumn { index, cells }
+        };
+        self.kept.iter().copied().map(fit).collect()
+    }
+
+    /// A main column that does not stretch keeps the figures near their names. A bar takes the spare room.
+    fn main_width(&self, left_over: usize) -> usize {
+        let main = &self.columns[self.main];
+        let has_bar = self.kept.iter().any(|&index| self.is_bar(index));
+        let stretches = !has_bar && (self.is_tree() || main.is_flexible);
+        if stretches {
+            return left_over;
+        }
+        let padding = if main.is_text() { COLUMN_GAP } else { 0 };
+        left_over.min(self.main_content_width() + padding)
+    }
+
+    fn main_content_width(&self) -> usize {
+        let prefix = if self.is_tree() { TREE_PREFIX_CELLS } else { 0 };
+        prefix + self.content_width(self.main)
+    }
+
+    /// All that is kept besides the main column, with the gaps.
+    fn side_columns_width(&self) -> usize {
+        self.kept
+            .iter()
+            .filter(|&&index| index != self.main)
+            .map(|&index| self.side_width(index) + COLUMN_GAP)
+            .sum()
+    }
+
+    fn side_width(&self, index: usize) -> usize {
+        let content = self.content_width(index);
+        if self.columns[index].is_text() {
+            content.min(WIDEST_SIDE_TEXT.max(self.room / 4))
+        } else {
+            content
+        }
+    }
+
+    /// What the column needs to show its title and its cells whole.
+    fn content_width(&self, index: usize) -> usize {
+        if self.is_bar(index) {
+            return NARROWEST_BAR;
+        }
+        let title = match self.placement {
+            TablePlacement::MainPane => {
+                width(&self.columns[index].title) + width(sort_arrow(self.table, index))
+            }
+            TablePlacement::DetailPane => 0,
+        };
+        self.table.widths[index].max(title)
+    }
+
+    fn is_bar(&self, index: usize) -> bool {
+        self.columns[index].format == Format::Bar
+    }
+
+    fn is_tree(&self) -> bool {
+        self.table.sheet.rows.shape() != Shape::Flat
+    }
+}

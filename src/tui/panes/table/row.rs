@@ -1,0 +1,151 @@
+//! One row of a table: its indent, its fold mark and its cells.
+
+use ratatui::style::Style;
+
+use super::fit::{COLUMN_GAP, FittedColumn};
+use crate::base::text::{clip, clip_middle, clip_start, width};
+use crate::table::{Cell, Column, Fold, Format, Shape, Tone, VisibleRow};
+use crate::tui::pane::TablePane;
+use crate::tui::panes::pen::Pen;
+
+const INDENT: &str = "  ";
+/// A deep tree slides left, so that the cursor's indent takes at most this share of the first column.
+const MOST_INDENT_PERCENT: usize = 40;
+
+/// How the rows of one frame are indented.
+#[derive(Clone, Copy)]
+pub struct Indentation {
+    /// The levels by which the tree has slid left.
+    hidden_levels: usize,
+    /// Deeper rows are drawn at this level.
+    deepest_level: usize,
+}
+
+impl Indentation {
+    pub fn new(rows: &[VisibleRow], columns: &[FittedColumn]) -> Self {
+        let first_column_cells = columns.first().map_or(0, |column| column.cells);
+        let deepest_cursor_level = first_column_cells * MOST_INDENT_PERCENT / 100 / INDENT.len();
+        let cursor = rows.iter().find(|row| row.is_cursor);
+        let excess = cursor.map_or(0, |cursor| {
+            cursor.indent.saturating_sub(deepest_cursor_level)
+        });
+        // Sliding several levels at once keeps the tree still for most moves of the cursor.
+        let levels_per_slide = (deepest_cursor_level / 2).max(1);
+        Self {
+            hidden_levels: excess.next_multiple_of(levels_per_slide),
+            deepest_level: 2 * deepest_cursor_level,
+        }
+    }
+
+    /// An ellipsis stands for an indent that has slid off the screen.
+    fn text(self, level: usize) -> String {
+        match level.checked_sub(self.hidden_levels) {
+            Some(level) => INDENT.repeat(level.min(self.deepest_level)),
+            None => "…".to_owned(),
+        }
+    }
+}
+
+pub struct RowWriter<'a> {
+    pub pen: Pen<'a>,
+    pub table: &'a TablePane,
+    pub visible: &'a VisibleRow,
+    /// Whether the row will be in reverse video.
+    pub is_highlighted: bool,
+}
+
+impl RowWriter<'_> {
+    pub fn write_cells(mut self, columns: &[FittedColumn], indentation: Indentation) {
+        let Some((&first, others)) = columns.split_first() else {
+            return;
+        };
+        if self.table.sheet.rows.shape() == Shape::Flat {
+            self.write_cell(first, None);
+        } else {
+            let prefix = indentation.text(self.visible.indent) + fold_mark(self.visible);
+            self.write_cell(first, Some(&prefix));
+        }
+        for &column in others {
+            self.write_cell(column, None);
+        }
+    }
+
+    fn write_cell(&mut self, fitted: FittedColumn, tree_prefix: Option<&str>) {
+        let rows = &self.table.sheet.rows;
+        let column = &rows.columns()[fitted.index];
+        let start = self.pen.x;
+        if let Some(prefix) = tree_prefix {
+            self.pen.write(&clip(prefix, fitted.cells), Tone::Plain);
+        }
+        let room = fitted.cells.saturating_sub((self.pen.x - start).into());
+        let mut text = cell_text(column, &rows.cell(self.visible.row, fitted.index), room);
+        if tree_prefix.is_some() && self.visible.fold == Fold::Cycle {
+            text.insert_str(0, "(cycle) ");
+        }
+        self.write_text(column, &text, room);
+        self.pen.skip_to(start, fitted.cells + COLUMN_GAP);
+    }
+
+    fn write_text(&mut self, column: &Column, text: &str, room: usize) {
+        let text = match column.format {
+            Format::Path => clip_start(text, room),
+            Format::Trail => clip_middle(text, room),
+            _ => clip(text, room),
+        };
+        if column.is_number() {
+            self.pen.skip(room.saturating_sub(width(&text)));
+        }
+        let start = self.pen.x;
+        self.pen.write(&text, self.tone(column));
+        if column.is_text() {
+            self.underline_matches(&text, start);
+        }
+    }
+
+    fn tone(&self, column: &Column) -> Tone {
+        // Coloured reverse video is hard to read.
+        if self.is_highlighted {
+            return Tone::Plain;
+        }
+        if column.is_toned {
+            return self.table.sheet.rows.tone(self.visible.row);
+        }
+        match column.format {
+            Format::Path if !column.is_identity => Tone::Link,
+            Format::Bar | Format::Drawing => Tone::Series(0),
+            Format::Id | Format::Plain => Tone::Dim,
+            _ => Tone::Plain,
+        }
+    }
+
+    /// Marks the characters that the search matched, in text that was written at `start`.
+    fn underline_matches(&mut self, text: &str, start: u16) {
+        for character in self.table.highlighter.highlights(text) {
+            if let Some((byte, _)) = text.char_indices().nth(character) {
+                let x = start + width(&text[..byte]) as u16;
+                self.pen.restyle(x, Style::new().bold().underlined());
+            }
+        }
+    }
+}
+
+fn fold_mark(visible: &VisibleRow) -> &'static str {
+    match visible.fold {
+        Fold::Leaf | Fold::Open if visible.continues_chain => "↳ ",
+        Fold::Leaf => "  ",
+        Fold::Closed => "▸ ",
+        Fold::Open => "▾ ",
+        Fold::Pending => "… ",
+        Fold::Cycle => "↻ ",
+    }
+}
+
+fn cell_text(column: &Column, cell: &Cell, room: usize) -> String {
+    match *cell {
+        Cell::Float(share) if column.format == Format::Bar => {
+            let filled = (share * room as f64).round() as usize;
+            "■".repeat(filled.min(room))
+        }
+        _ => column.show(cell).into_owned(),
+    }
+}

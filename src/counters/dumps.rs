@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::base::fold_in_order;
 use crate::input::{Line, Warnings};
@@ -15,6 +15,7 @@ pub struct Counter {
     pub value: i64,
 }
 
+/// `| c:NAME | VALUE |` or `"c:NAME"=VALUE`. Either form captures the name and the value.
 static ROW: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r#"\| ([ct]:[^ |]+) *\| *(-?[0-9]{1,15}) \|\s*$|"([ct]:[^" ]+)"=(-?[0-9]{1,15})\s*$"#,
@@ -22,19 +23,16 @@ static ROW: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is a constant")
 });
 
+/// Takes the line if it is a row of a dump.
 pub(super) fn read(line: Line, counters: &mut Vec<Counter>, warnings: &mut Warnings) -> bool {
-    let might_be_row = matches!(line.bytes.trim_ascii_end().last(), Some(b'|' | b'0'..=b'9'));
-    let text = str::from_utf8(line.bytes)
-        .ok()
-        .filter(|text| might_be_row && (text.contains("c:") || text.contains("t:")));
-    let Some((row, [name, value])) = text
-        .and_then(|text| ROW.captures(text))
-        .map(|row| row.extract())
-    else {
+    let Some(row) = find_row(line.bytes) else {
         return false;
     };
+    let (text, [name, value]) = row.extract();
+    // A row of the table form has a closing bar. In the other form only the line feed ends the value.
+    let is_whole = line.is_whole || text.starts_with('|');
     match value.parse() {
-        Ok(value) if line.is_whole || row.starts_with('|') => counters.push(Counter {
+        Ok(value) if is_whole => counters.push(Counter {
             name: name.to_owned(),
             value,
         }),
@@ -43,11 +41,23 @@ pub(super) fn read(line: Line, counters: &mut Vec<Counter>, warnings: &mut Warni
     true
 }
 
+/// Most lines are other output, so cheap tests come before the pattern.
+fn find_row(line: &[u8]) -> Option<Captures<'_>> {
+    if !matches!(line.trim_ascii_end().last(), Some(b'|' | b'0'..=b'9')) {
+        return None;
+    }
+    let text = str::from_utf8(line).ok()?;
+    if !text.contains("c:") && !text.contains("t:") {
+        return None;
+    }
+    ROW.captures(text)
+}
+
 /// The rows that describe one thing.
 #[derive(Debug, PartialEq)]
 pub struct Joined {
     pub name: String,
-    pub kind: &'static str,
+    pub kind: CounterKind,
     /// A histogram's samples, a type's objects, or a plain counter's value.
     pub count: Option<i64>,
     /// A histogram's sum, or a type's bytes.
@@ -56,45 +66,102 @@ pub struct Joined {
     pub unit: Option<&'static str>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CounterKind {
+    Plain,
+    Histogram,
+    InstanceType,
+    /// Part of an instance type, whose own row counts the same objects.
+    SubType,
+}
+
+impl CounterKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "counter",
+            Self::Histogram => "histogram",
+            Self::InstanceType => "instance type",
+            Self::SubType => "sub type",
+        }
+    }
+}
+
+/// What a row is about. Rows with the same key are joined.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum JoinKey<'a> {
+    Type(&'a str),
+    Counter(&'a str),
+}
+
+/// What one row adds to a joined one.
+enum Amount {
+    Count(i64),
+    Sum(i64),
+}
+
+#[derive(Default)]
+struct Totals {
+    count: Option<i64>,
+    sum: Option<i64>,
+}
+
+impl Totals {
+    fn add(&mut self, amount: Amount) {
+        let (total, value) = match amount {
+            Amount::Count(value) => (&mut self.count, value),
+            Amount::Sum(value) => (&mut self.sum, value),
+        };
+        *total = Some(total.unwrap_or(0).saturating_add(value));
+    }
+}
+
 /// Pairs `c:` with `t:`, and `CountOf_` with `SizeOf_`. Several dumps are summed.
 pub fn join(counters: &[Counter]) -> Vec<Joined> {
-    let halves = counters.iter().map(|counter| {
-        let (prefix, name) = counter.name.split_at(2);
-        let (key, is_sum) = match (
-            name.strip_prefix("V8.CountOf_"),
-            name.strip_prefix("V8.SizeOf_"),
-        ) {
-            (Some(name), _) => ((name, true), false),
-            (_, Some(name)) => ((name, true), true),
-            _ => ((name, false), prefix == "t:"),
-        };
-        (key, (is_sum, counter.value))
-    });
-    let sums = fold_in_order(halves, |sums: &mut [Option<i64>; 2], (is_sum, value)| {
-        let sum = sums[usize::from(is_sum)].get_or_insert(0);
-        *sum = sum.saturating_add(value);
-    });
-    let joined = sums.into_iter().map(|((name, is_type), [count, sum])| {
-        let is_part = ["CODE_TYPE-", "FIXED_ARRAY-", "CODE_AGE-"]
-            .iter()
-            .any(|part| name.contains(part));
-        let (kind, unit) = match sum {
-            _ if is_type => (
-                if is_part { "sub type" } else { "instance type" },
-                Some("B"),
-            ),
-            Some(_) => ("histogram", unit_of(name)),
-            None => ("counter", None),
-        };
-        Joined {
-            name: name.to_owned(),
-            kind,
-            count,
-            sum,
-            unit,
-        }
-    });
-    joined.collect()
+    fold_in_order(counters.iter().map(classify), Totals::add)
+        .into_iter()
+        .map(|(key, totals)| joined(key, totals))
+        .collect()
+}
+
+fn classify(counter: &Counter) -> (JoinKey<'_>, Amount) {
+    let (prefix, name) = counter.name.split_at("c:".len());
+    if let Some(type_name) = name.strip_prefix("V8.CountOf_") {
+        (JoinKey::Type(type_name), Amount::Count(counter.value))
+    } else if let Some(type_name) = name.strip_prefix("V8.SizeOf_") {
+        (JoinKey::Type(type_name), Amount::Sum(counter.value))
+    } else if prefix == "t:" {
+        (JoinKey::Counter(name), Amount::Sum(counter.value))
+    } else {
+        (JoinKey::Counter(name), Amount::Count(counter.value))
+    }
+}
+
+fn joined(key: JoinKey, totals: Totals) -> Joined {
+    let (JoinKey::Type(name) | JoinKey::Counter(name)) = key;
+    let kind = match key {
+        JoinKey::Type(_) if is_sub_type(name) => CounterKind::SubType,
+        JoinKey::Type(_) => CounterKind::InstanceType,
+        JoinKey::Counter(_) if totals.sum.is_some() => CounterKind::Histogram,
+        JoinKey::Counter(_) => CounterKind::Plain,
+    };
+    let unit = match kind {
+        CounterKind::InstanceType | CounterKind::SubType => Some("B"),
+        CounterKind::Histogram => unit_of(name),
+        CounterKind::Plain => None,
+    };
+    Joined {
+        name: name.to_owned(),
+        kind,
+        count: totals.count,
+        sum: totals.sum,
+        unit,
+    }
+}
+
+fn is_sub_type(name: &str) -> bool {
+    ["CODE_TYPE-", "FIXED_ARRAY-", "CODE_AGE-"]
+        .iter()
+        .any(|parent| name.contains(parent))
 }
 
 /// A dump prints no units, so only those that are certain are given.
@@ -125,27 +192,33 @@ mod tests {
             ("c:V8.SizeOf_MAP", 88),
             ("c:V8.CountOf_MAP", 1),
         ];
-        let joined = join(&rows.map(|(name, value)| Counter {
+        let counters = rows.map(|(name, value)| Counter {
             name: name.into(),
             value,
-        }));
-        let joined: Vec<_> = joined
-            .iter()
-            .map(|row| (row.name.as_str(), row.kind, row.count, row.sum, row.unit))
-            .collect();
-        assert_eq!(
-            joined,
-            [
-                (
-                    "V8.XMicroSeconds",
-                    "histogram",
-                    Some(2),
-                    Some(9),
-                    Some("µs")
-                ),
-                ("V8.Gauge", "counter", Some(-1), None, None),
-                ("MAP", "instance type", Some(1), Some(88), Some("B")),
-            ]
-        );
+        });
+        let expected = [
+            Joined {
+                name: "V8.XMicroSeconds".into(),
+                kind: CounterKind::Histogram,
+                count: Some(2),
+                sum: Some(9),
+                unit: Some("µs"),
+            },
+            Joined {
+                name: "V8.Gauge".into(),
+                kind: CounterKind::Plain,
+                count: Some(-1),
+                sum: None,
+                unit: None,
+            },
+            Joined {
+                name: "MAP".into(),
+                kind: CounterKind::InstanceType,
+                count: Some(1),
+                sum: Some(88),
+                unit: Some("B"),
+            },
+        ];
+        assert_eq!(join(&counters), expected);
     }
 }

@@ -1,10 +1,12 @@
 //! Where V8 spends its own time: runtime call statistics, and d8's counter dumps.
 
+mod call_groups;
 mod dumps;
 mod runtime_calls;
 
+pub use call_groups::call_group;
 pub use dumps::{Counter, join};
-pub use runtime_calls::{CallTable, Calls, call_group};
+pub use runtime_calls::{CallTable, Calls};
 
 use self::runtime_calls::TableReader;
 use crate::input::{Line, Warnings};
@@ -31,7 +33,9 @@ impl CounterReader {
     pub fn read(&mut self, line: Line, warnings: &mut Warnings) -> bool {
         let is_taken =
             self.tables.read(line, warnings) || dumps::read(line, &mut self.dumped, warnings);
-        self.records += u64::from(is_taken);
+        if is_taken {
+            self.records += 1;
+        }
         is_taken
     }
 
@@ -58,33 +62,31 @@ mod tests {
 
     use crate::testing::{load, report};
 
-    fn table(rows: &[(&str, &str, u32)]) -> String {
-        let row = |(name, time, count): &(&str, &str, u32)| {
-            format!("{name:>50}{time:>10}ms  50.00%{count:>10}  50.00%\n")
-        };
+    fn header() -> String {
         format!(
             "{:>50}        Time             Count\n",
             "Runtime Function/C++ Builtin"
-        ) + &rows.iter().map(row).collect::<String>()
+        )
+    }
+
+    fn row(name: &str, millis: &str, count: u32) -> String {
+        format!("{name:>50}{millis:>10}ms  50.00%{count:>10}  50.00%\n")
     }
 
     #[test]
     fn tables_are_summed_and_a_cut_one_is_kept_with_a_warning() {
-        let text = table(&[("Parse", "1.00", 2), ("Total", "1.00", 2)])
-            + "Parse 9.00ms 1.00% 9 1.00%\n"
-            + &table(&[("Parse", "0.29", 1)]);
+        let whole_table = header() + &row("Parse", "1.00", 2) + &row("Total", "1.00", 2);
+        let other_output = "Parse 9.00ms 1.00% 9 1.00%\n";
+        let cut_table = header() + &row("Parse", "0.29", 1);
+        let text = whole_table + other_output + &cut_table;
         assert_eq!(
             report("runtime-calls", &text, &["name", "count", "time_us"]),
             json!([["Parse", 3, 1290]])
         );
-        assert_eq!(
-            load(text).capture.files[0]
-                .warnings
-                .iter()
-                .map(|warning| warning.count)
-                .collect::<Vec<_>>(),
-            [1]
-        );
+        let loaded = load(text);
+        let warnings = loaded.capture.files[0].warnings.iter();
+        let counts: Vec<_> = warnings.map(|warning| warning.count).collect();
+        assert_eq!(counts, [1]);
     }
 
     #[test]

@@ -1,36 +1,33 @@
 //! From census records, which may be torn, lost or interleaved, to isolates and their collections.
 
+use std::cmp::Reverse;
+
 use super::census_lines::{Body, Record, TypeRecord};
+use super::completeness::{CollectionProgress, CompletenessCheck, SetProgress};
 use super::{Census, Collection, GcStats, InstanceType, Isolate, Liveness, TypeId, TypeStats};
-use crate::base::{HashMap, Id, IdVec, Strings, tally};
+use crate::base::{HashMap, Id, IdVec, Strings};
 
 /// V8 has about 400 types. The limit bounds what a damaged file can cost.
 const MOST_TYPES: usize = 4096;
-/// How many of a file's longest type lists the other sets are compared with.
-const REFERENCE_LISTINGS: usize = 8;
-
-/// The types that a set lists, empty ones included, as bits.
-type Listing = Vec<u64>;
 
 #[derive(Default)]
 pub struct Assembly {
-    names: Strings,
+    type_names: Strings,
     types: IdVec<TypeId, InstanceType>,
+    /// Each has at least one collection.
     isolates: Vec<Isolate>,
-    /// For each address, its latest isolate and how many have had it.
-    addresses: HashMap<Vec<u8>, (usize, usize)>,
+    addresses: HashMap<Vec<u8>, AddressUse>,
     /// The first isolate of the file being read. Earlier ones are other processes, whatever their address.
     first_of_file: usize,
-    /// For each isolate of this file and each of its collections, the live and the dead set's progress.
-    pending: Vec<Vec<[Pending; 2]>>,
+    /// For each isolate from `first_of_file` on, one entry for each of its collections.
+    progress: Vec<Vec<CollectionProgress>>,
 }
 
-#[derive(Default)]
-struct Pending {
-    listing: Listing,
-    /// A type came twice: another isolate's records have been mixed in.
-    is_mixed: bool,
-    has_histograms: bool,
+/// The isolates that have had one address.
+#[derive(Clone, Copy)]
+struct AddressUse {
+    latest_isolate: usize,
+    isolate_count: usize,
 }
 
 impl Assembly {
@@ -40,11 +37,35 @@ impl Assembly {
             Body::Type(stats) => self.type_named(stats.name),
             _ => None,
         };
-        let isolate = self.isolate_for(&record, time_ms);
-        let (collections, pending) = (
-            &mut self.isolates[isolate].collections,
-            &mut self.pending[isolate - self.first_of_file],
-        );
+        let (collection, progress) = self.collection_for(&record, time_ms);
+        let (census, progress) = match record.liveness {
+            Liveness::Live => (collection.live.get_or_insert_default(), &mut progress.live),
+            Liveness::Dead => (collection.dead.get_or_insert_default(), &mut progress.dead),
+        };
+        match record.body {
+            Body::Start { time_ms } => collection.time_ms = collection.time_ms.or(Some(time_ms)),
+            Body::Fields(fields) => census.fields = fields,
+            Body::BucketSizes(sizes) => census.bucket_sizes = sizes,
+            Body::Type(stats) => {
+                let Some(id) = type_id else {
+                    return false;
+                };
+                return add_type(census, progress, id, stats);
+            }
+        }
+        true
+    }
+
+    /// The latest collection of the record's isolate, or a new one if the record has another id.
+    #[inline]
+    fn collection_for(
+        &mut self,
+        record: &Record,
+        time_ms: Option<f64>,
+    ) -> (&mut Collection, &mut CollectionProgress) {
+        let isolate = self.isolate_for(record, time_ms);
+        let collections = &mut self.isolates[isolate].collections;
+        let progress = &mut self.progress[isolate - self.first_of_file];
         if collections.last().is_none_or(|last| last.id != record.id) {
             collections.push(Collection {
                 id: record.id,
@@ -52,122 +73,72 @@ impl Assembly {
                 live: None,
                 dead: None,
             });
-            pending.push(Default::default());
+            progress.push(CollectionProgress::default());
         }
-        let (Some(collection), Some([live, dead])) = (collections.last_mut(), pending.last_mut())
-        else {
-            return false;
-        };
-        let (census, pending) = match record.liveness {
-            Liveness::Live => (collection.live.get_or_insert_default(), live),
-            Liveness::Dead => (collection.dead.get_or_insert_default(), dead),
-        };
-        match record.body {
-            Body::Start { time_ms } => _ = collection.time_ms.get_or_insert(time_ms),
-            Body::Fields(fields) => census.fields = fields,
-            Body::BucketSizes(sizes) => census.bucket_sizes = sizes,
-            Body::Type(stats) => {
-                return type_id.is_some_and(|id| add_type(census, pending, id, stats));
-            }
-        }
-        true
+        let latest = collections.len() - 1;
+        (&mut collections[latest], &mut progress[latest])
     }
 
-    /// A live set whose id does not rise, or whose time falls, is a new isolate at a reused address.
     fn isolate_for(&mut self, record: &Record, time_ms: Option<f64>) -> usize {
-        let known = self.addresses.get(record.isolate).copied();
-        let continues = |&(index, _): &(usize, usize)| {
-            let Some(last) = self.isolates[index]
-                .collections
-                .last()
-                .filter(|_| index >= self.first_of_file)
-            else {
-                return false;
-            };
-            let falls = |time: f64| last.time_ms.is_some_and(|previous| time < previous);
-            match record.body {
-                Body::Start { time_ms } if record.liveness == Liveness::Live => {
-                    record.id > last.id && !falls(time_ms)
-                }
-                _ => record.id >= last.id && !time_ms.is_some_and(falls),
-            }
-        };
-        known
-            .filter(continues)
-            .map(|(index, _)| index)
-            .unwrap_or_else(|| {
-                let (index, uses) = (self.isolates.len(), known.map_or(1, |(_, uses)| uses + 1));
-                let address = String::from_utf8_lossy(record.isolate);
-                let name = if uses == 1 {
-                    address.into_owned()
-                } else {
-                    format!("{address}#{uses}")
-                };
-                self.isolates.push(Isolate {
-                    name,
-                    collections: Vec::new(),
-                    peak: 0,
-                });
-                self.pending.push(Vec::new());
-                self.addresses
-                    .insert(record.isolate.to_vec(), (index, uses));
-                index
-            })
+        if let Some(address) = self.addresses.get(record.isolate)
+            && address.latest_isolate >= self.first_of_file
+            && continues(&self.isolates[address.latest_isolate], record, time_ms)
+        {
+            return address.latest_isolate;
+        }
+        self.start_isolate(record.isolate)
     }
 
-    /// Type ids follow the interned names, which start after the empty string.
+    fn start_isolate(&mut self, address: &[u8]) -> usize {
+        let earlier = self.addresses.get(address);
+        let address_use = AddressUse {
+            latest_isolate: self.isolates.len(),
+            isolate_count: earlier.map_or(1, |earlier| earlier.isolate_count + 1),
+        };
+        self.addresses.insert(address.to_vec(), address_use);
+
+        let address = String::from_utf8_lossy(address);
+        let name = match address_use.isolate_count {
+            1 => address.into_owned(),
+            count => format!("{address}#{count}"),
+        };
+        self.isolates.push(Isolate {
+            name,
+            collections: Vec::new(),
+            peak: 0,
+        });
+        self.progress.push(Vec::new());
+        address_use.latest_isolate
+    }
+
+    /// `None` if the name is empty or not UTF-8, or if there are too many types.
     fn type_named(&mut self, name: &[u8]) -> Option<TypeId> {
-        if let Some(known) = self.names.find(name) {
+        if let Some(known) = self.type_names.find(name) {
+            // Type ids follow the interned names, which start after the empty string.
             return Some(TypeId::at(known.index().checked_sub(1)?));
         }
-        let name = str::from_utf8(name)
-            .ok()
-            .filter(|_| self.types.len() < MOST_TYPES)?;
-        self.names.intern(name);
+        if self.types.len() >= MOST_TYPES {
+            return None;
+        }
+        let name = str::from_utf8(name).ok()?;
+        self.type_names.intern(name);
         Some(self.types.push(InstanceType::named(name)))
     }
 
-    /// Judges which of the file's sets are complete, and returns how many are not. Nothing marks the end of a set, but
-    /// a build always lists the same types.
+    /// Marks which of the file's sets are complete, and returns how many are not.
     pub fn finish_file(&mut self, is_traced: bool) -> u64 {
-        let pending = std::mem::take(&mut self.pending);
-        let size = |listing: &Listing| listing.iter().map(|word| word.count_ones()).sum::<u32>();
-        let mut references = tally(pending.iter().flatten().flatten().map(|set| &set.listing));
-        references.sort_by_key(|&(listing, uses)| std::cmp::Reverse((size(listing), uses)));
-        references.truncate(REFERENCE_LISTINGS);
-        let is_alone = pending
-            .iter()
-            .flatten()
-            .flatten()
-            .filter(|set| !set.listing.is_empty())
-            .count()
-            == 1;
+        let progress = std::mem::take(&mut self.progress);
+        let check = CompletenessCheck::new(&progress, is_traced);
+        let isolates = &mut self.isolates[self.first_of_file..];
         let mut incomplete = 0;
-        for (isolate, pending) in self.isolates[self.first_of_file..].iter_mut().zip(&pending) {
-            let longest = pending
-                .iter()
-                .flatten()
-                .map(|set| size(&set.listing))
-                .max()
-                .unwrap_or(0);
-            let sets = isolate
-                .collections
-                .iter_mut()
-                .flat_map(|collection| [&mut collection.live, &mut collection.dead]);
-            for (census, set) in sets
-                .zip(pending.iter().flatten())
-                .filter_map(|(census, set)| Some((census.as_mut()?, set)))
-            {
-                let lacks_types = size(&set.listing) < longest.max(1)
-                    || references
-                        .iter()
-                        .any(|(other, _)| is_proper_subset(&set.listing, other));
-                // In the line form a dead set always follows, so a lone set was cut.
-                census.is_complete =
-                    !(lacks_types || set.is_mixed || is_alone && set.has_histograms && !is_traced);
+        for (isolate, progress) in isolates.iter_mut().zip(&progress) {
+            check.mark_sets(isolate, progress);
+            for census in isolate.collections.iter_mut().flat_map(sets_of) {
                 census.types.sort_by_key(|stats| stats.id);
                 census.types.shrink_to_fit();
-                incomplete += u64::from(!census.is_complete);
+                if !census.is_complete {
+                    incomplete += 1;
+                }
             }
         }
         self.first_of_file = self.isolates.len();
@@ -186,74 +157,91 @@ impl Assembly {
             types: self.types,
             ..GcStats::default()
         };
-        let height = |stats: &GcStats, collection: &Collection| {
-            collection
-                .live
-                .as_ref()
-                .map(|census| (census.is_complete, stats.heap_bytes(census)))
-        };
         let mut isolates = self.isolates;
         for isolate in &mut isolates {
-            let highest = isolate
-                .collections
-                .iter()
-                .enumerate()
-                .rev()
-                .max_by_key(|(_, collection)| height(&stats, collection));
-            isolate.peak = highest.map_or(0, |(index, _)| index);
+            isolate.peak = peak_of(&stats, isolate);
         }
         isolates.sort_by_cached_key(|isolate| {
-            std::cmp::Reverse(height(&stats, &isolate.collections[isolate.peak]))
+            Reverse(peak_rank(&stats, &isolate.collections[isolate.peak]))
         });
         stats.isolates = isolates;
         stats
     }
 }
 
-fn add_type(census: &mut Census, pending: &mut Pending, id: TypeId, record: TypeRecord) -> bool {
-    if record.buckets.is_some_and(|buckets| {
-        !census.bucket_sizes.is_empty() && buckets != census.bucket_sizes.len()
-    }) {
+/// A live set whose id does not rise, or whose time falls, is from a new isolate at a reused address.
+fn continues(isolate: &Isolate, record: &Record, time_ms: Option<f64>) -> bool {
+    let Some(last) = isolate.collections.last() else {
+        return false;
+    };
+    let is_earlier = |time: f64| last.time_ms.is_some_and(|previous| time < previous);
+    match record.body {
+        Body::Start { time_ms } if record.liveness == Liveness::Live => {
+            record.id > last.id && !is_earlier(time_ms)
+        }
+        _ => record.id >= last.id && !time_ms.is_some_and(is_earlier),
+    }
+}
+
+/// False if the record does not fit the set.
+fn add_type(
+    census: &mut Census,
+    progress: &mut SetProgress,
+    id: TypeId,
+    record: TypeRecord,
+) -> bool {
+    if let Some(buckets) = record.buckets
+        && !census.bucket_sizes.is_empty()
+        && buckets != census.bucket_sizes.len()
+    {
         return false;
     }
-    let (word, bit) = (id.index() / 64, 1 << (id.index() % 64));
-    pending
-        .listing
-        .resize(pending.listing.len().max(word + 1), 0);
-    if pending.listing[word] & bit != 0 {
-        pending.is_mixed = true;
+    if !progress.listing.insert(id) {
+        progress.is_mixed = true;
         return false;
     }
-    pending.listing[word] |= bit;
-    pending.has_histograms = record.buckets.is_some();
-    let TypeRecord {
-        count,
-        bytes,
-        over_allocated,
-        histogram,
-        ..
-    } = record;
-    if count > 0 || bytes > 0 {
-        let used = histogram
-            .iter()
-            .rposition(|&objects| objects > 0)
-            .map_or(0, |last| last + 1);
+    progress.has_histograms = record.buckets.is_some();
+    if record.count > 0 || record.bytes > 0 {
         census.types.push(TypeStats {
             id,
-            count,
-            bytes,
-            over_allocated,
-            histogram: histogram[..used].into(),
+            count: record.count,
+            bytes: record.bytes,
+            over_allocated: record.over_allocated,
+            histogram: without_trailing_zeros(&record.histogram).into(),
         });
     }
     true
 }
 
-fn is_proper_subset(part: &Listing, whole: &Listing) -> bool {
-    part != whole
-        && part.len() <= whole.len()
-        && part
-            .iter()
-            .zip(whole)
-            .all(|(part, whole)| part & !whole == 0)
+fn without_trailing_zeros(histogram: &[u32]) -> &[u32] {
+    match histogram.iter().rposition(|&objects| objects > 0) {
+        Some(last) => &histogram[..=last],
+        None => &[],
+    }
+}
+
+fn sets_of(collection: &mut Collection) -> impl Iterator<Item = &mut Census> {
+    collection.live.iter_mut().chain(&mut collection.dead)
+}
+
+/// The index of the first collection with the highest rank.
+fn peak_of(stats: &GcStats, isolate: &Isolate) -> usize {
+    (0..isolate.collections.len())
+        .min_by_key(|&index| Reverse(peak_rank(stats, &isolate.collections[index])))
+        .unwrap_or(0)
+}
+
+/// Fields compare in this order, so a complete live set outranks any incomplete one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PeakRank {
+    is_complete: bool,
+    live_bytes: u64,
+}
+
+fn peak_rank(stats: &GcStats, collection: &Collection) -> Option<PeakRank> {
+    let live = collection.live.as_ref()?;
+    Some(PeakRank {
+        is_complete: live.is_complete,
+        live_bytes: stats.heap_bytes(live),
+    })
 }

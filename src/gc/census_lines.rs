@@ -9,10 +9,19 @@ use super::{Fields, Liveness};
 
 /// No heap is larger, and sums of such values cannot overflow.
 const LARGEST_VALUE: u64 = 1 << 44;
+/// V8 has 15 or 16 size buckets. The limit bounds what a damaged record can cost.
 const MOST_BUCKETS: usize = 32;
+/// A number of this many digits cannot overflow a `u64`.
+const MOST_DIGITS: usize = 18;
+/// What V8 prints after the name of a type that has no objects. Most records end this way.
+const NO_OBJECTS: &[u8] = br#", "overall": 0, "count": 0, "over_allocated": 0, "histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ],"over_allocated_histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ] }"#;
+/// The length of each histogram in `NO_OBJECTS`.
+const USUAL_BUCKETS: usize = 16;
 
 pub struct Record<'a> {
+    /// The isolate's address.
     pub isolate: &'a [u8],
+    /// The collection's id.
     pub id: u64,
     pub liveness: Liveness,
     pub body: Body<'a>,
@@ -51,15 +60,14 @@ impl TypeData {
     /// `None` if the numbers cannot belong together, as when two isolates wrote at once.
     pub fn checked(self, name: &[u8]) -> Option<TypeRecord<'_>> {
         let buckets = self.histogram.len();
-        let adds_up = self
-            .histogram
-            .iter()
-            .map(|&objects| u64::from(objects))
-            .sum::<u64>()
-            == self.count;
-        let is_sound =
-            adds_up && buckets == self.over_allocated_histogram.len() && buckets <= MOST_BUCKETS;
-        (is_sound && self.overall.max(self.over_allocated) <= LARGEST_VALUE).then_some(TypeRecord {
+        let objects: u64 = self.histogram.iter().copied().map(u64::from).sum();
+        let is_consistent = objects == self.count && buckets == self.over_allocated_histogram.len();
+        let is_in_range =
+            buckets <= MOST_BUCKETS && self.overall.max(self.over_allocated) <= LARGEST_VALUE;
+        if !is_consistent || !is_in_range {
+            return None;
+        }
+        Some(TypeRecord {
             name,
             count: self.count,
             bytes: self.overall,
@@ -100,109 +108,113 @@ fn parse_any_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
         },
         "field_data" => Body::Fields(serde_json::from_slice(json).ok()?),
         "bucket_sizes" => Body::BucketSizes(record.sizes?),
-        "instance_type_data" => Body::Type(
-            serde_json::from_slice::<TypeData>(json)
-                .ok()?
-                .checked(record.instance_type_name?.as_bytes())?,
-        ),
+        "instance_type_data" => {
+            let data: TypeData = serde_json::from_slice(json).ok()?;
+            Body::Type(data.checked(record.instance_type_name?.as_bytes())?)
+        }
         _ => return None,
     };
-    let liveness = liveness(record.key.as_bytes())?;
-    Some((
-        Record {
-            isolate: record.isolate.as_bytes(),
-            id: record.id,
-            liveness,
-            body,
-        },
-        json.len(),
-    ))
+    let record = Record {
+        isolate: record.isolate.as_bytes(),
+        id: record.id,
+        liveness: parse_liveness(record.key.as_bytes())?,
+        body,
+    };
+    Some((record, json.len()))
 }
 
-fn liveness(key: &[u8]) -> Option<Liveness> {
-    [Liveness::Live, Liveness::Dead]
-        .into_iter()
-        .find(|liveness| liveness.name().as_bytes() == key)
+fn parse_liveness(key: &[u8]) -> Option<Liveness> {
+    match key {
+        b"live" => Some(Liveness::Live),
+        b"dead" => Some(Liveness::Dead),
+        _ => None,
+    }
 }
 
 /// A type's record in V8's exact spelling. These are nearly the whole file, so they do not go through serde.
 fn parse_as_v8_prints(text: &[u8]) -> Option<(Record<'_>, usize)> {
-    const NO_OBJECTS: &[u8] = br#", "overall": 0, "count": 0, "over_allocated": 0, "histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ],"over_allocated_histogram": [ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 ] }"#;
-    let mut rest = Cursor(text);
-    let isolate = rest.word_after(br#"{ "isolate": ""#)?;
-    let id = rest.number_after(br#", "id": "#)?;
-    let liveness = liveness(rest.word_after(br#", "key": ""#)?)?;
-    rest.number_after(br#", "type": "instance_type_data", "instance_type": "#)?;
-    let name = rest.word_after(br#", "instance_type_name": ""#)?;
-    let record = if rest.skip(NO_OBJECTS).is_some() {
-        TypeRecord {
-            name,
-            over_allocated: Some(0),
-            buckets: Some(16),
-            ..TypeRecord::default()
-        }
-    } else {
-        let data = TypeData {
-            overall: rest.number_after(br#", "overall": "#)?,
-            count: rest.number_after(br#", "count": "#)?,
-            over_allocated: rest.number_after(br#", "over_allocated": "#)?,
-            histogram: rest.list_after(br#", "histogram": [ "#)?,
-            over_allocated_histogram: rest.list_after(br#" ],"over_allocated_histogram": [ "#)?,
-        };
-        rest.skip(b" ] }").and_then(|()| data.checked(name))?
+    let mut cursor = Cursor { rest: text };
+    let isolate = cursor.string_after(br#"{ "isolate": ""#)?;
+    let id = cursor.number_after(br#", "id": "#)?;
+    let liveness = parse_liveness(cursor.string_after(br#", "key": ""#)?)?;
+    cursor.number_after(br#", "type": "instance_type_data", "instance_type": "#)?;
+    let name = cursor.string_after(br#", "instance_type_name": ""#)?;
+    let record = Record {
+        isolate,
+        id,
+        liveness,
+        body: Body::Type(parse_type_data(&mut cursor, name)?),
     };
-    Some((
-        Record {
-            isolate,
-            id,
-            liveness,
-            body: Body::Type(record),
-        },
-        text.len() - rest.0.len(),
-    ))
+    Some((record, text.len() - cursor.rest.len()))
 }
 
-struct Cursor<'a>(&'a [u8]);
+/// The rest of a type's record, from the end of its name.
+#[inline]
+fn parse_type_data<'a>(cursor: &mut Cursor, name: &'a [u8]) -> Option<TypeRecord<'a>> {
+    if cursor.skip(NO_OBJECTS).is_some() {
+        return Some(TypeRecord {
+            name,
+            over_allocated: Some(0),
+            buckets: Some(USUAL_BUCKETS),
+            ..TypeRecord::default()
+        });
+    }
+    let data = TypeData {
+        overall: cursor.number_after(br#", "overall": "#)?,
+        count: cursor.number_after(br#", "count": "#)?,
+        over_allocated: cursor.number_after(br#", "over_allocated": "#)?,
+        histogram: cursor.list_after(br#", "histogram": [ "#)?,
+        over_allocated_histogram: cursor.list_after(br#" ],"over_allocated_histogram": [ "#)?,
+    };
+    cursor.skip(b" ] }")?;
+    data.checked(name)
+}
+
+/// Each method expects a literal, and returns `None` at anything that V8 would not have printed.
+struct Cursor<'a> {
+    rest: &'a [u8],
+}
 
 impl<'a> Cursor<'a> {
     #[inline]
     fn skip(&mut self, literal: &[u8]) -> Option<()> {
-        self.0.strip_prefix(literal).map(|rest| self.0 = rest)
+        self.rest = self.rest.strip_prefix(literal)?;
+        Some(())
     }
 
-    /// Takes the closing quote too.
+    /// A string without escapes. The literal ends with the opening quote, and the closing one is skipped.
     #[inline]
-    fn word_after(&mut self, literal: &[u8]) -> Option<&'a [u8]> {
+    fn string_after(&mut self, literal: &[u8]) -> Option<&'a [u8]> {
         self.skip(literal)?;
-        let (word, rest) = self.0.split_at(memchr::memchr2(b'"', b'\\', self.0)?);
-        self.0 = rest.strip_prefix(b"\"")?;
-        Some(word)
+        let len = memchr::memchr2(b'"', b'\\', self.rest)?;
+        let (string, rest) = self.rest.split_at(len);
+        self.rest = rest.strip_prefix(b"\"")?;
+        Some(string)
     }
 
     #[inline]
     fn number_after(&mut self, literal: &[u8]) -> Option<u64> {
         self.skip(literal)?;
-        let (digits, rest) = self.0.split_at(
-            self.0
-                .iter()
-                .take(18)
-                .take_while(|byte| byte.is_ascii_digit())
-                .count(),
-        );
-        self.0 = rest;
-        let is_json = matches!(digits, [_] | [b'1'..=b'9', ..]);
-        is_json.then(|| {
-            digits
-                .iter()
-                .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'))
-        })
+        let start = self.rest.iter().take(MOST_DIGITS);
+        let len = start.take_while(|byte| byte.is_ascii_digit()).count();
+        let (digits, rest) = self.rest.split_at(len);
+        self.rest = rest;
+        // JSON allows no leading zeros.
+        if !matches!(digits, [_] | [b'1'..=b'9', ..]) {
+            return None;
+        }
+        let mut value = 0;
+        for digit in digits {
+            value = value * 10 + u64::from(digit - b'0');
+        }
+        Some(value)
     }
 
     #[inline]
     fn list_after(&mut self, literal: &[u8]) -> Option<Vec<u32>> {
-        let mut values = Vec::with_capacity(16);
+        let mut values = Vec::with_capacity(USUAL_BUCKETS);
         values.push(self.number_after(literal)?.try_into().ok()?);
-        while self.0.first() == Some(&b',') {
+        while self.rest.first() == Some(&b',') {
             values.push(self.number_after(b", ")?.try_into().ok()?);
         }
         Some(values)
@@ -217,24 +229,21 @@ static TEXT_FORM: LazyLock<Regex> = LazyLock::new(|| {
 /// A line of V8 5.1, with its collection's time. Sizes are KiB, rounded down.
 pub fn parse_text(line: &[u8]) -> Option<(Record<'_>, f64)> {
     let (_, [isolate, time, id, name, count, kib]) = TEXT_FORM.captures(line)?.extract();
-    let (count, kib): (u64, u64) = (parse(count)?, parse(kib)?);
-    let body = Body::Type(TypeRecord {
+    let stats = TypeRecord {
         name,
-        count,
-        bytes: kib * 1024,
+        count: parse_number(count)?,
+        bytes: parse_number::<u64>(kib)? * 1024,
         ..TypeRecord::default()
-    });
-    Some((
-        Record {
-            isolate,
-            id: parse(id)?,
-            liveness: Liveness::Live,
-            body,
-        },
-        parse(time)?,
-    ))
+    };
+    let record = Record {
+        isolate,
+        id: parse_number(id)?,
+        liveness: Liveness::Live,
+        body: Body::Type(stats),
+    };
+    Some((record, parse_number(time)?))
 }
 
-pub fn parse<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
+fn parse_number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
     str::from_utf8(digits).ok()?.parse().ok()
 }

@@ -15,6 +15,17 @@ pub enum Role {
 }
 
 impl Role {
+    fn of_type(name: &str) -> Self {
+        let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        if has_prefix(&["*", "WASTED_"]) {
+            Self::Overlay
+        } else if has_prefix(&["SCRIPT_SOURCE_EXTERNAL_", "STRING_EXTERNAL_RESOURCE_"]) {
+            Self::External
+        } else {
+            Self::Heap
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Heap => "heap",
@@ -102,7 +113,12 @@ static GROUP_PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants")
 });
 
-/// The first entry whose text occurs in a name explains it.
+fn group_of_type(name: &str) -> Option<&'static Group> {
+    let first_match = GROUP_PATTERNS.matches(name).iter().next()?;
+    Some(&GROUPS[first_match])
+}
+
+/// Part of a type's name, and what it means. The first part that occurs in a name explains it.
 const MEANINGS: &[(&str, &str)] = &[
     (
         "WASTED_",
@@ -193,43 +209,40 @@ pub struct InstanceType {
 
 impl InstanceType {
     pub(super) fn named(name: &str) -> Self {
-        let starts = |prefixes: [&str; 2]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-        let role = match () {
-            () if starts(["*", "WASTED_"]) => Role::Overlay,
-            () if starts(["SCRIPT_SOURCE_EXTERNAL_", "STRING_EXTERNAL_RESOURCE_"]) => {
-                Role::External
-            }
-            () => Role::Heap,
+        let role = Role::of_type(name);
+        let group = match role {
+            Role::Heap | Role::External => group_of_type(name),
+            Role::Overlay => None,
         };
-        let group = GROUP_PATTERNS
-            .matches(name)
-            .iter()
-            .next()
-            .map(|index| &GROUPS[index]);
         Self {
             name: name.to_owned(),
             role,
-            group: group.filter(|_| role != Role::Overlay),
+            group,
         }
     }
 
     pub fn meaning(&self) -> Option<&'static str> {
-        let hidden_class = "Hidden classes (a JavaScript Map is JS_MAP_TYPE).";
-        let listed = MEANINGS
-            .iter()
-            .find(|(text, _)| self.name.contains(text))
-            .map(|(_, meaning)| *meaning);
-        listed.or(self.name.starts_with("MAP_").then_some(hidden_class))
+        for &(part, meaning) in MEANINGS {
+            if self.name.contains(part) {
+                return Some(meaning);
+            }
+        }
+        // `MAP_` also occurs inside the names of other types, so it counts only at the start.
+        if self.name.starts_with("MAP_") {
+            return Some("Hidden classes (a JavaScript Map is JS_MAP_TYPE).");
+        }
+        None
     }
 
     /// The real type that a starred type of V8 5.1 and 6.2 subdivides. Code ages split code again, and have none.
     pub fn subdivides(&self) -> Option<&'static str> {
-        match self.name.strip_prefix('*')? {
-            name if name.starts_with("FIXED_ARRAY_") => Some("FIXED_ARRAY_TYPE"),
-            name if name.starts_with("CODE_") && !name.starts_with("CODE_AGE_") => {
-                Some("CODE_TYPE")
-            }
-            _ => None,
+        let name = self.name.strip_prefix('*')?;
+        if name.starts_with("FIXED_ARRAY_") {
+            Some("FIXED_ARRAY_TYPE")
+        } else if name.starts_with("CODE_") && !name.starts_with("CODE_AGE_") {
+            Some("CODE_TYPE")
+        } else {
+            None
         }
     }
 }

@@ -3,15 +3,19 @@
 mod assembly;
 mod census;
 mod census_lines;
+mod completeness;
+mod fields;
 mod groups;
 mod pauses;
 mod reader;
 #[cfg(test)]
 pub mod tests;
 mod traces;
+mod trends;
 mod zones;
 
-pub use census::{Census, Collection, Fields, Isolate, Liveness, TypeId, TypeStats};
+pub use census::{Census, Collection, Isolate, Liveness, TypeId, TypeStats};
+pub use fields::Fields;
 pub use groups::{InstanceType, Role};
 pub use pauses::Pause;
 pub use reader::GcReader;

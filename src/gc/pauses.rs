@@ -7,153 +7,229 @@ use serde::Deserialize;
 
 use crate::base::units::millis_to_micros;
 
+/// Over eleven days. A longer pause is a damaged number.
+const LONGEST_PAUSE_MS: f64 = 1e9;
+const BYTES_PER_MIB: f64 = 1024.0 * 1024.0;
+/// How the `--trace-gc` line of each known collector starts.
+const SUMMARY_STARTS: [&str; 3] = ["Scav", "Mark-", "Minor"];
+/// How the two forms of `--trace-gc-nvp` start.
+const PAIRS_START: &str = "pause=";
+const JSON_START: &str = "GC: {";
+
 #[derive(Debug, PartialEq)]
 pub struct Pause {
     pub isolate: String,
     /// Since that isolate started.
     pub time_ms: u64,
-    pub kind: String,
+    pub kind: PauseKind,
     pub pause_us: u64,
-    /// Before and after. Only `--trace-gc-nvp` has exact sizes.
-    pub exact_bytes: Option<(u64, u64)>,
-    /// Before and after, from the tenths of a MiB that `--trace-gc` prints.
-    pub rounded_bytes: Option<(u64, u64)>,
+    /// Only `--trace-gc-nvp` has exact sizes.
+    pub exact_bytes: Option<HeapSizes>,
+    /// From the tenths of a MiB that `--trace-gc` prints.
+    pub rounded_bytes: Option<HeapSizes>,
     pub reason: Option<String>,
+}
+
+/// The bytes in the heap before and after a collection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HeapSizes {
+    pub before: u64,
+    pub after: u64,
+}
+
+impl HeapSizes {
+    fn if_both(before: Option<u64>, after: Option<u64>) -> Option<Self> {
+        Some(Self {
+            before: before?,
+            after: after?,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PauseKind {
+    Scavenge,
+    MarkCompact,
+    MinorMarkSweep,
+    /// A collector that is not known here, as V8 spelled it.
+    Other(String),
+}
+
+impl PauseKind {
+    /// The spelling depends on the version and on the flag.
+    fn parse(spelling: &str) -> Self {
+        match spelling.trim_start_matches("Incremental ") {
+            "Scavenge" | "s" => Self::Scavenge,
+            "Mark-sweep" | "Mark-Compact" | "ms" | "mc" => Self::MarkCompact,
+            "Minor Mark-Sweep" | "mms" => Self::MinorMarkSweep,
+            _ => Self::Other(spelling.to_owned()),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Scavenge => "scavenge",
+            Self::MarkCompact => "mark-compact",
+            Self::MinorMarkSweep => "minor-mark-sweep",
+            Self::Other(name) => name,
+        }
+    }
 }
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a constant")
 }
 
+/// `[PID:ISOLATE]  TIME ms: `. Captures the isolate and the time.
 static PREFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\[[0-9]+:((?:0x)?[0-9a-fA-F]+)(?::[0-9]+)?\] +([0-9]{1,12}) ms: "));
+/// `Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms`. Captures the kind, the sizes before and after, and the pause.
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^([A-Za-z][A-Za-z -]*?)(?: \([a-z, -]+\))* ([0-9.]+) \([0-9.]+\) -> ([0-9.]+) \([0-9.]+\) MB, +",
         r"(?:pooled: +[0-9.]+ MB, +)?([0-9]{1,9}\.[0-9]+) / [0-9.]+ ms",
     ))
 });
-/// V8 13.6 leaves out one space, so pairs are searched for, not split.
+/// `name=value`. V8 13.6 leaves out one space, so pairs are searched for, not split.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r"([a-z_][a-z_.]*)=([a-z]+|[0-9.]+)"));
 
-/// A crash repeats recent lines, cut short and run together, so one line can hold several.
-pub fn parse_line(line: &str) -> Vec<Result<Pause, Damaged>> {
-    let prefixes: Vec<_> = PREFIX.captures_iter(line).collect();
-    let ends = prefixes
-        .iter()
-        .skip(1)
-        .map(|next| next.get_match().start())
-        .chain([line.len()]);
-    let pauses = prefixes.iter().zip(ends).filter_map(|(prefix, end)| {
-        let text = &line[prefix.get_match().end()..end];
-        let pause = Pause {
-            isolate: prefix[1].to_owned(),
-            time_ms: prefix[2].parse().ok()?,
-            kind: String::new(),
-            pause_us: 0,
-            exact_bytes: None,
-            rounded_bytes: None,
-            reason: None,
-        };
-        let parsed = match text {
-            _ if text.starts_with("pause=") => from_pairs(pause, text),
-            _ if text.starts_with("GC: {") => from_json(pause, &text["GC: ".len()..]),
-            _ if ["Scav", "Mark-", "Minor"]
-                .iter()
-                .any(|kind| text.starts_with(kind)) =>
-            {
-                from_summary(pause, text)
-            }
-            // The same prefix also starts lines that are no collections.
-            _ => Some(from_summary(pause, text)?),
-        };
-        Some(parsed.ok_or(Damaged))
-    });
-    pauses.collect()
+/// What one line holds. A crash repeats recent lines, cut short and run together, so there can be several pauses.
+#[derive(Default)]
+pub struct PauseLine {
+    pub pauses: Vec<Pause>,
+    /// Some text starts as a pause does, but cannot be read.
+    pub is_damaged: bool,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Damaged;
+#[derive(Clone, Copy)]
+struct Prefix<'a> {
+    isolate: &'a str,
+    time_ms: u64,
+}
 
-fn from_summary(pause: Pause, text: &str) -> Option<Pause> {
-    let (whole, [kind, before, after, millis]) = SUMMARY.captures(text)?.extract();
-    let bytes = |mib: &str| Some((mib.parse::<f64>().ok()? * f64::from(1 << 20)) as u64);
-    let mut reason = text[whole.len()..].trim();
-    while reason.starts_with('(') {
-        reason = reason
-            .split_once(')')
-            .map_or("", |(_note, rest)| rest.trim_start());
+/// `None` if the line has no pause, whole or damaged.
+pub fn parse_line(line: &str) -> Option<PauseLine> {
+    let mut found = PauseLine::default();
+    let mut prefixes = PREFIX.captures_iter(line).peekable();
+    while let Some(captures) = prefixes.next() {
+        let start = captures.get_match().end();
+        let end = prefixes
+            .peek()
+            .map_or(line.len(), |next| next.get_match().start());
+        let text = &line[start..end];
+        let (_, [isolate, time_ms]) = captures.extract();
+        let Ok(time_ms) = time_ms.parse() else {
+            continue;
+        };
+        match parse_pause(Prefix { isolate, time_ms }, text) {
+            Some(pause) => found.pauses.push(pause),
+            None if starts_as_a_pause(text) => found.is_damaged = true,
+            // The same prefix also starts lines that are not about a collection.
+            None => {}
+        }
     }
+    if found.pauses.is_empty() && !found.is_damaged {
+        return None;
+    }
+    Some(found)
+}
+
+fn starts_as_a_pause(text: &str) -> bool {
+    let is_summary = SUMMARY_STARTS.iter().any(|start| text.starts_with(start));
+    is_summary || text.starts_with(PAIRS_START) || text.starts_with(JSON_START)
+}
+
+fn parse_pause(prefix: Prefix, text: &str) -> Option<Pause> {
+    if text.starts_with(PAIRS_START) {
+        from_pairs(prefix, text)
+    } else if text.starts_with(JSON_START) {
+        from_json(prefix, text.strip_prefix("GC: ")?)
+    } else {
+        from_summary(prefix, text)
+    }
+}
+
+/// The form of `--trace-gc`.
+fn from_summary(prefix: Prefix, text: &str) -> Option<Pause> {
+    let (summary, [kind, before, after, millis]) = SUMMARY.captures(text)?.extract();
+    let bytes = |mib: &str| Some((mib.parse::<f64>().ok()? * BYTES_PER_MIB) as u64);
     Some(Pause {
-        kind: normal_kind(kind),
+        isolate: prefix.isolate.to_owned(),
+        time_ms: prefix.time_ms,
+        kind: PauseKind::parse(kind),
         pause_us: millis_to_micros(millis.parse().ok()?),
-        rounded_bytes: bytes(before).zip(bytes(after)),
-        reason: Some(reason.trim_end_matches([';', '.']).to_owned())
-            .filter(|reason| !reason.is_empty()),
-        ..pause
+        exact_bytes: None,
+        rounded_bytes: HeapSizes::if_both(bytes(before), bytes(after)),
+        reason: parse_reason(&text[summary.len()..]),
     })
 }
 
-fn from_pairs(pause: Pause, text: &str) -> Option<Pause> {
-    // The last value may have been cut, and is never one that is needed.
-    let whole_pairs = text.trim_end().rsplit_once(' ')?.0;
-    let pairs: Vec<_> = PAIR
-        .captures_iter(whole_pairs)
-        .map(|pair| pair.extract::<2>().1)
-        .collect();
-    let value = |keys: &[&str]| {
-        pairs
-            .iter()
-            .find(|[key, _]| keys.contains(key))
-            .map(|[_, value]| *value)
-    };
-    let before =
-        value(&["total_size_before", "start_object_size"]).and_then(|bytes| bytes.parse().ok());
-    let after =
-        value(&["total_size_after", "end_object_size"]).and_then(|bytes| bytes.parse().ok());
-    Some(Pause {
-        kind: normal_kind(value(&["gc"])?),
-        pause_us: checked_micros(value(&["pause"])?.parse().ok()?)?,
-        exact_bytes: before.zip(after),
-        ..pause
-    })
-}
-
-/// From V8 14.6.
-fn from_json(pause: Pause, json: &str) -> Option<Pause> {
-    #[derive(Deserialize)]
-    struct Record {
-        pause: f64,
-        gc: String,
-        reason: Option<String>,
-        start_object_size: Option<u64>,
-        end_object_size: Option<u64>,
+/// The reason comes last, after any notes in parentheses.
+fn parse_reason(after_summary: &str) -> Option<String> {
+    let mut rest = after_summary.trim();
+    while rest.starts_with('(') {
+        let (_note, after_note) = rest.split_once(')')?;
+        rest = after_note.trim_start();
     }
-    let record: Record = serde_json::Deserializer::from_str(json)
-        .into_iter()
-        .next()?
-        .ok()?;
+    match rest.trim_end_matches([';', '.']) {
+        "" => None,
+        reason => Some(reason.to_owned()),
+    }
+}
+
+/// The form of `--trace-gc-nvp` before V8 14.6.
+fn from_pairs(prefix: Prefix, text: &str) -> Option<Pause> {
+    // The last value may have been cut, and is never one that is needed.
+    let (whole_pairs, _last) = text.trim_end().rsplit_once(' ')?;
+    let pairs: Vec<[&str; 2]> = PAIR
+        .captures_iter(whole_pairs)
+        .map(|pair| pair.extract().1)
+        .collect();
+    let value = |names: &[&str]| {
+        let [_, value] = pairs.iter().find(|[name, _]| names.contains(name))?;
+        Some(*value)
+    };
+    let bytes = |names: &[&str]| value(names)?.parse().ok();
+    let before = bytes(&["total_size_before", "start_object_size"]);
+    let after = bytes(&["total_size_after", "end_object_size"]);
     Some(Pause {
-        kind: normal_kind(&record.gc),
+        isolate: prefix.isolate.to_owned(),
+        time_ms: prefix.time_ms,
+        kind: PauseKind::parse(value(&["gc"])?),
+        pause_us: checked_micros(value(&["pause"])?.parse().ok()?)?,
+        exact_bytes: HeapSizes::if_both(before, after),
+        rounded_bytes: None,
+        reason: None,
+    })
+}
+
+#[derive(Deserialize)]
+struct JsonPause {
+    pause: f64,
+    gc: String,
+    reason: Option<String>,
+    start_object_size: Option<u64>,
+    end_object_size: Option<u64>,
+}
+
+/// The form of `--trace-gc-nvp` from V8 14.6.
+fn from_json(prefix: Prefix, json: &str) -> Option<Pause> {
+    let mut values = serde_json::Deserializer::from_str(json).into_iter::<JsonPause>();
+    let record = values.next()?.ok()?;
+    Some(Pause {
+        isolate: prefix.isolate.to_owned(),
+        time_ms: prefix.time_ms,
+        kind: PauseKind::parse(&record.gc),
         pause_us: checked_micros(record.pause)?,
-        exact_bytes: record.start_object_size.zip(record.end_object_size),
+        exact_bytes: HeapSizes::if_both(record.start_object_size, record.end_object_size),
+        rounded_bytes: None,
         reason: record.reason,
-        ..pause
     })
 }
 
 fn checked_micros(millis: f64) -> Option<u64> {
-    (0.0..1e9)
-        .contains(&millis)
-        .then(|| millis_to_micros(millis))
-}
-
-fn normal_kind(kind: &str) -> String {
-    match kind.trim_start_matches("Incremental ") {
-        "Scavenge" | "s" => "scavenge",
-        "Mark-sweep" | "Mark-Compact" | "ms" | "mc" => "mark-compact",
-        "Minor Mark-Sweep" | "mms" => "minor-mark-sweep",
-        _ => kind,
+    if !(0.0..LONGEST_PAUSE_MS).contains(&millis) {
+        return None;
     }
-    .to_owned()
+    Some(millis_to_micros(millis))
 }

@@ -39,96 +39,147 @@ pub struct GcReader {
     assembly: Assembly,
     pauses: Vec<Pause>,
     zones: ZoneReader,
-    /// The pauses so far, once a crash report has started to repeat them.
-    before_crash: Option<HashSet<(String, u64, u64)>>,
+    /// `Some` once a crash report has started to repeat recent pauses: all pauses that have been read.
+    known_pauses: Option<HashSet<PauseKey>>,
+    /// The current file is a trace with object statistics.
     is_traced: bool,
     /// Whole records over all files.
     pub records: u64,
 }
 
+/// What a line holds of the collector's records.
+enum Found {
+    Whole,
+    Torn,
+    Nothing,
+}
+
+impl Found {
+    fn whole_if(is_whole: bool) -> Self {
+        if is_whole { Self::Whole } else { Self::Torn }
+    }
+}
+
+/// Enough of a pause to know it when a crash report repeats it.
+#[derive(PartialEq, Eq, Hash)]
+struct PauseKey {
+    isolate: String,
+    time_ms: u64,
+    pause_us: u64,
+}
+
+impl PauseKey {
+    fn of(pause: &Pause) -> Self {
+        Self {
+            isolate: pause.isolate.clone(),
+            time_ms: pause.time_ms,
+            pause_us: pause.pause_us,
+        }
+    }
+}
+
 impl GcReader {
     /// Takes the line if it holds one of the collector's records, whole or not.
     pub fn read(&mut self, line: Line, warnings: &mut Warnings) -> bool {
-        let (markers, text) = (&*MARKERS, line.bytes);
-        let is_whole = if let Some(start) = markers.census.find(text) {
-            self.read_censuses(&text[start..])
-        } else if let Some(start) = markers.zones.iter().find_map(|marker| marker.find(text)) {
-            self.zones.read(&text[start..]).is_some()
-        } else if markers.text_census.find(text).is_some() {
-            let record = census_lines::parse_text(text).filter(|_| line.is_whole);
-            record.is_some_and(|(record, time_ms)| self.assembly.add(record, Some(time_ms)))
-        } else if let Some(is_whole) = markers
-            .pause
-            .find(text)
-            .and_then(|_| self.read_pauses(text))
-        {
-            is_whole
-        } else {
-            if markers.crash.find(text).is_some() {
-                self.before_crash
-                    .get_or_insert_with(|| self.pauses.iter().map(identity).collect());
+        match self.read_records(line) {
+            Found::Whole => self.records += 1,
+            Found::Torn => warnings.at_line(TORN, line.number),
+            Found::Nothing => {
+                self.watch_for_crash(line.bytes);
+                return false;
             }
-            return false;
-        };
-        self.records += u64::from(is_whole);
-        if !is_whole {
-            warnings.at_line(TORN, line.number);
         }
         true
     }
 
+    fn read_records(&mut self, line: Line) -> Found {
+        let markers = &*MARKERS;
+        let text = line.bytes;
+        if let Some(start) = markers.census.find(text) {
+            self.read_json_census(&text[start..])
+        } else if let Some(start) = markers.zones.iter().find_map(|marker| marker.find(text)) {
+            Found::whole_if(self.zones.read(&text[start..]).is_some())
+        } else if markers.text_census.find(text).is_some() {
+            self.read_text_census(line)
+        } else if markers.pause.find(text).is_some() {
+            self.read_pauses(text)
+        } else {
+            Found::Nothing
+        }
+    }
+
     /// After a torn record nothing on the line is trusted: what follows may end in another isolate's numbers.
-    fn read_censuses(&mut self, mut text: &[u8]) -> bool {
+    fn read_json_census(&mut self, mut text: &[u8]) -> Found {
         loop {
             let Some((record, len)) = census_lines::parse_json(text) else {
-                return false;
+                return Found::Torn;
             };
             if !self.assembly.add(record, None) {
-                return false;
+                return Found::Torn;
             }
             let Some(next) = MARKERS.census.find(&text[len..]) else {
-                return true;
+                return Found::Whole;
             };
             text = &text[len + next..];
         }
     }
 
-    /// Whether the line's pauses were whole, or `None` if it has none.
-    fn read_pauses(&mut self, text: &[u8]) -> Option<bool> {
-        let found = pauses::parse_line(&String::from_utf8_lossy(text));
-        let is_whole = self.before_crash.is_some() || found.iter().all(Result::is_ok);
-        let any = !found.is_empty();
-        for pause in found.into_iter().flatten() {
-            if self
-                .before_crash
-                .as_mut()
-                .is_none_or(|known| known.insert(identity(&pause)))
-            {
+    fn read_text_census(&mut self, line: Line) -> Found {
+        // The record ends in a number, so only the line feed shows that it is whole.
+        if !line.is_whole {
+            return Found::Torn;
+        }
+        match census_lines::parse_text(line.bytes) {
+            Some((record, time_ms)) => Found::whole_if(self.assembly.add(record, Some(time_ms))),
+            None => Found::Torn,
+        }
+    }
+
+    fn read_pauses(&mut self, text: &[u8]) -> Found {
+        let Some(line) = pauses::parse_line(&String::from_utf8_lossy(text)) else {
+            return Found::Nothing;
+        };
+        let Some(known_pauses) = &mut self.known_pauses else {
+            self.pauses.extend(line.pauses);
+            return Found::whole_if(!line.is_damaged);
+        };
+        for pause in line.pauses {
+            let is_new = known_pauses.insert(PauseKey::of(&pause));
+            if is_new {
                 self.pauses.push(pause);
             }
         }
-        any.then_some(is_whole)
+        // V8 itself cuts the lines of a crash report short, so that is worth no warning.
+        Found::Whole
+    }
+
+    fn watch_for_crash(&mut self, text: &[u8]) {
+        if self.known_pauses.is_none() && MARKERS.crash.find(text).is_some() {
+            self.known_pauses = Some(self.pauses.iter().map(PauseKey::of).collect());
+        }
     }
 
     /// Events must come in each isolate's order.
     pub fn read_traced_census(&mut self, json: &str, liveness: Liveness, warnings: &mut Warnings) {
         self.is_traced = true;
-        let is_whole = traces::records(json, liveness).is_some_and(|records| {
-            records
-                .into_iter()
-                .all(|record| self.assembly.add(record, None))
-        });
-        self.count_traced(is_whole, warnings);
+        let Some(records) = traces::records(json, liveness) else {
+            warnings.add(DAMAGED_PAYLOAD, 1);
+            return;
+        };
+        for record in records {
+            if !self.assembly.add(record, None) {
+                warnings.add(DAMAGED_PAYLOAD, 1);
+                return;
+            }
+        }
+        self.records += 1;
     }
 
     pub fn read_traced_zones(&mut self, json: &str, warnings: &mut Warnings) {
-        let is_whole = self.zones.read(json.as_bytes()).is_some();
-        self.count_traced(is_whole, warnings);
-    }
-
-    fn count_traced(&mut self, is_whole: bool, warnings: &mut Warnings) {
-        self.records += u64::from(is_whole);
-        warnings.add(DAMAGED_PAYLOAD, (!is_whole).into());
+        match self.zones.read(json.as_bytes()) {
+            Some(()) => self.records += 1,
+            None => warnings.add(DAMAGED_PAYLOAD, 1),
+        }
     }
 
     pub fn collections(&self) -> usize {
@@ -136,12 +187,10 @@ impl GcReader {
     }
 
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
-        warnings.add(
-            INCOMPLETE,
-            self.assembly
-                .finish_file(std::mem::take(&mut self.is_traced)),
-        );
-        self.before_crash = None;
+        let incomplete_sets = self.assembly.finish_file(self.is_traced);
+        warnings.add(INCOMPLETE, incomplete_sets);
+        self.is_traced = false;
+        self.known_pauses = None;
     }
 
     pub fn finish(self) -> GcStats {
@@ -151,8 +200,4 @@ impl GcReader {
             ..self.assembly.finish()
         }
     }
-}
-
-fn identity(pause: &Pause) -> (String, u64, u64) {
-    (pause.isolate.clone(), pause.time_ms, pause.pause_us)
 }

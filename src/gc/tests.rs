@@ -1,18 +1,20 @@
 use serde_json::json;
 
+use super::{Census, InstanceType};
 use crate::testing::{load, report};
 
 /// One set in V8's spelling. Each type has one object.
 fn set(isolate: &str, id: u32, key: &str, types: &[(&str, u32)]) -> String {
     let head = format!(r#"{{ "isolate": "{isolate}", "id": {id}, "key": "{key}", "type": "#);
-    let record = |&(name, bytes): &(&str, u32)| {
-        format!(
+    let mut text = format!("{head}\"gc_descriptor\", \"time\": {id}.5 }}\n");
+    text += &format!("{head}\"bucket_sizes\", \"sizes\": [ 32, 64 ] }}\n");
+    for (name, bytes) in types {
+        text += &format!(
             r#"{head}"instance_type_data", "instance_type": 1, "instance_type_name": "{name}", "overall": {bytes}, "count": 1, "over_allocated": 0, "histogram": [ 1, 0 ],"over_allocated_histogram": [ 0, 0 ] }}"#
-        ) + "\n"
-    };
-    format!(
-        "{head}\"gc_descriptor\", \"time\": {id}.5 }}\n{head}\"bucket_sizes\", \"sizes\": [ 32, 64 ] }}\n"
-    ) + &types.iter().map(record).collect::<String>()
+        );
+        text += "\n";
+    }
+    text
 }
 
 fn collection(isolate: &str, id: u32, types: &[(&str, u32)]) -> String {
@@ -52,15 +54,11 @@ fn totals_count_neither_overlays_nor_off_heap_bytes() {
 #[test]
 fn prefixes_other_output_and_other_spacing_change_nothing() {
     let clean = collection("0x1", 4, &TYPES);
-    let noisy: String = clean
-        .lines()
-        .map(|line| {
-            format!(
-                "I/v8 ( 4321): {}\r\n{{\"type\":\"progress\",\"id\":1}}\n",
-                line.replace("[ ", "[")
-            )
-        })
-        .collect();
+    let mut noisy = String::new();
+    for line in clean.lines() {
+        noisy += &format!("I/v8 ( 4321): {}\r\n", line.replace("[ ", "["));
+        noisy += "{\"type\":\"progress\",\"id\":1}\n";
+    }
     assert_eq!(
         report("instance-types", noisy, &["type", "bytes"]),
         report("instance-types", clean, &["type", "bytes"])
@@ -143,70 +141,48 @@ fn a_trace_is_put_in_order_of_time() {
 
 #[test]
 fn names_of_any_version_find_a_group() {
-    let group = |name| {
-        super::InstanceType::named(name)
-            .group
-            .map(|group| group.name)
-    };
-    let names = [
-        "JS_MAP_TYPE",
-        "MAP_STABLE_TYPE",
-        "JS_FUNCTION_WITH_PROTOTYPE_TYPE",
-        "SEQ_ONE_BYTE_STRING_TYPE",
-        "NOVEL",
-        "*CODE_STUB",
-    ];
-    assert_eq!(
-        names.map(group),
-        [
-            Some("objects"),
-            Some("shapes"),
-            Some("closures"),
-            Some("strings"),
-            Some("other"),
-            None
-        ]
-    );
+    let group = |name| InstanceType::named(name).group.map(|group| group.name);
+    assert_eq!(group("JS_MAP_TYPE"), Some("objects"));
+    assert_eq!(group("MAP_STABLE_TYPE"), Some("shapes"));
+    assert_eq!(group("JS_FUNCTION_WITH_PROTOTYPE_TYPE"), Some("closures"));
+    assert_eq!(group("SEQ_ONE_BYTE_STRING_TYPE"), Some("strings"));
+    assert_eq!(group("NOVEL"), Some("other"));
+    assert_eq!(group("*CODE_STUB"), None);
 }
 
 #[test]
 fn fifteen_buckets_start_one_step_higher() {
-    let bounds = |buckets: u32, bucket| {
-        super::Census {
-            bucket_sizes: (0..buckets).map(|step| 32 << step).collect(),
-            ..Default::default()
-        }
-        .bucket_bounds(bucket)
+    let with_buckets = |count: u32| Census {
+        bucket_sizes: (0..count).map(|step| 32 << step).collect(),
+        ..Census::default()
     };
-    assert_eq!([bounds(16, 2), bounds(15, 1)], [(Some(64), Some(128)); 2]);
-    assert_eq!(
-        [bounds(16, 0), bounds(16, 15), bounds(15, 14)],
-        [
-            (None, Some(32)),
-            (Some(524_288), None),
-            (Some(524_288), None)
-        ]
-    );
+    let sixteen = with_buckets(16);
+    assert_eq!(sixteen.bucket_bounds(0), (None, Some(32)));
+    assert_eq!(sixteen.bucket_bounds(2), (Some(64), Some(128)));
+    assert_eq!(sixteen.bucket_bounds(15), (Some(524_288), None));
+    let fifteen = with_buckets(15);
+    assert_eq!(fifteen.bucket_bounds(1), (Some(64), Some(128)));
+    assert_eq!(fifteen.bucket_bounds(14), (Some(524_288), None));
 }
 
 #[test]
 fn only_types_that_keep_rising_are_growing() {
-    let text: String = [(1, 1), (2, 9), (3, 1), (4, 9)]
-        .map(|(id, churn)| {
-            collection(
-                "0x1",
-                id,
-                &[("JS_OBJECT_TYPE", id << 16), ("JS_ARRAY_TYPE", churn << 16)],
-            )
-        })
-        .concat();
-    let gc = load(text).capture.gc.clone();
-    let growing: Vec<_> = gc
-        .growing(&gc.isolates[0])
-        .into_iter()
-        .map(|(id, first, last)| (gc.types[id].name.as_str(), first, last))
-        .collect();
-    assert_eq!(growing, [("JS_OBJECT_TYPE", 1 << 16, 4 << 16)]);
+    let gc = |id, objects, arrays| {
+        let types = [("JS_OBJECT_TYPE", objects), ("JS_ARRAY_TYPE", arrays)];
+        collection("0x1", id, &types)
+    };
+    let collections = [
+        gc(1, 100_000, 100_000),
+        gc(2, 200_000, 900_000),
+        gc(3, 300_000, 100_000),
+        gc(4, 400_000, 900_000),
+    ];
+    let stats = load(collections.concat()).capture.gc.clone();
+    let growing = stats.growing(&stats.isolates[0]);
+    assert_eq!(growing.len(), 1);
+    assert_eq!(stats.types[growing[0].id].name, "JS_OBJECT_TYPE");
+    assert_eq!(growing[0].first_bytes, 100_000);
+    assert_eq!(growing[0].last_bytes, 400_000);
 }
 
 const PAUSES: &str = "[1:0xa]  10 ms: Mark-sweep 2.0 (3.0) -> 1.0 (3.0) MB, 0.9 / 0.0 ms [allocation failure].\n\
@@ -230,6 +206,15 @@ fn pauses_of_every_generation_are_read_and_look_alikes_are_not() {
             &["time_ms", "kind", "pause_us", "before_bytes"]
         ),
         expected
+    );
+}
+
+#[test]
+fn an_unknown_collector_keeps_its_name() {
+    let line = "[1:0xa]  10 ms: Novel Sweep 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms\n";
+    assert_eq!(
+        report("gc-pauses", line, &["kind"]),
+        json!([["Novel Sweep"]])
     );
 }
 

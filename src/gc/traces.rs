@@ -30,27 +30,19 @@ pub fn records(json: &str, liveness: Liveness) -> Option<Vec<Record<'_>>> {
         Body::Fields(census.field_data),
         Body::BucketSizes(census.bucket_sizes),
     ];
-    for (name, data) in census
-        .type_data
-        .into_iter()
-        .filter(|&(name, _)| name != "END")
-    {
-        bodies.push(Body::Type(
-            serde_json::from_str::<TypeData>(data.get())
-                .ok()?
-                .checked(name.as_bytes())?,
-        ));
+    for (name, data) in census.type_data {
+        // V8 closes the object with an empty member of this name.
+        if name == "END" {
+            continue;
+        }
+        let data: TypeData = serde_json::from_str(data.get()).ok()?;
+        bodies.push(Body::Type(data.checked(name.as_bytes())?));
     }
-    let (isolate, id) = (census.isolate.as_bytes(), census.id);
-    Some(
-        bodies
-            .into_iter()
-            .map(|body| Record {
-                isolate,
-                id,
-                liveness,
-                body,
-            })
-            .collect(),
-    )
+    let records = bodies.into_iter().map(|body| Record {
+        isolate: census.isolate.as_bytes(),
+        id: census.id,
+        liveness,
+        body,
+    });
+    Some(records.collect())
 }

@@ -25,17 +25,27 @@ impl ZoneHistory {
             .unwrap_or(0)
     }
 
-    fn raise(&mut self, zone: &str, bytes: u64) {
+    fn raise_peak(&mut self, zone: &str, bytes: u64) {
         let peak = self.peaks.entry(zone.to_owned()).or_default();
         *peak = bytes.max(*peak);
+    }
+
+    /// A sample can list several zones of one name, which count together.
+    fn raise_peaks(&mut self, zones: &[Zone]) {
+        let sizes = zones.iter().map(|zone| (&zone.name, zone.allocated));
+        let add = |sum: &mut u64, bytes| *sum = sum.saturating_add(bytes);
+        for (name, bytes) in fold_in_order(sizes, add) {
+            self.raise_peak(name, bytes);
+        }
     }
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct ZoneRecord {
     #[serde(rename = "type", default)]
     kind: String,
-    stats: Option<Box<Record>>,
+    /// A `v8-zone-trace` line wraps its record in this member.
+    stats: Option<Box<ZoneRecord>>,
     isolate: Option<String>,
     time: Option<f64>,
     allocated: Option<u64>,
@@ -60,40 +70,33 @@ pub struct ZoneReader {
 impl ZoneReader {
     /// Takes the JSON record at the start of `text`. `None` unless it is whole.
     pub fn read(&mut self, text: &[u8]) -> Option<()> {
-        let record: Record = serde_json::Deserializer::from_slice(text)
-            .into_iter()
-            .next()?
-            .ok()?;
-        let record = match record.stats {
-            Some(stats) => *stats,
-            None => record,
-        };
-        let (isolate, time) = (record.isolate?, record.time?);
-        let index = *self
-            .by_isolate
-            .entry(isolate)
-            .or_insert_with_key(|isolate| {
-                self.histories.push(ZoneHistory {
-                    isolate: isolate.clone(),
-                    ..ZoneHistory::default()
-                });
-                self.histories.len() - 1
-            });
-        let history = &mut self.histories[index];
+        let mut values = serde_json::Deserializer::from_slice(text).into_iter::<ZoneRecord>();
+        let mut record = values.next()?.ok()?;
+        if let Some(wrapped) = record.stats {
+            record = *wrapped;
+        }
+        let time_us = millis_to_micros(record.time?);
+        let history = self.history_of(record.isolate?);
         match record.kind.as_str() {
             "zonecreation" => {}
-            "zonedestruction" => history.raise(&record.name?, record.size.unwrap_or(0)),
-            _ => history
-                .samples
-                .push((millis_to_micros(time), record.allocated?)),
+            "zonedestruction" => history.raise_peak(&record.name?, record.size.unwrap_or(0)),
+            _ => history.samples.push((time_us, record.allocated?)),
         }
-        let by_name = record.zones.iter().map(|zone| (&zone.name, zone.allocated));
-        for (name, bytes) in fold_in_order(by_name, |sum: &mut u64, bytes| {
-            *sum = sum.saturating_add(bytes)
-        }) {
-            history.raise(name, bytes);
-        }
+        history.raise_peaks(&record.zones);
         Some(())
+    }
+
+    fn history_of(&mut self, isolate: String) -> &mut ZoneHistory {
+        if let Some(&index) = self.by_isolate.get(&isolate) {
+            return &mut self.histories[index];
+        }
+        let index = self.histories.len();
+        self.by_isolate.insert(isolate.clone(), index);
+        self.histories.push(ZoneHistory {
+            isolate,
+            ..ZoneHistory::default()
+        });
+        &mut self.histories[index]
     }
 
     pub fn finish(mut self) -> Vec<ZoneHistory> {

@@ -66,7 +66,7 @@ pub fn pauses(context: &Context) -> Chart {
         .gc()
         .pauses
         .iter()
-        .map(|pause| (pause.kind.as_str(), (pause.time_ms * 1000, pause.pause_us)));
+        .map(|pause| (pause.kind.name(), (pause.time_ms * 1000, pause.pause_us)));
     Chart::Timeline(Timeline::weighing("GC pauses", Format::Micros, pauses))
 }
 

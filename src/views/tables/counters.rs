@@ -52,7 +52,7 @@ fn joined(context: &Context) -> Result<Sheet> {
         })
         .column(Column::text("unit"), |(), row| row.unit.into())
         .column(Column::text("kind").identity().minor(), |(), row| {
-            row.kind.into()
+            row.kind.name().into()
         })
         .toned(|(), row| {
             if row.count.unwrap_or(0) == 0 && row.sum.unwrap_or(0) == 0 {

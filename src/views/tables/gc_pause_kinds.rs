@@ -59,12 +59,12 @@ pub fn kinds(context: &Context) -> Vec<Kind> {
         .pauses
         .iter()
         .filter(|pause| context.in_range(pause.time_ms * 1000));
-    let kinds = group_in_order(in_range.map(|pause| (&pause.kind, pause.pause_us)))
+    let kinds = group_in_order(in_range.map(|pause| (pause.kind.name(), pause.pause_us)))
         .into_iter()
         .map(|(name, mut pauses)| {
             pauses.sort_unstable();
             Kind {
-                name: name.clone(),
+                name: name.to_owned(),
                 pauses,
             }
         });

@@ -35,7 +35,7 @@ fn build(context: &Context) -> Result<Sheet> {
     };
     let table = Table::new(gc.clone(), in_range)
         .column(Column::text("kind").identity(), |gc, &index| {
-            (&gc.pauses[index].kind).into()
+            gc.pauses[index].kind.name().into()
         })
         .column(Column::plain("time_ms").titled("At (ms)"), |gc, &index| {
             gc.pauses[index].time_ms.into()
@@ -45,10 +45,10 @@ fn build(context: &Context) -> Result<Sheet> {
             |gc, &index| gc.pauses[index].pause_us.into(),
         )
         .column(Column::bytes("before_bytes"), move |gc, &index| {
-            sizes(&gc.pauses[index]).map(|(before, _)| before).into()
+            sizes(&gc.pauses[index]).map(|sizes| sizes.before).into()
         })
         .column(Column::bytes("after_bytes"), move |gc, &index| {
-            sizes(&gc.pauses[index]).map(|(_, after)| after).into()
+            sizes(&gc.pauses[index]).map(|sizes| sizes.after).into()
         })
         .column(Column::text("reason"), |gc, &index| {
             gc.pauses[index].reason.as_ref().into()

@@ -233,10 +233,14 @@ fn growing(context: &Context) -> Option<Section> {
         .growing(isolate)
         .into_iter()
         .take(OTHERS_SHOWN)
-        .map(|(id, first, last)| Item {
-            text: format!("{}, now {}", gc.types[id].name, bytes(last)),
-            figure: format!("+{}", bytes(last - first)),
-            subject: Some(collections::subject(gc, id)),
+        .map(|growth| Item {
+            text: format!(
+                "{}, now {}",
+                gc.types[growth.id].name,
+                bytes(growth.last_bytes)
+            ),
+            figure: format!("+{}", bytes(growth.last_bytes - growth.first_bytes)),
+            subject: Some(collections::subject(gc, growth.id)),
             ..Item::default()
         });
     let collections = plural(isolate.collections.len(), "GC");
@@ -296,9 +300,9 @@ fn calls(context: &Context) -> Option<Section> {
     let items = groups
         .into_iter()
         .take(OTHERS_SHOWN)
-        .map(|((name, meaning), calls)| Item {
+        .map(|(group, calls)| Item {
             figure: units::micros(calls.time_us as f64),
-            ..note(name.into(), meaning, Some(view))
+            ..note(group.name().into(), group.meaning(), Some(view))
         });
     Some(Section {
         title: "Where V8 spends its time".into(),

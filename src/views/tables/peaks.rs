@@ -22,16 +22,16 @@ fn build(context: &Context) -> Result<Sheet> {
         let mut peaks: Vec<_> = gc
             .peaks(&gc.isolates[isolate])
             .into_iter()
-            .filter(|(_, (bytes, _))| *bytes > 0)
+            .filter(|(_, peak)| peak.bytes > 0)
             .collect();
-        peaks.sort_unstable();
-        peaks.into_iter().map(move |(id, (bytes, collection))| {
+        peaks.sort_unstable_by_key(|&(id, _)| id);
+        peaks.into_iter().map(move |(id, peak)| {
             (
                 At {
                     isolate,
-                    collection,
+                    collection: peak.collection,
                 },
-                (id, bytes),
+                (id, peak.bytes),
             )
         })
     });

@@ -58,7 +58,7 @@ fn build(context: &Context) -> Result<Sheet> {
             |(), (_, calls)| share(calls.time_us, calls.count).into(),
         )
         .column(Column::text("group").minor(), |(), ((name, _), _)| {
-            call_group(name).0.into()
+            call_group(name).name().into()
         })
         .column(
             Column::text("isolate").hidden().identity(),
@@ -66,9 +66,10 @@ fn build(context: &Context) -> Result<Sheet> {
         )
         .bar(|(_, calls)| calls.time_us)
         .about(|(), ((name, _), _)| {
-            let (group, meaning) = call_group(name);
+            let group = call_group(name);
+            let meaning = group.meaning();
             Some(Subject::note(
-                group,
+                group.name(),
                 format!("{meaning} Times are self times, over all threads."),
                 None,
             ))

@@ -34,19 +34,19 @@ impl Child {
     }
 }
 
+/// As a shell reports it: 128 plus the signal, for a program that a signal ended.
 fn shell_status(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal as u8;
     }
-    status
-        .code()
-        .map_or(1, |code| u8::try_from(code).unwrap_or(1))
+    let code = status.code().and_then(|code| u8::try_from(code).ok());
+    code.unwrap_or(1)
 }
 
 #[cfg(unix)]
 mod unix {
-    use std::path::PathBuf;
+    use std::path::{Path, PathBuf};
     use std::time::Duration;
 
     use rustix::process::{Pid, Signal, kill_process};
@@ -69,30 +69,13 @@ mod unix {
 
     impl Relay {
         pub fn start(
-            mut signals: Signals,
+            signals: Signals,
             child: &std::process::Child,
             exit_marker: Option<PathBuf>,
         ) -> Self {
-            let (handle, pid) = (signals.handle(), Pid::from_child(child));
-            let relay = Self(handle.clone());
-            std::thread::spawn(move || {
-                let mut interrupts = 0;
-                for origin in &mut signals {
-                    // The terminal sends its Ctrl-C to the program as well.
-                    if let Some(signal) = Signal::from_named_raw(origin.signal)
-                        .filter(|_| origin.signal != SIGINT || origin.process.is_some())
-                    {
-                        kill_process(pid, signal).ok();
-                    }
-                    if let Some(marker) = exit_marker.as_ref().filter(|_| origin.signal == SIGINT) {
-                        interrupts += 1;
-                        std::thread::sleep(HOOK_PATIENCE);
-                        if !handle.is_closed() && (interrupts > 1 || !marker.exists()) {
-                            kill_process(pid, Signal::TERM).ok();
-                        }
-                    }
-                }
-            });
+            let relay = Self(signals.handle());
+            let program = Pid::from_child(child);
+            std::thread::spawn(move || relay_signals(signals, program, exit_marker.as_deref()));
             relay
         }
     }
@@ -100,6 +83,28 @@ mod unix {
     impl Drop for Relay {
         fn drop(&mut self) {
             self.0.close();
+        }
+    }
+
+    fn relay_signals(mut signals: Signals, program: Pid, exit_marker: Option<&Path>) {
+        let handle = signals.handle();
+        let mut interrupts = 0;
+        for origin in &mut signals {
+            let is_interrupt = origin.signal == SIGINT;
+            // The terminal sends its Ctrl-C to the program as well.
+            let is_from_terminal = is_interrupt && origin.process.is_none();
+            if !is_from_terminal && let Some(signal) = Signal::from_named_raw(origin.signal) {
+                kill_process(program, signal).ok();
+            }
+            if is_interrupt && let Some(exit_marker) = exit_marker {
+                interrupts += 1;
+                std::thread::sleep(HOOK_PATIENCE);
+                let has_exited = handle.is_closed();
+                let may_finish = interrupts == 1 && exit_marker.exists();
+                if !has_exited && !may_finish {
+                    kill_process(program, Signal::TERM).ok();
+                }
+            }
         }
     }
 }

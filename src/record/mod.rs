@@ -1,15 +1,19 @@
 //! Running a program with the flags that make V8 write what was asked for.
 
 mod child;
+mod flags;
 mod runtime;
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::runtime::{Flags, Runtime};
+use self::child::Child;
+use self::flags::{EXIT_MARKER, Flags};
+use self::runtime::Runtime;
 
 /// What to record.
 #[derive(Clone, Copy, Default, PartialEq, clap::Args)]
@@ -28,47 +32,68 @@ pub struct Kinds {
     pub heap: bool,
 }
 
+impl Kinds {
+    fn or_maps(self) -> Self {
+        let is_none_chosen = self == Self::default();
+        Self {
+            maps: self.maps || is_none_chosen,
+            ..self
+        }
+    }
+
+    /// These are taken by a script that the program preloads, `assets/hook.cjs`.
+    fn needs_hook(self) -> bool {
+        self.gc_stats || self.heap
+    }
+}
+
 pub struct Recording {
     pub folder: PathBuf,
     /// As a shell would report it.
     pub status: u8,
 }
 
+/// Runs `command` to its end. `tell` shows a message to the user.
 pub fn run(
     kinds: Kinds,
     output: Option<&Path>,
     command: &[OsString],
     tell: &dyn Fn(&str),
 ) -> Result<Recording> {
-    let kinds = Kinds {
-        maps: kinds.maps || kinds == Kinds::default(),
-        ..kinds
-    };
+    let kinds = kinds.or_maps();
     let (program, arguments) = command
         .split_first()
         .context("name the command to run, as in: v8scope record -- node app.js")?;
-    let runtime = Runtime::ask(program)?;
+    let runtime = Runtime::detect(program)?;
     runtime.check(kinds)?;
-    let (folder, scratch) = (claim_folder(output)?, tempfile::tempdir()?);
-    let absolute = std::path::absolute(&folder)?;
-    let Flags {
-        arguments: flags,
-        environment,
-        notes,
-    } = runtime.flags(kinds, &absolute, scratch.path())?;
-    notes.iter().for_each(|note| tell(note));
-    let mut command = Command::new(program);
-    command.args(flags).args(arguments).envs(environment);
-    let child = child::Child::spawn(command)
-        .with_context(|| format!("cannot run {}", program.display()))?;
-    if kinds.heap {
-        tell(&format!(
-            "`kill -USR2 {}` takes a heap snapshot",
-            child.id()
-        ));
+
+    let folder = match output {
+        Some(folder) => claim_named_folder(folder)?,
+        None => claim_numbered_folder()?,
+    };
+    let scratch = tempfile::tempdir()?;
+    let flags = Flags::new(
+        runtime,
+        kinds,
+        &std::path::absolute(&folder)?,
+        scratch.path(),
+    )?;
+    for note in flags.notes {
+        tell(note);
     }
-    let exit_marker =
-        (kinds.heap || kinds.gc_stats).then(|| scratch.path().join(runtime::EXIT_MARKER));
+
+    let mut command = Command::new(program);
+    command
+        .args(flags.arguments)
+        .args(arguments)
+        .envs(flags.environment);
+    let child =
+        Child::spawn(command).with_context(|| format!("cannot run {}", program.display()))?;
+    if kinds.heap {
+        let pid = child.id();
+        tell(&format!("`kill -USR2 {pid}` takes a heap snapshot"));
+    }
+    let exit_marker = kinds.needs_hook().then(|| scratch.path().join(EXIT_MARKER));
     let status = child.wait(exit_marker)?;
     tell(&format!(
         "recorded into {0}; open it again with: v8scope {0}",
@@ -77,24 +102,27 @@ pub fn run(
     Ok(Recording { folder, status })
 }
 
-/// Never a folder that holds anything, so that no earlier recording is overwritten or mixed in.
-fn claim_folder(output: Option<&Path>) -> Result<PathBuf> {
-    if let Some(folder) = output {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
-        ensure!(
-            folder.read_dir()?.next().is_none(),
-            "{} is not empty; name a new folder, so that no recording is overwritten",
-            folder.display()
-        );
-        return Ok(folder.to_owned());
-    }
-    for folder in (1..u32::MAX).map(|number| PathBuf::from(format!("v8scope-{number}"))) {
+/// Refuses a folder that holds anything, so that no earlier recording is overwritten or mixed in.
+fn claim_named_folder(folder: &Path) -> Result<PathBuf> {
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create {}", folder.display()))?;
+    ensure!(
+        folder.read_dir()?.next().is_none(),
+        "{} is not empty; name a new folder, so that no recording is overwritten",
+        folder.display()
+    );
+    Ok(folder.to_owned())
+}
+
+/// Creates the first of `v8scope-1`, `v8scope-2` … that does not exist.
+fn claim_numbered_folder() -> Result<PathBuf> {
+    for number in 1..u32::MAX {
+        let folder = PathBuf::from(format!("v8scope-{number}"));
         match std::fs::create_dir(&folder) {
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
-            created => {
-                return created
-                    .map(|()| folder)
+            Ok(()) => return Ok(folder),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => {
+                return Err(error)
                     .context("cannot create a folder here; name another with --output");
             }
         }

@@ -1,75 +1,97 @@
 //! Reading eight bytes at a time. The large formats are mostly numbers, and this takes no branch for each digit.
+//!
+//! A *word* is eight bytes of text in a `u64`, with the first byte lowest. One arithmetic operation then works on all
+//! eight, provided that no byte's result carries into its neighbour. *Flags* are a word in which the high bit of each
+//! byte answers a question about that byte, and all other bits are 0.
 
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES * 0x80;
+/// Multiplying a byte by this repeats it in all eight places.
+const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
+const HIGH_BITS: u64 = EACH_BYTE * 0x80;
+/// The low four bits of `0` to `9` are their values. Those of `a` to `f` and `A` to `F` are 1 to 6.
+const LOW_NIBBLES: u64 = EACH_BYTE * 0x0f;
+/// The bit that makes an ASCII letter lower case.
+const LOWER_CASE_BITS: u64 = EACH_BYTE * 0x20;
 
 /// The first eight bytes, first byte lowest, padded with zeros.
 #[inline]
 pub fn word(bytes: &[u8]) -> u64 {
-    bytes.first_chunk().map_or_else(
-        || {
-            bytes
-                .iter()
-                .rev()
-                .fold(0, |word, &byte| word << 8 | u64::from(byte))
-        },
-        |&chunk| u64::from_le_bytes(chunk),
-    )
-}
-
-/// The high bit of each ASCII byte in the range.
-#[inline]
-fn within(word: u64, first: u8, last: u8) -> u64 {
-    let low = word & !HIGH_BITS;
-    (low + ONES * u64::from(0x80 - first))
-        & !(low + ONES * u64::from(0x7f - last))
-        & !word
-        & HIGH_BITS
-}
-
-#[inline]
-fn leading(flags: u64) -> usize {
-    (!flags & HIGH_BITS).trailing_zeros() as usize / 8
+    match bytes.first_chunk() {
+        Some(&chunk) => u64::from_le_bytes(chunk),
+        None => bytes
+            .iter()
+            .rev()
+            .fold(0, |word, &byte| (word << 8) | u64::from(byte)),
+    }
 }
 
 /// How many bytes come before the first `byte`, or 8.
 #[inline]
 pub fn until(word: u64, byte: u8) -> usize {
-    leading(!within(word, byte, byte))
+    flagged_at_start(!flag_range(word, byte, byte))
 }
 
 /// The value of the word's first `len` bytes, which must be decimal digits.
 #[inline]
 pub fn decimal_of(word: u64, len: usize) -> u64 {
-    combine((word & (ONES * 0xf)).unbounded_shl(64 - 8 * len as u32), 10)
+    combine(word & LOW_NIBBLES, len, 10)
 }
 
 /// The value and the length of the decimal digits that the word starts with.
 #[inline]
 pub fn decimal(word: u64) -> (u64, usize) {
-    let len = leading(within(word, b'0', b'9'));
+    let len = flagged_at_start(flag_range(word, b'0', b'9'));
     (decimal_of(word, len), len)
 }
 
 /// The value and the length of the hex digits that the word starts with.
 #[inline]
 pub fn hex(word: u64) -> (u64, usize) {
-    let letters = within(word | (ONES * 0x20), b'a', b'f');
-    let len = leading(within(word, b'0', b'9') | letters);
-    (
-        combine(
-            ((word & (ONES * 0xf)) + (letters >> 7) * 9).unbounded_shl(64 - 8 * len as u32),
-            16,
-        ),
-        len,
-    )
+    let letters = flag_range(word | LOWER_CASE_BITS, b'a', b'f');
+    let len = flagged_at_start(flag_range(word, b'0', b'9') | letters);
+    // The shift turns each letter's flag into a 1, so this adds 9 to letters alone.
+    let digits = (word & LOW_NIBBLES) + (letters >> 7) * 9;
+    (combine(digits, len, 16), len)
 }
 
-/// Joins neighbouring digits into pairs, then fours, then all eight.
+/// Flags the bytes in `first..=last`, which must be ASCII.
+///
+/// Adding `0x80 - n` to a seven-bit value sets its high bit exactly if the value is at least `n`. The sum is at most
+/// 0xff, so nothing carries into the next byte.
 #[inline]
-fn combine(digits: u64, base: u64) -> u64 {
-    let pairs = digits.wrapping_mul(1 + (base << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = pairs.wrapping_mul(1 + (base.pow(2) << 16)) >> 16 & 0x0000_ffff_0000_ffff;
+fn flag_range(word: u64, first: u8, last: u8) -> u64 {
+    let seven_bits = word & !HIGH_BITS;
+    let from_first = seven_bits + EACH_BYTE * u64::from(0x80 - first);
+    let past_last = seven_bits + EACH_BYTE * u64::from(0x7f - last);
+    let ascii = !word;
+    from_first & !past_last & ascii & HIGH_BITS
+}
+
+/// How many bytes are flagged before the first that is not. Only high bits are looked at.
+#[inline]
+fn flagged_at_start(flags: u64) -> usize {
+    (!flags & HIGH_BITS).trailing_zeros() as usize / 8
+}
+
+/// The number spelled by the first `len` bytes of `digits`, each of which holds one digit's value.
+///
+/// A shift drops the other bytes and brings in leading zeros, so that there are always eight digits. Three rounds then
+/// join neighbours. In decimal:
+///
+/// ```text
+/// digits   1  2  3  4  5  x  x  x     (len is 5)
+/// padded   0  0  0  1  2  3  4  5
+/// pairs    0     1     23    45
+/// fours    1           2345
+/// result   12345
+/// ```
+///
+/// In each round one multiplication adds every group, scaled up, to the group after it. The shift moves that sum to
+/// where the first of the two was, and the mask clears every second sum, which joins groups that are no pair.
+#[inline]
+fn combine(digits: u64, len: usize, base: u64) -> u64 {
+    let padded = digits.unbounded_shl(64 - 8 * len as u32);
+    let pairs = (padded.wrapping_mul(1 + (base << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(1 + (base.pow(2) << 16)) >> 16) & 0x0000_ffff_0000_ffff;
     fours.wrapping_mul(1 + (base.pow(4) << 32)) >> 32
 }
 
@@ -79,17 +101,35 @@ mod tests {
 
     use super::*;
 
+    /// Digits, the bytes next to each range of digits, and bytes that differ from a digit in one bit.
+    const ALPHABET: &[u8] = b"0123456789019afAF,/:@`gG\x10\x19\xb1\xe1";
+
+    fn texts() -> impl Strategy<Value = Vec<u8>> {
+        prop::collection::vec(prop::sample::select(ALPHABET), 0..10)
+    }
+
+    fn read_bytewise(bytes: &[u8], radix: u32) -> (u64, usize) {
+        let mut value = 0;
+        let mut len = 0;
+        for &byte in bytes.iter().take(8) {
+            let Some(digit) = char::from(byte).to_digit(radix) else {
+                break;
+            };
+            value = value * u64::from(radix) + u64::from(digit);
+            len += 1;
+        }
+        (value, len)
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(2000))]
 
         #[test]
-        fn words_read_as_single_bytes_would(bytes in prop::collection::vec(prop::sample::select(&b"0123456789019afAF,/:@`gG\x10\x19\xb1\xe1"[..]), 0..10)) {
-            for (read, radix) in [(decimal as fn(u64) -> _, 10), (hex, 16)] {
-                let digits: Vec<_> = bytes.iter().take(8).map_while(|&byte| char::from(byte).to_digit(radix)).collect();
-                let value = digits.iter().fold(0, |value, &digit| value * u64::from(radix) + u64::from(digit));
-                prop_assert_eq!(read(word(&bytes)), (value, digits.len()));
-            }
-            prop_assert_eq!(until(word(&bytes), b','), bytes.iter().take(8).position(|&byte| byte == b',').unwrap_or(8));
+        fn words_read_as_single_bytes_would(bytes in texts()) {
+            prop_assert_eq!(decimal(word(&bytes)), read_bytewise(&bytes, 10));
+            prop_assert_eq!(hex(word(&bytes)), read_bytewise(&bytes, 16));
+            let comma = bytes.iter().take(8).position(|&byte| byte == b',');
+            prop_assert_eq!(until(word(&bytes), b','), comma.unwrap_or(8));
         }
     }
 }

@@ -105,6 +105,7 @@ impl<I, T> FromIterator<T> for IdVec<I, T> {
 /// Gives equal values one id.
 pub struct Interner<I, T> {
     ids: HashMap<T, I>,
+    /// Each distinct value, by its id.
     pub values: IdVec<I, T>,
 }
 

@@ -1,12 +1,15 @@
 //! Handing a stream of events to a state on another thread.
 
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
+
+use super::{BufferSender, recycling_channel};
 
 /// Makes hand-overs rare, and keeps a batch in the processor's cache.
 const BATCH_EVENTS: usize = 4096;
+/// Evens out the two threads' pace, and bounds the memory that waiting events take.
 const BATCHES_AHEAD: usize = 4;
 
+/// A state that is built up from events.
 pub trait Consumer: Default + Send + 'static {
     type Event: Send + 'static;
 
@@ -15,13 +18,13 @@ pub trait Consumer: Default + Send + 'static {
 
 /// Events are taken in order. A stream that fits one batch never starts the thread.
 pub struct Pipeline<State: Consumer> {
+    /// The events that have not been handed over yet.
     batch: Vec<State::Event>,
-    worker: Option<Worker<State>>,
+    worker: Option<ConsumerThread<State>>,
 }
 
-struct Worker<State: Consumer> {
-    full: SyncSender<Vec<State::Event>>,
-    emptied: Receiver<Vec<State::Event>>,
+struct ConsumerThread<State: Consumer> {
+    batches: BufferSender<Vec<State::Event>>,
     thread: JoinHandle<State>,
 }
 
@@ -36,49 +39,48 @@ impl<State: Consumer> Pipeline<State> {
 
     #[cold]
     fn hand_over(&mut self) {
-        let worker = self.worker.get_or_insert_with(Worker::start);
-        worker
-            .full
-            .send(std::mem::replace(
-                &mut self.batch,
-                worker.emptied.try_recv().unwrap_or_default(),
-            ))
-            .ok();
+        let worker = self.worker.get_or_insert_with(ConsumerThread::start);
+        let empty = worker.batches.recycled().unwrap_or_default();
+        let full = std::mem::replace(&mut self.batch, empty);
+        // This fails only if the thread has panicked, which `finish` passes on.
+        worker.batches.send(full).ok();
     }
 
+    /// The state after every event.
     pub fn finish(self) -> State {
-        let mut state =
-            self.worker
-                .map_or_else(State::default, |Worker { full, thread, .. }| {
-                    drop(full);
-                    thread
-                        .join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                });
-        self.batch.into_iter().for_each(|event| state.take(event));
+        let mut state = match self.worker {
+            Some(worker) => worker.finish(),
+            None => State::default(),
+        };
+        for event in self.batch {
+            state.take(event);
+        }
         state
     }
 }
 
-impl<State: Consumer> Worker<State> {
+impl<State: Consumer> ConsumerThread<State> {
     fn start() -> Self {
-        let ((full, batches), (give_back, emptied)) = (
-            sync_channel::<Vec<_>>(BATCHES_AHEAD),
-            std::sync::mpsc::channel(),
-        );
+        let (batches, receiver) = recycling_channel::<Vec<State::Event>>(BATCHES_AHEAD);
         let thread = std::thread::spawn(move || {
             let mut state = State::default();
-            for mut batch in batches {
-                batch.drain(..).for_each(|event| state.take(event));
-                give_back.send(batch).ok();
+            while let Ok(mut batch) = receiver.receive() {
+                for event in batch.drain(..) {
+                    state.take(event);
+                }
+                receiver.recycle(batch);
             }
             state
         });
-        Self {
-            full,
-            emptied,
-            thread,
-        }
+        Self { batches, thread }
+    }
+
+    fn finish(self) -> State {
+        // Closing the channel ends the thread's loop.
+        drop(self.batches);
+        self.thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 

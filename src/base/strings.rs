@@ -17,9 +17,11 @@ impl Sym {
     pub const EMPTY: Self = Self(std::num::NonZeroU32::MIN);
 }
 
+/// Strings in the order in which they were added. Equal texts are not merged.
 #[derive(Default)]
 pub struct StringList {
     text: String,
+    /// Where each string ends in `text`, which is where the next starts.
     ends: Vec<usize>,
 }
 
@@ -40,10 +42,10 @@ impl Index<Sym> for StringList {
 
     #[inline]
     fn index(&self, sym: Sym) -> &str {
-        let start = sym
-            .index()
-            .checked_sub(1)
-            .map_or(0, |previous| self.ends[previous]);
+        let start = match sym.index() {
+            0 => 0,
+            index => self.ends[index - 1],
+        };
         &self.text[start..self.ends[sym.index()]]
     }
 }
@@ -57,22 +59,21 @@ pub struct Strings {
 
 impl Strings {
     pub fn intern(&mut self, text: &str) -> Sym {
-        self.find(text.as_bytes()).unwrap_or_else(|| {
-            let sym = self.list.push(text);
-            let hash = |sym: &Sym| self.hasher.hash_one(self.list[*sym].as_bytes());
-            self.table.insert_unique(hash(&sym), sym, hash);
-            sym
-        })
+        if let Some(known) = self.find(text.as_bytes()) {
+            return known;
+        }
+        let sym = self.list.push(text);
+        let hash = |sym: &Sym| self.hasher.hash_one(self.list[*sym].as_bytes());
+        self.table.insert_unique(hash(&sym), sym, hash);
+        sym
     }
 
     /// Takes bytes, so that a reader need not check the encoding of text that it has met before.
     #[inline]
     pub fn find(&self, text: &[u8]) -> Option<Sym> {
-        self.table
-            .find(self.hasher.hash_one(text), |&sym| {
-                self.list[sym].as_bytes() == text
-            })
-            .copied()
+        let hash = self.hasher.hash_one(text);
+        let has_text = |&sym: &Sym| self.list[sym].as_bytes() == text;
+        self.table.find(hash, has_text).copied()
     }
 }
 
@@ -83,6 +84,7 @@ impl Default for Strings {
             table: HashTable::new(),
             hasher: Default::default(),
         };
+        // The first string is `Sym::EMPTY`.
         strings.intern("");
         strings
     }

@@ -7,8 +7,10 @@ use unicode_width::UnicodeWidthStr;
 
 /// Whether a terminal would obey the character instead of showing it: C0, C1, and the bidirectional and line controls.
 pub fn is_control(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_direction_mark = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let is_line_separator = matches!(c, '\u{2028}' | '\u{2029}');
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || is_direction_mark || is_line_separator || sets_direction
 }
 
 /// The text with its controls spelled as JavaScript escapes.
@@ -40,19 +42,36 @@ pub fn width(text: &str) -> usize {
 /// The longest start of the text that fits in `cells`.
 pub fn head(text: &str, cells: usize) -> &str {
     let mut used = 0;
-    let overflow = text.grapheme_indices(true).find(|(_, grapheme)| {
+    for (start, grapheme) in text.grapheme_indices(true) {
         used += grapheme.width();
-        used > cells
-    });
-    &text[..overflow.map_or(text.len(), |(start, _)| start)]
+        if used > cells {
+            return &text[..start];
+        }
+    }
+    text
+}
+
+/// The longest end of the text that fits in `cells`.
+fn tail(text: &str, cells: usize) -> &str {
+    let mut used = 0;
+    for (start, grapheme) in text.grapheme_indices(true).rev() {
+        used += grapheme.width();
+        if used > cells {
+            return &text[start + grapheme.len()..];
+        }
+    }
+    text
 }
 
 /// The text, ending in `…` if it had to be cut to fit in `cells`.
 pub fn clip(text: &str, cells: usize) -> Cow<'_, str> {
-    match head(text, cells) {
-        whole if whole.len() == text.len() => Cow::Borrowed(text),
-        _ if cells == 0 => Cow::Borrowed(""),
-        _ => Cow::Owned(format!("{}…", head(text, cells - 1))),
+    let fits = head(text, cells).len() == text.len();
+    if fits {
+        Cow::Borrowed(text)
+    } else if cells == 0 {
+        Cow::Borrowed("")
+    } else {
+        Cow::Owned(format!("{}…", head(text, cells - 1)))
     }
 }
 
@@ -61,18 +80,11 @@ pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
     if width(text) <= cells {
         return Cow::Borrowed(text);
     }
-    let mut used = 1;
-    let fitting = text
-        .grapheme_indices(true)
-        .rev()
-        .take_while(|(_, grapheme)| {
-            used += grapheme.width();
-            used <= cells
-        });
-    Cow::Owned(format!(
-        "…{}",
-        &text[fitting.last().map_or(text.len(), |(start, _)| start)..]
-    ))
+    let end = match cells {
+        0 => "",
+        _ => tail(text, cells - 1),
+    };
+    Cow::Owned(format!("…{end}"))
 }
 
 /// Like [`clip`], but keeps both ends.
@@ -106,7 +118,9 @@ pub fn list_some<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize)
         .take(most)
         .map(|item| item.as_ref().to_owned())
         .collect();
-    shown.extend(items.next().map(|_| "…".to_owned()));
+    if items.next().is_some() {
+        shown.push("…".to_owned());
+    }
     shown.join(", ")
 }
 

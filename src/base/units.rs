@@ -1,12 +1,16 @@
 //! Numbers as people read them.
 
+/// The least amount that one decimal would show as `1024.0`, and that so takes the next unit.
+const ROUNDS_TO_1024: f64 = 1023.95;
+
 /// `1,234,567`
 pub fn count(value: impl TryInto<i128>) -> String {
     let value = value.try_into().unwrap_or(i128::MAX);
     let digits = value.unsigned_abs().to_string();
     let mut shown = String::from(if value < 0 { "-" } else { "" });
     for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place) % 3 == 0 {
+        let starts_group = place > 0 && (digits.len() - place) % 3 == 0;
+        if starts_group {
             shown.push(',');
         }
         shown.push(digit);
@@ -16,10 +20,13 @@ pub fn count(value: impl TryInto<i128>) -> String {
 
 /// `1 site`, `3 sites`, `2 classes`
 pub fn plural(value: impl TryInto<i128>, noun: &str) -> String {
-    match count(value) {
-        one if one == "1" => format!("1 {noun}"),
-        many if noun.ends_with('s') => format!("{many} {noun}es"),
-        many => format!("{many} {noun}s"),
+    let number = count(value);
+    if number == "1" {
+        format!("1 {noun}")
+    } else if noun.ends_with('s') {
+        format!("{number} {noun}es")
+    } else {
+        format!("{number} {noun}s")
     }
 }
 
@@ -29,15 +36,15 @@ pub fn bytes(value: impl TryInto<i128>) -> String {
     let mut scaled = value as f64;
     let mut unit = None;
     for larger in ["KiB", "MiB", "GiB", "TiB"] {
-        if scaled.abs() >= 1023.95 {
+        if scaled.abs() >= ROUNDS_TO_1024 {
             scaled /= 1024.0;
             unit = Some(larger);
         }
     }
-    unit.map_or_else(
-        || format!("{value} B"),
-        |unit| format!("{scaled:.1} {unit}"),
-    )
+    match unit {
+        Some(unit) => format!("{scaled:.1} {unit}"),
+        None => format!("{value} B"),
+    }
 }
 
 /// `250 µs`, `4.10 ms`, `380.0 ms`, `12.34 s`
@@ -77,15 +84,14 @@ mod tests {
 
     #[test]
     fn numbers_take_the_unit_that_suits_their_size() {
-        assert_eq!([count(999), count(-1_234_567)], ["999", "-1,234,567"]);
-        assert_eq!(
-            [bytes(1023), bytes(1536), bytes(-1_048_570)],
-            ["1023 B", "1.5 KiB", "-1.0 MiB"]
-        );
-        assert_eq!(
-            [micros(0.25), micros(4100.0), micros(12_340_000.0)],
-            ["0.25 µs", "4.10 ms", "12.34 s"]
-        );
+        assert_eq!(count(999), "999");
+        assert_eq!(count(-1_234_567), "-1,234,567");
+        assert_eq!(bytes(1023), "1023 B");
+        assert_eq!(bytes(1536), "1.5 KiB");
+        assert_eq!(bytes(-1_048_570), "-1.0 MiB");
+        assert_eq!(micros(0.25), "0.25 µs");
+        assert_eq!(micros(4100.0), "4.10 ms");
+        assert_eq!(micros(12_340_000.0), "12.34 s");
         assert_eq!(millis_to_micros(0.29), 290);
     }
 }

@@ -1,114 +1,134 @@
 //! Reading in whole blocks. Decompression runs on a second thread, a few blocks ahead of the parser.
 
 use std::io::{self, BufRead, ErrorKind, Read};
-use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
+
+use crate::base::{BufferReceiver, recycling_channel};
 
 /// Small enough to stay in the processor's cache.
 const BLOCK_BYTES: usize = 128 << 10;
+/// Evens out the two threads' pace, at the cost of 1 MiB.
 const BLOCKS_AHEAD: usize = 8;
 
 /// On AMD processors the kernel copies several times slower into a buffer that starts just past a page boundary,
 /// which is where a large `Vec` does.
 #[repr(align(4096))]
-struct Aligned([u8; BLOCK_BYTES]);
+struct PageAligned([u8; BLOCK_BYTES]);
 
 struct Block {
-    bytes: Box<Aligned>,
+    bytes: Box<PageAligned>,
     len: usize,
+    /// What stopped the reading after `len` bytes.
+    error: Option<io::Error>,
 }
 
 /// Every block but the last is full, so the first `fill_buf` shows enough to tell the format.
 pub struct Blocks {
     supply: Supply,
     block: Block,
+    /// Bytes of `block` that the parser is done with.
     consumed: usize,
-    cut: bool,
+    was_cut: bool,
 }
 
+/// Where the next block comes from.
 enum Supply {
-    /// A plain file is read faster here than its blocks could come over from another core.
+    /// It is read on the caller's thread, when it is needed.
     Direct(Box<dyn Read + Send>),
-    Ahead {
-        filled: Receiver<(Block, io::Result<()>)>,
-        emptied: Sender<Block>,
-    },
+    /// A second thread reads it in advance.
+    Ahead(BufferReceiver<Block>),
     Finished,
 }
 
 impl Blocks {
-    pub fn new(mut reader: Box<dyn Read + Send>, reads_ahead: bool) -> io::Result<Self> {
-        let with = |supply| Self {
+    pub fn direct(reader: Box<dyn Read + Send>) -> Self {
+        Self::new(Supply::Direct(reader))
+    }
+
+    /// The thread ends with the input, or at its next block after this is dropped.
+    pub fn reading_ahead(mut reader: Box<dyn Read + Send>) -> io::Result<Self> {
+        let (sender, receiver) = recycling_channel(BLOCKS_AHEAD);
+        let thread = std::thread::Builder::new().name("decompressor".into());
+        thread.spawn(move || {
+            loop {
+                let mut block = sender.recycled().unwrap_or_else(Block::new);
+                block.fill(&mut reader);
+                let is_last = block.is_last();
+                let sent = sender.send(block);
+                if is_last || sent.is_err() {
+                    return;
+                }
+            }
+        })?;
+        Ok(Self::new(Supply::Ahead(receiver)))
+    }
+
+    fn new(supply: Supply) -> Self {
+        Self {
             supply,
             block: Block::new(),
             consumed: 0,
-            cut: false,
-        };
-        if !reads_ahead {
-            return Ok(with(Supply::Direct(reader)));
+            was_cut: false,
         }
-        let ((send_filled, filled), (emptied, receive_emptied)) =
-            (sync_channel(BLOCKS_AHEAD), channel());
-        std::thread::Builder::new()
-            .name("decompressor".into())
-            .spawn(move || {
-                loop {
-                    let mut block = receive_emptied.try_recv().unwrap_or_else(|_| Block::new());
-                    let (outcome, is_last) = (block.fill(&mut reader), block.len < BLOCK_BYTES);
-                    if send_filled.send((block, outcome)).is_err() || is_last {
-                        return;
-                    }
-                }
-            })?;
-        Ok(with(Supply::Ahead { filled, emptied }))
     }
 
     /// Whether compressed data stopped in mid-stream. That reads as an ordinary end, so that what came before is kept.
     pub fn was_cut(&self) -> bool {
-        self.cut
+        self.was_cut
     }
 
     #[cold]
     fn next_block(&mut self) -> io::Result<()> {
-        let outcome = match &mut self.supply {
+        match &mut self.supply {
             Supply::Direct(reader) => self.block.fill(reader),
-            Supply::Ahead { filled, emptied } => {
-                let (block, outcome) = filled.recv().map_err(io::Error::other)?;
-                emptied.send(std::mem::replace(&mut self.block, block)).ok();
-                outcome
+            Supply::Ahead(receiver) => {
+                let next = receiver.receive().map_err(io::Error::other)?;
+                let used = std::mem::replace(&mut self.block, next);
+                receiver.recycle(used);
             }
             Supply::Finished => return Ok(()),
-        };
+        }
         self.consumed = 0;
-        if self.block.len < BLOCK_BYTES {
+        if self.block.is_last() {
             self.supply = Supply::Finished;
         }
-        self.cut = outcome
-            .as_ref()
-            .is_err_and(|error| error.kind() == ErrorKind::UnexpectedEof);
-        if self.cut { Ok(()) } else { outcome }
+        match self.block.error.take() {
+            Some(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                self.was_cut = true;
+                Ok(())
+            }
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 }
 
 impl Block {
     fn new() -> Self {
         Self {
-            bytes: Box::new(Aligned([0; BLOCK_BYTES])),
+            bytes: Box::new(PageAligned([0; BLOCK_BYTES])),
             len: 0,
+            error: None,
         }
     }
 
-    /// What was read before an error stays.
-    fn fill(&mut self, reader: &mut impl Read) -> io::Result<()> {
+    /// Reads until the block is full, the input ends or an error occurs. What was read before an error stays.
+    fn fill(&mut self, reader: &mut impl Read) {
         self.len = 0;
         while self.len < BLOCK_BYTES {
             match reader.read(&mut self.bytes.0[self.len..]) {
                 Ok(0) => break,
                 Ok(read) => self.len += read,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+                Err(error) => {
+                    self.error = Some(error);
+                    break;
+                }
             }
         }
-        Ok(())
+    }
+
+    fn is_last(&self) -> bool {
+        self.len < BLOCK_BYTES
     }
 }
 

@@ -18,37 +18,58 @@ pub enum Format {
 
 impl Format {
     pub fn of(head: &[u8]) -> Self {
-        let text = head.trim_ascii_start();
-        let inside = text.get(1..).unwrap_or_default().trim_ascii_start();
-        let array_after =
-            |from: usize| memchr::memchr(b'[', &head[from..]).map(|bracket| from + bracket + 1);
-        let events_at = match text.first() {
-            Some(b'{') if Self::starts_snapshot(inside) => return Self::HeapSnapshot,
-            Some(b'{') => memmem::find(head, b"\"traceEvents\"").and_then(array_after),
-            Some(b'[') if inside.starts_with(b"{") && memmem::find(head, b"\"ph\"").is_some() => {
-                array_after(0)
-            }
-            _ => None,
-        };
-        match events_at {
-            _ if trace::looks_like_perfetto(head) => Self::PerfettoTrace,
-            Some(events_at) => Self::JsonTrace { events_at },
-            None => Self::Lines,
+        if starts_snapshot(head) {
+            Self::HeapSnapshot
+        } else if trace::looks_like_perfetto(head) {
+            Self::PerfettoTrace
+        } else if let Some(events_at) = start_of_trace_events(head) {
+            Self::JsonTrace { events_at }
+        } else {
+            Self::Lines
         }
     }
+}
 
-    /// `edges` comes first once a tool has sorted the keys. The snapshot reader explains why that cannot be read.
-    fn starts_snapshot(members: &[u8]) -> bool {
-        let value_after = |key: &[u8]| {
-            members
-                .strip_prefix(key)?
-                .iter()
-                .find(|byte| !b": \t\r\n".contains(byte))
-        };
-        value_after(b"\"snapshot\"") == Some(&b'{')
-            || value_after(b"\"edges\"") == Some(&b'[')
-            || members.starts_with(b"\"") && memmem::find(members, b"\"node_fields\"").is_some()
-    }
+/// A snapshot whose keys a tool has reordered counts too, so that its reader can say why it cannot be read.
+fn starts_snapshot(head: &[u8]) -> bool {
+    let Some(members) = after_opening(head, b'{') else {
+        return false;
+    };
+    let as_v8_writes_it = first_byte_of_value(members, b"\"snapshot\"") == Some(b'{');
+    let has_sorted_keys = first_byte_of_value(members, b"\"edges\"") == Some(b'[');
+    as_v8_writes_it || has_sorted_keys || names_node_fields(members)
+}
+
+fn names_node_fields(members: &[u8]) -> bool {
+    members.starts_with(b"\"") && memmem::find(members, b"\"node_fields\"").is_some()
+}
+
+/// `None` unless the first of the members has this key.
+fn first_byte_of_value(members: &[u8], key: &[u8]) -> Option<u8> {
+    let mut after_key = members.strip_prefix(key)?.iter().copied();
+    after_key.find(|byte| !b": \t\r\n".contains(byte))
+}
+
+/// A JSON trace is an object with a `traceEvents` array, or a bare array of events, each of which has a phase `ph`.
+fn start_of_trace_events(head: &[u8]) -> Option<usize> {
+    let search_from = if after_opening(head, b'{').is_some() {
+        memmem::find(head, b"\"traceEvents\"")?
+    } else {
+        let items = after_opening(head, b'[')?;
+        let holds_events = items.starts_with(b"{") && memmem::find(head, b"\"ph\"").is_some();
+        if !holds_events {
+            return None;
+        }
+        0
+    };
+    let bracket = search_from + memchr::memchr(b'[', &head[search_from..])?;
+    Some(bracket + 1)
+}
+
+/// What follows `bracket`, if the text starts with it. White space on either side is skipped.
+fn after_opening(text: &[u8], bracket: u8) -> Option<&[u8]> {
+    let inside = text.trim_ascii_start().strip_prefix(&[bracket])?;
+    Some(inside.trim_ascii_start())
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 /// The longest line, trace event or string. Real lines, which hold a script's whole source, reach 10 MB.
 pub const MAX_RECORD_BYTES: usize = 128 << 20;
-/// A line starts at most two of anything that has a 32-bit id.
+/// A line adds at most two items to any column, so this keeps every id within 32 bits.
 const MAX_LINES: u64 = 2_000_000_000;
 
 #[derive(Clone, Copy)]
@@ -21,11 +21,14 @@ pub struct Line<'a> {
     pub is_whole: bool,
 }
 
+/// Visits each line in order, and stops at the first error.
 pub fn for_each_line(
     reader: &mut impl BufRead,
     mut visit: impl FnMut(Line) -> Result<()>,
 ) -> Result<()> {
-    let (mut number, mut offset) = (1, 0);
+    let mut number = 1;
+    let mut offset = 0;
+    // The start of a line that began in an earlier block.
     let mut unfinished = Vec::new();
     loop {
         let block = reader.fill_buf()?;
@@ -50,16 +53,7 @@ pub fn for_each_line(
             start = end + 1;
             unfinished.clear();
         }
-        let fits = unfinished.len() + block.len() - start <= MAX_RECORD_BYTES;
-        ensure!(
-            fits,
-            "line {number} is longer than the limit of {} MiB",
-            MAX_RECORD_BYTES >> 20
-        );
-        ensure!(
-            number <= MAX_LINES,
-            "more lines than the limit of {MAX_LINES}"
-        );
+        check_limits(number, unfinished.len() + block.len() - start)?;
         unfinished.extend_from_slice(&block[start..]);
         let consumed = block.len();
         reader.consume(consumed);
@@ -73,6 +67,19 @@ pub fn for_each_line(
         offset,
         is_whole: false,
     })
+}
+
+fn check_limits(line_number: u64, bytes_so_far: usize) -> Result<()> {
+    ensure!(
+        bytes_so_far <= MAX_RECORD_BYTES,
+        "line {line_number} is longer than the limit of {} MiB",
+        MAX_RECORD_BYTES >> 20
+    );
+    ensure!(
+        line_number <= MAX_LINES,
+        "more lines than the limit of {MAX_LINES}"
+    );
+    Ok(())
 }
 
 /// Text that passed through `adb shell` or two conversions ends its lines in more than one carriage return.
@@ -89,9 +96,10 @@ mod tests {
 
     #[test]
     fn lines_are_the_same_wherever_blocks_end() {
-        for block in 1..12 {
+        for block_bytes in 1..12 {
             let mut lines = Vec::new();
-            let mut reader = std::io::BufReader::with_capacity(block, &b"one\r\n\nthree\ncut"[..]);
+            let mut reader =
+                std::io::BufReader::with_capacity(block_bytes, &b"one\r\n\nthree\ncut"[..]);
             for_each_line(&mut reader, |line| {
                 lines.push(format!(
                     "{} {} {} {}",

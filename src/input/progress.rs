@@ -6,6 +6,10 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
+/// Keeps a rate finite when no time has passed yet.
+const LEAST_SECONDS: f64 = 1e-3;
+
+/// Shared between the loader and the thread that shows or cancels its work.
 #[derive(Default)]
 pub struct Progress {
     status: Mutex<Status>,
@@ -13,7 +17,7 @@ pub struct Progress {
     cancelled: AtomicBool,
 }
 
-/// A moment of the loader's work.
+/// What the loader is doing at one moment.
 #[derive(Clone, Default)]
 pub struct Status {
     pub file: String,
@@ -28,21 +32,22 @@ pub struct Status {
 
 impl Status {
     pub fn bytes_per_second(&self) -> u64 {
-        self.started.map_or(0, |started| {
-            (self.bytes as f64 / started.elapsed().as_secs_f64().max(1e-3)) as u64
-        })
+        let Some(started) = self.started else {
+            return 0;
+        };
+        let seconds = started.elapsed().as_secs_f64().max(LEAST_SECONDS);
+        (self.bytes as f64 / seconds) as u64
     }
 }
 
 impl Progress {
     pub fn start_file(&self, file: &str, total_bytes: Option<u64>) {
         self.bytes.store(0, Relaxed);
-        let started = Some(Instant::now());
         *self.lock() = Status {
             file: file.to_owned(),
             stage: "Reading",
             total_bytes,
-            started,
+            started: Some(Instant::now()),
             ..Status::default()
         };
     }

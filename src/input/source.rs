@@ -1,16 +1,21 @@
 //! Opening a source as plain UTF-8, whatever compression and encoding it was saved with.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use niffler::send::compression::Format as Compression;
 
 use super::blocks::Blocks;
 use super::{Progress, Store};
+
+/// Compression and other encodings change a file from its first bytes on, so a short comparison shows them.
+const BYTES_COMPARED: usize = 256;
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -19,7 +24,7 @@ pub enum Source {
     Stdin,
     Memory {
         name: &'static str,
-        bytes: std::borrow::Cow<'static, [u8]>,
+        bytes: Cow<'static, [u8]>,
     },
 }
 
@@ -61,62 +66,78 @@ impl Source {
     }
 
     pub fn open(&self, progress: &Arc<Progress>) -> Result<Input> {
-        let (raw, stamp): (Box<dyn Read + Send>, _) = match self {
-            Self::Path(path) => (Box::new(File::open(path)?), FileStamp::of(path)),
-            Self::Stdin => (Box::new(io::stdin()), None),
-            Self::Memory { bytes, .. } => (Box::new(io::Cursor::new(bytes.clone())), None),
+        let raw = self.open_raw()?;
+        let stamp = match self {
+            Self::Path(path) => FileStamp::of(path),
+            Self::Stdin | Self::Memory { .. } => None,
         };
         progress.start_file(&self.name(), stamp.as_ref().map(|stamp| stamp.len));
-        let metered = Box::new(Metered {
-            raw,
-            progress: progress.clone(),
-        });
-        let (plain, compression) =
-            niffler::send::get_reader(metered).map_err(|error| match error {
-                niffler::Error::FileTooShort if progress.status().bytes == 0 => anyhow!(EMPTY),
-                niffler::Error::FileTooShort => anyhow!(Unreadable(
-                    "the file is too short to be anything that V8 writes"
-                )),
-                niffler::Error::FeatureDisabled => {
-                    anyhow!(Unreadable(
-                        "only gzip and zstd are read directly; unpack this file first"
-                    ))
-                }
-                niffler::Error::IOError(error) => error.into(),
-            })?;
-        let text = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(plain);
-        let mut reader = Blocks::new(
-            Box::new(text),
-            compression != niffler::send::compression::Format::No,
-        )?;
-        let is_empty = reader.fill_buf()?.is_empty();
-        ensure!(
-            !is_empty || !reader.was_cut(),
-            "the compressed data is cut short"
-        );
-        ensure!(!is_empty, EMPTY);
+
+        let mut reader = decode(raw, progress)?;
+        if reader.fill_buf()?.is_empty() {
+            ensure!(!reader.was_cut(), "the compressed data is cut short");
+            bail!(EMPTY);
+        }
+
         let head = reader.fill_buf()?;
-        let store = stamp
+        let verbatim_file = stamp
             .as_ref()
             .and_then(|stamp| reopen_if_verbatim(&stamp.path, head));
         Ok(Input {
             reader,
-            store: store.map_or_else(Store::spooled, Store::in_place),
+            store: verbatim_file.map_or_else(Store::spooled, Store::in_place),
             stamp,
         })
     }
+
+    fn open_raw(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Path(path) => Box::new(File::open(path)?),
+            Self::Stdin => Box::new(io::stdin()),
+            Self::Memory { bytes, .. } => Box::new(io::Cursor::new(bytes.clone())),
+        })
+    }
+}
+
+/// Decompresses the bytes if need be, and turns them into UTF-8 with no byte order mark.
+fn decode(raw: Box<dyn Read + Send>, progress: &Arc<Progress>) -> Result<Blocks> {
+    let metered = Box::new(Metered {
+        raw,
+        progress: progress.clone(),
+    });
+    let (plain, compression) = niffler::send::get_reader(metered)
+        .map_err(|error| explain_sniffing_error(error, progress.status().bytes))?;
+    let text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(plain);
+    if compression == Compression::No {
+        Ok(Blocks::direct(Box::new(text)))
+    } else {
+        Ok(Blocks::reading_ahead(Box::new(text))?)
+    }
+}
+
+fn explain_sniffing_error(error: niffler::Error, bytes_read: u64) -> anyhow::Error {
+    let cause = match error {
+        niffler::Error::IOError(error) => return error.into(),
+        niffler::Error::FileTooShort if bytes_read == 0 => EMPTY,
+        niffler::Error::FileTooShort => {
+            Unreadable("the file is too short to be anything that V8 writes")
+        }
+        niffler::Error::FeatureDisabled => {
+            Unreadable("only gzip and zstd are read directly; unpack this file first")
+        }
+    };
+    anyhow!(cause)
 }
 
 /// The file, if it stores the text as it is, so that an offset in the text is an offset in the file.
 fn reopen_if_verbatim(path: &Path, head: &[u8]) -> Option<File> {
     let mut file = File::open(path).ok()?;
-    let mut stored = vec![0; head.len().min(256)];
-    file.rewind()
-        .and_then(|()| file.read_exact(&mut stored))
-        .ok()?;
+    let mut stored = vec![0; head.len().min(BYTES_COMPARED)];
+    file.rewind().ok()?;
+    file.read_exact(&mut stored).ok()?;
     head.starts_with(&stored).then_some(file)
 }
 
@@ -131,9 +152,9 @@ impl Read for Metered {
         if self.progress.is_cancelled() {
             return Err(io::Error::other("cancelled"));
         }
-        self.raw
-            .read(buffer)
-            .inspect(|&bytes| self.progress.add_bytes(bytes))
+        let bytes = self.raw.read(buffer)?;
+        self.progress.add_bytes(bytes);
+        Ok(bytes)
     }
 }
 
@@ -159,7 +180,8 @@ impl FileStamp {
     pub fn change(&self) -> Option<&'static str> {
         match Self::of(&self.path) {
             None => Some("was deleted"),
-            Some(now) => (now != *self).then_some("has changed"),
+            Some(now) if now != *self => Some("has changed"),
+            Some(_) => None,
         }
     }
 }

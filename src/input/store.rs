@@ -20,13 +20,18 @@ pub struct Store(Mutex<Backing>);
 
 enum Backing {
     InPlace(File),
-    /// The file is made when the first text is kept.
-    Spooled {
-        spool: Option<BufWriter<File>>,
-        len: u64,
-    },
+    Spooled(Spool),
 }
 
+/// A temporary file that kept text is appended to.
+#[derive(Default)]
+struct Spool {
+    /// Made when the first text is kept.
+    writer: Option<BufWriter<File>>,
+    len: u64,
+}
+
+/// Most kept texts are short, and this joins many into one write.
 const SPOOL_BUFFER_BYTES: usize = 256 << 10;
 const CHANGED: &str = "the file has changed since it was read; reload it";
 
@@ -36,22 +41,17 @@ impl Store {
     }
 
     pub fn spooled() -> Self {
-        Self(Mutex::new(Backing::Spooled {
-            spool: None,
-            len: 0,
-        }))
+        Self(Mutex::new(Backing::Spooled(Spool::default())))
     }
 
     /// Remembers `bytes`, which lie at `offset` of the input's text.
-    pub fn keep(&mut self, mut offset: u64, bytes: &[u8]) -> Result<Extent> {
-        if let Backing::Spooled { spool, len } =
-            self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
-        {
-            append(spool, bytes)
-                .context("cannot write a temporary file; set TMPDIR to a folder with room")?;
-            offset = *len;
-            *len += bytes.len() as u64;
-        }
+    pub fn keep(&mut self, offset: u64, bytes: &[u8]) -> Result<Extent> {
+        let offset = match self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            Backing::InPlace(_) => offset,
+            Backing::Spooled(spool) => spool
+                .append(bytes)
+                .context("cannot write a temporary file; set TMPDIR to a folder with room")?,
+        };
         Ok(Extent {
             offset,
             len: bytes.len().try_into()?,
@@ -64,16 +64,13 @@ impl Store {
         let mut backing = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let file = match &mut *backing {
             Backing::InPlace(file) => file,
-            Backing::Spooled { spool, .. } => {
-                let spool = spool.as_mut().context(CHANGED)?;
-                spool.flush().context("cannot write a temporary file")?;
-                spool.get_mut()
-            }
+            Backing::Spooled(spool) => spool.flushed_file()?,
         };
         let read = file
             .seek(SeekFrom::Start(extent.offset))
             .and_then(|_| file.read_exact(&mut bytes));
-        ensure!(read.is_ok() && checksum(&bytes) == extent.checksum, CHANGED);
+        let is_intact = read.is_ok() && checksum(&bytes) == extent.checksum;
+        ensure!(is_intact, CHANGED);
         Ok(bytes)
     }
 }
@@ -84,15 +81,28 @@ impl Default for Store {
     }
 }
 
-fn append(spool: &mut Option<BufWriter<File>>, bytes: &[u8]) -> io::Result<()> {
-    match spool {
-        Some(spool) => spool,
-        None => spool.insert(BufWriter::with_capacity(
-            SPOOL_BUFFER_BYTES,
-            tempfile::tempfile()?,
-        )),
+impl Spool {
+    /// Returns the offset at which the bytes were put.
+    fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
+        let writer = match &mut self.writer {
+            Some(writer) => writer,
+            None => {
+                let file = tempfile::tempfile()?;
+                self.writer
+                    .insert(BufWriter::with_capacity(SPOOL_BUFFER_BYTES, file))
+            }
+        };
+        writer.write_all(bytes)?;
+        let offset = self.len;
+        self.len += bytes.len() as u64;
+        Ok(offset)
     }
-    .write_all(bytes)
+
+    fn flushed_file(&mut self) -> Result<&mut File> {
+        let writer = self.writer.as_mut().context(CHANGED)?;
+        writer.flush().context("cannot write a temporary file")?;
+        Ok(writer.get_mut())
+    }
 }
 
 fn checksum(bytes: &[u8]) -> u32 {

@@ -2,6 +2,7 @@
 
 use crate::base::units::count;
 
+/// Enough examples to find the cause in the file, and few enough for one line of output.
 const LINES_KEPT: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -30,11 +31,8 @@ impl Warning {
         let lines = match self.first_lines.len() as u64 {
             0 => String::new(),
             1 => format!(" (line {})", self.lines()),
-            kept => format!(
-                " (lines {}{})",
-                self.lines(),
-                if kept < self.count { ", …" } else { "" }
-            ),
+            kept if kept < self.count => format!(" (lines {}, …)", self.lines()),
+            _ => format!(" (lines {})", self.lines()),
         };
         format!("{file}: {times}{}{lines}", self.cause)
     }
@@ -52,7 +50,7 @@ impl Warnings {
         }
     }
 
-    /// For what has no line.
+    /// Counts a cause that has no line number.
     pub fn add(&mut self, cause: &'static str, count: u64) {
         if count > 0 {
             self.entry(cause).count += count;
@@ -68,18 +66,16 @@ impl Warnings {
     }
 
     fn entry(&mut self, cause: &'static str) -> &mut Warning {
-        let place = self
-            .0
-            .iter()
-            .position(|warning| warning.cause == cause)
-            .unwrap_or_else(|| {
-                self.0.push(Warning {
-                    cause,
-                    count: 0,
-                    first_lines: Vec::new(),
-                });
-                self.0.len() - 1
-            });
-        &mut self.0[place]
+        let known = self.0.iter().position(|warning| warning.cause == cause);
+        if let Some(index) = known {
+            return &mut self.0[index];
+        }
+        let index = self.0.len();
+        self.0.push(Warning {
+            cause,
+            count: 0,
+            first_lines: Vec::new(),
+        });
+        &mut self.0[index]
     }
 }

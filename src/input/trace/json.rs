@@ -15,7 +15,7 @@ use super::{
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
 #[derive(Deserialize)]
-struct Event<'a> {
+struct JsonTraceEvent<'a> {
     #[serde(default, borrow)]
     name: Cow<'a, str>,
     #[serde(default)]
@@ -32,28 +32,31 @@ pub fn read_json(
     warnings: &mut Warnings,
     mut visit: impl FnMut(Payload),
 ) -> Result<()> {
-    let wanted = [OBJECT_STATS_EVENT, ZONE_STATS_EVENT, RUNTIME_CALLS_ARGUMENT].map(Finder::new);
+    let markers = [OBJECT_STATS_EVENT, ZONE_STATS_EVENT, RUNTIME_CALLS_ARGUMENT].map(Finder::new);
     let mut event = Vec::new();
     loop {
         match next_event(reader, &mut event)? {
-            Next::Event if wanted.iter().any(|finder| finder.find(&event).is_some()) => {
-                warnings.add(
-                    DAMAGED_EVENT,
-                    visit_event(&event, &mut visit).is_err().into(),
-                );
-            }
-            Next::Event => {}
-            Next::EndOfArray => return Ok(()),
-            Next::EndOfFile => {
+            NextEvent::Copied => {}
+            NextEvent::EndOfArray => return Ok(()),
+            NextEvent::EndOfFile => {
                 warnings.add(CUT_TRACE, 1);
                 return Ok(());
             }
+        }
+        // Few events have a payload, and searching one is much faster than parsing it.
+        let may_have_payload = markers.iter().any(|marker| marker.find(&event).is_some());
+        if !may_have_payload {
+            continue;
+        }
+        let parsed = visit_event(&event, &mut visit);
+        if parsed.is_err() {
+            warnings.add(DAMAGED_EVENT, 1);
         }
     }
 }
 
 fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Result<()> {
-    let event: Event = serde_json::from_slice(json)?;
+    let event: JsonTraceEvent = serde_json::from_slice(json)?;
     let mut arguments = BTreeMap::new();
     for (name, value) in &event.args {
         // Most payloads are strings that hold JSON.
@@ -75,21 +78,25 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
     Ok(())
 }
 
-enum Next {
-    Event,
+enum NextEvent {
+    Copied,
     EndOfArray,
     EndOfFile,
 }
 
 /// Copies the next `{…}` into `event`. It only matches braces and quotes: most events are never parsed.
-fn next_event(reader: &mut impl BufRead, event: &mut Vec<u8>) -> Result<Next> {
+fn next_event(reader: &mut impl BufRead, event: &mut Vec<u8>) -> Result<NextEvent> {
     event.clear();
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    // Open braces. It is 0 between events, where everything but `{` and `]` is skipped.
+    let mut depth = 0_usize;
+    let mut in_string = false;
+    let mut escaped = false;
     loop {
         let block = reader.fill_buf()?;
         if block.is_empty() {
-            return Ok(Next::EndOfFile);
+            return Ok(NextEvent::EndOfFile);
         }
+        // Where the event, or the part of it that is in this block, starts.
         let mut start = 0;
         for (at, &byte) in block.iter().enumerate() {
             match byte {
@@ -98,12 +105,12 @@ fn next_event(reader: &mut impl BufRead, event: &mut Vec<u8>) -> Result<Next> {
                 b'"' if depth > 0 => in_string = !in_string,
                 _ if in_string => {}
                 b'{' => depth += 1,
-                b']' if depth == 0 => return Ok(Next::EndOfArray),
+                b']' if depth == 0 => return Ok(NextEvent::EndOfArray),
                 _ if depth == 0 => start = at + 1,
                 b'}' if depth == 1 => {
                     event.extend_from_slice(&block[start..=at]);
                     reader.consume(at + 1);
-                    return Ok(Next::Event);
+                    return Ok(NextEvent::Copied);
                 }
                 b'}' => depth -= 1,
                 _ => {}
@@ -129,24 +136,17 @@ mod tests {
     fn a_cut_trace_keeps_its_whole_events() {
         let events = br#"{"name":"a\"}]","args":{"runtime-call-stats":{"A":[1,2]}}},
             {"args":{"runtime-call-stats":"{\"B\":[3,4]}"}},{"args":{"runtime-call-stats":{"C":[5"#;
-        let (mut tables, mut warnings) = (Vec::new(), Warnings::default());
-        read_json(
-            &mut std::io::BufReader::with_capacity(7, &events[..]),
-            &mut warnings,
-            |payload| {
-                if let Payload::RuntimeCalls { table, .. } = payload {
-                    tables.push(table.to_owned());
-                }
-            },
-        )
+        let mut reader = std::io::BufReader::with_capacity(7, &events[..]);
+        let mut tables = Vec::new();
+        let mut warnings = Warnings::default();
+        read_json(&mut reader, &mut warnings, |payload| {
+            if let Payload::RuntimeCalls { table, .. } = payload {
+                tables.push(table.to_owned());
+            }
+        })
         .unwrap();
         assert_eq!(tables, [r#"{"A":[1,2]}"#, r#"{"B":[3,4]}"#]);
-        assert_eq!(
-            warnings
-                .iter()
-                .map(|warning| warning.cause)
-                .collect::<Vec<_>>(),
-            [CUT_TRACE]
-        );
+        let causes: Vec<_> = warnings.iter().map(|warning| warning.cause).collect();
+        assert_eq!(causes, [CUT_TRACE]);
     }
 }

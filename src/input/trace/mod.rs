@@ -43,7 +43,9 @@ fn visit_payloads<'a>(
             dead: argument("dead"),
         });
     }
-    if let Some(stats) = argument("stats").filter(|_| name == ZONE_STATS_EVENT) {
+    if name == ZONE_STATS_EVENT
+        && let Some(stats) = argument("stats")
+    {
         visit(Payload::ZoneStats(stats));
     }
     if let Some(table) = argument(RUNTIME_CALLS_ARGUMENT) {

@@ -1,8 +1,9 @@
 //! Perfetto's protobuf traces, Chromium's default. Only the fields that lead to V8's payloads are declared.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
 use anyhow::{Result, ensure};
+use flate2::read::ZlibDecoder;
 use prost::Message;
 
 use super::{CUT_TRACE, DAMAGED_EVENT, Payload};
@@ -11,7 +12,10 @@ use crate::input::{MAX_RECORD_BYTES, Warnings};
 
 /// Field 1 with a length: the start of every packet, and also a line feed.
 const PACKET_TAG: u8 = 0x0a;
+/// A bit of a packet's flags: `SEQ_INCREMENTAL_STATE_CLEARED`.
 const RESETS_INTERNED_DATA: u32 = 1;
+/// A trace has control bytes, its field tags and lengths, well within this many bytes of its start.
+const BYTES_CHECKED_FOR_TEXT: usize = 256;
 const BROKEN_FRAMING: &str = "the trace is damaged; the packets before the damage were kept";
 
 #[derive(Message)]
@@ -73,40 +77,71 @@ struct InternedText {
 /// The interned texts of one writer.
 #[derive(Default)]
 struct Sequence {
-    event_names: Texts,
-    annotation_names: Texts,
-    annotation_values: Texts,
+    event_names: InternTable,
+    annotation_names: InternTable,
+    annotation_values: InternTable,
+}
+
+impl Sequence {
+    fn add(&mut self, interned: InternedData) {
+        self.event_names.add(interned.event_names);
+        self.annotation_names.add(interned.annotation_names);
+        self.annotation_values.add(interned.annotation_values);
+    }
+
+    /// The text of the event's first annotation with this name.
+    fn argument<'a>(&'a self, event: &'a TrackEvent, name: &str) -> Option<&'a str> {
+        let names = &self.annotation_names;
+        let annotation = event
+            .annotations
+            .iter()
+            .find(|annotation| names.resolve(&annotation.name, annotation.name_id) == name)?;
+        let inline = if annotation.value.is_empty() {
+            &annotation.json_value
+        } else {
+            &annotation.value
+        };
+        Some(self.annotation_values.resolve(inline, annotation.value_id))
+    }
 }
 
 #[derive(Default)]
-struct Texts(HashMap<u64, Vec<u8>>);
+struct InternTable(HashMap<u64, Vec<u8>>);
 
-impl Texts {
+impl InternTable {
     fn add(&mut self, texts: Vec<InternedText>) {
-        self.0.extend(
-            texts
-                .into_iter()
-                .map(|interned| (interned.id, interned.text)),
-        );
+        for interned in texts {
+            self.0.insert(interned.id, interned.text);
+        }
     }
 
-    fn inline_or_interned<'a>(&'a self, inline: &'a [u8], id: u64) -> &'a str {
-        let interned = self.0.get(&id).filter(|_| inline.is_empty());
-        str::from_utf8(interned.map_or(inline, Vec::as_slice)).unwrap_or_default()
+    /// A text is written either inline or as an id. It is empty if the id is unknown or the bytes are not UTF-8.
+    fn resolve<'a>(&'a self, inline: &'a [u8], id: u64) -> &'a str {
+        let bytes = match self.0.get(&id) {
+            Some(interned) if inline.is_empty() => interned,
+            _ => inline,
+        };
+        str::from_utf8(bytes).unwrap_or_default()
     }
 }
 
 /// Whether the bytes start with a packet that is no text, followed by another or by nothing.
-pub fn looks_like_perfetto(mut head: &[u8]) -> bool {
+pub fn looks_like_perfetto(head: &[u8]) -> bool {
+    // White space and the escape that starts a colour do occur in text.
     let is_binary = head
         .iter()
-        .take(256)
+        .take(BYTES_CHECKED_FOR_TEXT)
         .any(|byte| matches!(byte, 0..=8 | 0x0e..=0x1a));
+    if !is_binary {
+        return false;
+    }
+    let mut rest = head;
     let mut packet = Vec::new();
-    is_binary
-        && matches!(next_packet(&mut head, &mut packet), Ok(Next::Packet))
-        && Packet::decode(&packet[..]).is_ok()
-        && matches!(head.first(), None | Some(&PACKET_TAG))
+    let Ok(NextPacket::Copied) = next_packet(&mut rest, &mut packet) else {
+        return false;
+    };
+    let ends_cleanly = matches!(rest.first(), None | Some(&PACKET_TAG));
+    ends_cleanly && Packet::decode(&packet[..]).is_ok()
 }
 
 pub fn read_perfetto(
@@ -114,37 +149,45 @@ pub fn read_perfetto(
     warnings: &mut Warnings,
     visit: impl FnMut(Payload),
 ) -> Result<()> {
-    Packets {
+    let mut packets = PacketReader {
         sequences: HashMap::new(),
         warnings,
         visit,
-    }
-    .read(reader, false)
+    };
+    packets.read(reader, PacketStream::File)
 }
 
-struct Packets<'a, Visit> {
+/// Where a run of packets comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum PacketStream {
+    File,
+    /// The deflated contents of one packet. These may not nest further, which bounds the recursion.
+    Deflated,
+}
+
+struct PacketReader<'a, Visit> {
     sequences: HashMap<u32, Sequence>,
     warnings: &'a mut Warnings,
     visit: Visit,
 }
 
-impl<Visit: FnMut(Payload)> Packets<'_, Visit> {
-    fn read(&mut self, reader: &mut dyn Read, is_nested: bool) -> Result<()> {
+impl<Visit: FnMut(Payload)> PacketReader<'_, Visit> {
+    fn read(&mut self, reader: &mut dyn Read, stream: PacketStream) -> Result<()> {
         let mut bytes = Vec::new();
         loop {
-            if let Next::End(warning) = next_packet(reader, &mut bytes)? {
-                warning
-                    .into_iter()
-                    .for_each(|cause| self.warnings.add(cause, 1));
-                return Ok(());
+            match next_packet(reader, &mut bytes)? {
+                NextPacket::Copied => {}
+                NextPacket::EndOfTrace => return Ok(()),
+                NextPacket::Unusable { warning } => {
+                    self.warnings.add(warning, 1);
+                    return Ok(());
+                }
             }
             match Packet::decode(&bytes[..]) {
                 Ok(packet) if packet.deflated_packets.is_empty() => self.take(packet),
-                Ok(packet) if !is_nested => {
-                    self.read(
-                        &mut flate2::read::ZlibDecoder::new(&packet.deflated_packets[..]),
-                        true,
-                    )?;
+                Ok(packet) if stream == PacketStream::File => {
+                    let mut inflated = ZlibDecoder::new(&packet.deflated_packets[..]);
+                    self.read(&mut inflated, PacketStream::Deflated)?;
                 }
                 _ => self.warnings.add(DAMAGED_EVENT, 1),
             }
@@ -157,137 +200,146 @@ impl<Visit: FnMut(Payload)> Packets<'_, Visit> {
             *sequence = Sequence::default();
         }
         if let Some(interned) = packet.interned {
-            sequence.event_names.add(interned.event_names);
-            sequence.annotation_names.add(interned.annotation_names);
-            sequence.annotation_values.add(interned.annotation_values);
+            sequence.add(interned);
         }
         let Some(event) = &packet.event else { return };
-        let argument = |wanted: &str| {
-            let mut annotations = event.annotations.iter();
-            let found = annotations.find(|a| {
-                sequence
-                    .annotation_names
-                    .inline_or_interned(&a.name, a.name_id)
-                    == wanted
-            })?;
-            let inline = if found.value.is_empty() {
-                &found.json_value
-            } else {
-                &found.value
-            };
-            Some(
-                sequence
-                    .annotation_values
-                    .inline_or_interned(inline, found.value_id),
-            )
-        };
-        let name = sequence
-            .event_names
-            .inline_or_interned(&event.name, event.name_id);
+        let name = sequence.event_names.resolve(&event.name, event.name_id);
+        let argument = |name: &str| sequence.argument(event, name);
         // Timestamps may be differences from the sequence's previous packet, so they cannot order events. A
         // sequence is one thread, and is in order already.
         super::visit_payloads(name, 0.0, packet.sequence.into(), argument, &mut self.visit);
     }
 }
 
-enum Next {
-    Packet,
-    /// With a warning, unless the trace ended between packets.
-    End(Option<&'static str>),
+enum NextPacket {
+    Copied,
+    EndOfTrace,
+    /// The rest of the trace cannot be split into packets.
+    Unusable {
+        warning: &'static str,
+    },
 }
 
-fn next_packet(reader: &mut dyn Read, packet: &mut Vec<u8>) -> Result<Next> {
-    let mut next_byte = || -> Result<Option<u8>> {
-        let mut byte = [0];
-        Ok((reader.read(&mut byte)? == 1).then_some(byte[0]))
-    };
-    match next_byte()? {
-        None => return Ok(Next::End(None)),
+/// Copies the next packet, without its tag and length, into `packet`.
+fn next_packet(reader: &mut dyn Read, packet: &mut Vec<u8>) -> Result<NextPacket> {
+    match next_byte(reader)? {
         Some(PACKET_TAG) => {}
-        Some(_) => return Ok(Next::End(Some(BROKEN_FRAMING))),
-    }
-    let mut len = 0;
-    for shift in (0..64).step_by(7) {
-        let Some(byte) = next_byte()? else {
-            return Ok(Next::End(Some(CUT_TRACE)));
-        };
-        len |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            break;
+        Some(_) => {
+            return Ok(NextPacket::Unusable {
+                warning: BROKEN_FRAMING,
+            });
         }
+        None => return Ok(NextPacket::EndOfTrace),
     }
-    let fits = len <= MAX_RECORD_BYTES as u64;
+    let Some(len) = next_varint(reader)? else {
+        return Ok(NextPacket::Unusable { warning: CUT_TRACE });
+    };
     ensure!(
-        fits,
+        len <= MAX_RECORD_BYTES as u64,
         "a trace packet is longer than the limit of {} MiB",
         MAX_RECORD_BYTES >> 20
     );
     packet.clear();
-    let is_whole = reader.take(len).read_to_end(packet)? as u64 == len;
-    Ok(if is_whole {
-        Next::Packet
+    let copied = reader.take(len).read_to_end(packet)?;
+    if copied as u64 == len {
+        Ok(NextPacket::Copied)
     } else {
-        Next::End(Some(CUT_TRACE))
-    })
+        Ok(NextPacket::Unusable { warning: CUT_TRACE })
+    }
+}
+
+/// Seven bits a byte, lowest first. The high bit says that more follow. `None` if the input ends first.
+fn next_varint(reader: &mut dyn Read) -> io::Result<Option<u64>> {
+    let mut value = 0;
+    for shift in (0..u64::BITS).step_by(7) {
+        let Some(byte) = next_byte(reader)? else {
+            return Ok(None);
+        };
+        value |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            break;
+        }
+    }
+    Ok(Some(value))
+}
+
+fn next_byte(reader: &mut dyn Read) -> io::Result<Option<u8>> {
+    let mut byte = [0];
+    match reader.read(&mut byte)? {
+        0 => Ok(None),
+        _ => Ok(Some(byte[0])),
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use flate2::read::ZlibEncoder;
+
     use super::*;
+
+    const NAME_ID: u64 = 1;
+    const NO_FLAGS: u32 = 0;
 
     fn framed(packet: &Packet) -> Vec<u8> {
         [vec![PACKET_TAG], packet.encode_length_delimited_to_vec()].concat()
     }
 
-    #[test]
-    fn interned_names_belong_to_their_sequence_until_it_is_reset() {
-        let text = |text: &str| {
-            vec![InternedText {
-                id: 1,
-                text: text.into(),
-            }]
+    /// Interns the names that `zone_stats` refers to.
+    fn zone_stats_names(sequence: u32) -> Vec<u8> {
+        let interned = |text: &str| InternedText {
+            id: NAME_ID,
+            text: text.into(),
         };
         let names = InternedData {
-            event_names: text("V8.Zone_Stats"),
-            annotation_names: text("stats"),
+            event_names: vec![interned("V8.Zone_Stats")],
+            annotation_names: vec![interned("stats")],
             ..Default::default()
         };
-        let event = |sequence, flags, value: &str| {
-            let annotations = vec![Annotation {
-                name_id: 1,
-                value: value.into(),
-                ..Default::default()
-            }];
-            let event = Some(TrackEvent {
-                annotations,
-                name_id: 1,
-                ..Default::default()
-            });
-            framed(&Packet {
-                sequence,
-                flags,
-                event,
-                ..Default::default()
-            })
+        framed(&Packet {
+            sequence,
+            interned: Some(names),
+            ..Default::default()
+        })
+    }
+
+    fn zone_stats(sequence: u32, flags: u32, stats: &str) -> Vec<u8> {
+        let annotation = Annotation {
+            name_id: NAME_ID,
+            value: stats.into(),
+            ..Default::default()
         };
+        let event = TrackEvent {
+            annotations: vec![annotation],
+            name_id: NAME_ID,
+            ..Default::default()
+        };
+        framed(&Packet {
+            sequence,
+            flags,
+            event: Some(event),
+            ..Default::default()
+        })
+    }
+
+    fn deflated(packets: &[u8]) -> Vec<u8> {
         let mut deflated_packets = Vec::new();
-        let inner = event(1, 0, "deflated");
-        flate2::read::ZlibEncoder::new(&inner[..], Default::default())
+        ZlibEncoder::new(packets, Default::default())
             .read_to_end(&mut deflated_packets)
             .unwrap();
+        framed(&Packet {
+            deflated_packets,
+            ..Default::default()
+        })
+    }
+
+    #[test]
+    fn interned_names_belong_to_their_sequence_until_it_is_reset() {
         let trace = [
-            framed(&Packet {
-                sequence: 1,
-                interned: Some(names),
-                ..Default::default()
-            }),
-            event(1, 0, "known"),
-            event(2, 0, "other sequence"),
-            framed(&Packet {
-                deflated_packets,
-                ..Default::default()
-            }),
-            event(1, RESETS_INTERNED_DATA, "after the reset"),
+            zone_stats_names(1),
+            zone_stats(1, NO_FLAGS, "known"),
+            zone_stats(2, NO_FLAGS, "other sequence"),
+            deflated(&zone_stats(1, NO_FLAGS, "deflated")),
+            zone_stats(1, RESETS_INTERNED_DATA, "after the reset"),
         ]
         .concat();
         assert!(looks_like_perfetto(&trace));

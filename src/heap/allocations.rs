@@ -8,7 +8,7 @@ pub struct AllocationTrace {
     pub functions: Vec<TraceFunction>,
     /// Callers come before their callees.
     pub stacks: Vec<TraceNode>,
-    /// The nodes that have a stack, each with its id.
+    /// The nodes that have a stack, each with the stack's `id`.
     pub stacks_of_nodes: Vec<(NodeId, u64)>,
 }
 
@@ -21,9 +21,12 @@ pub struct TraceFunction {
     pub column: u32,
 }
 
+/// A call stack: its innermost function, and the stack that called it.
 pub struct TraceNode {
     pub id: u64,
+    /// An index into `functions`.
     pub function: usize,
+    /// An index into `stacks`.
     pub caller: Option<usize>,
 }
 
@@ -35,6 +38,13 @@ pub struct AllocationSite {
     pub callers: Vec<TraceFunction>,
 }
 
+/// A live object, and the index of the stack that allocated it.
+struct TracedObject {
+    node: NodeId,
+    stack: usize,
+}
+
+/// Recursion makes stacks of any depth, and the nearest callers say the most.
 const CALLERS_KEPT: usize = 16;
 
 impl Graph {
@@ -44,42 +54,44 @@ impl Graph {
 
     pub fn allocation_sites(&self) -> Vec<AllocationSite> {
         let trace = &self.trace;
-        let stacks: HashMap<_, _> = trace
+        let stack_with_id: HashMap<_, _> = trace
             .stacks
             .iter()
             .enumerate()
             .map(|(index, stack)| (stack.id, index))
             .collect();
-        let allocated = trace
-            .stacks_of_nodes
+        let by_function = trace.stacks_of_nodes.iter().filter_map(|&(node, id)| {
+            let stack = *stack_with_id.get(&id)?;
+            Some((trace.stacks[stack].function, TracedObject { node, stack }))
+        });
+        group_in_order(by_function)
+            .into_iter()
+            .map(|(function, objects)| self.allocation_site(function, &objects))
+            .collect()
+    }
+
+    fn allocation_site(&self, function: usize, objects: &[TracedObject]) -> AllocationSite {
+        let sizes = objects
             .iter()
-            .filter_map(|&(node, id)| Some((node, *stacks.get(&id)?)));
-        let by_function = group_in_order(
-            allocated.map(|(node, stack)| (trace.stacks[stack].function, (node, stack))),
-        );
-        let site = |(function, objects): (usize, Vec<(NodeId, usize)>)| {
-            let by_stack = fold_in_order(
-                objects
-                    .iter()
-                    .map(|&(node, stack)| (stack, self.size(node))),
-                |sum: &mut u64, size| *sum += size,
-            );
-            let heaviest = by_stack
-                .iter()
-                .max_by_key(|(_, bytes)| *bytes)
-                .map(|&(stack, _)| stack);
-            let callers = std::iter::successors(heaviest, |&stack| trace.stacks[stack].caller)
-                .skip(1)
-                .take(CALLERS_KEPT);
-            AllocationSite {
-                function: trace.functions[function],
-                live: objects.iter().map(|&(node, _)| node).collect(),
-                live_bytes: by_stack.iter().map(|(_, bytes)| bytes).sum(),
-                callers: callers
-                    .map(|stack| trace.functions[trace.stacks[stack].function])
-                    .collect(),
-            }
-        };
-        by_function.into_iter().map(site).collect()
+            .map(|object| (object.stack, self.size(object.node)));
+        let bytes_by_stack = fold_in_order(sizes, |sum: &mut u64, size| *sum += size);
+        let heaviest = bytes_by_stack.iter().max_by_key(|(_, bytes)| *bytes);
+        AllocationSite {
+            function: self.trace.functions[function],
+            live: objects.iter().map(|object| object.node).collect(),
+            live_bytes: bytes_by_stack.iter().map(|(_, bytes)| bytes).sum(),
+            callers: heaviest.map_or_else(Vec::new, |&(stack, _)| self.trace.callers(stack)),
+        }
+    }
+}
+
+impl AllocationTrace {
+    /// Nearest first.
+    fn callers(&self, stack: usize) -> Vec<TraceFunction> {
+        let caller_of = |&stack: &usize| self.stacks[stack].caller;
+        std::iter::successors(caller_of(&stack), caller_of)
+            .take(CALLERS_KEPT)
+            .map(|caller| self.functions[self.stacks[caller].function])
+            .collect()
     }
 }

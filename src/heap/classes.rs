@@ -1,9 +1,12 @@
 //! Classes: the rows of DevTools' summary.
 
 use std::borrow::Cow;
+use std::iter::Peekable;
+use std::slice;
 use std::sync::OnceLock;
 
-use super::plain_objects::{PlainObjects, Shape};
+use super::graph::NodeLocation;
+use super::plain_objects::{PlainObject, PlainObjects, PlainShape};
 use super::{Graph, Heap, NodeId, NodeKind, detached};
 use crate::base::{Buckets, HashMap, Id, IdVec, Interner, Strings, Sym, define_id};
 
@@ -12,16 +15,28 @@ define_id! {
     ClassId
 }
 
-/// Script id, line and column.
-type Position = (u32, u32, u32);
+/// What tells classes apart. The name is a `Sym` within one snapshot, and text when two are compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ClassKey<Name> {
+    pub name: Name,
+    constructor: Option<ConstructorStart>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ConstructorStart {
+    script_id: u32,
+    line: u32,
+    column: u32,
+}
 
 pub struct Classes {
     names: Strings,
-    keys: IdVec<ClassId, (Sym, Option<Position>)>,
+    keys: IdVec<ClassId, ClassKey<Sym>>,
     of_node: IdVec<NodeId, ClassId>,
-    has_size: IdVec<NodeId, bool>,
+    /// Nodes of size 0 have a class, but are not counted as its members.
+    is_member: IdVec<NodeId, bool>,
     members: OnceLock<Buckets<NodeId>>,
-    pub(super) shapes: Vec<Shape>,
+    pub(super) shapes: Vec<PlainShape>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,47 +51,22 @@ pub struct ClassTotals {
 
 impl Classes {
     /// A baseline is given the newer snapshot's `shapes`, so that the two name their plain objects alike.
-    pub(super) fn new(graph: &Graph, shapes: Option<&[Shape]>) -> Self {
+    pub(super) fn new(graph: &Graph, shapes: Option<&[PlainShape]>) -> Self {
         let plain = PlainObjects::new(graph);
-        let shapes = shapes.map_or_else(|| plain.shapes(graph), <[Shape]>::to_vec);
-        let mut names = Strings::default();
-        let layout_names: Vec<_> = plain
-            .class_names(graph, &shapes)
-            .into_iter()
-            .map(|name| names.intern(name))
-            .collect();
-        let type_names: Vec<_> = (0..graph.type_names.len())
-            .map(|index| name_of_type(graph, index).map(|name| names.intern(&name)))
-            .collect();
-        let (mut keys, mut own_names) = (Interner::default(), HashMap::new());
-        let mut type_classes = vec![None; type_names.len()];
-        let (mut plain, mut locations) = (
-            plain.objects.iter().peekable(),
-            graph.locations.iter().peekable(),
-        );
-        let classify = |node: NodeId| {
-            let type_index = usize::from(graph.types[node]);
-            let location =
-                std::iter::from_fn(|| locations.next_if(|location| location.node == node)).last();
-            if let Some(name) = type_names[type_index] {
-                return *type_classes[type_index].get_or_insert_with(|| keys.intern((name, None)));
-            }
-            let name = match plain.next_if(|(object, _)| *object == node) {
-                Some(&(_, layout)) => layout_names[layout as usize],
-                None => *own_names
-                    .entry(graph.names[node])
-                    .or_insert_with(|| names.intern(&without_attributes(graph.name(node)))),
-            };
-            let location = location.filter(|_| graph.kind(node) == NodeKind::Object);
-            keys.intern((name, location.map(|at| (at.script_id, at.line, at.column))))
+        let shapes = match shapes {
+            Some(shapes) => shapes.to_vec(),
+            None => plain.shapes(graph),
         };
-        let of_node = graph.nodes().map(classify).collect();
-        let has_size = graph.nodes().map(|node| graph.size(node) > 0).collect();
+        let mut classifier = NodeClassifier::new(graph, &plain, &shapes);
+        let of_node = graph
+            .nodes()
+            .map(|node| classifier.classify(node))
+            .collect();
         Self {
-            names,
-            keys: keys.values,
+            names: classifier.names,
+            keys: classifier.keys.values,
             of_node,
-            has_size,
+            is_member: graph.nodes().map(|node| graph.size(node) > 0).collect(),
             members: OnceLock::new(),
             shapes,
         }
@@ -87,29 +77,122 @@ impl Classes {
     }
 
     pub fn name(&self, class: ClassId) -> &str {
-        &self.names[self.keys[class].0]
+        &self.names[self.keys[class].name]
     }
 
-    /// What makes a class the same in two snapshots of one process.
-    pub(super) fn key(&self, class: ClassId) -> (&str, Option<Position>) {
-        (self.name(class), self.keys[class].1)
+    /// What makes the node's class the same in two snapshots of one process.
+    pub(super) fn identity_of(&self, node: NodeId) -> ClassKey<&str> {
+        let class = self.of(node);
+        ClassKey {
+            name: self.name(class),
+            constructor: self.keys[class].constructor,
+        }
     }
 
     /// Nodes of size 0 are members of no class.
     pub fn members(&self, class: ClassId) -> &[NodeId] {
-        let pairs = self.all_members().map(|node| (self.of(node).index(), node));
-        self.members
-            .get_or_init(|| Buckets::new(self.keys.len(), pairs))
-            .get(class.index())
+        let by_class = self.members.get_or_init(|| {
+            let pairs = self.all_members().map(|node| (self.of(node).index(), node));
+            Buckets::new(self.keys.len(), pairs)
+        });
+        by_class.get(class.index())
     }
 
     pub(super) fn all_members(&self) -> impl Iterator<Item = NodeId> + Clone {
-        self.of_node.ids().filter(|&node| self.has_size[node])
+        self.of_node.ids().filter(|&node| self.is_member[node])
+    }
+}
+
+/// Finds each node's class. It must be given every node in file order: plain objects and locations are sorted by node,
+/// and it steps through them instead of searching.
+struct NodeClassifier<'a> {
+    graph: &'a Graph,
+    names: Strings,
+    keys: Interner<ClassId, ClassKey<Sym>>,
+    /// By node type. `None` for the types whose nodes are classed by their own name.
+    name_of_type: Vec<Option<Sym>>,
+    /// By node type, once a node of it has been met. It spares most nodes a look-up in `keys`.
+    class_of_type: Vec<Option<ClassId>>,
+    name_of_property_list: Vec<Sym>,
+    /// From a string of the graph to one of `names`.
+    name_of_node_name: HashMap<Sym, Sym>,
+    plain_objects: Peekable<slice::Iter<'a, PlainObject>>,
+    locations: Peekable<slice::Iter<'a, NodeLocation>>,
+}
+
+impl<'a> NodeClassifier<'a> {
+    fn new(graph: &'a Graph, plain: &'a PlainObjects, shapes: &[PlainShape]) -> Self {
+        let mut names = Strings::default();
+        let name_of_property_list = plain
+            .class_names(graph, shapes)
+            .into_iter()
+            .map(|name| names.intern(name))
+            .collect();
+        let types = graph.type_names.len();
+        let name_of_type = (0..types)
+            .map(|index| class_name_of_type(graph, index).map(|name| names.intern(&name)))
+            .collect();
+        Self {
+            graph,
+            names,
+            keys: Interner::default(),
+            name_of_type,
+            class_of_type: vec![None; types],
+            name_of_property_list,
+            name_of_node_name: HashMap::new(),
+            plain_objects: plain.objects.iter().peekable(),
+            locations: graph.locations.iter().peekable(),
+        }
+    }
+
+    #[inline]
+    fn classify(&mut self, node: NodeId) -> ClassId {
+        let location = self.take_location(node);
+        let node_type = usize::from(self.graph.types[node]);
+        if let Some(name) = self.name_of_type[node_type] {
+            let key = ClassKey {
+                name,
+                constructor: None,
+            };
+            return *self.class_of_type[node_type].get_or_insert_with(|| self.keys.intern(key));
+        }
+        let constructor = match location {
+            Some(location) if self.graph.kind(node) == NodeKind::Object => Some(ConstructorStart {
+                script_id: location.script_id,
+                line: location.line,
+                column: location.column,
+            }),
+            _ => None,
+        };
+        let name = self.own_class_name(node);
+        self.keys.intern(ClassKey { name, constructor })
+    }
+
+    /// Steps past the node's locations. If the file gives it several, the last counts.
+    #[inline]
+    fn take_location(&mut self, node: NodeId) -> Option<&'a NodeLocation> {
+        let mut last = None;
+        while let Some(location) = self.locations.next_if(|location| location.node == node) {
+            last = Some(location);
+        }
+        last
+    }
+
+    #[inline]
+    fn own_class_name(&mut self, node: NodeId) -> Sym {
+        if let Some(plain) = self.plain_objects.next_if(|plain| plain.node == node) {
+            return self.name_of_property_list[plain.property_list as usize];
+        }
+        let graph = self.graph;
+        *self
+            .name_of_node_name
+            .entry(graph.names[node])
+            .or_insert_with(|| self.names.intern(&without_attributes(graph.name(node))))
     }
 }
 
 /// `None` for the types whose nodes are classed by their own name.
-fn name_of_type(graph: &Graph, index: usize) -> Option<String> {
+fn class_name_of_type(graph: &Graph, index: usize) -> Option<String> {
     let name = &graph.type_names[index];
     Some(match graph.type_kinds[index] {
         _ if graph.is_dart => name.clone(),
@@ -125,13 +208,16 @@ fn name_of_type(graph: &Graph, index: usize) -> Option<String> {
 /// `Detached <div id="a">` becomes `Detached <div>`.
 fn without_attributes(name: &str) -> Cow<'_, str> {
     let tag = name.strip_prefix(detached::PREFIX).unwrap_or(name);
-    match tag.find(' ').filter(|_| tag.starts_with('<')) {
-        Some(space) => Cow::Owned(format!("{}>", &name[..name.len() - tag.len() + space])),
-        None => Cow::Borrowed(name),
+    if tag.starts_with('<')
+        && let Some(space) = tag.find(' ')
+    {
+        let prefix_len = name.len() - tag.len();
+        return Cow::Owned(format!("{}>", &name[..prefix_len + space]));
     }
+    Cow::Borrowed(name)
 }
 
-/// All but the retained sizes.
+/// Each class's totals, but for the retained sizes, which need the dominators.
 pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
     let classes = heap.classes();
     let mut totals = IdVec::filled(ClassTotals::default(), classes.keys.len());
@@ -139,7 +225,10 @@ pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
         let class: &mut ClassTotals = &mut totals[classes.of(node)];
         class.count += 1;
         class.self_bytes += heap.graph.size(node);
-        class.distance = class.distance.into_iter().chain(heap.distance(node)).min();
+        if let Some(distance) = heap.distance(node) {
+            let nearest = class.distance.unwrap_or(distance);
+            class.distance = Some(nearest.min(distance));
+        }
         class.sample.get_or_insert(node);
     }
     totals
@@ -147,13 +236,16 @@ pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
 
 /// Counts only the members that have no other member above them in the dominator tree.
 pub(super) fn add_retained_sizes(heap: &Heap, totals: &mut IdVec<ClassId, ClassTotals>) {
-    let (classes, retention) = (heap.classes(), heap.retention());
+    let classes = heap.classes();
+    let retention = heap.retention();
+    // By class: where the run of its last counted member ends. Members before that place are below that member.
     let mut covered_until = IdVec::filled(0, totals.len());
-    for (place, (node, subtree_end)) in (0..).zip(retention.preorder()) {
-        let class = classes.of(node);
-        if place >= covered_until[class] && classes.has_size[node] {
-            totals[class].retained_bytes += retention.retained(node);
-            covered_until[class] = subtree_end;
+    for (place, run) in (0..).zip(retention.preorder()) {
+        let class = classes.of(run.node);
+        let is_topmost_member = place >= covered_until[class] && classes.is_member[run.node];
+        if is_topmost_member {
+            totals[class].retained_bytes += retention.retained(run.node);
+            covered_until[class] = run.end;
         }
     }
 }

@@ -1,7 +1,13 @@
 //! Two snapshots of one process: what was added and removed, and what holds the new objects.
 
+use std::cmp::Reverse;
+use std::hash::Hash;
+
 use super::{Classes, Heap, NodeId, NodeKind};
 use crate::base::{HashMap, IdVec, fold_in_order, group_in_order};
+
+/// Of the objects whose id is in both snapshots. A few changed names are not taken as proof of two processes.
+const MOST_MISMATCHES_PER_THOUSAND: u64 = 5;
 
 #[derive(Default)]
 pub struct ClassChange {
@@ -13,16 +19,39 @@ pub struct ClassChange {
     pub removed_bytes: u64,
 }
 
+/// One node that joined or left a class.
+pub(super) enum MemberChange {
+    Added { node: NodeId, bytes: u64 },
+    Removed { bytes: u64 },
+}
+
 impl ClassChange {
-    /// Takes an added node and its size, or only the size of a removed one.
-    pub(super) fn count(&mut self, (added, bytes): (Option<NodeId>, u64)) {
-        self.added.extend(added);
-        self.removed += u64::from(added.is_none());
-        *if added.is_some() {
-            &mut self.added_bytes
-        } else {
-            &mut self.removed_bytes
-        } += bytes;
+    /// Sums the changes of each class, in order of first appearance.
+    pub(super) fn sum_by_class<Class: Hash + Eq + Clone>(
+        changes: impl Iterator<Item = (Class, MemberChange)>,
+        name_of: impl Fn(Class) -> String,
+    ) -> Vec<Self> {
+        let named = |(class, change)| Self {
+            name: name_of(class),
+            ..change
+        };
+        fold_in_order(changes, Self::count)
+            .into_iter()
+            .map(named)
+            .collect()
+    }
+
+    fn count(&mut self, change: MemberChange) {
+        match change {
+            MemberChange::Added { node, bytes } => {
+                self.added.push(node);
+                self.added_bytes += bytes;
+            }
+            MemberChange::Removed { bytes } => {
+                self.removed += 1;
+                self.removed_bytes += bytes;
+            }
+        }
     }
 }
 
@@ -43,79 +72,85 @@ impl Heap {
 
     /// An object that changed class, say by being detached, leaves one and joins another.
     pub fn class_changes(&self, baseline: &Self) -> Vec<ClassChange> {
-        let (new, old) = (
-            self.classes(),
-            &Classes::new(&baseline.graph, Some(&self.classes().shapes)),
-        );
+        let new = self.classes();
+        let old = Classes::new(&baseline.graph, Some(&new.shapes));
+        // The baseline's members by id. Those that are still here at the end were removed.
         let mut unmatched: HashMap<_, _> = old
             .all_members()
             .map(|node| (baseline.graph.id(node), node))
             .collect();
         let mut added = Vec::new();
         for node in new.all_members() {
-            let (id, key) = (self.graph.id(node), new.key(new.of(node)));
-            if unmatched
+            let id = self.graph.id(node);
+            let class = new.identity_of(node);
+            let was_member = unmatched
                 .get(&id)
-                .is_some_and(|&before| old.key(old.of(before)) == key)
-            {
+                .is_some_and(|&before| old.identity_of(before) == class);
+            if was_member {
                 unmatched.remove(&id);
             } else {
-                added.push((key, (Some(node), self.graph.size(node))));
+                let bytes = self.graph.size(node);
+                added.push((class, MemberChange::Added { node, bytes }));
             }
         }
         let removed = old
             .all_members()
-            .filter(|&node| unmatched.contains_key(&baseline.graph.id(node)));
-        let removed =
-            removed.map(|node| (old.key(old.of(node)), (None, baseline.graph.size(node))));
-        let changes = fold_in_order(added.into_iter().chain(removed), ClassChange::count);
-        changes
-            .into_iter()
-            .map(|((name, _), change)| ClassChange {
-                name: name.to_owned(),
-                ..change
-            })
-            .collect()
+            .filter(|&node| unmatched.contains_key(&baseline.graph.id(node)))
+            .map(|node| {
+                let bytes = baseline.graph.size(node);
+                (old.identity_of(node), MemberChange::Removed { bytes })
+            });
+        let changes = added.into_iter().chain(removed);
+        ClassChange::sum_by_class(changes, |class| class.name.to_owned())
     }
 
+    /// The old objects that hold new ones, those with the most new bytes first.
     pub fn growth(&self, baseline: &Self) -> Vec<Holder> {
-        let (graph, retention, old) = (&self.graph, self.retention(), baseline.nodes_by_id());
-        let mut holders: IdVec<NodeId, NodeId> = graph.nodes().collect();
-        for node in retention
-            .top_down()
-            .filter(|&node| !old.contains_key(&graph.id(node)))
-        {
-            holders[node] = retention
-                .dominator(node)
-                .map_or(node, |dominator| holders[dominator]);
-        }
+        let graph = &self.graph;
+        let holder_of = self.nearest_old_dominators(baseline);
         let held = graph
             .nodes()
-            .filter(|&node| holders[node] != node)
-            .map(|node| (holders[node], node));
-        let holder = |(node, added): (NodeId, Vec<NodeId>)| Holder {
-            node,
-            added_bytes: added.iter().map(|&new| graph.size(new)).sum(),
-            added,
-        };
-        let mut holders: Vec<_> = group_in_order(held).into_iter().map(holder).collect();
-        holders.sort_by_key(|holder| std::cmp::Reverse(holder.added_bytes));
+            .filter(|&node| holder_of[node] != node)
+            .map(|node| (holder_of[node], node));
+        let mut holders: Vec<_> = group_in_order(held)
+            .into_iter()
+            .map(|(node, added)| Holder {
+                node,
+                added_bytes: added.iter().map(|&new| graph.size(new)).sum(),
+                added,
+            })
+            .collect();
+        holders.sort_by_key(|holder| Reverse(holder.added_bytes));
         holders
+    }
+
+    /// For each new node, its nearest dominator that the baseline has too. Old nodes and the root get themselves.
+    fn nearest_old_dominators(&self, baseline: &Self) -> IdVec<NodeId, NodeId> {
+        let retention = self.retention();
+        let old = baseline.nodes_by_id();
+        let mut nearest: IdVec<NodeId, NodeId> = self.graph.nodes().collect();
+        for node in retention.top_down() {
+            let is_new = !old.contains_key(&self.graph.id(node));
+            if is_new && let Some(dominator) = retention.dominator(node) {
+                nearest[node] = nearest[dominator];
+            }
+        }
+        nearest
     }
 
     /// Within a process an id stays with its object. Between processes, even of one program, ids soon drift apart.
     pub fn seems_same_process_as(&self, baseline: &Self) -> bool {
-        const MOST_MISMATCHES_PER_THOUSAND: u64 = 5;
+        let graph = &self.graph;
         let old = baseline.nodes_by_id();
-        let (mut shared, mut mismatched) = (0, 0);
-        for node in self
-            .graph
-            .nodes()
-            .filter(|&node| matches!(self.graph.kind(node), NodeKind::Object | NodeKind::Closure))
-        {
-            if let Some(&before) = old.get(&self.graph.id(node)) {
+        let mut shared = 0;
+        let mut mismatched = 0;
+        for node in graph.nodes() {
+            let is_object = matches!(graph.kind(node), NodeKind::Object | NodeKind::Closure);
+            if is_object && let Some(&before) = old.get(&graph.id(node)) {
                 shared += 1;
-                mismatched += u64::from(baseline.graph.name(before) != self.graph.name(node));
+                if baseline.graph.name(before) != graph.name(node) {
+                    mismatched += 1;
+                }
             }
         }
         shared > 0 && mismatched * 1000 <= shared * MOST_MISMATCHES_PER_THOUSAND

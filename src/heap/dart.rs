@@ -1,25 +1,30 @@
 //! What is particular to Dart's size profiles: id spaces, dropped objects, and who owns each byte.
 
-use super::{ClassChange, EdgeId, EdgeKind, Graph, Heap, NodeId};
-use crate::base::{HashMap, IdVec, fold_in_order, tally};
+use std::borrow::Cow;
 
-const ARTIFICIAL: u64 = 6;
+use super::compare::MemberChange;
+use super::{ClassChange, EdgeId, EdgeKind, Graph, Heap, NodeId};
+use crate::base::{HashMap, IdVec, fold_in_order};
+
+/// The low bits of an id, which say what space it is in.
+const ID_SPACE_MASK: u64 = 7;
+/// The space of the nodes that are not in the snapshot, such as the objects that the compiler dropped.
+const ARTIFICIAL_SPACE: u64 = 6;
 const REPLACEMENT_PREFIX: &str = ":replacement_";
 /// `Code`, `Function`, `PatchClass`, `Class`, `Library`: a longer chain of owners is a cycle.
 const MOST_OWNERS: usize = 8;
 pub const UNATTRIBUTED: &str = "(unattributed)";
 
 pub fn id_space(id: u64) -> &'static str {
-    [
-        "invalid",
-        "snapshot",
-        "VM text",
-        "isolate text",
-        "VM data",
-        "isolate data",
-        "artificial",
-        "invalid",
-    ][(id & 7) as usize]
+    match id & ID_SPACE_MASK {
+        1 => "snapshot",
+        2 => "VM text",
+        3 => "isolate text",
+        4 => "VM data",
+        5 => "isolate data",
+        ARTIFICIAL_SPACE => "artificial",
+        _ => "invalid",
+    }
 }
 
 /// A reference to an object that the compiler left out, and what was written in its place.
@@ -35,15 +40,21 @@ pub fn dropped_references(graph: &Graph) -> Vec<Dropped> {
             .edges(node)
             .filter_map(|edge| Some((replaced_label(graph, edge)?, graph.target(edge))))
             .collect();
-        let artificial = graph.edges(node).filter(|&edge| {
-            !replacements.is_empty() && graph.id(graph.target(edge)) & 7 == ARTIFICIAL
-        });
-        dropped.extend(artificial.filter_map(|reference| {
-            Some(Dropped {
-                reference,
-                replacement: *replacements.get(graph.edge_label(reference).as_ref())?,
-            })
-        }));
+        if replacements.is_empty() {
+            continue;
+        }
+        for reference in graph.edges(node) {
+            let is_artificial =
+                graph.id(graph.target(reference)) & ID_SPACE_MASK == ARTIFICIAL_SPACE;
+            if is_artificial
+                && let Some(&replacement) = replacements.get(graph.edge_label(reference).as_ref())
+            {
+                dropped.push(Dropped {
+                    reference,
+                    replacement,
+                });
+            }
+        }
     }
     dropped
 }
@@ -66,137 +77,186 @@ pub struct Share {
     pub bytes: u64,
 }
 
-/// Every byte once. A node that no part of the program owns goes to its nearest dominator that is one.
+/// Every byte once, by owner.
 pub fn shares(heap: &Heap) -> Vec<Share> {
-    let (graph, retention) = (&heap.graph, heap.retention());
-    let mut owners: IdVec<NodeId, Option<NodeId>> = IdVec::filled(None, graph.node_count());
-    for node in graph
-        .nodes()
-        .filter(|&node| owners_up_to_library(graph, node).is_some())
-    {
-        owners[node] = Some(node);
-        if let Some(instructions) = graph.follow(node, EdgeKind::Property, "<instructions>") {
-            owners[instructions].get_or_insert(node);
-        }
-    }
-    for node in retention.top_down() {
-        owners[node] = owners[node].or_else(|| owners[retention.dominator(node)?]);
-    }
-    let by_owner = fold_in_order(
-        graph.nodes().map(|node| (owners[node], graph.size(node))),
-        |sum: &mut u64, size| *sum += size,
-    );
+    let graph = &heap.graph;
+    let owners = find_owners(heap);
+    let sizes = graph.nodes().map(|node| (owners[node], graph.size(node)));
+    let bytes_by_owner = fold_in_order(sizes, |sum: &mut u64, size| *sum += size);
     let share = |(owner, bytes): (Option<NodeId>, u64)| {
         let path = owner
             .and_then(|owner| path_of(graph, owner))
             .unwrap_or_else(|| vec![UNATTRIBUTED.to_owned()]);
         Share { path, owner, bytes }
     };
-    by_owner.into_iter().map(share).collect()
+    bytes_by_owner.into_iter().map(share).collect()
+}
+
+/// A part of the program owns itself and its machine code. Any other node has the owner of its dominator.
+fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
+    let graph = &heap.graph;
+    let retention = heap.retention();
+    let mut owners = IdVec::filled(None, graph.node_count());
+    for node in graph.nodes() {
+        let is_part_of_program = owners_up_to_library(graph, node).is_some();
+        if !is_part_of_program {
+            continue;
+        }
+        owners[node] = Some(node);
+        if let Some(instructions) = graph.follow(node, EdgeKind::Property, "<instructions>") {
+            owners[instructions].get_or_insert(node);
+        }
+    }
+    for node in retention.top_down() {
+        if owners[node].is_none()
+            && let Some(dominator) = retention.dominator(node)
+        {
+            owners[node] = owners[dominator];
+        }
+    }
+    owners
 }
 
 /// The node and its owners, if they end at a library.
 fn owners_up_to_library(graph: &Graph, node: NodeId) -> Option<Vec<NodeId>> {
-    let owner = |&node: &NodeId| {
-        let edge = match graph.type_name(node) {
-            "Code" | "Function" | "Field" => "owner_",
-            "PatchClass" => "wrapped_class_",
-            "Class" => "library_",
-            _ => return None,
-        };
-        graph.follow(node, EdgeKind::Property, edge)
-    };
-    let chain: Vec<_> = std::iter::successors(Some(node), owner)
+    let chain: Vec<_> = std::iter::successors(Some(node), |&node| direct_owner(graph, node))
         .take(MOST_OWNERS)
         .collect();
-    (graph.type_name(*chain.last()?) == "Library").then_some(chain)
+    let ends_at_library = graph.type_name(*chain.last()?) == "Library";
+    ends_at_library.then_some(chain)
 }
 
+fn direct_owner(graph: &Graph, node: NodeId) -> Option<NodeId> {
+    let edge_name = match graph.type_name(node) {
+        "Code" | "Function" | "Field" => "owner_",
+        "PatchClass" => "wrapped_class_",
+        "Class" => "library_",
+        _ => return None,
+    };
+    graph.follow(node, EdgeKind::Property, edge_name)
+}
+
+/// See [`Share::path`].
 fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
     let chain = owners_up_to_library(graph, owner)?;
-    let named = |types: &[&str]| {
-        chain
+    let nearest_name = |types: &[&str]| {
+        let nearest = chain
             .iter()
-            .find(|&&node| types.contains(&graph.type_name(node)))
-            .map(|&node| graph.name(node))
+            .find(|&&node| types.contains(&graph.type_name(node)));
+        nearest.map(|&node| graph.name(node))
     };
-    let library = named(&["Library"])?;
+    let library = nearest_name(&["Library"])?;
     let package = match library.split_once(':') {
         Some(("package", _)) => library.split('/').next()?,
         Some(("dart", _)) => "dart",
         _ => "(application)",
     };
-    let class = named(&["Class"]).map(|class| if class == "::" { "(top level)" } else { class });
-    let members = class
-        .into_iter()
-        .chain(named(&["Function", "Field"]))
-        .map(without_private_key);
-    Some(
-        [package.to_owned(), library.to_owned()]
-            .into_iter()
-            .chain(members)
-            .collect(),
-    )
+    let mut path = vec![package.to_owned(), library.to_owned()];
+    match nearest_name(&["Class"]) {
+        Some("::") => path.push("(top level)".to_owned()),
+        Some(class) => path.push(without_private_key(class)),
+        None => {}
+    }
+    if let Some(member) = nearest_name(&["Function", "Field"]) {
+        path.push(without_private_key(member));
+    }
+    Some(path)
 }
 
-/// Ids shift between builds, so nodes are matched by type and name. One that changed size is removed and added.
+/// Ids shift between builds, so nodes are matched by type, name and size. One that changed size is removed and added.
 pub fn class_changes(heap: &Heap, baseline: &Heap) -> Vec<ClassChange> {
-    fn identity(graph: &Graph, node: NodeId) -> (&str, String, u64) {
-        (
-            graph.type_name(node),
-            without_private_key(graph.name(node)),
-            graph.size(node),
-        )
+    let new = &heap.graph;
+    let old = &baseline.graph;
+    let mut unmatched = UnmatchedNodes::default();
+    for node in baseline.classes().all_members() {
+        unmatched.add(old, node);
     }
-    let (new, old) = (&heap.graph, &baseline.graph);
-    let mut unmatched: HashMap<_, _> = tally(
-        baseline
-            .classes()
-            .all_members()
-            .map(|node| identity(old, node)),
-    )
-    .into_iter()
-    .collect();
-    let mut take = |identity| {
-        unmatched
-            .get_mut(&identity)
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_some()
-    };
-    let added: Vec<_> = heap
-        .classes()
-        .all_members()
-        .filter(|&node| !take(identity(new, node)))
-        .collect();
-    let removed = baseline
-        .classes()
-        .all_members()
-        .filter(|&node| take(identity(old, node)));
-    let added = added
-        .into_iter()
-        .map(|node| (new.type_name(node), (Some(node), new.size(node))));
-    let changes = fold_in_order(
-        added.chain(removed.map(|node| (old.type_name(node), (None, old.size(node))))),
-        ClassChange::count,
-    );
-    changes
-        .into_iter()
-        .map(|(name, change)| ClassChange {
-            name: name.to_owned(),
-            ..change
-        })
-        .collect()
+    let mut added = Vec::new();
+    for node in heap.classes().all_members() {
+        let has_match = unmatched.take(new, node);
+        if !has_match {
+            added.push(node);
+        }
+    }
+    let mut removed = Vec::new();
+    for node in baseline.classes().all_members() {
+        let is_left_over = unmatched.take(old, node);
+        if is_left_over {
+            removed.push(node);
+        }
+    }
+
+    let added = added.into_iter().map(|node| {
+        let bytes = new.size(node);
+        (new.type_name(node), MemberChange::Added { node, bytes })
+    });
+    let removed = removed.into_iter().map(|node| {
+        let bytes = old.size(node);
+        (old.type_name(node), MemberChange::Removed { bytes })
+    });
+    ClassChange::sum_by_class(added.chain(removed), str::to_owned)
+}
+
+/// What makes a node the same in two builds.
+#[derive(PartialEq, Eq, Hash)]
+struct BuildIdentity<'a> {
+    type_name: &'a str,
+    name: String,
+    bytes: u64,
+}
+
+impl<'a> BuildIdentity<'a> {
+    fn of(graph: &'a Graph, node: NodeId) -> Self {
+        Self {
+            type_name: graph.type_name(node),
+            name: without_private_key(graph.name(node)),
+            bytes: graph.size(node),
+        }
+    }
+}
+
+/// How many of the baseline's nodes with each identity have no match yet.
+#[derive(Default)]
+struct UnmatchedNodes<'a>(HashMap<BuildIdentity<'a>, u64>);
+
+impl<'a> UnmatchedNodes<'a> {
+    fn add(&mut self, graph: &'a Graph, node: NodeId) {
+        *self.0.entry(BuildIdentity::of(graph, node)).or_default() += 1;
+    }
+
+    /// Takes away one with this node's identity, and says whether there was one.
+    fn take(&mut self, graph: &'a Graph, node: NodeId) -> bool {
+        match self.0.get_mut(&BuildIdentity::of(graph, node)) {
+            Some(left) if *left > 0 => {
+                *left -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The node's name, or its type if it has none.
+pub(super) fn label(graph: &Graph, node: NodeId) -> Cow<'_, str> {
+    let name = graph.name(node);
+    if name.starts_with("Unnamed [") {
+        Cow::Borrowed(graph.type_name(node))
+    } else {
+        Cow::Owned(without_private_key(name))
+    }
 }
 
 /// `_List@0150898` is `_List`. The digits differ between builds.
-pub(super) fn without_private_key(name: &str) -> String {
+fn without_private_key(name: &str) -> String {
     let mut parts = name.split('@');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |plain, part| {
-        match part.trim_start_matches(|c: char| c.is_ascii_digit()) {
-            rest if rest.len() < part.len() => plain + rest,
-            rest => plain + "@" + rest,
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let after_digits = part.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_private_key = after_digits.len() < part.len();
+        if !is_private_key {
+            plain.push('@');
         }
-    })
+        plain.push_str(after_digits);
+    }
+    plain
 }

@@ -5,56 +5,49 @@ use std::collections::VecDeque;
 use super::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
 use crate::base::{HashSet, IdVec};
 
-/// Where distances start for nodes that only the system holds.
+const USER_ROOT_DISTANCE: u32 = 1;
+/// Where distances start for nodes that only the system holds, as in DevTools.
 const SYSTEM_BASE: u32 = 100_000_000;
 const UNREACHABLE: u32 = u32::MAX;
 
 pub struct Distances(IdVec<NodeId, u32>);
 
+/// How the search first reached a node, which is the edge's target.
+pub struct Arrival {
+    pub source: NodeId,
+    pub edge: EdgeId,
+    /// From where the search began.
+    pub steps: u32,
+}
+
 impl Distances {
     pub fn new(graph: &Graph) -> Self {
-        Self::visiting(graph, |_, _, _| {})
+        Self::visiting(graph, |_| {})
     }
 
-    /// Two breadth-first searches: from the user roots, then from the root. `reach` is told each source, the edge by
-    /// which it reaches a new node, and that node's steps from where the search began.
-    pub fn visiting(graph: &Graph, mut reach: impl FnMut(NodeId, EdgeId, u32)) -> Self {
-        let mut distances = IdVec::filled(UNREACHABLE, graph.node_count());
+    /// Two breadth-first searches: from the user roots, then from the root. A node keeps the first distance it gets.
+    pub fn visiting(graph: &Graph, visit: impl FnMut(Arrival)) -> Self {
+        let mut search = DistanceSearch {
+            graph,
+            distances: IdVec::filled(UNREACHABLE, graph.node_count()),
+            half_seen_pairs: HashSet::new(),
+            visit,
+        };
         let user_roots: Vec<_> = graph.user_roots().collect();
-        let system_base = if user_roots.is_empty() {
+        let root_distance = if user_roots.is_empty() {
             0
         } else {
             SYSTEM_BASE
         };
-        let (pair_edges, mut half_seen_pairs) = (graph.pair_edges(), HashSet::new());
-        for (starts, base) in [(user_roots, 1), (vec![graph.root], system_base)] {
-            let mut queue = VecDeque::from(starts);
-            queue.retain(|&start| {
-                distances[start] == UNREACHABLE
-                    && std::mem::replace(&mut distances[start], base) != base
-            });
-            while let Some(node) = queue.pop_front() {
-                for edge in graph.edges(node) {
-                    let target = graph.target(edge);
-                    // A WeakMap's value is reached once both its key and its table are.
-                    if distances[target] == UNREACHABLE
-                        && is_followed(graph, node, edge)
-                        && pair_edges
-                            .of(graph, edge)
-                            .is_none_or(|pair| !half_seen_pairs.insert(pair.number))
-                    {
-                        distances[target] = distances[node].saturating_add(1).min(UNREACHABLE - 1);
-                        reach(node, edge, distances[target] - base);
-                        queue.push_back(target);
-                    }
-                }
-            }
-        }
-        Self(distances)
+        search.run(&user_roots, USER_ROOT_DISTANCE);
+        search.run(&[graph.root], root_distance);
+        Self(search.distances)
     }
 
+    /// `None` if the node is unreachable or held by the system alone.
     pub fn shown(&self, node: NodeId) -> Option<u32> {
-        Some(self.0[node]).filter(|&distance| distance < SYSTEM_BASE)
+        let distance = self.0[node];
+        (distance < SYSTEM_BASE).then_some(distance)
     }
 
     pub fn is_reachable(&self, node: NodeId) -> bool {
@@ -62,29 +55,83 @@ impl Distances {
     }
 }
 
+/// What lasts over both searches.
+struct DistanceSearch<'a, Visit> {
+    graph: &'a Graph,
+    distances: IdVec<NodeId, u32>,
+    /// The WeakMap pairs of which one edge has been met.
+    half_seen_pairs: HashSet<usize>,
+    visit: Visit,
+}
+
+impl<Visit: FnMut(Arrival)> DistanceSearch<'_, Visit> {
+    fn run(&mut self, starts: &[NodeId], start_distance: u32) {
+        let graph = self.graph;
+        let pair_edges = graph.pair_edges();
+        let distances = &mut self.distances;
+        let mut queue = VecDeque::new();
+        for &start in starts {
+            if distances[start] == UNREACHABLE {
+                distances[start] = start_distance;
+                queue.push_back(start);
+            }
+        }
+        while let Some(source) = queue.pop_front() {
+            for edge in graph.edges(source) {
+                let target = graph.target(edge);
+                if distances[target] != UNREACHABLE || !is_followed(graph, source, edge) {
+                    continue;
+                }
+                // A WeakMap's value is reached once both its key and its table are.
+                if let Some(pair) = pair_edges.of(graph, edge) {
+                    let is_first_of_pair = self.half_seen_pairs.insert(pair.number);
+                    if is_first_of_pair {
+                        continue;
+                    }
+                }
+                let distance = distances[source].saturating_add(1).min(UNREACHABLE - 1);
+                distances[target] = distance;
+                (self.visit)(Arrival {
+                    source,
+                    edge,
+                    steps: distance - start_distance,
+                });
+                queue.push_back(target);
+            }
+        }
+    }
+}
+
+/// DevTools' rules for which edges count towards a distance.
 #[inline]
 fn is_followed(graph: &Graph, source: NodeId, edge: EdgeId) -> bool {
+    if graph.edge_kind(edge) == EdgeKind::Weak {
+        return false;
+    }
     match graph.kind(source) {
-        _ if graph.edge_kind(edge) == EdgeKind::Weak => false,
         NodeKind::Hidden => {
-            graph.edge_name(edge) != Some("sloppy_function_map")
-                || graph.name(source) != "system / NativeContext"
+            let is_sloppy_function_map = graph.edge_name(edge) == Some("sloppy_function_map")
+                && graph.name(source) == "system / NativeContext";
+            !is_sloppy_function_map
         }
         // Maps share descriptor arrays, so a descriptor's value may belong to another map.
         NodeKind::Array if graph.name(source) == "(map descriptors)" => {
-            leading_number(graph, edge).is_none_or(|index| index < 2 || index % 3 != 1)
+            !slot_number(graph, edge).is_some_and(is_descriptor_value)
         }
         _ => true,
     }
 }
 
-fn leading_number(graph: &Graph, edge: EdgeId) -> Option<u64> {
-    match graph.edge_name(edge) {
-        Some(name) => name
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok(),
-        None => Some(graph.edge_labels[edge].into()),
-    }
+/// After a header of two slots, each descriptor takes three, and its value is the last of them.
+fn is_descriptor_value(slot: u64) -> bool {
+    slot >= 2 && slot % 3 == 1
+}
+
+/// The edge's index, or the digits that its name starts with.
+fn slot_number(graph: &Graph, edge: EdgeId) -> Option<u64> {
+    let Some(name) = graph.edge_name(edge) else {
+        return Some(graph.edge_labels[edge].into());
+    };
+    let digits = name.split(|c: char| !c.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }

@@ -1,101 +1,127 @@
 //! Immediate dominators by Lengauer and Tarjan's algorithm, without recursion.
 //!
+//! A node dominates another if every path from the root to the other goes through it. The steps are:
+//!
+//! 1. Number the nodes in depth-first order. From here on a *vertex* is such a number, and the root is 0. A vertex's
+//!    dominators are among its ancestors in the search tree, so they have lower numbers.
+//! 2. From the last vertex to the first, find its *semidominator*: the lowest vertex with a path to it on which all
+//!    vertices in between are higher than it. So whenever one vertex is in hand, all higher ones are *done*.
+//! 3. On the tree path from a vertex up to, but not including, its semidominator, take the vertex with the least
+//!    semidominator. If that is no lower than the vertex's own, the semidominator is the immediate dominator.
+//!    Otherwise a path bypasses it, and the two vertices have the same immediate dominator, which is not yet known.
+//! 4. From the first vertex to the last, fill in those deferred answers.
+//!
 //! Semi-NCA is simpler, but quadratic on a long list whose items an array also holds, which real heaps have.
+
+use std::ops::ControlFlow;
 
 use crate::base::Buckets;
 
+/// In place of a number: an unreached node, or the end of a list.
 const NONE: u32 = u32::MAX;
+/// Enough loads to overlap their cache misses, and few enough that the vertices are still cached when they are used.
 const FETCHED_TOGETHER: usize = 64;
 
-pub struct DominatorTree {
+pub struct ImmediateDominators {
     /// By node. The root is its own dominator, and that of every node that it does not reach.
-    pub dominators: Vec<u32>,
+    pub of_node: Vec<u32>,
     /// Every node, each after its dominator.
-    pub order: Vec<u32>,
+    pub top_down: Vec<u32>,
 }
 
-pub fn dominator_tree<Successors: Iterator<Item = u32>>(
+pub fn immediate_dominators<Successors: Iterator<Item = u32>>(
     nodes: usize,
     root: u32,
     successors: impl Fn(u32) -> Successors,
-) -> DominatorTree {
-    let Search {
+) -> ImmediateDominators {
+    let DepthFirstSearch {
         numbers,
         mut order,
         parents,
         other_edges,
-    } = Search::run(nodes, root, successors);
-    let predecessors = Buckets::new(
-        order.len(),
-        other_edges.iter().map(|&(from, to)| (to as usize, from)),
-    );
+    } = DepthFirstSearch::run(nodes, root, successors);
+    let by_target = other_edges.iter().map(|edge| (edge.to as usize, edge.from));
+    let predecessors = Buckets::new(order.len(), by_target);
+    // Freed before the next step allocates, to keep the peak low.
     drop(other_edges);
-    let immediate = immediate_dominators(parents, predecessors);
-    order.extend((0..nodes as u32).filter(|&node| numbers[node as usize] == NONE));
-    let dominator = |number: u32| {
-        if number == NONE {
-            root
-        } else {
-            order[immediate[number as usize] as usize]
-        }
+
+    let dominators = dominators_by_number(parents, predecessors);
+
+    let unreached = (0..nodes as u32).filter(|&node| numbers[node as usize] == NONE);
+    order.extend(unreached);
+    let dominator_node = |number: u32| match number {
+        NONE => root,
+        _ => order[dominators[number as usize] as usize],
     };
-    DominatorTree {
-        dominators: numbers.into_iter().map(dominator).collect(),
-        order,
+    ImmediateDominators {
+        of_node: numbers.into_iter().map(dominator_node).collect(),
+        top_down: order,
     }
 }
 
-/// A reached node, known by its number in depth-first order.
-#[derive(Clone, Copy)]
-struct Vertex {
-    /// At first the parent in the search. Path compression moves it up.
-    ancestor: u32,
-    semi: u32,
-    /// The vertex with the least `semi` on the compressed path.
-    label: u32,
-}
-
-struct Search {
-    /// By node.
+/// Step 1.
+struct DepthFirstSearch {
+    /// Each node's number, or `NONE`.
     numbers: Vec<u32>,
-    /// By number.
+    /// Each number's node.
     order: Vec<u32>,
+    /// By number: the number of the parent in the search tree.
     parents: Vec<u32>,
-    /// Those that are not in the search tree. Sorting them afterwards waits less for memory than filing each at once.
-    other_edges: Vec<(u32, u32)>,
+    /// The edges that are not in the search tree. Sorting them by target afterwards causes fewer cache misses than
+    /// filing each at once.
+    other_edges: Vec<NumberedEdge>,
 }
 
-impl Search {
+struct NumberedEdge {
+    from: u32,
+    to: u32,
+}
+
+impl DepthFirstSearch {
     fn run<Successors: Iterator<Item = u32>>(
         nodes: usize,
         root: u32,
         successors: impl Fn(u32) -> Successors,
     ) -> Self {
-        let (order, parents) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
         let mut search = Self {
             numbers: vec![NONE; nodes],
-            order,
-            parents,
+            order: Vec::with_capacity(nodes),
+            parents: Vec::with_capacity(nodes),
             other_edges: Vec::new(),
         };
+        // From the root down: each vertex's number, and the successors that it has left.
         let mut path = vec![(search.enter(root, 0), successors(root))];
         while let Some((from, targets)) = path.last_mut() {
             let from = *from;
-            let unvisited = targets.find(|&target| {
-                let to = search.numbers[target as usize];
-                search
-                    .other_edges
-                    .extend((to != NONE).then_some((from, to)));
-                to == NONE
-            });
-            match unvisited {
-                Some(target) => path.push((search.enter(target, from), successors(target))),
-                None => _ = path.pop(),
+            if let Some(target) = search.next_unvisited(from, targets) {
+                path.push((search.enter(target, from), successors(target)));
+            } else {
+                path.pop();
             }
         }
         search
     }
 
+    /// Takes targets up to the first that has no number yet, and records the edges to those before it.
+    #[inline]
+    fn next_unvisited(
+        &mut self,
+        from: u32,
+        targets: &mut impl Iterator<Item = u32>,
+    ) -> Option<u32> {
+        // Faster than a `for` loop over the chained iterators that the caller passes.
+        let found = targets.try_for_each(|target| {
+            let to = self.numbers[target as usize];
+            if to == NONE {
+                return ControlFlow::Break(target);
+            }
+            self.other_edges.push(NumberedEdge { from, to });
+            ControlFlow::Continue(())
+        });
+        found.break_value()
+    }
+
+    /// Gives the node the next number, and returns that.
     fn enter(&mut self, node: u32, parent: u32) -> u32 {
         let number = self.order.len() as u32;
         self.numbers[node as usize] = number;
@@ -105,85 +131,118 @@ impl Search {
     }
 }
 
-/// Vertices are linked from the last to the first, so all above `current` are linked already.
-fn immediate_dominators(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u32> {
-    let vertex = |(parent, label)| Vertex {
+/// A reached node. It is known by its number, as are the vertices in its fields.
+#[derive(Clone, Copy)]
+struct Vertex {
+    /// At first the parent in the search tree. Path compression moves it up.
+    ancestor: u32,
+    /// At first the parent, which is one candidate. Once the vertex is done, its semidominator.
+    semi: u32,
+    /// The vertex with the least `semi` on the tree path from this one up to, but not including, `ancestor`.
+    least: u32,
+}
+
+/// Steps 2 to 4. `predecessors` leaves out each vertex's parent.
+fn dominators_by_number(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u32> {
+    let new_vertex = |(parent, number)| Vertex {
         ancestor: parent,
         semi: parent,
-        label,
+        least: number,
     };
-    let vertices = &mut parents.into_iter().zip(0..).map(vertex).collect::<Vec<_>>()[..];
-    let mut immediate = vec![0; vertices.len()];
-    // One array holds every list of vertices with the same semidominator: a list is emptied before its owner joins one.
+    let mut vertices: Vec<_> = parents.into_iter().zip(0..).map(new_vertex).collect();
+    let vertices = vertices.as_mut_slice();
+    // The root's list is never gone through. The vertices in it keep this 0, which is right for them.
+    let mut dominators = vec![0; vertices.len()];
+    // Linked lists of the vertices with the same semidominator. Until a vertex is done, its entry is the head of its
+    // own list. That list is then used up, and the entry becomes its link in the list of its semidominator.
     let mut waiting = vec![NONE; vertices.len()];
-    let mut path = Vec::new();
-    for current in (1..vertices.len()).rev() {
-        let mut vertex = waiting[current];
+    let mut scratch = Vec::new();
+
+    for index in (1..vertices.len()).rev() {
+        let current = index as u32;
+        // Step 3, for the vertices whose semidominator is `current`. All between it and them are done by now.
+        let mut vertex = waiting[index];
         while vertex != NONE {
-            let least = least_on_path(vertices, vertex, current as u32, &mut path);
-            immediate[vertex as usize] = if vertices[least as usize].semi < current as u32 {
-                least
-            } else {
-                current as u32
-            };
+            let least = least_on_path(vertices, vertex, current, &mut scratch);
+            let is_bypassed = vertices[least as usize].semi < current;
+            dominators[vertex as usize] = if is_bypassed { least } else { current };
             vertex = waiting[vertex as usize];
         }
-        for (nth, &predecessor) in predecessors.get(current).iter().enumerate() {
-            if nth % FETCHED_TOGETHER == 0 {
-                fetch(vertices, &predecessors.get(current)[nth..]);
-            }
-            let least = if predecessor > current as u32 {
-                least_on_path(vertices, predecessor, current as u32, &mut path)
-            } else {
-                current as u32
-            };
-            vertices[current].semi = vertices[current]
-                .semi
-                .min(vertices[least as usize].semi)
-                .min(predecessor);
-        }
-        let semi = vertices[current].semi as usize;
-        waiting[current] = std::mem::replace(&mut waiting[semi], current as u32);
+
+        // Step 2.
+        let semi = semidominator(vertices, current, predecessors.get(index), &mut scratch);
+        vertices[index].semi = semi;
+        waiting[index] = waiting[semi as usize];
+        waiting[semi as usize] = current;
     }
-    for current in 1..vertices.len() {
-        if immediate[current] != vertices[current].semi {
-            immediate[current] = immediate[immediate[current] as usize];
+
+    // Step 4.
+    for index in 1..vertices.len() {
+        let is_deferred = dominators[index] != vertices[index].semi;
+        if is_deferred {
+            dominators[index] = dominators[dominators[index] as usize];
         }
     }
-    immediate
+    dominators
 }
 
-/// A hidden class has a predecessor for each of its objects. Loading several at once overlaps their cache misses.
+#[inline]
+fn semidominator(
+    vertices: &mut [Vertex],
+    current: u32,
+    predecessors: &[u32],
+    scratch: &mut Vec<u32>,
+) -> u32 {
+    let mut semi = vertices[current as usize].semi;
+    for group in predecessors.chunks(FETCHED_TOGETHER) {
+        fetch(vertices, group);
+        for &predecessor in group {
+            let candidate = if predecessor > current {
+                let least = least_on_path(vertices, predecessor, current, scratch);
+                vertices[least as usize].semi
+            } else {
+                predecessor
+            };
+            semi = semi.min(candidate);
+        }
+    }
+    semi
+}
+
+/// Brings the vertices into the cache. A hidden class has a predecessor for each of its objects, and loading several
+/// at once overlaps their cache misses. `black_box` keeps the compiler from removing the loads.
 #[inline]
 fn fetch(vertices: &[Vertex], upcoming: &[u32]) {
-    std::hint::black_box(
-        upcoming
-            .iter()
-            .take(FETCHED_TOGETHER)
-            .fold(0, |sum, &vertex| sum ^ vertices[vertex as usize].ancestor),
-    );
+    let loaded = upcoming
+        .iter()
+        .fold(0, |sum, &vertex| sum ^ vertices[vertex as usize].ancestor);
+    std::hint::black_box(loaded);
 }
 
+/// The vertex with the least semidominator among `start` and its ancestors that are done: those numbered above
+/// `current`. The paper calls this EVAL.
+///
+/// It compresses the path: each vertex on it then points straight at the first ancestor that is not done, and
+/// remembers the least of those that it skips. `scratch` is empty before and after.
 #[inline]
-fn least_on_path(vertices: &mut [Vertex], start: u32, current: u32, path: &mut Vec<u32>) -> u32 {
+fn least_on_path(vertices: &mut [Vertex], start: u32, current: u32, scratch: &mut Vec<u32>) -> u32 {
     let mut top = start;
     while vertices[top as usize].ancestor > current {
-        path.push(top);
+        scratch.push(top);
         top = vertices[top as usize].ancestor;
     }
+    // Back down, so that the vertex above is always compressed already.
     let mut above = vertices[top as usize];
-    while let Some(index) = path.pop() {
-        let mut vertex = Vertex {
-            ancestor: above.ancestor,
-            ..vertices[index as usize]
-        };
-        if vertices[above.label as usize].semi < vertices[vertex.label as usize].semi {
-            vertex.label = above.label;
+    while let Some(number) = scratch.pop() {
+        let mut vertex = vertices[number as usize];
+        vertex.ancestor = above.ancestor;
+        if vertices[above.least as usize].semi < vertices[vertex.least as usize].semi {
+            vertex.least = above.least;
         }
-        vertices[index as usize] = vertex;
+        vertices[number as usize] = vertex;
         above = vertex;
     }
-    above.label
+    above.least
 }
 
 #[cfg(test)]
@@ -194,49 +253,59 @@ mod tests {
 
     use super::*;
 
-    fn tree_of(nodes: usize, edges: &[(u32, u32)]) -> DominatorTree {
-        let successors = Buckets::new(nodes, edges.iter().map(|&(from, to)| (from as usize, to)));
-        dominator_tree(nodes, 0, |node| {
+    const ROOT: u32 = 0;
+    const RANDOM_NODES: u32 = 30;
+
+    fn dominators_of(nodes: u32, edges: &[(u32, u32)]) -> ImmediateDominators {
+        let by_source = edges.iter().map(|&(from, to)| (from as usize, to));
+        let successors = Buckets::new(nodes as usize, by_source);
+        immediate_dominators(nodes as usize, ROOT, |node| {
             successors.get(node as usize).iter().copied()
         })
+    }
+
+    fn petgraph_dominators(edges: &[(u32, u32)]) -> Vec<u32> {
+        // A loop on the last node makes petgraph create every node.
+        let last = RANDOM_NODES - 1;
+        let graph = DiGraph::<(), ()>::from_edges(edges.iter().copied().chain([(last, last)]));
+        let dominators = simple_fast(&graph, NodeIndex::from(ROOT));
+        graph
+            .node_indices()
+            .map(|node| dominators.immediate_dominator(node))
+            .map(|dominator| dominator.map_or(ROOT, |dominator| dominator.index() as u32))
+            .collect()
+    }
+
+    fn random_edges() -> impl Strategy<Value = Vec<(u32, u32)>> {
+        prop::collection::vec((0..RANDOM_NODES, 0..RANDOM_NODES), 0..90)
     }
 
     #[test]
     fn a_long_list_whose_items_the_root_also_holds_needs_no_recursion() {
         const LINKS: u32 = 100_000;
-        let list = (0..LINKS).flat_map(|link| {
-            [
-                (link, link + 1),
-                (link + 1, link),
-                (link + 1, LINKS + 1 + link),
-            ]
-        });
-        let edges: Vec<_> = list
-            .chain((0..LINKS).map(|link| (0, LINKS + 1 + link)))
-            .collect();
-        let tree = tree_of(2 * LINKS as usize + 1, &edges);
-        assert_eq!(
-            (
-                tree.dominators[LINKS as usize],
-                tree.dominators[2 * LINKS as usize]
-            ),
-            (LINKS - 1, 0)
-        );
+        let item_of = |link| LINKS + link;
+        let mut edges = Vec::new();
+        for link in 1..=LINKS {
+            edges.extend([(link - 1, link), (link, link - 1), (link, item_of(link))]);
+        }
+        for link in 1..=LINKS {
+            edges.push((ROOT, item_of(link)));
+        }
+        let dominators = dominators_of(2 * LINKS + 1, &edges).of_node;
+        assert_eq!(dominators[LINKS as usize], LINKS - 1);
+        assert_eq!(dominators[item_of(LINKS) as usize], ROOT);
     }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(600))]
 
         #[test]
-        fn dominators_equal_petgraph_s(edges in prop::collection::vec((0..30_u32, 0..30_u32), 0..90)) {
-            let tree = tree_of(30, &edges);
-            let graph = DiGraph::<(), ()>::from_edges(edges.iter().copied().chain([(29, 29)]));
-            let oracle = simple_fast(&graph, NodeIndex::new(0));
-            let place = |node: u32| tree.order.iter().position(|&other| other == node).unwrap();
-            for node in 1..30 {
-                let expected = oracle.immediate_dominator(NodeIndex::new(node)).map_or(0, |dominator| dominator.index() as u32);
-                prop_assert_eq!(tree.dominators[node], expected);
-                prop_assert!(place(expected) < place(node as u32));
+        fn dominators_equal_petgraph_s(edges in random_edges()) {
+            let found = dominators_of(RANDOM_NODES, &edges);
+            prop_assert_eq!(&found.of_node, &petgraph_dominators(&edges));
+            let place = |node| found.top_down.iter().position(|&other| other == node).unwrap();
+            for node in 1..RANDOM_NODES {
+                prop_assert!(place(found.of_node[node as usize]) < place(node));
             }
         }
     }

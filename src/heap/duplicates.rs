@@ -15,6 +15,20 @@ pub struct Duplicate {
     pub wasted_bytes: u64,
 }
 
+/// Strings that agree in this count as copies.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct StringIdentity<'a> {
+    text: Sym,
+    truncated: Option<TruncatedString<'a>>,
+}
+
+/// What Deno and Chromium tell about the whole of a string whose text was cut.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TruncatedString<'a> {
+    length: Option<&'a str>,
+    hash: Option<&'a str>,
+}
+
 impl Graph {
     /// The first and second part of a concatenated string.
     pub(super) fn halves(&self, node: NodeId) -> [Option<NodeId>; 2] {
@@ -22,103 +36,128 @@ impl Graph {
     }
 
     pub fn duplicate_strings(&self) -> Vec<Duplicate> {
-        let mut texts = Texts {
-            graph: self,
-            strings: Strings::default(),
-            of_node: IdVec::filled(None, self.node_count()),
-        };
-        let strings = self.nodes().filter(|&node| {
-            matches!(
-                self.kind(node),
-                NodeKind::String | NodeKind::ConcatenatedString
-            )
-        });
-        let keyed = strings
-            .filter(|&node| self.size(node) > 0)
-            .filter_map(|node| {
-                let is_flattened = self.kind(node) == NodeKind::ConcatenatedString
-                    && self
-                        .halves(node)
-                        .iter()
-                        .any(|half| half.is_none_or(|half| texts.of(half) == Sym::EMPTY));
-                (!is_flattened).then(|| ((texts.of(node), self.truncated_identity(node)), node))
-            });
-        let groups = group_in_order(keyed)
+        let mut texts = StringTexts::new(self);
+        let strings = self
+            .nodes()
+            .filter_map(|node| Some((texts.identity(node)?, node)));
+        group_in_order(strings)
             .into_iter()
-            .filter(|(_, copies)| copies.len() > 1);
-        let duplicates = groups.map(|((text, _), copies)| {
-            let sizes = copies.iter().map(|&node| self.size(node));
-            let (self_bytes, largest) = (sizes.clone().sum(), sizes.max().unwrap_or(0));
-            Duplicate {
-                text: texts.strings[text].to_owned(),
-                copies,
-                self_bytes,
-                wasted_bytes: self_bytes - largest,
-            }
-        });
-        duplicates.collect()
+            .filter(|(_, copies)| copies.len() > 1)
+            .map(|(identity, copies)| self.duplicate(&texts.strings[identity.text], copies))
+            .collect()
     }
 
-    /// The length and hash that Deno and Chromium give a string whose text was cut.
-    fn truncated_identity(&self, node: NodeId) -> Option<[Option<&str>; 2]> {
+    fn duplicate(&self, text: &str, copies: Vec<NodeId>) -> Duplicate {
+        let sizes = copies.iter().map(|&node| self.size(node));
+        let self_bytes = sizes.clone().sum();
+        let largest = sizes.max().unwrap_or(0);
+        Duplicate {
+            text: text.to_owned(),
+            copies,
+            self_bytes,
+            wasted_bytes: self_bytes - largest,
+        }
+    }
+
+    fn truncated_string(&self, node: NodeId) -> Option<TruncatedString<'_>> {
         self.follow(node, EdgeKind::Internal, "truncated")?;
-        let value = |name| {
-            self.follow(
-                self.follow(node, EdgeKind::Internal, name)?,
-                EdgeKind::Internal,
-                "value",
-            )
-        };
-        Some(["length", "hash"].map(|name| value(name).map(|value| self.name(value))))
+        Some(TruncatedString {
+            length: self.number_text(node, "length"),
+            hash: self.number_text(node, "hash"),
+        })
+    }
+
+    /// A number is a node whose `value` edge leads to its text.
+    fn number_text(&self, node: NodeId, edge_name: &str) -> Option<&str> {
+        let number = self.follow(node, EdgeKind::Internal, edge_name)?;
+        let value = self.follow(number, EdgeKind::Internal, "value")?;
+        Some(self.name(value))
     }
 }
 
 /// Each string's text, worked out once: every link of a long `+=` chain is a string of its own.
-struct Texts<'a> {
+struct StringTexts<'a> {
     graph: &'a Graph,
     strings: Strings,
     of_node: IdVec<NodeId, Option<Sym>>,
 }
 
-impl Texts<'_> {
-    fn of(&mut self, node: NodeId) -> Sym {
-        let mut pending = vec![(node, false)];
-        while let Some((node, has_halves)) = pending.pop() {
-            if has_halves {
-                self.of_node[node] = Some(self.join(node));
-            } else if self.of_node[node].is_some() {
-                continue;
-            } else if self.graph.kind(node) == NodeKind::ConcatenatedString {
-                // Marked now, so that a cycle in a damaged file ends.
-                self.of_node[node] = Some(Sym::EMPTY);
-                pending.push((node, true));
-                pending.extend(
-                    self.graph
-                        .halves(node)
-                        .into_iter()
-                        .flatten()
-                        .map(|half| (half, false)),
-                );
-            } else {
-                self.of_node[node] = Some(self.strings.intern(self.graph.name(node)));
-            }
+/// Work that is left for a string. Chains are too deep for recursion.
+enum TextStep {
+    Visit(NodeId),
+    /// Comes up once both halves of the concatenation have been visited.
+    Join(NodeId),
+}
+
+impl<'a> StringTexts<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        Self {
+            graph,
+            strings: Strings::default(),
+            of_node: IdVec::filled(None, graph.node_count()),
         }
-        self.of_node[node].unwrap_or(Sym::EMPTY)
     }
 
+    /// `None` for a node that cannot be a copy of a string.
+    fn identity(&mut self, node: NodeId) -> Option<StringIdentity<'a>> {
+        let kind = self.graph.kind(node);
+        let is_string = matches!(kind, NodeKind::String | NodeKind::ConcatenatedString);
+        if !is_string || self.graph.size(node) == 0 {
+            return None;
+        }
+        if kind == NodeKind::ConcatenatedString && self.is_flattened(node) {
+            return None;
+        }
+        Some(StringIdentity {
+            text: self.text(node),
+            truncated: self.graph.truncated_string(node),
+        })
+    }
+
+    /// A concatenation with an empty half only points at the text of the other half.
+    fn is_flattened(&mut self, node: NodeId) -> bool {
+        let halves = self.graph.halves(node);
+        halves
+            .into_iter()
+            .any(|half| half.is_none_or(|half| self.text(half) == Sym::EMPTY))
+    }
+
+    fn text(&mut self, node: NodeId) -> Sym {
+        let graph = self.graph;
+        let mut pending = vec![TextStep::Visit(node)];
+        while let Some(step) = pending.pop() {
+            match step {
+                TextStep::Visit(node) if self.of_node[node].is_some() => {}
+                TextStep::Visit(node) if graph.kind(node) == NodeKind::ConcatenatedString => {
+                    // Marked now, so that a cycle in a damaged file ends.
+                    self.of_node[node] = Some(Sym::EMPTY);
+                    pending.push(TextStep::Join(node));
+                    let halves = graph.halves(node).into_iter().flatten();
+                    pending.extend(halves.map(TextStep::Visit));
+                }
+                TextStep::Visit(node) => {
+                    self.of_node[node] = Some(self.strings.intern(graph.name(node)));
+                }
+                TextStep::Join(node) => self.of_node[node] = Some(self.join(node)),
+            }
+        }
+        self.known_text(Some(node))
+    }
+
+    fn known_text(&self, node: Option<NodeId>) -> Sym {
+        node.and_then(|node| self.of_node[node])
+            .unwrap_or(Sym::EMPTY)
+    }
+
+    /// The texts of the two halves together, cut where V8 would cut them.
     fn join(&mut self, node: NodeId) -> Sym {
-        let halves = self.graph.halves(node).map(|half| {
-            half.and_then(|half| self.of_node[half])
-                .unwrap_or(Sym::EMPTY)
-        });
-        let [first, second] = halves.map(|half| &self.strings[half]);
-        let Some(room) = UNITS_KEPT
-            .checked_sub(utf16_len(first))
-            .filter(|&room| room > 0)
-        else {
-            return halves[0];
-        };
-        let joined: String = first.chars().chain(second.chars().take(room)).collect();
+        let [first, second] = self.graph.halves(node).map(|half| self.known_text(half));
+        let room = UNITS_KEPT.saturating_sub(utf16_len(&self.strings[first]));
+        if room == 0 {
+            return first;
+        }
+        let mut joined = self.strings[first].to_owned();
+        joined.extend(self.strings[second].chars().take(room));
         self.strings.intern(&joined)
     }
 }

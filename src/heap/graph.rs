@@ -1,17 +1,23 @@
 //! The snapshot's nodes and edges, as columns.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use super::allocations::AllocationTrace;
+use super::detached::Detachedness;
 use super::pair_edges::PairEdges;
+use super::wide_column::WideColumn;
 use crate::base::{Id, IdVec, StringList, Sym, define_id};
 
 define_id! {
     /// A node's place in the file. Its `id` is another thing, and is sparse.
     NodeId
 }
-define_id!(EdgeId);
+define_id! {
+    /// An edge's place in the file. The edges of one node are consecutive.
+    EdgeId
+}
 
 /// The node types that some rule treats specially.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,39 +57,6 @@ pub struct NodeLocation {
     pub column: u32,
 }
 
-/// Numbers that nearly always fit in 32 bits. The high halves take no room until one is needed.
-#[derive(Clone, Default)]
-pub struct WideColumn {
-    low: Vec<u32>,
-    high: Vec<u32>,
-}
-
-impl WideColumn {
-    #[inline]
-    pub fn push(&mut self, value: u64) {
-        self.low.push(0);
-        self.set(self.low.len() - 1, value);
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> u64 {
-        u64::from(self.low[index])
-            | self
-                .high
-                .get(index)
-                .map_or(0, |&high| u64::from(high) << 32)
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: usize, value: u64) {
-        self.low[index] = value as u32;
-        if value >> 32 != 0 || index < self.high.len() {
-            self.high.resize(self.high.len().max(index + 1), 0);
-            self.high[index] = (value >> 32) as u32;
-        }
-    }
-}
-
 /// Invariants, checked by the reader: every index is in range, and the sum of all sizes fits in 63 bits.
 pub struct Graph {
     pub root: NodeId,
@@ -92,27 +65,61 @@ pub struct Graph {
     pub strings: StringList,
     pub(super) type_names: Vec<String>,
     pub(super) type_kinds: Vec<NodeKind>,
+    /// An index into `type_names` and `type_kinds`.
     pub(super) types: IdVec<NodeId, u16>,
     pub(super) names: IdVec<NodeId, Sym>,
     pub(super) ids: WideColumn,
-    /// As the file has them, and with backing stores moved to their holders.
+    /// Sizes as the file has them.
     pub(super) file_sizes: WideColumn,
-    pub(super) self_sizes: OnceLock<WideColumn>,
-    /// One more than there are nodes.
+    /// Sizes with backing stores moved to their holders.
+    self_sizes: OnceLock<WideColumn>,
+    /// Where each node's edges start, and lastly where those of the last node end.
     pub(super) first_edges: Vec<u32>,
     /// Empty if the file has no such field.
-    pub(super) detachedness: Vec<u8>,
+    pub(super) detachedness: Vec<Detachedness>,
     pub(super) edge_kinds: IdVec<EdgeId, EdgeKind>,
     /// An index into `strings`, or a plain number.
     pub(super) edge_labels: IdVec<EdgeId, u32>,
     pub(super) edge_targets: IdVec<EdgeId, NodeId>,
-    /// By node.
+    /// Sorted by node.
     pub(super) locations: Vec<NodeLocation>,
     pub(super) trace: AllocationTrace,
-    pub(super) pair_edges: OnceLock<PairEdges>,
+    pair_edges: OnceLock<PairEdges>,
 }
 
 impl Graph {
+    /// The start for the reader. The invariants do not hold until it has filled and checked the columns.
+    pub(super) fn without_nodes(
+        root: NodeId,
+        type_names: Vec<String>,
+        extra_native_bytes: u64,
+    ) -> Self {
+        Self {
+            root,
+            is_dart: false,
+            extra_native_bytes,
+            strings: StringList::default(),
+            type_kinds: type_names
+                .iter()
+                .map(|name| NodeKind::named(name))
+                .collect(),
+            type_names,
+            types: IdVec::default(),
+            names: IdVec::default(),
+            ids: WideColumn::default(),
+            file_sizes: WideColumn::default(),
+            self_sizes: OnceLock::new(),
+            first_edges: vec![0],
+            detachedness: Vec::new(),
+            edge_kinds: IdVec::default(),
+            edge_labels: IdVec::default(),
+            edge_targets: IdVec::default(),
+            locations: Vec::new(),
+            trace: AllocationTrace::default(),
+            pair_edges: OnceLock::new(),
+        }
+    }
+
     pub fn node_count(&self) -> usize {
         self.types.len()
     }
@@ -152,6 +159,7 @@ impl Graph {
         self.nodes().find(|&node| self.id(node) == id)
     }
 
+    /// The self size, which includes the backing stores that only this node holds.
     #[inline]
     pub fn size(&self, node: NodeId) -> u64 {
         self.self_sizes
@@ -167,16 +175,17 @@ impl Graph {
     }
 
     pub fn location(&self, node: NodeId) -> Option<NodeLocation> {
-        self.locations
-            .binary_search_by_key(&node, |location| location.node)
-            .ok()
-            .map(|index| self.locations[index])
+        let found = self
+            .locations
+            .binary_search_by_key(&node, |location| location.node);
+        Some(self.locations[found.ok()?])
     }
 
     #[inline]
     pub fn edges(&self, node: NodeId) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
-        (self.first_edges[node.index()]..self.first_edges[node.index() + 1])
-            .map(|edge| EdgeId::at(edge as usize))
+        let first = self.first_edges[node.index()];
+        let end = self.first_edges[node.index() + 1];
+        (first..end).map(|edge| EdgeId::at(edge as usize))
     }
 
     #[inline]
@@ -189,12 +198,12 @@ impl Graph {
         self.edge_targets[edge]
     }
 
+    /// A binary search: sources are not stored.
     pub fn source(&self, edge: EdgeId) -> NodeId {
-        NodeId::at(
-            self.first_edges
-                .partition_point(|&first| first as usize <= edge.index())
-                - 1,
-        )
+        let next_node = self
+            .first_edges
+            .partition_point(|&first| first as usize <= edge.index());
+        NodeId::at(next_node - 1)
     }
 
     /// `None` for an edge that has a number instead. In Dart that includes the root's `internal` edges.
@@ -213,14 +222,15 @@ impl Graph {
 
     /// The edge's name, or its number in brackets. Older Dart negates an element's index for a replacement.
     pub fn edge_label(&self, edge: EdgeId) -> Cow<'_, str> {
+        if let Some(name) = self.edge_name(edge) {
+            return Cow::Borrowed(name);
+        }
         let number = self.edge_labels[edge];
-        let number = if self.is_dart {
-            i64::from(number as i32)
+        if self.is_dart {
+            Cow::Owned(format!("[{}]", number as i32))
         } else {
-            number.into()
-        };
-        self.edge_name(edge)
-            .map_or_else(|| Cow::Owned(format!("[{number}]")), Cow::Borrowed)
+            Cow::Owned(format!("[{number}]"))
+        }
     }
 
     /// The target of the node's first edge of this kind and name.
@@ -248,45 +258,60 @@ impl Graph {
             .get_or_init(|| PairEdges::new(&self.strings))
     }
 
-    /// Spreads from each start along the edges for which `enter` says that it has newly claimed the target.
+    /// Walks the graph from each start in turn.
+    ///
+    /// `enter` is given each edge that is met, with its source. It updates the caller's state for the target, and says
+    /// whether that changed. Only then does the walk go on from the target.
     pub(super) fn spread(
         &self,
         starts: impl IntoIterator<Item = NodeId>,
         mut enter: impl FnMut(NodeId, EdgeId) -> bool,
     ) {
         // Breadth first, because the next nodes are then known early and their memory can be fetched meanwhile.
-        let mut pending = std::collections::VecDeque::new();
+        let mut pending = VecDeque::new();
         for start in starts {
             pending.push_back(start);
             while let Some(node) = pending.pop_front() {
-                self.edges(node)
-                    .filter(|&edge| enter(node, edge))
-                    .for_each(|edge| pending.push_back(self.target(edge)));
+                for edge in self.edges(node) {
+                    if enter(node, edge) {
+                        pending.push_back(self.target(edge));
+                    }
+                }
             }
         }
     }
 }
 
 impl EdgeKind {
-    pub(super) const NAMED: [Self; 7] = [
-        Self::Context,
-        Self::Element,
-        Self::Property,
-        Self::Internal,
-        Self::Hidden,
-        Self::Shortcut,
-        Self::Weak,
-    ];
+    pub(super) fn named(name: &str) -> Self {
+        match name {
+            "context" => Self::Context,
+            "element" => Self::Element,
+            "property" => Self::Property,
+            "internal" => Self::Internal,
+            "hidden" => Self::Hidden,
+            "shortcut" => Self::Shortcut,
+            "weak" => Self::Weak,
+            _ => Self::Other,
+        }
+    }
 
     pub fn name(self) -> &'static str {
-        [
-            "context", "element", "property", "internal", "hidden", "shortcut", "weak", "other",
-        ][self as usize]
+        match self {
+            Self::Context => "context",
+            Self::Element => "element",
+            Self::Property => "property",
+            Self::Internal => "internal",
+            Self::Hidden => "hidden",
+            Self::Shortcut => "shortcut",
+            Self::Weak => "weak",
+            Self::Other => "other",
+        }
     }
 }
 
 impl NodeKind {
-    pub(super) fn named(name: &str) -> Self {
+    fn named(name: &str) -> Self {
         match name {
             "hidden" => Self::Hidden,
             "array" => Self::Array,

@@ -20,6 +20,7 @@ mod self_size;
 mod statistics;
 #[cfg(test)]
 pub mod tests;
+mod wide_column;
 
 use std::io::BufRead;
 use std::sync::OnceLock;
@@ -55,18 +56,16 @@ impl Heap {
         let mut graph = reader::read(reader, progress)?;
         progress.stage("Finding detached nodes")?;
         detached::mark(&mut graph);
-        let (distances, classes, retention, class_totals, retainers, paths, script_names) =
-            Default::default();
         Ok(Self {
             file,
             graph,
-            distances,
-            classes,
-            retention,
-            class_totals,
-            retainers,
-            paths,
-            script_names,
+            distances: OnceLock::new(),
+            classes: OnceLock::new(),
+            retention: OnceLock::new(),
+            class_totals: OnceLock::new(),
+            retainers: OnceLock::new(),
+            paths: OnceLock::new(),
+            script_names: OnceLock::new(),
         })
     }
 
@@ -79,13 +78,17 @@ impl Heap {
             .expect("the snapshot is a constant")
     }
 
-    /// Runs every analysis that the explorer needs, so that none holds up a key later.
+    /// Runs every analysis that the explorer needs, so that no key press has to wait for one.
     pub fn analyse(&self, progress: &Progress) -> Result<()> {
         progress.stage("Computing sizes, distances, classes and dominators")?;
         self.class_totals();
         progress.stage("Indexing retainers and paths")?;
+        // Asking an index for any one entry builds all of it.
         std::thread::scope(|scope| {
-            scope.spawn(|| (self.paths(), self.retention().dominated(self.graph.root)));
+            scope.spawn(|| {
+                self.paths();
+                self.retention().dominated(self.graph.root);
+            });
             self.retainers(self.graph.root);
             self.classes().members(ClassId::at(0));
             self.script_names();
@@ -120,6 +123,7 @@ impl Heap {
             let mut totals = IdVec::default();
             std::thread::scope(|scope| {
                 scope.spawn(|| {
+                    // First, because the dominators on the other thread soon need these too.
                     self.graph.pair_edges();
                     totals = classes::own_totals(self);
                 });
@@ -133,27 +137,23 @@ impl Heap {
     /// The edges that lead to the node.
     pub fn retainers(&self, node: NodeId) -> &[EdgeId] {
         let graph = &self.graph;
-        let by_target = || {
-            Buckets::new(
-                graph.node_count(),
-                graph
-                    .all_edges()
-                    .map(|edge| (graph.target(edge).index(), edge)),
-            )
-        };
-        self.retainers.get_or_init(by_target).get(node.index())
+        let by_target = self.retainers.get_or_init(|| {
+            let edges = graph
+                .all_edges()
+                .map(|edge| (graph.target(edge).index(), edge));
+            Buckets::new(graph.node_count(), edges)
+        });
+        by_target.get(node.index())
     }
 
     /// The shortest path's edge first, then by distance, and weak edges last: the top of the list leads to the cause.
     pub fn ranked_retainers(&self, node: NodeId) -> Vec<EdgeId> {
         let mut edges = self.retainers(node).to_vec();
         edges.sort_by_cached_key(|&edge| {
+            let is_off_path = Some(edge) != self.last_edge_to(node);
+            let is_weak = self.graph.edge_kind(edge) == EdgeKind::Weak;
             let distance = self.distance(self.graph.source(edge)).unwrap_or(u32::MAX);
-            (
-                Some(edge) != self.last_edge_to(node),
-                self.graph.edge_kind(edge) == EdgeKind::Weak,
-                distance,
-            )
+            (is_off_path, is_weak, distance)
         });
         edges
     }

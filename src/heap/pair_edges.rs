@@ -16,7 +16,7 @@ static PAIR_NAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy)]
-pub struct Pair {
+pub struct WeakMapPair {
     /// The same for both edges of a value.
     pub number: usize,
     pub table_id: Option<u64>,
@@ -25,43 +25,56 @@ pub struct Pair {
 pub struct PairEdges {
     /// By string. It spares nearly every edge a look-up in `pairs`.
     is_pair_name: Vec<bool>,
-    pairs: HashMap<Sym, Pair>,
+    pairs: HashMap<Sym, WeakMapPair>,
 }
 
 impl PairEdges {
     pub fn new(strings: &StringList) -> Self {
-        let mut edges = Self {
-            is_pair_name: vec![false; strings.len()],
-            pairs: HashMap::new(),
-        };
+        let mut is_pair_name = vec![false; strings.len()];
+        let mut pairs = HashMap::new();
         let mut numbers = HashMap::new();
         for sym in (0..strings.len()).map(Sym::at) {
             let name = &strings[sym];
-            if name.ends_with(')')
-                && name.starts_with(|c: char| c.is_ascii_digit())
-                && PAIR_NAME.is_match(name)
-            {
-                let next = numbers.len();
-                let number = *numbers
-                    .entry(name.trim_start_matches(|c: char| c.is_ascii_digit()))
-                    .or_insert(next);
-                let table_id = name
-                    .trim_end_matches(')')
-                    .rsplit('@')
-                    .next()
-                    .and_then(|id| id.parse().ok());
-                edges.is_pair_name[sym.index()] = true;
-                edges.pairs.insert(sym, Pair { number, table_id });
+            if !names_pair(name) {
+                continue;
             }
+            // The names of a value's two edges differ only in their leading digits.
+            let shared_name = name.trim_start_matches(|c: char| c.is_ascii_digit());
+            let next_number = numbers.len();
+            let pair = WeakMapPair {
+                number: *numbers.entry(shared_name).or_insert(next_number),
+                table_id: table_id(name),
+            };
+            is_pair_name[sym.index()] = true;
+            pairs.insert(sym, pair);
         }
-        edges
+        Self {
+            is_pair_name,
+            pairs,
+        }
     }
 
     #[inline]
-    pub fn of(&self, graph: &Graph, edge: EdgeId) -> Option<Pair> {
-        let name = graph.edge_sym(edge).filter(|name| {
-            graph.edge_kind(edge) == EdgeKind::Internal && self.is_pair_name[name.index()]
-        })?;
+    pub fn of(&self, graph: &Graph, edge: EdgeId) -> Option<WeakMapPair> {
+        if graph.edge_kind(edge) != EdgeKind::Internal {
+            return None;
+        }
+        let name = graph.edge_sym(edge)?;
+        if !self.is_pair_name[name.index()] {
+            return None;
+        }
         self.pairs.get(&name).copied()
     }
+}
+
+fn names_pair(name: &str) -> bool {
+    // Nearly every string fails this, which is much cheaper than the pattern.
+    let has_right_ends = name.ends_with(')') && name.starts_with(|c: char| c.is_ascii_digit());
+    has_right_ends && PAIR_NAME.is_match(name)
+}
+
+/// The number in the closing `(table @123)`.
+fn table_id(pair_name: &str) -> Option<u64> {
+    let (_, id) = pair_name.trim_end_matches(')').rsplit_once('@')?;
+    id.parse().ok()
 }

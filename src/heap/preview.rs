@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 
 use super::plain_objects::is_plain;
-use super::{EdgeKind, Heap, NodeId, NodeKind};
+use super::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
 use crate::base::text::{clip, list_some};
 use crate::base::{HashMap, Sym};
 
+/// About what a wide row can show. No further piece of a concatenation is added after this.
 const STRING_PREVIEW_BYTES: usize = 200;
 /// A string built by `+=` is a chain that can be millions deep. Beyond this it gets no preview.
 const MOST_PIECES_VISITED: usize = 2000;
+/// With `VALUE_CELLS`, this keeps an object's contents to about one row.
 const PROPERTIES_SHOWN: usize = 5;
 const VALUE_CELLS: usize = 24;
 /// An object used as a map has millions of edges, and a frame must not cost that much.
@@ -28,49 +30,52 @@ impl Heap {
     /// Like `label`, but any object shows what it holds, which tells the members of a class apart.
     pub fn preview(&self, node: NodeId) -> Cow<'_, str> {
         let is_instance = self.graph.kind(node) == NodeKind::Object && !is_plain(&self.graph, node);
-        match Some(node)
-            .filter(|_| is_instance)
-            .map(|node| self.contents(node))
-            .filter(|contents| !contents.is_empty())
-        {
-            Some(contents) if self.graph.name(node) == "Array" => format!("[{contents}]").into(),
-            Some(contents) => format!("{} {{{contents}}}", self.graph.name(node)).into(),
-            None => self.label(node),
+        if !is_instance {
+            return self.label(node);
+        }
+        let contents = self.contents(node);
+        if contents.is_empty() {
+            return self.label(node);
+        }
+        match self.graph.name(node) {
+            "Array" => format!("[{contents}]").into(),
+            name => format!("{name} {{{contents}}}").into(),
         }
     }
 
+    /// The first properties and elements: `id: "a", next: Link, …`
     fn contents(&self, node: NodeId) -> String {
-        let graph = &self.graph;
-        let shown = graph
-            .edges(node)
-            .take(MOST_EDGES_VISITED)
-            .filter_map(|edge| {
-                let value =
-                    || clip(&self.brief_label(graph.target(edge)), VALUE_CELLS).into_owned();
-                match (graph.edge_kind(edge), graph.edge_name(edge)) {
-                    (EdgeKind::Property, Some(name)) if name != "__proto__" => {
-                        Some(format!("{name}: {}", value()))
-                    }
-                    (EdgeKind::Element, _) => Some(value()),
-                    _ => None,
-                }
-            });
-        list_some(shown, PROPERTIES_SHOWN)
+        let edges = self.graph.edges(node).take(MOST_EDGES_VISITED);
+        list_some(
+            edges.filter_map(|edge| self.entry_text(edge)),
+            PROPERTIES_SHOWN,
+        )
     }
 
+    /// `None` for an edge that is no property or element of the object's own.
+    fn entry_text(&self, edge: EdgeId) -> Option<String> {
+        let graph = &self.graph;
+        let value = || clip(&self.brief_label(graph.target(edge)), VALUE_CELLS).into_owned();
+        match (graph.edge_kind(edge), graph.edge_name(edge)) {
+            (EdgeKind::Property, Some("__proto__")) => None,
+            (EdgeKind::Property, Some(name)) => Some(format!("{name}: {}", value())),
+            (EdgeKind::Element, _) => Some(value()),
+            _ => None,
+        }
+    }
+
+    /// A label that never looks inside an object.
     fn brief_label(&self, node: NodeId) -> Cow<'_, str> {
         let graph = &self.graph;
         let name = graph.name(node);
+        if graph.is_dart {
+            return super::dart::label(graph, node);
+        }
         match graph.kind(node) {
-            _ if graph.is_dart && name.starts_with("Unnamed [") => {
-                Cow::Borrowed(graph.type_name(node))
-            }
-            _ if graph.is_dart => Cow::Owned(super::dart::without_private_key(name)),
-            NodeKind::String | NodeKind::ConcatenatedString => {
-                self.string_start(node).map_or(Cow::Borrowed(name), |text| {
-                    Cow::Owned(format!("\"{text}\""))
-                })
-            }
+            NodeKind::String | NodeKind::ConcatenatedString => match self.string_start(node) {
+                Some(text) => Cow::Owned(format!("\"{text}\"")),
+                None => Cow::Borrowed(name),
+            },
             NodeKind::Closure => Cow::Owned(format!("{name}()")),
             NodeKind::RegExp if !name.starts_with('/') => Cow::Owned(format!("/{name}/")),
             _ if node == graph.root => Cow::Borrowed("(root)"),
@@ -79,19 +84,29 @@ impl Heap {
         }
     }
 
+    /// The string's text, ending in `…` if some pieces were left out. `None` if no text was found in time.
     fn string_start(&self, node: NodeId) -> Option<String> {
-        let (mut text, mut pieces) = (String::new(), vec![node]);
+        let mut text = String::new();
+        // The next piece is last.
+        let mut pieces = vec![node];
         for _ in 0..MOST_PIECES_VISITED {
-            match pieces.pop() {
-                Some(_) if text.len() >= STRING_PREVIEW_BYTES => break,
-                Some(piece) if self.graph.kind(piece) == NodeKind::ConcatenatedString => {
-                    pieces.extend(self.graph.halves(piece).into_iter().rev().flatten());
-                }
-                Some(piece) => text.push_str(self.graph.name(piece)),
-                None => return Some(text),
+            let Some(piece) = pieces.pop() else {
+                return Some(text);
+            };
+            if text.len() >= STRING_PREVIEW_BYTES {
+                break;
+            }
+            if self.graph.kind(piece) == NodeKind::ConcatenatedString {
+                pieces.extend(self.graph.halves(piece).into_iter().rev().flatten());
+            } else {
+                text.push_str(self.graph.name(piece));
             }
         }
-        (!text.is_empty()).then(|| text + "…")
+        if text.is_empty() {
+            None
+        } else {
+            Some(text + "…")
+        }
     }
 
     /// Where a closure, or an object's constructor, starts: script, line and column, from 1.
@@ -111,28 +126,27 @@ impl Heap {
 
     /// A location has only the script's id. Any closure with that id leads to the script's own node.
     pub(super) fn script_names(&self) -> &HashMap<u32, Sym> {
-        self.script_names.get_or_init(|| {
-            let graph = &self.graph;
-            let script_of = |closure| {
-                let shared = graph.follow(closure, EdgeKind::Internal, "shared")?;
-                ["script", "script_or_debug_info"]
-                    .iter()
-                    .find_map(|name| graph.follow(shared, EdgeKind::Internal, name))
-            };
-            let mut names = HashMap::new();
-            for location in graph
-                .locations
-                .iter()
-                .filter(|location| graph.kind(location.node) == NodeKind::Closure)
-            {
-                if !names.contains_key(&location.script_id) {
-                    names.extend(
-                        script_of(location.node)
-                            .map(|script| (location.script_id, graph.names[script])),
-                    );
-                }
-            }
-            names
-        })
+        self.script_names
+            .get_or_init(|| find_script_names(&self.graph))
     }
+}
+
+fn find_script_names(graph: &Graph) -> HashMap<u32, Sym> {
+    let mut names = HashMap::new();
+    for location in &graph.locations {
+        let may_name_new_script = graph.kind(location.node) == NodeKind::Closure
+            && !names.contains_key(&location.script_id);
+        if may_name_new_script && let Some(script) = script_of(graph, location.node) {
+            names.insert(location.script_id, graph.names[script]);
+        }
+    }
+    names
+}
+
+/// The name of the edge to the script depends on V8's version.
+fn script_of(graph: &Graph, closure: NodeId) -> Option<NodeId> {
+    let shared = graph.follow(closure, EdgeKind::Internal, "shared")?;
+    graph
+        .follow(shared, EdgeKind::Internal, "script")
+        .or_else(|| graph.follow(shared, EdgeKind::Internal, "script_or_debug_info"))
 }

@@ -2,38 +2,42 @@
 
 use std::sync::OnceLock;
 
-use super::dominators::{DominatorTree, dominator_tree};
+use super::dominators::{ImmediateDominators, immediate_dominators};
+use super::pair_edges::PairEdges;
 use super::{EdgeId, EdgeKind, Graph, NodeId};
 use crate::base::{Buckets, Id, IdVec};
 
 pub struct Retention {
     root: NodeId,
-    tree: DominatorTree,
+    dominators: ImmediateDominators,
     retained: IdVec<NodeId, u64>,
     dominated: OnceLock<Buckets<NodeId>>,
 }
 
+/// A node and all that it dominates, as a run of [`Retention::preorder`] that starts with the node.
+#[derive(Clone, Copy)]
+pub(super) struct DominatedRun {
+    pub node: NodeId,
+    /// The first place after the run.
+    pub end: u32,
+}
+
 impl Retention {
     pub(super) fn new(graph: &Graph) -> Self {
-        let (counts, orphans) = counting_edges(graph);
+        let edges = RetainingEdges::new(graph);
         let root = graph.root.index() as u32;
-        let tree = dominator_tree(graph.node_count(), root, |node| {
-            let counting = graph
-                .edges(NodeId::at(node as usize))
-                .filter(|&edge| counts[edge]);
-            let adopted = if node == root { &orphans[..] } else { &[] };
-            counting
-                .map(|edge| graph.target(edge).index() as u32)
-                .chain(adopted.iter().copied())
-        });
+        let dominators =
+            immediate_dominators(graph.node_count(), root, |node| edges.successors(node));
+
         let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
-        for &node in tree.order[1..].iter().rev() {
-            retained[NodeId::at(tree.dominators[node as usize] as usize)] +=
-                retained[NodeId::at(node as usize)];
+        // Bottom up, so that a node's sum is complete before it is added to its dominator's. The root comes first.
+        for &node in dominators.top_down[1..].iter().rev() {
+            let dominator = dominators.of_node[node as usize];
+            retained[NodeId::at(dominator as usize)] += retained[NodeId::at(node as usize)];
         }
         Self {
             root: graph.root,
-            tree,
+            dominators,
             retained,
             dominated: OnceLock::new(),
         }
@@ -41,7 +45,10 @@ impl Retention {
 
     /// `None` for the root.
     pub fn dominator(&self, node: NodeId) -> Option<NodeId> {
-        (node != self.root).then(|| NodeId::at(self.tree.dominators[node.index()] as usize))
+        if node == self.root {
+            return None;
+        }
+        Some(NodeId::at(self.dominators.of_node[node.index()] as usize))
     }
 
     /// What would be freed with the node.
@@ -51,95 +58,153 @@ impl Retention {
 
     /// Every node, each after its dominator.
     pub fn top_down(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        self.tree
-            .order
+        self.dominators
+            .top_down
             .iter()
             .map(|&node| NodeId::at(node as usize))
     }
 
-    /// The tree with each subtree in one run: every node, and the place where its run ends. Plain passes over columns
-    /// wait less for memory than a walk would.
-    pub(super) fn preorder(&self) -> Vec<(NodeId, u32)> {
-        let below_root = self.tree.order[1..]
+    /// Every node of the dominator tree, each followed at once by all that it dominates.
+    ///
+    /// Two passes over columns cause fewer cache misses than a walk of the tree. Both use one array of counters:
+    /// a node's counter is the size of its subtree until the node has a place, and then the next free place in its run.
+    pub(super) fn preorder(&self) -> Vec<DominatedRun> {
+        let nodes = self.retained.len();
+        let below_root = self.dominators.top_down[1..]
             .iter()
-            .map(|&node| (node as usize, self.tree.dominators[node as usize] as usize));
-        // First each subtree's size and then, once its own place is known, the next free place in it.
-        let mut counters = vec![1_u32; self.retained.len()];
-        below_root
-            .clone()
-            .rev()
-            .for_each(|(node, dominator)| counters[dominator] += counters[node]);
-        let mut preorder = vec![(self.root, counters.len() as u32); counters.len()];
+            .map(|&node| node as usize);
+        let dominator_of = |node: usize| self.dominators.of_node[node] as usize;
+
+        let mut counters = vec![1_u32; nodes];
+        for node in below_root.clone().rev() {
+            counters[dominator_of(node)] += counters[node];
+        }
+
+        // The root has place 0. Every other place is written over.
+        let whole_tree = DominatedRun {
+            node: self.root,
+            end: nodes as u32,
+        };
+        let mut preorder = vec![whole_tree; nodes];
         counters[self.root.index()] = 1;
-        for (node, dominator) in below_root {
-            let (place, size) = (counters[dominator], counters[node]);
-            preorder[place as usize] = (NodeId::at(node), place + size);
-            (counters[dominator], counters[node]) = (place + size, place + 1);
+        for node in below_root {
+            let dominator = dominator_of(node);
+            let place = counters[dominator];
+            let end = place + counters[node];
+            preorder[place as usize] = DominatedRun {
+                node: NodeId::at(node),
+                end,
+            };
+            counters[dominator] = end;
+            counters[node] = place + 1;
         }
         preorder
     }
 
+    /// The node's children in the dominator tree.
     pub fn dominated(&self, node: NodeId) -> &[NodeId] {
-        let pairs = self
-            .retained
-            .ids()
-            .filter_map(|node| Some((self.dominator(node)?.index(), node)));
-        self.dominated
-            .get_or_init(|| Buckets::new(self.retained.len(), pairs))
-            .get(node.index())
+        let by_dominator = self.dominated.get_or_init(|| {
+            let nodes = self.retained.ids();
+            let pairs = nodes.filter_map(|node| Some((self.dominator(node)?.index(), node)));
+            Buckets::new(self.retained.len(), pairs)
+        });
+        by_dominator.get(node.index())
     }
 }
 
-/// Which edges keep their target alive, and the nodes that none of them enters. The root adopts those.
-fn counting_edges(graph: &Graph) -> (IdVec<EdgeId, bool>, Vec<u32>) {
-    let (is_page_owned, pair_edges) = (page_owned(graph), graph.pair_edges());
-    let mut counts = IdVec::filled(false, graph.edge_count());
-    let mut is_entered = IdVec::filled(false, graph.node_count());
-    is_entered[graph.root] = true;
-    for source in graph.nodes() {
-        let is_root = source == graph.root;
-        let may_hold_page = is_root || is_page_owned[source];
-        for edge in graph.edges(source) {
-            let target = graph.target(edge);
-            let is_strong = match graph.edge_kind(edge) {
-                EdgeKind::Weak => false,
-                EdgeKind::Shortcut => is_root,
-                // The key retains a WeakMap's value, not the table.
-                _ => pair_edges
-                    .of(graph, edge)
-                    .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
-            };
-            if is_strong && target != source && (may_hold_page || !is_page_owned[target]) {
-                (counts[edge], is_entered[target]) = (true, true);
+/// The graph that dominators are computed in: the edges that keep their target alive, by DevTools' rules.
+struct RetainingEdges<'a> {
+    graph: &'a Graph,
+    retains: IdVec<EdgeId, bool>,
+    /// The nodes that no retaining edge enters. The root gets an edge to each.
+    orphans: Vec<u32>,
+}
+
+impl<'a> RetainingEdges<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let is_page_owned = page_owned(graph);
+        let pair_edges = graph.pair_edges();
+        let mut retains = IdVec::filled(false, graph.edge_count());
+        let mut is_entered = IdVec::filled(false, graph.node_count());
+        is_entered[graph.root] = true;
+        for source in graph.nodes() {
+            let may_hold_page = source == graph.root || is_page_owned[source];
+            for edge in graph.edges(source) {
+                let target = graph.target(edge);
+                if !is_strong(graph, pair_edges, source, edge) || target == source {
+                    continue;
+                }
+                let enters_page_from_outside = !may_hold_page && is_page_owned[target];
+                if !enters_page_from_outside {
+                    retains[edge] = true;
+                    is_entered[target] = true;
+                }
             }
         }
-    }
-    (
-        counts,
-        graph
+        let orphans = graph
             .nodes()
             .filter(|&node| !is_entered[node])
             .map(|node| node.index() as u32)
-            .collect(),
-    )
+            .collect();
+        Self {
+            graph,
+            retains,
+            orphans,
+        }
+    }
+
+    #[inline]
+    fn successors(&self, node: u32) -> impl Iterator<Item = u32> {
+        let graph = self.graph;
+        let node = NodeId::at(node as usize);
+        let adopted = if node == graph.root {
+            &self.orphans[..]
+        } else {
+            &[]
+        };
+        graph
+            .edges(node)
+            .filter(|&edge| self.retains[edge])
+            .map(|edge| graph.target(edge).index() as u32)
+            .chain(adopted.iter().copied())
+    }
+}
+
+#[inline]
+fn is_strong(graph: &Graph, pair_edges: &PairEdges, source: NodeId, edge: EdgeId) -> bool {
+    match graph.edge_kind(edge) {
+        EdgeKind::Weak => false,
+        EdgeKind::Shortcut => source == graph.root,
+        // The key retains a WeakMap's value, not the table.
+        _ => pair_edges
+            .of(graph, edge)
+            .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
+    }
 }
 
 /// What the program can reach. The debugger's and the engine's references to it are ignored.
 fn page_owned(graph: &Graph) -> IdVec<NodeId, bool> {
     let mut is_owned = IdVec::filled(false, graph.node_count());
-    let starts_page = |&edge: &EdgeId| match graph.edge_kind(edge) {
-        EdgeKind::Element => graph.is_document_trees(graph.target(edge)),
-        kind => kind == EdgeKind::Shortcut,
-    };
-    let starts: Vec<_> = graph
-        .edges(graph.root)
-        .filter(starts_page)
-        .map(|edge| graph.target(edge))
-        .collect();
-    starts.iter().for_each(|&start| is_owned[start] = true);
+    let mut starts = Vec::new();
+    for edge in graph.edges(graph.root) {
+        let target = graph.target(edge);
+        let starts_page = match graph.edge_kind(edge) {
+            EdgeKind::Shortcut => true,
+            EdgeKind::Element => graph.is_document_trees(target),
+            _ => false,
+        };
+        if starts_page {
+            is_owned[target] = true;
+            starts.push(target);
+        }
+    }
     graph.spread(starts, |_, edge| {
-        graph.edge_kind(edge) != EdgeKind::Weak
-            && !std::mem::replace(&mut is_owned[graph.target(edge)], true)
+        let target = graph.target(edge);
+        let is_new = graph.edge_kind(edge) != EdgeKind::Weak && !is_owned[target];
+        if is_new {
+            is_owned[target] = true;
+        }
+        is_new
     });
     is_owned
 }

@@ -17,10 +17,7 @@ pub struct Statistics {
 
 impl Graph {
     pub fn statistics(&self) -> Statistics {
-        let mut entering = IdVec::<NodeId, u8>::filled(0, self.node_count());
-        for target in self.all_edges().map(|edge| self.target(edge)) {
-            entering[target] = entering[target].saturating_add(1);
-        }
+        let entering_edges = self.count_entering_edges();
         let mut sums = Statistics {
             total: self.extra_native_bytes,
             native: self.extra_native_bytes,
@@ -32,24 +29,34 @@ impl Graph {
             match self.kind(node) {
                 NodeKind::Native => {
                     sums.native += size;
-                    sums.typed_arrays += if self.name(node) == "system / JSArrayBufferData" {
-                        size
-                    } else {
-                        0
-                    };
+                    if self.name(node) == "system / JSArrayBufferData" {
+                        sums.typed_arrays += size;
+                    }
                 }
                 NodeKind::Code => sums.code += size,
                 NodeKind::Hidden => sums.system += size,
                 _ if self.is_string(node) => sums.strings += size,
                 _ if self.name(node) == "Array" => {
-                    let own_elements = self
-                        .follow(node, EdgeKind::Internal, "elements")
-                        .filter(|&store| entering[store] == 1);
-                    sums.js_arrays += size + own_elements.map_or(0, |store| self.size(store));
+                    sums.js_arrays += size;
+                    if let Some(elements) = self.follow(node, EdgeKind::Internal, "elements")
+                        && entering_edges[elements] == 1
+                    {
+                        sums.js_arrays += self.size(elements);
+                    }
                 }
                 _ => {}
             }
         }
         sums
+    }
+
+    /// The counts stop at 255. It only matters whether a node is shared.
+    fn count_entering_edges(&self) -> IdVec<NodeId, u8> {
+        let mut counts = IdVec::filled(0_u8, self.node_count());
+        for edge in self.all_edges() {
+            let target = self.target(edge);
+            counts[target] = counts[target].saturating_add(1);
+        }
+        counts
     }
 }

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::heap::EdgeKind;
+use crate::base::Id;
+use crate::heap::{EdgeKind, NodeId};
 
 /// Node 6 and 8 use this type for symbols, and leave it out of their list.
 const UNLISTED_SYMBOL_TYPE: usize = 12;
@@ -16,27 +17,50 @@ pub struct Header {
     pub edge_count: u64,
     #[serde(default)]
     pub extra_native_bytes: u64,
+    /// An offset into `nodes`.
     #[serde(default)]
-    pub root_index: u64,
+    root_index: u64,
+}
+
+impl Header {
+    pub fn root(&self) -> Option<NodeId> {
+        // A missing field is reported by name when `nodes` is read, so an empty layout passes here.
+        let width = self.meta.node_fields.width().max(1);
+        self.node_among_records(self.root_index, width as u64)
+    }
+
+    /// The node whose record starts at an offset into `nodes`.
+    #[inline]
+    pub fn node_at(&self, offset: u64) -> Option<NodeId> {
+        self.node_among_records(offset, self.meta.node_fields.width() as u64)
+    }
+
+    #[inline]
+    fn node_among_records(&self, offset: u64, width: u64) -> Option<NodeId> {
+        let index = offset.checked_div(width)?;
+        let starts_record = index * width == offset;
+        let is_node = starts_record && index < self.node_count;
+        is_node.then(|| NodeId::at(index as usize))
+    }
 }
 
 #[derive(Deserialize)]
 pub struct Meta {
-    pub node_fields: Layout,
+    pub node_fields: RecordLayout,
     node_types: Vec<Value>,
-    pub edge_fields: Layout,
+    pub edge_fields: RecordLayout,
     edge_types: Vec<Value>,
     #[serde(default)]
-    pub location_fields: Layout,
+    pub location_fields: RecordLayout,
     #[serde(default)]
-    pub trace_function_info_fields: Layout,
+    pub trace_function_info_fields: RecordLayout,
 }
 
 /// The names of a record's values, in order.
 #[derive(Default, Deserialize)]
-pub struct Layout(Vec<String>);
+pub struct RecordLayout(Vec<String>);
 
-impl Layout {
+impl RecordLayout {
     pub fn width(&self) -> usize {
         self.0.len()
     }
@@ -45,14 +69,9 @@ impl Layout {
         self.0.iter().position(|name| name == field)
     }
 
-    pub fn require<const N: usize>(&self, fields: [&str; N]) -> Result<[usize; N]> {
-        let mut places = [0; N];
-        for (place, field) in places.iter_mut().zip(fields) {
-            *place = self
-                .find(field)
-                .with_context(|| format!("the snapshot's meta lacks the field `{field}`"))?;
-        }
-        Ok(places)
+    pub fn require(&self, field: &str) -> Result<usize> {
+        self.find(field)
+            .with_context(|| format!("the snapshot's meta lacks the field `{field}`"))
     }
 }
 
@@ -65,7 +84,8 @@ impl Meta {
             "more node types than the limit of {}",
             u16::MAX
         );
-        if names.len() == UNLISTED_SYMBOL_TYPE && names[0] == "hidden" {
+        let is_v8_list_without_symbol = names.len() == UNLISTED_SYMBOL_TYPE && names[0] == "hidden";
+        if is_v8_list_without_symbol {
             names.push("symbol".to_owned());
         }
         Ok(names)
@@ -74,17 +94,11 @@ impl Meta {
     pub fn edge_kinds(&self) -> Result<Vec<EdgeKind>> {
         let names =
             first_list(&self.edge_types).context("the snapshot's meta lists no edge types")?;
-        let kind = |name: &String| {
-            EdgeKind::NAMED
-                .into_iter()
-                .find(|kind| kind.name() == name)
-                .unwrap_or(EdgeKind::Other)
-        };
-        Ok(names.iter().map(kind).collect())
+        Ok(names.iter().map(|name| EdgeKind::named(name)).collect())
     }
 }
 
-/// The rest of these lists often disagrees with the fields, and is ignored.
+/// The type names, which are the first item. The other items often disagree with the fields, and are ignored.
 fn first_list(types: &[Value]) -> Option<Vec<String>> {
     Vec::deserialize(types.first()?).ok()
 }

@@ -1,24 +1,33 @@
 //! A streaming scanner for a snapshot's JSON: serde is too slow for its integer arrays, and this never recurses.
 
+use std::borrow::Cow;
 use std::io::BufRead;
-use std::sync::mpsc::{channel, sync_channel};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::{Deserializer, Visitor};
-use wide::u8x16;
 
-use crate::base::digits;
+use super::plain_integers::scan_plain_integers;
+use crate::base::{BufferSender, recycling_channel};
 use crate::input::MAX_RECORD_BYTES;
 
 /// Makes hand-overs between the threads rare, and keeps a batch in the processor's cache.
 const BATCH_VALUES: usize = 32 << 10;
+/// Evens out the two threads' pace, and bounds the memory that waiting values take.
 const BATCHES_AHEAD: usize = 4;
 
 pub struct Scanner<'a, R> {
     reader: &'a mut R,
     /// Bytes consumed so far.
     pub offset: u64,
+    /// The text of the current string or value, which may span several of the reader's blocks.
     token: Vec<u8>,
+}
+
+/// What becomes of the text of a value that the scanner passes over.
+#[derive(Clone, Copy)]
+enum ValueText {
+    Keep,
+    Discard,
 }
 
 impl<'a, R: BufRead> Scanner<'a, R> {
@@ -36,17 +45,16 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         self.offset += bytes as u64;
     }
 
+    /// The next byte. The end of the input is an error, since a snapshot ends with its closing brace.
     #[inline]
     fn peek_raw(&mut self) -> Result<u8> {
         let byte = self.reader.fill_buf()?.first().copied();
-        byte.ok_or_else(|| {
-            anyhow!("the snapshot is cut short (was the process killed, or the disk full?)")
-        })
+        byte.context("the snapshot is cut short (was the process killed, or the disk full?)")
     }
 
     /// The next byte that is no white space.
     #[inline]
-    pub fn peek(&mut self) -> Result<u8> {
+    fn peek(&mut self) -> Result<u8> {
         loop {
             match self.peek_raw()? {
                 byte if byte.is_ascii_whitespace() => self.consume(1),
@@ -59,7 +67,9 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     #[inline]
     pub fn eat(&mut self, byte: u8) -> Result<bool> {
         let is_next = self.peek()? == byte;
-        self.consume(is_next.into());
+        if is_next {
+            self.consume(1);
+        }
         Ok(is_next)
     }
 
@@ -74,14 +84,14 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         Ok(())
     }
 
-    /// After an item: whether another follows, or else `close`.
+    /// Takes what follows an item: a comma, which means that there are more, or else `close`.
     #[inline]
     pub fn has_more(&mut self, close: u8) -> Result<bool> {
         if self.eat(b',')? {
-            Ok(true)
-        } else {
-            self.expect(close).map(|()| false)
+            return Ok(true);
         }
+        self.expect(close)?;
+        Ok(false)
     }
 
     /// A negative number wraps, and so fails any later range check.
@@ -94,10 +104,10 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         );
         let mut value = 0_u64;
         while let digit @ b'0'..=b'9' = self.peek_raw()? {
-            let next = value
+            value = value
                 .checked_mul(10)
-                .and_then(|value| value.checked_add(u64::from(digit - b'0')));
-            value = next.ok_or_else(|| anyhow!("a number does not fit in 64 bits"))?;
+                .and_then(|tens| tens.checked_add(u64::from(digit - b'0')))
+                .context("a number does not fit in 64 bits")?;
             self.consume(1);
         }
         Ok(if is_negative {
@@ -107,53 +117,56 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         })
     }
 
-    /// Reads a flat array, and hands over many whole records of `width` values at a time, on the second core.
+    /// Reads a flat array of integers as records of `width` values.
+    ///
+    /// This thread scans, and a second one calls `take` for each record in order. An error from `take` comes before
+    /// one from scanning, because it is about an earlier part of the file.
     pub fn records(
         &mut self,
         width: usize,
         mut take: impl FnMut(&[u64]) -> Result<()> + Send,
     ) -> Result<()> {
+        let (sender, receiver) = recycling_channel::<Vec<u64>>(BATCHES_AHEAD);
         std::thread::scope(|scope| {
-            let ((full, batches), (give_back, emptied)) =
-                (sync_channel::<Vec<u64>>(BATCHES_AHEAD), channel());
-            let taker = scope.spawn(move || {
-                batches
-                    .iter()
-                    .try_for_each(|batch| take(&batch).map(|()| drop(give_back.send(batch))))
+            let taker = scope.spawn(move || -> Result<()> {
+                while let Ok(batch) = receiver.receive() {
+                    for record in batch.chunks_exact(width) {
+                        take(record)?;
+                    }
+                    receiver.recycle(batch);
+                }
+                Ok(())
             });
-            let scanned = self.scan_batches(width, move |batch| {
-                full.send(batch)
-                    .ok()
-                    .map(|()| emptied.try_recv().unwrap_or_default())
-            });
-            taker
+            let scanned = self.scan_batches(width, sender);
+            let taken = taker
                 .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .and(scanned)
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            taken.and(scanned)
         })
     }
 
-    /// `exchange` takes a batch and gives a buffer for the next, or `None` to stop.
-    fn scan_batches(
-        &mut self,
-        width: usize,
-        mut exchange: impl FnMut(Vec<u64>) -> Option<Vec<u64>>,
-    ) -> Result<()> {
+    /// Sends the array in batches of whole records. It owns `batches`, so that returning closes the channel.
+    fn scan_batches(&mut self, width: usize, batches: BufferSender<Vec<u64>>) -> Result<()> {
         self.expect(b'[')?;
-        let (mut values, mut has_more) = (Vec::new(), !self.eat(b']')?);
+        let mut values = Vec::new();
+        let mut has_more = !self.eat(b']')?;
         while has_more {
-            let consumed = scan_plain_values(self.reader.fill_buf()?, &mut values);
+            let consumed = scan_plain_integers(self.reader.fill_buf()?, &mut values, BATCH_VALUES);
             self.consume(consumed);
+            // The fast path stops before a value, whether an unusual one, the last, or one near the end of a block.
             values.push(self.integer()?);
             has_more = self.has_more(b']')?;
-            if values.len() >= BATCH_VALUES.max(width) || !has_more {
-                let unfinished = values.split_off(values.len() - values.len() % width);
-                let Some(buffer) = exchange(values) else {
+
+            let is_full = values.len() >= BATCH_VALUES.max(width);
+            if is_full || !has_more {
+                let unfinished_record = values.split_off(values.len() - values.len() % width);
+                let Ok(()) = batches.send(values) else {
+                    // The other thread has stopped, and reports why.
                     return Ok(());
                 };
-                values = buffer;
+                values = batches.recycled().unwrap_or_default();
                 values.clear();
-                values.extend(unfinished);
+                values.extend(unfinished_record);
             }
         }
         ensure!(
@@ -163,24 +176,21 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         Ok(())
     }
 
-    /// V8 writes lone surrogates, which become U+FFFD.
+    /// Reads a string, and lends its decoded text to `take`.
     pub fn string<T>(&mut self, take: impl FnOnce(&str) -> T) -> Result<T> {
         self.token.clear();
-        if !self.copy_string()? {
-            let text = &self.token[1..self.token.len() - 1];
-            // The strict check is much faster, and nearly always passes.
-            return Ok(take(
-                &str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into),
-            ));
+        let has_escapes = self.copy_string()?;
+        if has_escapes {
+            let unescaped = unescape(&self.token)?;
+            return Ok(take(&String::from_utf8_lossy(&unescaped)));
         }
-        let mut wtf8 =
-            serde_json::Deserializer::from_slice(&self.token).deserialize_byte_buf(Bytes)?;
-        for at in 0..wtf8.len() {
-            if let [0xed, 0xa0..=0xbf, _, ..] = wtf8[at..] {
-                wtf8[at..at + 3].copy_from_slice("\u{fffd}".as_bytes());
-            }
-        }
-        Ok(take(&String::from_utf8_lossy(&wtf8)))
+        let between_quotes = &self.token[1..self.token.len() - 1];
+        // The strict check is much faster, and nearly always passes.
+        let text = match str::from_utf8(between_quotes) {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => String::from_utf8_lossy(between_quotes),
+        };
+        Ok(take(&text))
     }
 
     /// Appends the next string, quotes included, to `token`. Says whether it has escapes.
@@ -189,6 +199,7 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         self.token.push(b'"');
         let mut has_escapes = false;
         loop {
+            // Fails at the end of the input, so the block is never empty.
             self.peek_raw()?;
             let block = self.reader.fill_buf()?;
             let len = memchr::memchr2(b'"', b'\\', block).map_or(block.len(), |at| at + 1);
@@ -217,14 +228,26 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         Ok(())
     }
 
-    /// Passes over any value. With `keep`, returns its text for serde.
-    pub fn value(&mut self, keep: bool) -> Result<&[u8]> {
+    /// Passes over any value, and returns its text for serde.
+    pub fn value_text(&mut self) -> Result<&[u8]> {
+        self.pass_value(ValueText::Keep)?;
+        Ok(&self.token)
+    }
+
+    pub fn skip_value(&mut self) -> Result<()> {
+        self.pass_value(ValueText::Discard)
+    }
+
+    /// Finds the value's end by counting brackets outside strings. It checks no other syntax.
+    fn pass_value(&mut self, text: ValueText) -> Result<()> {
         self.token.clear();
         let mut depth = 0_u64;
         loop {
             match self.peek()? {
-                b',' | b'}' | b']' if depth == 0 => return Ok(&self.token),
-                b'"' => _ = self.copy_string()?,
+                b',' | b'}' | b']' if depth == 0 => return Ok(()),
+                b'"' => {
+                    self.copy_string()?;
+                }
                 byte => {
                     match byte {
                         b'{' | b'[' => depth += 1,
@@ -236,73 +259,32 @@ impl<'a, R: BufRead> Scanner<'a, R> {
                     self.consume(1);
                 }
             }
-            if keep {
-                self.check_token()?
-            } else {
-                self.token.clear()
+            match text {
+                ValueText::Keep => self.check_token()?,
+                ValueText::Discard => self.token.clear(),
             }
         }
     }
 }
 
-/// Takes values of up to eight digits that a comma follows, 64 bytes at a time, and returns the bytes used. It stops
-/// at anything else, which the caller reads the slow way. A line feed may stand on either side of a comma.
-#[inline]
-fn scan_plain_values(block: &[u8], values: &mut Vec<u64>) -> usize {
-    let mut at = 0;
-    while let Some(window) = block[at..]
-        .first_chunk::<72>()
-        .filter(|_| values.len() < BATCH_VALUES)
-    {
-        let [numerals, commas, line_feeds] = classify(window);
-        let (firsts, after_number, after_comma) =
-            (numerals & !(numerals << 1), numerals << 1, commas << 1 | 1);
-        let misplaced = !(numerals | commas | line_feeds)
-            | commas & !(after_number | (after_number & line_feeds) << 1)
-            | firsts & !(after_comma | (after_comma & line_feeds) << 1)
-            | [1, 2, 4, 1]
-                .into_iter()
-                .fold(numerals, |run, shift| run & run << shift);
-        let sound_commas = commas & (misplaced.wrapping_sub(1) & !misplaced);
-        let Some(last_comma) = sound_commas.checked_ilog2() else {
-            break;
-        };
-        let mut firsts = firsts & ((1 << last_comma) - 1);
-        values.extend((0..firsts.count_ones()).map(|_| {
-            let first = firsts.trailing_zeros() as usize % 64;
-            firsts &= firsts - 1;
-            digits::decimal_of(
-                digits::word(&window[first..]),
-                (numerals >> first).trailing_ones() as usize,
-            )
-        }));
-        at += last_comma as usize + 1;
-    }
-    at
-}
-
-/// One bit for each of the first 64 bytes that is a digit, a comma, and a line feed.
-#[inline]
-fn classify(window: &[u8; 72]) -> [u64; 3] {
-    let mut masks = [0; 3];
-    for (nth, &chunk) in window.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = u8x16::from(chunk);
-        let numerals = bytes.max(u8x16::splat(b'0')).min(u8x16::splat(b'9'));
-        for (mask, wanted) in
-            masks
-                .iter_mut()
-                .zip([numerals, u8x16::splat(b','), u8x16::splat(b'\n')])
-        {
-            *mask |= u64::from(bytes.cmp_eq(wanted).move_mask() as u16) << (16 * nth);
+/// The bytes that a JSON string literal stands for. V8 writes lone surrogates, which become U+FFFD.
+fn unescape(literal: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes =
+        serde_json::Deserializer::from_slice(literal).deserialize_byte_buf(StringAsBytes)?;
+    for at in 0..bytes.len() {
+        // serde encodes a lone surrogate as if it were a character, in as many bytes as U+FFFD takes.
+        let starts_surrogate = matches!(bytes[at..], [0xed, 0xa0..=0xbf, _, ..]);
+        if starts_surrogate {
+            bytes[at..at + 3].copy_from_slice("\u{fffd}".as_bytes());
         }
     }
-    masks
+    Ok(bytes)
 }
 
 /// Asking serde for bytes makes it accept lone surrogates.
-struct Bytes;
+struct StringAsBytes;
 
-impl Visitor<'_> for Bytes {
+impl Visitor<'_> for StringAsBytes {
     type Value = Vec<u8>;
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -320,16 +302,29 @@ mod tests {
 
     use super::*;
 
+    const SEPARATORS: &[&str] = &[",", "\n,", ",\n", " ,\r\n"];
+
+    fn read_integers(json: &str, block_bytes: usize) -> Result<Vec<u64>> {
+        let mut reader = std::io::BufReader::with_capacity(block_bytes, json.as_bytes());
+        let mut values = Vec::new();
+        Scanner::new(&mut reader).records(1, |record| {
+            values.push(record[0]);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    /// Numbers of every length, each with the separator that follows it.
+    fn separated_integers() -> impl Strategy<Value = Vec<(u64, &'static str)>> {
+        let integer = (any::<u64>(), 0..64_u32).prop_map(|(value, shift)| value >> shift);
+        prop::collection::vec((integer, prop::sample::select(SEPARATORS)), 1..80)
+    }
+
     #[test]
     fn broken_syntax_is_refused_in_the_middle_of_a_long_array() {
         for broken in ["1,,2", "1\n2", "1 2", "1.5", "1,\n,2", "0x1", "1e3"] {
             let json = format!("[{0}{broken},{0}0]", "7,".repeat(100));
-            assert!(
-                Scanner::new(&mut json.as_bytes())
-                    .records(1, |_| Ok(()))
-                    .is_err(),
-                "{broken}"
-            );
+            assert!(read_integers(&json, json.len()).is_err(), "{broken}");
         }
     }
 
@@ -338,19 +333,18 @@ mod tests {
 
         #[test]
         fn integers_of_any_length_survive_any_spacing_and_block_size(
-            items in prop::collection::vec((any::<u64>(), 0..64_u32, 0..4_usize), 1..80),
-            block in 1..100_usize,
+            items in separated_integers(),
+            block_bytes in 1..100_usize,
         ) {
-            let values: Vec<_> = items.iter().map(|(value, shift, _)| value >> shift).collect();
-            let spelled = values.iter().zip(&items).map(|(value, item)| format!("{value}{}", [",", "\n,", ",\n", " ,\r\n"][item.2]));
-            let json = format!("[{}0]", spelled.collect::<String>());
-            let mut read = Vec::new();
-            let mut reader = std::io::BufReader::with_capacity(block, json.as_bytes());
-            Scanner::new(&mut reader).records(1, |batch| {
-                read.extend_from_slice(batch);
-                Ok(())
-            }).unwrap();
-            prop_assert_eq!(read, [values, vec![0]].concat());
+            let mut json = String::from("[");
+            let mut expected = Vec::new();
+            for (value, separator) in items {
+                json.push_str(&format!("{value}{separator}"));
+                expected.push(value);
+            }
+            json.push_str("0]");
+            expected.push(0);
+            prop_assert_eq!(read_integers(&json, block_bytes).unwrap(), expected);
         }
     }
 }

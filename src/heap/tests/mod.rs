@@ -1,0 +1,8 @@
+//! Tests that go from a snapshot's JSON to the rows of a report.
+
+mod analyses;
+mod dart;
+mod reading;
+mod snapshots;
+
+pub use snapshots::samples;

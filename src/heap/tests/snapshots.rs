@@ -1,0 +1,219 @@
+//! Small snapshots, written as lists of nodes and edges.
+//!
+//! A node is `id type size name`, with `!` after the type of a detached one. An edge is `from type name to`, where
+//! `from` and `to` are ids. Within a word, `_` stands for a space and `__` for an underscore.
+
+use serde_json::{Value, json};
+
+use crate::testing::report;
+
+const NODE_TYPES: [&str; 10] = [
+    "hidden",
+    "array",
+    "string",
+    "object",
+    "closure",
+    "native",
+    "synthetic",
+    "concatenated string",
+    "novel",
+    "ArtificialRoot",
+];
+const EDGE_TYPES: [&str; 7] = [
+    "context", "element", "property", "internal", "hidden", "shortcut", "weak",
+];
+const NODE_FIELDS: [&str; 6] = [
+    "type",
+    "name",
+    "id",
+    "self_size",
+    "edge_count",
+    "detachedness",
+];
+const DETACHED: u64 = 2;
+
+pub const TIMELINE: &str = r#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count","trace_node_id"],"node_types":[["object"]],
+        "edge_fields":[],"edge_types":[],"trace_function_info_fields":["name","script_name","line","column"]},
+        "node_count":3,"edge_count":0,"trace_function_count":1},"nodes":[0,0,1,0,0,0, 0,0,2,10,0,2, 0,0,3,5,0,3],
+        "trace_function_infos":[0,0,0,0, 1,2,4,9],"trace_tree":[1,0,0,0,[2,1,1,10,[3,1,1,5,[]]]],"strings":["","make","/a.js"]}"#;
+
+struct NodeLine {
+    id: u64,
+    node_type: String,
+    detachedness: u64,
+    size: u64,
+    name: String,
+}
+
+impl NodeLine {
+    fn parse(line: &str) -> Self {
+        let [id, node_type, size, name] = words(line);
+        Self {
+            id: id.parse().unwrap(),
+            node_type: node_type.trim_end_matches('!').to_owned(),
+            detachedness: if node_type.ends_with('!') {
+                DETACHED
+            } else {
+                0
+            },
+            size: size.parse().unwrap(),
+            name,
+        }
+    }
+}
+
+struct EdgeLine {
+    from: u64,
+    edge_type: String,
+    name: String,
+    to: u64,
+}
+
+impl EdgeLine {
+    fn parse(line: &str) -> Self {
+        let [from, edge_type, name, to] = words(line);
+        Self {
+            from: from.parse().unwrap(),
+            edge_type,
+            name,
+            to: to.parse().unwrap(),
+        }
+    }
+
+    fn record(&self, nodes: &[NodeLine], strings: &mut Vec<String>) -> [u64; 3] {
+        let edge_type = EDGE_TYPES.iter().position(|name| *name == self.edge_type);
+        let name_or_index = if self.edge_type == "element" {
+            self.name.parse().unwrap()
+        } else {
+            intern(strings, &self.name)
+        };
+        let target = nodes.iter().position(|node| node.id == self.to);
+        let to_node = target.unwrap() * NODE_FIELDS.len();
+        [edge_type.unwrap() as u64, name_or_index, to_node as u64]
+    }
+}
+
+fn words(line: &str) -> [String; 4] {
+    let unescape = |word: &str| {
+        let parts: Vec<_> = word
+            .split("__")
+            .map(|part| part.replace('_', " "))
+            .collect();
+        parts.join("_")
+    };
+    let words: Vec<_> = line.split(' ').map(unescape).collect();
+    words.try_into().unwrap()
+}
+
+/// The index of the text in the list, to which it is added if it is new.
+fn intern(list: &mut Vec<String>, text: &str) -> u64 {
+    if let Some(index) = list.iter().position(|known| known == text) {
+        return index as u64;
+    }
+    list.push(text.to_owned());
+    list.len() as u64 - 1
+}
+
+/// The first node is the root. The file also has a member that the reader does not know, and must skip.
+fn snapshot(nodes: &[&str], edges: &[&str]) -> String {
+    let nodes: Vec<_> = nodes.iter().copied().map(NodeLine::parse).collect();
+    let edges: Vec<_> = edges.iter().copied().map(EdgeLine::parse).collect();
+    let mut types = NODE_TYPES.map(String::from).to_vec();
+    let mut strings = Vec::new();
+    let mut node_values = Vec::new();
+    let mut edge_values = Vec::new();
+    for node in &nodes {
+        let own_edges: Vec<_> = edges.iter().filter(|edge| edge.from == node.id).collect();
+        node_values.extend([
+            intern(&mut types, &node.node_type),
+            intern(&mut strings, &node.name),
+            node.id,
+            node.size,
+            own_edges.len() as u64,
+            node.detachedness,
+        ]);
+        for edge in own_edges {
+            edge_values.extend(edge.record(&nodes, &mut strings));
+        }
+    }
+    let meta = json!({
+        "node_fields": NODE_FIELDS,
+        "node_types": [types],
+        "edge_fields": ["type", "name_or_index", "to_node"],
+        "edge_types": [EDGE_TYPES],
+    });
+    let header = json!({"meta": meta, "node_count": nodes.len(), "edge_count": edges.len()});
+    format!(
+        r#"{{"snapshot":{header},"nodes":{},"edges":{},"novel":[{{"a":"]"}}],"strings":{}}}"#,
+        json!(node_values),
+        json!(edge_values),
+        json!(strings)
+    )
+}
+
+/// Adds a root, and `global` with the id 2.
+pub fn page(nodes: &[&str], edges: &[&str]) -> String {
+    snapshot(
+        &[&["1 synthetic 0 ", "2 object 1 global"], nodes].concat(),
+        &[&["1 shortcut global 2"], edges].concat(),
+    )
+}
+
+/// A Dart profile of one function, given the node for its machine code, which has the id 43.
+pub fn dart(instructions: &str) -> String {
+    let nodes = [
+        "6 ArtificialRoot 7 root",
+        "9 Library 10 package:shop/cart.dart",
+        "17 Class 20 __Cart@123",
+        "25 Function 30 total",
+        "33 Code 40 total",
+        instructions,
+        "46 Field 0 gone",
+        "49 Null 0 null",
+    ];
+    let edges = [
+        "6 element 0 33",
+        "33 property owner__ 25",
+        "33 property <instructions> 43",
+        "25 property owner__ 17",
+        "17 property library__ 9",
+        "25 property data__ 46",
+        "25 property :replacement__data__ 49",
+    ];
+    snapshot(&nodes, &edges)
+}
+
+/// Small files for the mutation tests.
+pub fn samples() -> Vec<String> {
+    let nodes = [
+        "3 object 16 Object",
+        "4 array 8 ",
+        "5 concatenated_string 32 ",
+        "6 string 16 a",
+        "7 native! 8 <p>",
+        "8 closure 8 f",
+    ];
+    let edges = [
+        "2 property a 3",
+        "3 internal elements 4",
+        "4 element 0 5",
+        "5 internal first 6",
+        "5 internal second 6",
+        "3 property p 7",
+        "7 weak w 8",
+        "8 context c 3",
+    ];
+    vec![
+        page(&nodes, &edges),
+        dart("43 (RO)_Instructions 500 total"),
+        TIMELINE.to_owned(),
+    ]
+}
+
+/// The named columns of the object with this id.
+pub fn object(heap: &str, id: u64, keys: &[&str]) -> Value {
+    let rows = report("objects", heap, &[&["id"], keys].concat());
+    let row = rows.as_array().unwrap().iter().find(|row| row[0] == id);
+    let cells = row.unwrap().as_array().unwrap();
+    Value::from(&cells[1..])
+}

@@ -5,67 +5,71 @@ use std::fmt::Write;
 const LOG_HEAD: &str = "v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f /app.js:1:1,0x1,~\n\
                         map-create,1,0x8\nmap,InitialMap,1,0x0,0x8,0x100,1,5,,Wide\n";
 
+/// The distance between two maps' addresses.
+const MAP_BYTES: usize = 72;
+
+const SNAPSHOT_META: &str = r#"{"node_fields":["type","name","id","self_size","edge_count"],"node_types":[["synthetic","object"]],
+        "edge_fields":["type","name_or_index","to_node"],"edge_types":[["shortcut","property"]]}"#;
+const SNAPSHOT_STRINGS: &str = r#"["","global","Item","link"]"#;
+/// An edge gives its target as an offset into the nodes' fields.
+const NODE_FIELDS: usize = 5;
+/// Node 0 is the root.
+const GLOBAL: usize = 1;
+const FIRST_ITEM: usize = 2;
+
 /// One map with `count` children, all of which one site has seen.
 pub fn wide_log(count: usize) -> String {
-    (1..=count).fold(LOG_HEAD.to_owned(), |mut log, nth| {
-        let address = 8 + 72 * nth;
-        writeln!(
-            log,
-            "map-create,{nth},{address:#x}\nmap,Transition,{nth},0x8,{address:#x},0x100,2,3,,p{nth}"
-        )
-        .unwrap();
-        writeln!(log, "LoadIC,0x100,{nth},3,5,N,N,{address:#x},id,,").unwrap();
-        log
-    })
+    let mut log = LOG_HEAD.to_owned();
+    for nth in 1..=count {
+        let map = 8 + MAP_BYTES * nth;
+        writeln!(log, "map-create,{nth},{map:#x}").unwrap();
+        writeln!(log, "map,Transition,{nth},0x8,{map:#x},0x100,2,3,,p{nth}").unwrap();
+        writeln!(log, "LoadIC,0x100,{nth},3,5,N,N,{map:#x},id,,").unwrap();
+    }
+    log
 }
 
 /// An object with `count` children.
 pub fn wide_heap(count: usize) -> String {
-    snapshot(count, |node| {
-        if node == 1 {
-            (2..count + 2).collect()
-        } else {
-            Vec::new()
-        }
+    let items = FIRST_ITEM..FIRST_ITEM + count;
+    snapshot(count, |node| match node {
+        GLOBAL => items.clone().collect(),
+        _ => Vec::new(),
     })
 }
 
 /// A doubly linked list of `count` objects.
 pub fn deep_heap(count: usize) -> String {
+    let items = FIRST_ITEM..FIRST_ITEM + count;
     snapshot(count, |node| {
-        [node + 1, node - 1]
-            .into_iter()
-            .filter(|link| (2..count + 2).contains(link))
-            .collect()
+        let mut neighbours = vec![node + 1, node - 1];
+        neighbours.retain(|neighbour| items.contains(neighbour));
+        neighbours
     })
 }
 
-/// Node 0 is the root and node 1 the global object.
-fn snapshot(count: usize, targets: impl Fn(usize) -> Vec<usize>) -> String {
-    let (mut nodes, mut edges, mut edge_count) = ("0,0,1,0,1".to_owned(), "0,1,5".to_owned(), 1);
-    for node in 1..count + 2 {
-        let targets = targets(node);
-        write!(
-            nodes,
-            "\n,1,{},{},{},{}",
-            node.min(2),
-            2 * node + 1,
-            16 + node % 64,
-            targets.len()
-        )
-        .unwrap();
-        targets
-            .iter()
-            .for_each(|target| write!(edges, "\n,1,3,{}", 5 * target).unwrap());
-        edge_count += targets.len();
+/// The root, the global object and `count` items. `targets_of` gives the nodes that a node refers to.
+fn snapshot(count: usize, targets_of: impl Fn(usize) -> Vec<usize>) -> String {
+    let node_count = FIRST_ITEM + count;
+    // The root, and its shortcut to the global object.
+    let mut nodes = "0,0,1,0,1".to_owned();
+    let mut edges = "0,1,5".to_owned();
+    let mut edge_count = 1;
+    for node in GLOBAL..node_count {
+        let name = if node == GLOBAL { 1 } else { 2 };
+        let id = 2 * node + 1;
+        let size = 16 + node % 64;
+        let targets = targets_of(node);
+        write!(nodes, "\n,1,{name},{id},{size},{}", targets.len()).unwrap();
+        for target in targets {
+            write!(edges, "\n,1,3,{}", NODE_FIELDS * target).unwrap();
+            edge_count += 1;
+        }
     }
-    let meta = r#"{"node_fields":["type","name","id","self_size","edge_count"],"node_types":[["synthetic","object"]],
-        "edge_fields":["type","name_or_index","to_node"],"edge_types":[["shortcut","property"]]}"#;
     let header = format!(
-        r#"{{"meta":{meta},"node_count":{},"edge_count":{edge_count}}}"#,
-        count + 2
+        r#"{{"meta":{SNAPSHOT_META},"node_count":{node_count},"edge_count":{edge_count}}}"#
     );
     format!(
-        r#"{{"snapshot":{header},"nodes":[{nodes}],"edges":[{edges}],"strings":["","global","Item","link"]}}"#
+        r#"{{"snapshot":{header},"nodes":[{nodes}],"edges":[{edges}],"strings":{SNAPSHOT_STRINGS}}}"#
     )
 }

@@ -13,10 +13,10 @@ mod timings;
 
 fn main() {
     #[cfg(unix)]
-    timings::print_all(
-        std::env::args()
-            .skip(1)
-            .find(|argument| !argument.starts_with('-'))
-            .map(Into::into),
-    );
+    {
+        // Cargo passes flags of its own, such as `--bench`.
+        let mut arguments = std::env::args().skip(1);
+        let recordings = arguments.find(|argument| !argument.starts_with('-'));
+        timings::print_all(recordings.map(Into::into));
+    }
 }

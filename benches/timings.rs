@@ -1,4 +1,4 @@
-//! The measurements.
+//! Timing reports and the explorer's keys, and printing the results.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -7,80 +7,135 @@ use std::time::{Duration, Instant};
 use crate::inputs;
 use crate::support::{BINARY, Pty};
 
+/// Each report runs this often, and the median time is printed.
 const RUNS: usize = 5;
+const MADE_UP_SIZES: [usize; 2] = [100_000, 1_000_000];
+const MEMORY_POLL: Duration = Duration::from_millis(2);
 const KEYS_TIMED: usize = 200;
+/// The answer to a key is over after this long without output.
 const QUIET: Duration = Duration::from_millis(30);
-const MILLION: usize = 1_000_000;
+/// Background work is over after this long without output.
+const SETTLED: Duration = Duration::from_secs(2);
 
-type Input = (&'static str, &'static str, fn(usize) -> String);
+struct MadeUpInput {
+    file: &'static str,
+    table: &'static str,
+    make: fn(usize) -> String,
+}
+
+const MADE_UP_INPUTS: [MadeUpInput; 3] = [
+    MadeUpInput {
+        file: "wide.log",
+        table: "findings",
+        make: inputs::wide_log,
+    },
+    MadeUpInput {
+        file: "wide.heap",
+        table: "classes",
+        make: inputs::wide_heap,
+    },
+    MadeUpInput {
+        file: "deep.heap",
+        table: "classes",
+        make: inputs::deep_heap,
+    },
+];
+
+/// A table, and the file from `benches/record` to print it for.
+const RECORDED_INPUTS: [(&str, &str); 5] = [
+    ("map-types", "many-maps.log"),
+    ("findings", "details-small.log"),
+    ("findings", "details-large.log"),
+    ("peaks", "gc-stats.txt"),
+    ("classes", "shop-after.heapsnapshot"),
+];
+
+/// A screen of the explorer on which the cursor key is timed.
+struct Scene {
+    arguments: &'static str,
+    /// They open the rows that the cursor will move over.
+    opening_keys: &'static str,
+    text_when_open: &'static str,
+}
+
+const SCENES: [Scene; 6] = [
+    Scene {
+        arguments: "wide.log --view maps",
+        opening_keys: "l",
+        text_when_open: "+p1",
+    },
+    Scene {
+        arguments: "wide.heap --view classes",
+        opening_keys: "/Item\r\x1b[Dl",
+        text_when_open: "@",
+    },
+    Scene {
+        arguments: "deep.heap --view dominators",
+        opening_keys: "*",
+        text_when_open: "link",
+    },
+    Scene {
+        arguments: "demo --view source",
+        opening_keys: "g",
+        text_when_open: "shop",
+    },
+    Scene {
+        arguments: "demo --view objects",
+        opening_keys: "g",
+        text_when_open: "@",
+    },
+    Scene {
+        arguments: "demo --view ics --scope all",
+        opening_keys: "g",
+        text_when_open: "megamorphic",
+    },
+];
 
 pub fn print_all(recordings: Option<PathBuf>) {
     let folder = tempfile::tempdir().unwrap();
-    let made_up: [Input; 3] = [
-        ("wide.log", "findings", inputs::wide_log),
-        ("wide.heap", "classes", inputs::wide_heap),
-        ("deep.heap", "classes", inputs::deep_heap),
-    ];
     println!(
         "{:32}{:>10}{:>10}{:>10}",
         "report", "input MB", "seconds", "peak MiB"
     );
-    for (name, table, make) in made_up {
-        for size in [MILLION / 10, MILLION] {
-            std::fs::write(folder.path().join(name), make(size)).unwrap();
-            print_report(table, &folder.path().join(name));
+    // Each file is left at its largest size, for the scenes.
+    for input in MADE_UP_INPUTS {
+        let file = folder.path().join(input.file);
+        for size in MADE_UP_SIZES {
+            std::fs::write(&file, (input.make)(size)).unwrap();
+            print_report(input.table, &file);
         }
     }
-    let real = [
-        ("map-types", "many-maps.log"),
-        ("findings", "details-small.log"),
-        ("findings", "details-large.log"),
-        ("peaks", "gc-stats.txt"),
-        ("classes", "shop-after.heapsnapshot"),
-    ];
-    recordings.iter().for_each(|recordings| {
-        real.iter()
-            .for_each(|(table, name)| print_report(table, &recordings.join(name)))
-    });
+    if let Some(recordings) = recordings {
+        for (table, file) in RECORDED_INPUTS {
+            print_report(table, &recordings.join(file));
+        }
+    }
     println!(
         "\n{:32}{:>16}{:>14}{:>14}{:>16}",
         "explorer at 120x36", "first frame ms", "key p50 ms", "key max ms", "key max bytes"
     );
-    print_keys(folder.path(), "wide.log --view maps", "l", "+p1");
-    print_keys(
-        folder.path(),
-        "wide.heap --view classes",
-        "/Item\r\x1b[Dl",
-        "@",
-    );
-    print_keys(folder.path(), "deep.heap --view dominators", "*", "link");
-    print_keys(folder.path(), "demo --view source", "g", "shop");
-    print_keys(folder.path(), "demo --view objects", "g", "@");
-    print_keys(
-        folder.path(),
-        "demo --view ics --scope all",
-        "g",
-        "megamorphic",
-    );
+    for scene in &SCENES {
+        print_keys(folder.path(), scene);
+    }
+}
+
+struct ReportRun {
+    wall_time: Duration,
+    /// As last seen before the exit.
+    peak_kib: u64,
 }
 
 fn print_report(table: &str, file: &Path) {
     let mut runs: Vec<_> = (0..RUNS).map(|_| run_report(table, file)).collect();
-    runs.sort_unstable();
+    runs.sort_by_key(|run| run.wall_time);
     let name = format!("{table} {}", file.file_name().unwrap().display());
-    let (megabytes, peak) = (
-        file.metadata().unwrap().len() as f64 / 1e6,
-        runs.iter().map(|run| run.1).max().unwrap(),
-    );
-    println!(
-        "{name:32}{megabytes:>10.0}{:>10.2}{:>10}",
-        runs[RUNS / 2].0.as_secs_f64(),
-        peak >> 10
-    );
+    let megabytes = file.metadata().unwrap().len() as f64 / 1e6;
+    let seconds = runs[RUNS / 2].wall_time.as_secs_f64();
+    let peak_mib = runs.iter().map(|run| run.peak_kib).max().unwrap() / 1024;
+    println!("{name:32}{megabytes:>10.0}{seconds:>10.2}{peak_mib:>10}");
 }
 
-/// Wall time, and the high-water mark of memory in KiB as last seen before the exit.
-fn run_report(table: &str, file: &Path) -> (Duration, u64) {
+fn run_report(table: &str, file: &Path) -> ReportRun {
     let started = Instant::now();
     let mut child = Command::new(BINARY)
         .args(["report", table])
@@ -89,61 +144,68 @@ fn run_report(table: &str, file: &Path) -> (Duration, u64) {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let mut peak = 0;
-    while child
-        .try_wait()
-        .unwrap()
-        .inspect(|status| assert!(status.success()))
-        .is_none()
-    {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        peak = status
-            .lines()
-            .find_map(|line| {
-                line.strip_prefix("VmHWM:")?
-                    .trim_end_matches("kB")
-                    .trim()
-                    .parse()
-                    .ok()
-            })
-            .unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(2));
+    let mut peak_kib = 0;
+    while child.try_wait().unwrap().is_none() {
+        peak_kib = memory_high_water_kib(child.id()).unwrap_or(peak_kib);
+        std::thread::sleep(MEMORY_POLL);
     }
-    (started.elapsed(), peak)
+    let wall_time = started.elapsed();
+    assert!(child.wait().unwrap().success());
+    ReportRun {
+        wall_time,
+        peak_kib,
+    }
 }
 
-/// Opens rows with `keys`, then times `j` from the key to the last byte of its answer.
-fn print_keys(folder: &Path, arguments: &str, keys: &str, when_open: &str) {
+/// `None` once the process has ended.
+fn memory_high_water_kib(pid: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let value = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    value.trim_end_matches("kB").trim().parse().ok()
+}
+
+/// What the explorer sent for one key.
+struct Answer {
+    /// From the key to the last byte.
+    latency: Duration,
+    bytes: usize,
+}
+
+fn print_keys(folder: &Path, scene: &Scene) {
+    let arguments = scene.arguments;
     let started = Instant::now();
     let mut pty = Pty::run(folder, &format!("exec $V8SCOPE {arguments}"));
-    let first_frame = pty
-        .wait_for("v8scope")
-        .output
-        .first()
-        .map(|_| started.elapsed())
-        .unwrap();
+    pty.wait_for("v8scope");
+    let first_frame = millis(started.elapsed());
     pty.wait_for("\n> ")
-        .send(keys)
-        .wait_for(when_open)
-        .drain(Duration::from_secs(2));
-    let mut answers: Vec<_> = (0..KEYS_TIMED).map(|_| answer(&mut pty)).collect();
-    let most_bytes = answers.iter().map(|answer| answer.1).max().unwrap();
-    answers.sort_unstable();
-    let [first_frame, median, slowest] = [
-        first_frame,
-        answers[KEYS_TIMED / 2].0,
-        answers[KEYS_TIMED - 1].0,
-    ]
-    .map(|time| time.as_secs_f64() * 1e3);
+        .send(scene.opening_keys)
+        .wait_for(scene.text_when_open)
+        .drain(SETTLED);
+
+    let mut answers: Vec<_> = (0..KEYS_TIMED).map(|_| press_down(&mut pty)).collect();
+    answers.sort_by_key(|answer| answer.latency);
+    let median = millis(answers[KEYS_TIMED / 2].latency);
+    let slowest = millis(answers[KEYS_TIMED - 1].latency);
+    let most_bytes = answers.iter().map(|answer| answer.bytes).max().unwrap();
     println!("{arguments:32}{first_frame:>16.1}{median:>14.1}{slowest:>14.1}{most_bytes:>16}");
 }
 
-fn answer(pty: &mut Pty) -> (Duration, usize) {
-    let (pressed, bytes_before, mut latency) = (Instant::now(), pty.output.len(), Duration::ZERO);
+fn press_down(pty: &mut Pty) -> Answer {
+    let bytes_before = pty.output.len();
+    let pressed = Instant::now();
     pty.send("j");
+    let mut latency = Duration::ZERO;
     while pty.receive(QUIET) {
         latency = pressed.elapsed();
     }
-    (latency, pty.output.len() - bytes_before)
+    Answer {
+        latency,
+        bytes: pty.output.len() - bytes_before,
+    }
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }

@@ -6,11 +6,16 @@ mod support;
 use std::io::Read;
 use std::time::Duration;
 
+use portable_pty::{PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
-use support::Pty;
+use support::{Pty, SIZE};
 use tempfile::TempDir;
+use vt100::{Cell, Color};
 
+/// The explorer has finished drawing after this long without output.
 const QUIET: Duration = Duration::from_millis(300);
+const MAPS: &str = "exec $V8SCOPE --view maps";
+const CTRL_Z: &str = "\x1a";
 
 /// A folder with `app.js` and its log `v8.log`.
 fn folder() -> TempDir {
@@ -23,14 +28,19 @@ fn folder() -> TempDir {
 fn write_log(folder: &TempDir, class: &str) {
     let script = folder.path().join("app.js");
     let log = format!(
-        "v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f {}:1:1,0x1,~\nmap-create,2,0x10\n\
-         map-details,2,0x10,Map\\n - type: JS_OBJECT_TYPE\\n - instance size: 24\\n\nmap,InitialMap,3,0x0,0x10,0x100,2,1,,{class}\n\
-         map-create,4,0x20\nmap,Transition,5,0x10,0x20,0x100,2,1,,total\n",
+        "v8-version,13,6,0,0,0\n\
+         code-creation,JS,9,1,0x100,8,f {}:1:1,0x1,~\n\
+         map-create,2,0x10\n\
+         map-details,2,0x10,Map\\n - type: JS_OBJECT_TYPE\\n - instance size: 24\\n\n\
+         map,InitialMap,3,0x0,0x10,0x100,2,1,,{class}\n\
+         map-create,4,0x20\n\
+         map,Transition,5,0x10,0x20,0x100,2,1,,total\n",
         script.display()
     );
     std::fs::write(folder.path().join("v8.log"), log).unwrap();
 }
 
+/// Runs the script, and waits for the maps of `v8.log` and the details of the first.
 fn explore(folder: &TempDir, script: &str) -> Pty {
     let mut pty = Pty::run(folder.path(), script);
     pty.wait_for("> ▸ Order").wait_for("24 B");
@@ -50,17 +60,25 @@ fn assert_restored(pty: &mut Pty) {
     );
     pty.drain(QUIET);
     let modes = format!("{:?}", pty.master.get_termios().unwrap().local_flags);
-    assert!(
-        modes.contains("ICANON") && modes.contains("ECHO "),
-        "{modes}"
-    );
+    assert!(modes.contains("ICANON"), "{modes}");
+    assert!(modes.contains("ECHO "), "{modes}");
 }
 
-const MAPS: &str = "exec $V8SCOPE --view maps";
+fn cells(pty: &Pty) -> Vec<&Cell> {
+    let screen = pty.parser.screen();
+    let mut cells = Vec::new();
+    for row in 0..SIZE.rows {
+        for column in 0..SIZE.cols {
+            cells.push(screen.cell(row, column).unwrap());
+        }
+    }
+    cells
+}
 
 #[test]
 fn the_demo_opens_on_findings_and_is_silent_when_idle() {
-    let mut pty = Pty::run(folder().path(), "exec $V8SCOPE demo");
+    let folder = folder();
+    let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo");
     pty.wait_for("gain `flaggedOn` late")
         .wait_for("Evidence")
         .drain(QUIET);
@@ -78,27 +96,37 @@ fn a_cursor_key_sends_under_three_kilobytes_even_when_it_scrolls() {
     for row in 42..46 {
         let before = pty.output.len();
         pty.send("j").wait_for(&format!(" {row} of ")).drain(QUIET);
-        assert!(
-            pty.output.len() - before < 3000,
-            "{} bytes",
-            pty.output.len() - before
-        );
+        let sent = pty.output.len() - before;
+        assert!(sent < 3000, "{sent} bytes");
     }
 }
 
+#[track_caller]
+fn assert_leaves_cleanly(leave: impl FnOnce(&mut Pty)) {
+    let folder = folder();
+    let mut pty = explore(&folder, "exec $V8SCOPE --view maps --mouse");
+    leave(&mut pty);
+    assert_restored(&mut pty);
+    assert!(pty.child.wait().unwrap().success());
+}
+
 #[test]
-fn every_way_out_restores_the_terminal() {
-    let ways: [fn(&mut Pty); 3] = [
-        |pty| _ = pty.send("q"),
-        |pty| _ = pty.send("/a\x03"),
-        |pty| kill_process(pid(pty), Signal::TERM).unwrap(),
-    ];
-    for leave in ways {
-        let mut pty = explore(&folder(), "exec $V8SCOPE --view maps --mouse");
-        leave(&mut pty);
-        assert_restored(&mut pty);
-        assert!(pty.child.wait().unwrap().success());
-    }
+fn quitting_restores_the_terminal() {
+    assert_leaves_cleanly(|pty| {
+        pty.send("q");
+    });
+}
+
+#[test]
+fn ctrl_c_during_a_search_restores_the_terminal() {
+    assert_leaves_cleanly(|pty| {
+        pty.send("/a\x03");
+    });
+}
+
+#[test]
+fn sigterm_restores_the_terminal() {
+    assert_leaves_cleanly(|pty| kill_process(pid(pty), Signal::TERM).unwrap());
 }
 
 #[test]
@@ -106,20 +134,15 @@ fn an_error_is_one_line_on_an_intact_terminal() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE missing.log");
     assert_restored(pty.wait_for("v8scope: missing.log: No such file"));
-    assert_eq!(
-        (
-            pty.child.wait().unwrap().exit_code(),
-            pty.parser.screen().contents().lines().count()
-        ),
-        (2, 1)
-    );
+    assert_eq!(pty.child.wait().unwrap().exit_code(), 2);
+    assert_eq!(pty.parser.screen().contents().lines().count(), 1);
 }
 
 #[test]
 fn ctrl_z_suspends_and_resuming_repaints() {
     let folder = folder();
     let mut pty = explore(&folder, MAPS);
-    assert_restored(pty.send("\x1a"));
+    assert_restored(pty.send(CTRL_Z));
     kill_process(pid(&pty), Signal::CONT).unwrap();
     pty.wait_for("> ▸ Order").send("l").wait_for("+total");
 }
@@ -127,24 +150,28 @@ fn ctrl_z_suspends_and_resuming_repaints() {
 #[test]
 fn a_dropped_connection_ends_the_process_even_with_sighup_ignored() {
     let folder = folder();
-    let (command, size) =
-        support::command(folder.path(), "trap '' HUP; $V8SCOPE --view maps; true");
-    let pair = portable_pty::native_pty_system().openpty(size).unwrap();
-    let mut child = { pair.slave }.spawn_command(command).unwrap();
-    let (mut reader, mut output) = (pair.master.try_clone_reader().unwrap(), Vec::new());
+    let command = support::command(folder.path(), "trap '' HUP; $V8SCOPE --view maps; true");
+    // A `Pty` keeps its end open on another thread, and this test has to close it.
+    let pair = native_pty_system().openpty(SIZE).unwrap();
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    drop(pair.slave);
+    let mut reader = pair.master.try_clone_reader().unwrap();
+    let mut output = Vec::new();
     while !String::from_utf8_lossy(&output).contains("Order") {
         let mut chunk = [0; 4096];
         let len = reader.read(&mut chunk).unwrap();
         assert_ne!(len, 0);
         output.extend(&chunk[..len]);
     }
-    drop((reader, pair.master));
+    drop(reader);
+    drop(pair.master);
     assert!(child.wait().unwrap().success());
 }
 
 #[test]
 fn a_pipe_leaves_the_keys_to_the_terminal() {
-    explore(&folder(), "cat v8.log | $V8SCOPE - --view maps")
+    let folder = folder();
+    explore(&folder, "cat v8.log | $V8SCOPE - --view maps")
         .send("l")
         .wait_for("+total")
         .send("r")
@@ -169,19 +196,16 @@ fn keys_work_while_a_file_is_still_being_read() {
 fn a_resize_lays_the_screen_out_again() {
     let folder = folder();
     let mut pty = explore(&folder, MAPS);
-    pty.parser.screen_mut().set_size(20, 60);
-    pty.master
-        .resize(portable_pty::PtySize {
-            rows: 20,
-            cols: 60,
-            ..Default::default()
-        })
-        .unwrap();
+    let smaller = PtySize {
+        rows: 20,
+        cols: 60,
+        ..SIZE
+    };
+    pty.parser.screen_mut().set_size(smaller.rows, smaller.cols);
+    pty.master.resize(smaller).unwrap();
     pty.wait_until(|screen| {
-        screen
-            .rows(0, 60)
-            .last()
-            .is_some_and(|footer| footer.contains("? help"))
+        let footer = screen.rows(0, smaller.cols).last().unwrap_or_default();
+        footer.contains("? help")
     });
 }
 
@@ -193,48 +217,37 @@ fn no_color_keeps_reverse_video_and_a_plain_locale_gets_ascii() {
         "NO_COLOR=1 LC_ALL=C exec $V8SCOPE --view maps",
     );
     pty.wait_for("> + Order").wait_for("24 B");
-    let screen = pty.parser.screen();
-    let cells: Vec<_> = (0..36)
-        .flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)))
-        .collect();
-    assert!(
-        pty.output.is_ascii()
-            && cells
-                .iter()
-                .all(|cell| cell.fgcolor() == vt100::Color::Default)
-    );
-    assert!(
-        cells
-            .iter()
-            .any(|cell| cell.contents() == ">" && cell.inverse())
-    );
+    assert!(pty.output.is_ascii());
+    let cells = cells(&pty);
+    assert!(cells.iter().all(|cell| cell.fgcolor() == Color::Default));
+    let is_reversed_cursor = |cell: &Cell| cell.contents() == ">" && cell.inverse();
+    assert!(cells.into_iter().any(is_reversed_cursor));
 }
 
 #[test]
 fn the_background_is_left_to_the_terminal() {
-    let mut pty = Pty::run(folder().path(), "exec $V8SCOPE demo --view instance-types");
-    let screen = pty.wait_for("Objects by size").parser.screen();
-    let mut cells =
-        (0..36).flat_map(|row| (0..120).filter_map(move |column| screen.cell(row, column)));
-    assert!(cells.all(|cell| cell.bgcolor() == vt100::Color::Default
-        && matches!(
+    let folder = folder();
+    let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo --view instance-types");
+    pty.wait_for("Objects by size");
+    for cell in cells(&pty) {
+        assert_eq!(cell.bgcolor(), Color::Default);
+        // Black and white are left out: either may be the background.
+        assert!(matches!(
             cell.fgcolor(),
-            vt100::Color::Default | vt100::Color::Idx(1..=6 | 8)
-        )));
+            Color::Default | Color::Idx(1..=6 | 8)
+        ));
+    }
 }
 
 #[test]
 fn the_mouse_opens_a_row() {
     let folder = folder();
     let mut pty = explore(&folder, "exec $V8SCOPE --view maps --mouse");
-    let row = pty
-        .parser
-        .screen()
-        .rows(0, 120)
-        .position(|line| line.starts_with('>'))
-        .unwrap()
-        + 1;
-    pty.send(&format!("\x1b[<0;6;{row}M")).wait_for("+total");
+    let lines: Vec<_> = pty.parser.screen().rows(0, SIZE.cols).collect();
+    let cursor_row = lines.iter().position(|line| line.starts_with('>')).unwrap();
+    // Mouse reports count rows from 1.
+    let left_click = format!("\x1b[<0;6;{}M", cursor_row + 1);
+    pty.send(&left_click).wait_for("+total");
 }
 
 #[test]
@@ -246,6 +259,7 @@ fn copy_uses_osc_52_and_export_overwrites_nothing() {
         .wait_for("copied")
         .send("e")
         .wait_for("wrote 2 rows to v8scope-maps-2.csv");
+    // `T3JkZXIJ` is `Order` and a tab, in base64.
     assert!(String::from_utf8_lossy(&pty.output).contains("\x1b]52;c;T3JkZXIJ"));
     assert_eq!(
         std::fs::read_to_string(folder.path().join("v8scope-maps.csv")).unwrap(),

@@ -8,6 +8,12 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_v8scope");
+pub const SIZE: PtySize = PtySize {
+    rows: 36,
+    cols: 120,
+    pixel_width: 0,
+    pixel_height: 0,
+};
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -21,43 +27,39 @@ pub struct Pty {
     chunks: Receiver<Vec<u8>>,
 }
 
-/// Runs a shell script at 120x36, in which `$V8SCOPE` is the binary.
-pub fn command(folder: &Path, script: &str) -> (CommandBuilder, PtySize) {
+/// A shell script in which `$V8SCOPE` is the binary.
+pub fn command(folder: &Path, script: &str) -> CommandBuilder {
     let mut command = CommandBuilder::new("/bin/sh");
     command.args(["-c", script]);
     command.cwd(folder);
     command.env("V8SCOPE", BINARY);
     command.env("LC_ALL", "C.UTF-8");
     command.env_remove("NO_COLOR");
-    (
-        command,
-        PtySize {
-            rows: 36,
-            cols: 120,
-            ..PtySize::default()
-        },
-    )
+    command
+}
+
+/// Reads on a thread of its own, so that waiting for output can time out.
+fn read_in_background(mut reader: Box<dyn Read + Send>) -> Receiver<Vec<u8>> {
+    let (sender, chunks) = channel();
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(len @ 1..) = reader.read(&mut buffer) {
+            sender.send(buffer[..len].to_vec()).ok();
+        }
+    });
+    chunks
 }
 
 impl Pty {
     pub fn run(folder: &Path, script: &str) -> Self {
-        let (command, size) = command(folder, script);
-        let pair = native_pty_system().openpty(size).unwrap();
-        let (mut reader, (sender, chunks)) = (pair.master.try_clone_reader().unwrap(), channel());
-        std::thread::spawn(move || {
-            let mut buffer = vec![0; 1 << 16];
-            while let Ok(len @ 1..) = reader.read(&mut buffer) {
-                sender.send(buffer[..len].to_vec()).ok();
-            }
-        });
-        let (child, writer) = (
-            pair.slave.spawn_command(command).unwrap(),
-            pair.master.take_writer().unwrap(),
-        );
+        let pair = native_pty_system().openpty(SIZE).unwrap();
+        let chunks = read_in_background(pair.master.try_clone_reader().unwrap());
+        let child = pair.slave.spawn_command(command(folder, script)).unwrap();
+        let writer = pair.master.take_writer().unwrap();
         Self {
             child,
             master: pair.master,
-            parser: vt100::Parser::new(size.rows, size.cols, 0),
+            parser: vt100::Parser::new(SIZE.rows, SIZE.cols, 0),
             output: Vec::new(),
             writer,
             chunks,

@@ -1,0 +1,161 @@
+//! Reading files: encodings, compression, damage, folders and source maps.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use niffler::Format;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::{BINARY, assert_contains, deleting_log, demo_text, folder_with, report, run};
+
+fn compressed(bytes: &[u8], format: Format) -> Vec<u8> {
+    let mut packed = Vec::new();
+    niffler::get_writer(Box::new(&mut packed), format, niffler::Level::One)
+        .unwrap()
+        .write_all(bytes)
+        .unwrap();
+    packed
+}
+
+#[track_caller]
+fn assert_same_rows_however_saved(table: &str, text: &str) {
+    let crlf = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16: Vec<_> = crlf.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let gzip = compressed(text.as_bytes(), Format::Gzip);
+    let zstd = compressed(&utf16, Format::Zstd);
+    let folder = folder_with(&[
+        ("clean", text.as_bytes()),
+        ("crlf", crlf.as_bytes()),
+        ("utf16", &utf16),
+        ("gzip", &gzip),
+        ("zstd", &zstd),
+    ]);
+    let rows_of = |file| run(&folder, &format!("report {table} {file}")).stdout;
+    let clean = rows_of("clean");
+    assert!(clean.lines().count() > 1);
+    for variant in ["crlf", "utf16", "gzip", "zstd"] {
+        assert_eq!(rows_of(variant), clean, "{variant}");
+    }
+    Command::new(BINARY)
+        .args(["report", table, "-"])
+        .write_stdin(gzip)
+        .assert()
+        .success()
+        .stdout(clean);
+}
+
+#[test]
+fn a_file_gives_the_same_rows_however_it_was_saved() {
+    let trace = r#"{"traceEvents":[{"ph":"E","args":{"runtime-call-stats":{"Parse":[2,30]}}}]}"#;
+    assert_same_rows_however_saved("findings", &demo_text("shop-maps.log"));
+    assert_same_rows_however_saved("peaks", &demo_text("shop-gc.txt"));
+    assert_same_rows_however_saved("runtime-calls", &demo_text("shop-calls.txt"));
+    assert_same_rows_however_saved("classes", &demo_text("shop-before.heapsnapshot"));
+    assert_same_rows_however_saved("runtime-calls", trace);
+}
+
+#[test]
+fn a_bad_file_gives_one_line_with_its_name_and_the_cause() {
+    let folder = folder_with(&[
+        ("empty", b""),
+        ("notes", b"map,of,the,world\nhello\n"),
+        ("cut", b"{\"snapshot\":{\"meta\":"),
+        ("dir/notes", b"hello there\n"),
+    ]);
+    for (file, cause) in [
+        ("missing", "os error 2"),
+        ("empty", "is empty"),
+        ("notes", "not a V8 log"),
+        ("cut", "cut short"),
+        ("dir", "no file that V8 wrote"),
+    ] {
+        let outcome = run(&folder, &format!("report summary {file}"));
+        let stderr = outcome.stderr;
+        assert_eq!(outcome.status, 2, "{stderr}");
+        assert_eq!(outcome.stdout, "");
+        assert_eq!(stderr.lines().count(), 1, "{stderr}");
+        assert!(
+            stderr.starts_with(&format!("v8scope: {file}: ")),
+            "{stderr}"
+        );
+        assert_contains(&stderr, cause);
+    }
+}
+
+#[test]
+fn cut_compression_keeps_what_came_before_and_warns() {
+    let gzip = compressed(demo_text("shop-maps.log").as_bytes(), Format::Gzip);
+    let folder = folder_with(&[("cut.gz", &gzip[..gzip.len() / 2])]);
+    let outcome = run(&folder, "report map-types cut.gz");
+    assert_eq!(outcome.status, 0);
+    assert_contains(&outcome.stdout, "Transition");
+    assert_contains(&outcome.stderr, "compressed data is cut short");
+}
+
+#[test]
+fn a_folder_puts_the_main_isolate_first_and_its_findings_cover_all() {
+    let mut worker = deleting_log("/worker.js", 7);
+    worker.extend(b"script-source,1,node:internal/main/worker_thread,\n");
+    let folder = folder_with(&[
+        ("run/isolate-a.log", &worker),
+        ("run/isolate-b.log", &deleting_log("/main.js", 4)),
+        ("run/notes.txt", b"not V8's\n"),
+    ]);
+    assert_eq!(
+        report(&folder, "findings run", &["script"]),
+        json!([["/main.js"], ["/worker.js"]])
+    );
+    assert_eq!(
+        report(&folder, "normalizations run", &["file"]),
+        json!([["isolate-b.log"], ["isolate-a.log"]])
+    );
+}
+
+/// Logs a finding at line 2 of `out/SCRIPT`, whose text ends with `comment`. Returns the script, relative to the
+/// folder, and the line that the report gives.
+fn reported_position(folder: &TempDir, script: &str, comment: &str, flags: &str) -> (PathBuf, u64) {
+    let root = folder.path().canonicalize().unwrap();
+    let script = root.join("out").join(script);
+    let script = script.display().to_string().replace('\\', "/");
+    let mut log = deleting_log(&script, 2);
+    writeln!(log, "script-source,1,{script},a\\nb\\n{comment}").unwrap();
+    std::fs::write(root.join("v8.log"), log).unwrap();
+
+    let rows = report(folder, &format!("findings {flags}"), &["script", "line"]);
+    let reported = Path::new(rows[0][0].as_str().unwrap());
+    let line = rows[0][1].as_u64().unwrap();
+    (reported.strip_prefix(&root).unwrap().to_owned(), line)
+}
+
+#[test]
+fn source_maps_are_found_inline_beside_the_script_or_by_flag() {
+    // Line 2 of the script comes from line 6 of the original.
+    let map = br#"{"version":3,"sources":["../src/a.ts"],"names":[],"mappings":";AAKA"}"#;
+    let map_in_base64 = "eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbIi4uL3NyYy9hLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7QUFLQSJ9";
+    let folder = folder_with(&[
+        ("out/beside.js.map", map),
+        ("out/named map.json", map),
+        ("out/given.map", map),
+    ]);
+    let inline = format!(
+        "//# sourceMappingURL=data:application/json;charset=utf-8;base64\\x2C{map_in_base64}"
+    );
+    let named = "//# sourceMappingURL=named%20map.json";
+    let remote = "//# sourceMappingURL=https://example.test/a.map";
+
+    let position = |script, comment, flags| reported_position(&folder, script, comment, flags);
+    let original = ("src/a.ts".into(), 6);
+    assert_eq!(position("inline.js", inline.as_str(), ""), original);
+    assert_eq!(position("beside.js", "", ""), original);
+    assert_eq!(position("named.js", named, ""), original);
+    assert_eq!(
+        position("other.js", "", "--source-map out/given.map"),
+        original
+    );
+    assert_eq!(
+        position("remote.js", remote, ""),
+        ("out/remote.js".into(), 2)
+    );
+}

@@ -1,0 +1,93 @@
+//! The flags and the output of `report`.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::{
+    BINARY, assert_contains, deleting_log, demo_path, demo_text, folder_with, report, run,
+};
+
+#[test]
+fn a_table_without_data_is_empty_and_names_the_flags_for_that_v8() {
+    let folder = folder_with(&[("v8.log", b"v8-version,8,4,0,0,0\n")]);
+    let maps = run(&folder, "report maps --format json");
+    assert_eq!(maps.status, 0);
+    assert_eq!(maps.stdout, "[]\n");
+    assert_contains(
+        &maps.stderr,
+        "v8.log has no map events; record with: node --trace-maps",
+    );
+
+    let calls = run(&folder, "report runtime-calls");
+    assert_contains(&calls.stderr, "Node 16 and later have them compiled out");
+
+    let node_types = run(&folder, "report node-types --format csv");
+    assert_eq!(node_types.stdout, "type,count,self_bytes\n");
+}
+
+#[test]
+fn flags_narrow_and_order_a_report() {
+    let folder = folder_with(&[("v8.log", &deleting_log("/app/node_modules/a/a.js", 4))]);
+    let types = |flags: &str| report(&folder, &format!("map-types {flags}"), &["edge_type"]);
+    assert_eq!(
+        types("--sort -edge_type"),
+        json!([["Normalize"], ["InitialMap"]])
+    );
+    assert_eq!(types("--sort -edge_type --limit 1"), json!([["Normalize"]]));
+    assert_eq!(types("--range 5,auto"), json!([["Normalize"]]));
+    assert_eq!(types("--filter nrml"), json!([["Normalize"]]));
+    assert_eq!(types("--scope app"), json!([]));
+    assert_eq!(types("--scope deps").as_array().unwrap().len(), 2);
+    assert_eq!(
+        report(&folder, "timeline --chunks 3", &["chunk", "count"]),
+        json!([[0, 1], [1, 0], [2, 1]])
+    );
+
+    let unknown_column = run(&folder, "report map-types --sort size");
+    assert_eq!(unknown_column.status, 2);
+    assert_contains(&unknown_column.stderr, "there are: edge_type, count");
+}
+
+#[test]
+fn the_leak_has_a_holder_a_path_and_retainers() {
+    let folder = folder_with(&[
+        ("after", demo_text("shop-after.heapsnapshot").as_bytes()),
+        ("before", demo_text("shop-before.heapsnapshot").as_bytes()),
+    ]);
+    let growth = "growth after --baseline before";
+    let holders = report(&folder, &format!("{growth} --limit 1"), &["id", "path"]);
+    let holder_id = &holders[0][0];
+    assert_eq!(holders[0][1], "global.sessionCache");
+    assert_eq!(run(&folder, &format!("report {growth}")).stderr, "");
+
+    let edges = |arguments: String| report(&folder, &arguments, &["edge", "class"]);
+    assert_eq!(
+        edges(format!("path after --id {holder_id}")),
+        json!([[null, "global"], ["sessionCache", "Map"]])
+    );
+    assert_eq!(
+        edges(format!("retainers after --id {holder_id} --limit 1")),
+        json!([["sessionCache", "global"]])
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_a_report_quietly() {
+    for format in ["table", "json", "csv"] {
+        let mut child = Command::new(BINARY)
+            .args(["report", "maps", "--format", format])
+            .arg(demo_path("shop-maps.log"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut pipe = child.stdout.take().unwrap();
+        pipe.read_exact(&mut [0; 10]).unwrap();
+        drop(pipe);
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(0));
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    }
+}

@@ -1,11 +1,15 @@
 //! Everything that can be done with a file, for the fuzzer and the mutation tests.
 
+use std::sync::Arc;
+
+use anyhow::Result;
+
 use crate::input::Source;
-use crate::load::{Loaded, Plan};
-use crate::report::{Format, Report};
+use crate::load::Plan;
+use crate::report::{OutputFormat, Report};
+use crate::source::Scope;
 use crate::table::{Arrangement, Query};
-use crate::v8log::Scope;
-use crate::views::{Context, Settings, View, detail, follow, tables};
+use crate::views::{Analysis, Context, Settings, View, catalogue};
 
 const ROWS_TRIED: usize = 12;
 
@@ -15,43 +19,43 @@ pub fn every_table(bytes: &[u8]) {
         name: "input",
         bytes: bytes.to_vec().into(),
     }];
-    let Ok(alone) = Plan {
-        sources,
-        ..Plan::default()
-    }
-    .read_and_analyse(&Default::default()) else {
-        return;
-    };
-    for loaded in [
-        Loaded {
-            baseline: Some(alone.capture.clone()),
-            ..alone.clone()
-        },
-        alone,
-    ] {
-        for view in tables::ALL.iter().filter(|view| view.needs.is_met(&loaded)) {
-            let settings = Settings {
-                scope: Scope::All,
-                id: Some(1),
-                ..Settings::default()
-            };
-            one_table(view, Context::new(loaded.clone(), settings, view.needs)).ok();
-        }
+    for baseline in [sources.clone(), Vec::new()] {
+        every_table_of(&Plan {
+            sources: sources.clone(),
+            baseline,
+            ..Plan::default()
+        })
+        .ok();
     }
 }
 
-fn one_table(view: &'static View, context: Context) -> anyhow::Result<()> {
-    let arrangement = Arrangement::new(view.report(&context)?, Query::default(), &|| false);
-    Report::new(&arrangement, ROWS_TRIED).write(Format::Table, std::io::sink())?;
-    let context = context.on_screen(None, 0);
+fn every_table_of(plan: &Plan) -> Result<()> {
+    let progress = Arc::default();
+    let analysis = Analysis::complete(plan.read(&progress)?, &progress)?;
+    for view in catalogue::tables().filter(|view| view.has_data(&analysis.loaded)) {
+        let settings = Settings {
+            scope: Scope::All,
+            id: Some(1),
+            ..Settings::default()
+        };
+        one_table(view, view.context(&analysis, settings)).ok();
+    }
+    Ok(())
+}
+
+fn one_table(view: &View, context: Context) -> Result<()> {
+    let arrangement = Arrangement::new(view.report(&context)?, Query::default());
+    Report::new(&arrangement, ROWS_TRIED).write(OutputFormat::Table, std::io::sink())?;
+
+    let context = context.on_screen(view.grouping(0));
     let rows = view.sheet(&context)?.rows;
-    for (row, _) in
-        Arrangement::new(rows.clone(), Query::default(), &|| false).flattened(ROWS_TRIED)
-    {
-        (0..rows.columns().len()).for_each(|column| _ = rows.cell(row, column));
+    for (row, _depth) in Arrangement::new(rows.clone(), Query::default()).flattened(ROWS_TRIED) {
+        for column in 0..rows.columns().len() {
+            rows.cell(row, column);
+        }
         if let Some(subject) = rows.subject(row) {
-            detail::describe(&context, &subject);
-            follow(&context, Some(view), &subject);
+            catalogue::describe(&context, &subject);
+            catalogue::follow(&context, Some(view), &subject);
         }
     }
     Ok(())
@@ -92,42 +96,48 @@ mod tests {
     fn log_sample() -> String {
         let mut text = String::new();
         for source in &crate::demo::plan().sources[..2] {
-            source
-                .open(&Default::default())
-                .unwrap()
-                .reader
-                .read_to_string(&mut text)
-                .unwrap();
+            let mut input = source.open(&Default::default()).unwrap();
+            input.reader.read_to_string(&mut text).unwrap();
         }
-        let own = text
-            .lines()
-            .skip_while(|line| !line.contains("/app/shop.js"))
-            .take(160);
-        let rarer = ["code-deopt", "tick", "map,Deprecate", "map,Normalize"].map(|kind| {
+        let mut lines: Vec<_> = text.lines().take(1).collect();
+        lines.extend(
             text.lines()
-                .filter(move |line| line.starts_with(kind))
-                .take(6)
-        });
-        text.lines()
-            .take(1)
-            .chain(own)
-            .chain(rarer.into_iter().flatten())
-            .map(|line| format!("{line}\n"))
-            .collect()
+                .skip_while(|line| !line.contains("/app/shop.js"))
+                .take(160),
+        );
+        for kind in ["code-deopt", "tick", "map,Deprecate", "map,Normalize"] {
+            lines.extend(text.lines().filter(|line| line.starts_with(kind)).take(6));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    /// Replacing a whole number keeps the syntax, so that the damage reaches the analyses.
+    fn damage(bytes: &mut Vec<u8>, mut start: usize, splice: &str, seeks_number: bool) {
+        if seeks_number {
+            start += bytes[start..]
+                .iter()
+                .take_while(|byte| !byte.is_ascii_digit())
+                .count();
+        }
+        let digits = bytes[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        bytes.splice(start..start + digits, splice.bytes());
     }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(600))]
 
-        /// Most edits replace a whole number, which keeps the syntax and so reaches the analyses.
         #[test]
-        fn no_damage_causes_a_panic(sample in 0..SAMPLES.len(), edits in prop::collection::vec(any::<(Index, Index, bool)>(), 1..4)) {
+        fn no_damage_causes_a_panic(
+            sample in 0..SAMPLES.len(),
+            edits in prop::collection::vec(any::<(Index, Index, bool)>(), 1..4),
+        ) {
             let mut bytes = SAMPLES[sample].clone().into_bytes();
-            for (place, splice, replaces_number) in edits {
-                let at = place.index(bytes.len());
-                let start = at + if replaces_number { bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count() } else { 0 };
-                let digits = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-                bytes.splice(start..start + digits, splice.get(&SPLICES).bytes());
+            for (place, splice, seeks_number) in edits {
+                let start = place.index(bytes.len());
+                damage(&mut bytes, start, SPLICES[splice.index(SPLICES.len())], seeks_number);
             }
             super::every_table(&bytes);
         }

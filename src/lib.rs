@@ -8,12 +8,15 @@ mod counters;
 mod demo;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
+mod findings;
 mod gc;
 mod heap;
 mod input;
 mod load;
+mod profile;
 mod record;
 mod report;
+mod source;
 mod table;
 #[cfg(test)]
 mod testing;

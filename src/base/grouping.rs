@@ -2,13 +2,22 @@
 
 use std::hash::Hash;
 
-use super::HashMap;
+use super::{HashMap, HashSet};
 
 /// Collects values under their keys, keeping both in order of first appearance.
 pub fn group_in_order<K: Hash + Eq + Clone, V>(
     pairs: impl IntoIterator<Item = (K, V)>,
 ) -> Vec<(K, Vec<V>)> {
     fold_in_order(pairs, Vec::push)
+}
+
+/// Each item once, in order of first appearance.
+pub fn distinct<T: Hash + Eq + Copy>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items
+        .into_iter()
+        .filter(|&item| seen.insert(item))
+        .collect()
 }
 
 /// How often each key occurs, in order of first appearance.

@@ -1,10 +1,10 @@
 //! Typed 32-bit handles, and the columns that they index.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut};
 
-use super::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 /// A position in a column. Readers refuse input with more items than 32 bits can number.
 pub trait Id: Copy + Eq + Hash + 'static {
@@ -102,27 +102,42 @@ impl<I, T> FromIterator<T> for IdVec<I, T> {
     }
 }
 
-/// Gives equal values one id.
+/// Gives equal values one id. Its table holds ids alone, so each value is stored once.
 pub struct Interner<I, T> {
-    ids: HashMap<T, I>,
-    /// Each distinct value, by its id.
     pub values: IdVec<I, T>,
+    ids: HashTable<I>,
+    hasher: DefaultHashBuilder,
 }
 
-impl<I: Id, T: Hash + Eq + Clone> Interner<I, T> {
+impl<I: Id, T: Hash + Eq> Interner<I, T> {
+    #[inline]
     pub fn intern(&mut self, value: T) -> I {
-        *self
-            .ids
-            .entry(value)
-            .or_insert_with_key(|value| self.values.push(value.clone()))
+        let hash = self.hasher.hash_one(&value);
+        if let Some(&known) = self.ids.find(hash, |&id| self.values[id] == value) {
+            return known;
+        }
+        let id = self.values.push(value);
+        self.ids
+            .insert_unique(hash, id, |&id| self.hasher.hash_one(&self.values[id]));
+        id
     }
 }
 
 impl<I, T> Default for Interner<I, T> {
     fn default() -> Self {
         Self {
-            ids: HashMap::new(),
             values: IdVec::default(),
+            ids: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
         }
+    }
+}
+
+impl<I, T> IntoIterator for IdVec<I, T> {
+    type Item = T;
+    type IntoIter = std::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }

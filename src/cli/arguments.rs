@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, Parser, ValueHint};
 
+use crate::base::TimeRange;
+use crate::findings::Gate;
 use crate::record::Kinds;
-use crate::report::Format;
-use crate::table::{Query, Sort};
-use crate::v8log::Scope;
-use crate::views::{TimeRange, View, tables};
+use crate::report::OutputFormat;
+use crate::source::Scope;
+use crate::table::Sort;
+use crate::views::{View, catalogue};
 
 const MOST_CHUNKS: i64 = 1_000_000;
 
@@ -30,22 +32,22 @@ Exit status: 0, or 1 when a --fail-on gate trips, or 2 for an error. record pass
 #[command(name = "v8scope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<Subcommand>,
     /// Files or folders, plain, gzip or zstd; `-` is standard input [default: ./v8.log or ./isolate-*.log]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub explorer: Explorer,
+    pub explorer: ExplorerArguments,
 }
 
-#[derive(Subcommand)]
-pub enum Command {
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
     /// Explore the built-in sample, which fills every screen
-    Demo(Explorer),
+    Demo(ExplorerArguments),
     /// Print one table; without TABLE, list the tables and what each needs
-    Report(Report),
+    Report(ReportArguments),
     /// Run a Node or Deno program with the right flags, then explore what it wrote
-    Record(Record),
+    Record(RecordArguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -54,7 +56,7 @@ pub enum Command {
 
 /// What the explorer and reports have in common.
 #[derive(Args, Default)]
-pub struct Selection {
+pub struct SelectionArguments {
     /// Compare with an earlier file or folder
     #[arg(long, value_name = "FILE")]
     pub baseline: Vec<PathBuf>,
@@ -69,31 +71,22 @@ pub struct Selection {
     pub source_map: Vec<PathBuf>,
     /// Only rows that match this fuzzy search
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    filter: Option<String>,
+    pub filter: Option<String>,
     /// Sort by a column's key, quantities falling and text rising; -COLUMN reverses that
     #[arg(long, value_name = "COLUMN", allow_hyphen_values = true)]
-    sort: Option<Sort>,
+    pub sort: Option<Sort>,
     /// The object for `retainers` and `path`, or the rank for `evidence` and `source`
     #[arg(long, value_name = "N", value_parser = |text: &str| text.trim_start_matches('@').parse::<u64>())]
     pub id: Option<u64>,
 }
 
-impl Selection {
-    pub fn query(&self) -> Query {
-        Query {
-            filter: self.filter.clone().unwrap_or_default(),
-            sort: self.sort.clone(),
-        }
-    }
-}
-
 #[derive(Args, Default)]
-pub struct Explorer {
+pub struct ExplorerArguments {
     /// Open on this table (`v8scope report` lists them)
     #[arg(long, value_name = "TABLE", value_parser = table_name(), hide_possible_values = true)]
     pub view: Option<&'static View>,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionArguments,
     /// Draw with ASCII alone, as in a locale that is not UTF-8
     #[arg(long)]
     pub ascii: bool,
@@ -103,7 +96,7 @@ pub struct Explorer {
 }
 
 #[derive(Args)]
-pub struct Report {
+pub struct ReportArguments {
     /// The table to print
     #[arg(value_parser = table_name(), hide_possible_values = true)]
     pub table: Option<&'static View>,
@@ -112,7 +105,7 @@ pub struct Report {
     pub files: Vec<PathBuf>,
     /// How to print it
     #[arg(long, default_value = "table")]
-    pub format: Format,
+    pub format: OutputFormat,
     /// At most this many rows [default: all, but 100 in a table on a terminal]
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
@@ -123,19 +116,11 @@ pub struct Report {
     #[arg(long, value_name = "WHICH")]
     pub fail_on: Option<Gate>,
     #[command(flatten)]
-    pub selection: Selection,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Gate {
-    /// Findings that the baseline lacks
-    New,
-    /// Any finding
-    Any,
+    pub selection: SelectionArguments,
 }
 
 #[derive(Args)]
-pub struct Record {
+pub struct RecordArguments {
     #[command(flatten)]
     pub kinds: Kinds,
     /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
@@ -147,10 +132,7 @@ pub struct Record {
 }
 
 fn table_name() -> impl TypedValueParser<Value = &'static View> {
-    let names = PossibleValuesParser::new(
-        tables::ALL
-            .iter()
-            .map(|view| PossibleValue::new(view.name).help(view.about)),
-    );
-    names.try_map(|name| tables::named(&name).ok_or("there is no such table"))
+    let names = catalogue::tables().map(|view| PossibleValue::new(view.name).help(view.about));
+    PossibleValuesParser::new(names)
+        .try_map(|name| catalogue::table_named(&name).ok_or("there is no such table"))
 }

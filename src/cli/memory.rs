@@ -1,11 +1,14 @@
 //! The system's allocator, with two changes: large columns get huge pages, and running out of memory, as under
-//! `ulimit -v`, gives a message and an intact terminal instead of an abort.
+//! `ulimit -v`, gives a message and an intact terminal instead of an abort. docs/performance.md has the gain.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::tui::restore_terminal;
+
+/// Two huge pages, so that at least one lies wholly inside the allocation.
+const LEAST_FOR_HUGE_PAGES: usize = 4 << 20;
 
 struct Allocator;
 
@@ -32,42 +35,40 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 #[inline]
-fn prepared(memory: *mut u8, _size: usize) -> *mut u8 {
+fn prepared(memory: *mut u8, size: usize) -> *mut u8 {
     if memory.is_null() {
         exit();
     }
-    #[cfg(target_os = "linux")]
-    if _size >= LEAST_FOR_HUGE_PAGES {
-        ask_for_huge_pages(memory, _size);
+    if size >= LEAST_FOR_HUGE_PAGES {
+        ask_for_huge_pages(memory, size);
     }
     memory
 }
-
-#[cfg(target_os = "linux")]
-const LEAST_FOR_HUGE_PAGES: usize = 4 << 20;
 
 /// Graph walks and address tables jump all over their columns, and with small pages mostly wait for the page tables.
 #[cfg(target_os = "linux")]
 #[cold]
 fn ask_for_huge_pages(memory: *mut u8, size: usize) {
+    use rustix::mm::{Advice, madvise};
+
     let offset = memory.addr() % rustix::param::page_size();
+    let first_page = memory.wrapping_sub(offset).cast();
     // SAFETY: the range is the pages that hold this allocation, and the advice changes neither contents nor access.
-    unsafe {
-        rustix::mm::madvise(
-            memory.wrapping_sub(offset).cast(),
-            offset + size,
-            rustix::mm::Advice::LinuxHugepage,
-        )
-    }
-    .ok();
+    unsafe { madvise(first_page, offset + size, Advice::LinuxHugepage) }.ok();
 }
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_memory: *mut u8, _size: usize) {}
 
 #[cold]
 fn exit() -> ! {
     const MESSAGE: &[u8] =
         b"v8scope: out of memory; a heap snapshot needs about twice its size, and a log less\n";
     static IS_EXITING: AtomicBool = AtomicBool::new(false);
-    if !IS_EXITING.swap(true, Ordering::Relaxed) {
+
+    // Restoring the terminal may itself run out of memory, and come here again.
+    let was_exiting = IS_EXITING.swap(true, Ordering::Relaxed);
+    if !was_exiting {
         restore_terminal();
         std::io::stderr().write_all(MESSAGE).ok();
     }

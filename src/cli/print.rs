@@ -1,172 +1,163 @@
 //! The commands that print: tables, the list of tables, and the man page.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::CommandFactory;
 
-use super::arguments::{self, Arguments, Gate};
+use super::arguments::{Arguments, ReportArguments};
 use super::{GATE_TRIPPED, tell};
-use crate::base::units::plural;
-use crate::load::{Loaded, Plan};
-use crate::report::{Format, Report};
-use crate::table::{Arrangement, Column, List, Query};
-use crate::v8log::Scope;
-use crate::views::{Context, Need, Settings, View, tables};
+use crate::findings::Gate;
+use crate::load::{Data, Plan};
+use crate::report::{OutputFormat, Report};
+use crate::source::Scope;
+use crate::table::{Arrangement, Column, Linked, List, Query};
+use crate::views::{Analysis, Context, FINDINGS, Settings, Subject, View, catalogue};
 
 /// A terminal is no place for a million rows.
 const ROWS_ON_A_TERMINAL: usize = 100;
 
-pub fn report(arguments: &arguments::Report) -> Result<u8> {
-    let arguments::Report {
-        table,
-        files,
+/// A table's rows, and their order.
+struct ArrangedTable {
+    rows: Arc<dyn Linked<Subject>>,
+    arrangement: Arrangement,
+}
+
+pub fn report(arguments: &ReportArguments) -> Result<u8> {
+    let ReportArguments {
         format,
         limit,
-        chunks,
-        fail_on,
         selection,
+        ..
     } = arguments;
-    let Some(view) = table else {
-        return write(
-            &catalogue(selection.query()),
+    let Some(view) = arguments.table else {
+        write(
+            &list_of_tables(selection.query()),
             *format,
             limit.or(Some(usize::MAX)),
-        )
-        .map(|()| 0);
+        )?;
+        return Ok(0);
     };
-    ensure!(
-        fail_on.is_none() || *view == &tables::findings::VIEW,
-        "--fail-on is a gate on findings: v8scope report findings FILE --fail-on any"
-    );
-    ensure!(
-        *fail_on != Some(Gate::New) || !selection.baseline.is_empty(),
-        "--fail-on new needs a --baseline to tell what is new"
-    );
-    let loaded = read(&super::plan(files, selection)?)?;
-    if fail_on.is_some() {
+    if let Some(gate) = arguments.fail_on {
+        ensure!(
+            view == &FINDINGS,
+            "--fail-on is a gate on findings: v8scope report findings FILE --fail-on any"
+        );
+        ensure!(
+            gate != Gate::New || !selection.baseline.is_empty(),
+            "--fail-on new needs a --baseline to tell what is new"
+        );
+    }
+    let analysis = read(&selection.plan(&arguments.files)?)?;
+    if arguments.fail_on.is_some() {
         // A gate that has nothing to look at must not pass.
-        for capture in loaded.captures() {
-            ensure!(view.needs.is_met_by(capture), view.needs.hint(capture));
+        for capture in analysis.loaded.captures() {
+            ensure!(capture.has(view.needs), view.hint(capture));
         }
     }
     let settings = Settings {
-        chunks: *chunks as usize,
-        ..super::settings(selection, view.report_scope)
+        chunks: arguments.chunks as usize,
+        ..selection.settings(view.report_scope)
     };
-    let arrangement = arrange(view, loaded, settings, selection.query())?;
-    let failing = fail_on.map_or(0, |gate| {
-        tables::findings::count_failing(
-            &*arrangement.rows,
-            &arrangement.children(None),
-            gate == Gate::New,
-        )
-    });
-    let written = write(&arrangement, *format, *limit);
+    let table = arrange(view, &view.context(&analysis, settings), selection.query())?;
+    let written = write(&table.arrangement, *format, *limit);
+    let objection = arguments.fail_on.and_then(|gate| objection(gate, &table));
     // Freeing a large model takes longer than ending the process does.
-    std::mem::forget(arrangement);
-    if failing > 0 {
-        tell(format!(
-            "the gate fails on {}",
-            plural(
-                failing,
-                if *fail_on == Some(Gate::New) {
-                    "new finding"
-                } else {
-                    "finding"
-                }
-            )
-        ));
+    std::mem::forget((table, analysis));
+    if let Some(objection) = objection {
+        tell(objection);
         return Ok(GATE_TRIPPED);
     }
     written.map(|()| 0)
 }
 
+/// The gate judges the findings that the search leaves, however few of them are printed.
+fn objection(gate: Gate, table: &ArrangedTable) -> Option<String> {
+    let subjects = table
+        .arrangement
+        .children(None)
+        .into_iter()
+        .filter_map(|row| table.rows.subject(row));
+    gate.objection(subjects.filter_map(|subject| match subject {
+        Subject::Finding(finding) => Some(finding),
+        _ => None,
+    }))
+}
+
 /// For when stdout is no terminal.
 pub fn instead_of_explorer(
     plan: &Plan,
-    view: Option<&'static View>,
+    view: &View,
     settings: Settings,
     query: Query,
 ) -> Result<()> {
-    write(
-        &arrange(
-            view.unwrap_or(&tables::overview::VIEW),
-            read(plan)?,
-            settings,
-            query,
-        )?,
-        Format::Table,
-        None,
-    )
+    let table = arrange(view, &view.context(&read(plan)?, settings), query)?;
+    write(&table.arrangement, OutputFormat::Table, None)
 }
 
-fn read(plan: &Plan) -> Result<Loaded> {
+fn read(plan: &Plan) -> Result<Arc<Analysis>> {
     let loaded = plan.read(&Arc::default())?;
     for file in loaded.files() {
-        file.warnings
-            .iter()
-            .for_each(|warning| tell(format!("warning: {}", warning.describe(&file.name))));
+        for warning in file.warnings.iter() {
+            tell(format!("warning: {}", warning.describe(&file.name)));
+        }
     }
-    Ok(loaded)
+    Ok(Analysis::lazy(loaded))
 }
 
-fn arrange(
-    view: &'static View,
-    loaded: Loaded,
-    settings: Settings,
-    query: Query,
-) -> Result<Arrangement> {
-    let has_data = view.needs.is_met(&loaded);
-    if let Some(baseline) = loaded
-        .baseline
-        .as_ref()
-        .filter(|baseline| has_data && !view.needs.is_met_by(baseline))
+/// Says on stderr why a table is empty.
+fn arrange(view: &View, context: &Context, query: Query) -> Result<ArrangedTable> {
+    warn_of_unused_flags(view, context);
+    let rows = view.report(context)?;
+    query.check(&*rows)?;
+    let mut arrangement = Arrangement::new(rows.clone(), query);
+    if !view.has_data(context.loaded()) {
+        tell(view.hint(&context.capture));
+        // The rows of an empty model only stand in for the columns.
+        arrangement.matches = Some(Default::default());
+    } else if arrangement.is_empty() {
+        tell(format!(
+            "`{}` has no rows{}",
+            view.name,
+            narrowing(view, context, &arrangement.query)
+        ));
+    }
+    Ok(ArrangedTable { rows, arrangement })
+}
+
+fn warn_of_unused_flags(view: &View, context: &Context) {
+    let loaded = context.loaded();
+    if let Some(baseline) = &loaded.baseline
+        && view.has_data(loaded)
+        && !baseline.has(view.needs)
     {
         tell(format!(
             "warning: nothing to compare with: {}",
-            view.needs.hint(baseline)
+            view.hint(baseline)
         ));
     }
-    if settings.range.is_some() && !view.needs.has_clock() {
+    if context.settings.range.is_some() && !view.has_clock() {
         tell(format!(
             "warning: `{}` covers the whole run, so --range is ignored",
             view.name
         ));
     }
-    let context = Context::new(loaded, settings, view.needs);
-    let rows = view.report(&context)?;
-    query.check(&*rows)?;
-    let mut arrangement = Arrangement::new(rows, query, &|| false);
-    if !has_data {
-        tell(view.needs.hint(context.capture()));
-        arrangement.matches = Some(Default::default());
-    } else if arrangement
-        .matches
-        .as_ref()
-        .map_or_else(|| arrangement.rows.roots().len(), |matches| matches.count())
-        == 0
-    {
-        tell(format!(
-            "`{}` has no rows{}",
-            view.name,
-            narrowing(&context, &arrangement.query)
-        ));
-    }
-    std::mem::forget(context);
-    Ok(arrangement)
 }
 
-fn narrowing(context: &Context, query: &Query) -> String {
-    let Settings { scope, range, .. } = context.settings;
-    let is_scoped = scope != Scope::All && context.needs != Need::Events;
-    let flags = [
-        is_scoped.then_some("--scope"),
-        range.map(|_| "--range"),
-        (!query.filter.is_empty()).then_some("--filter"),
-    ];
-    let flags: Vec<_> = flags.into_iter().flatten().collect();
+/// The flags that may have left a table empty.
+fn narrowing(view: &View, context: &Context, query: &Query) -> String {
+    let mut flags = Vec::new();
+    // Findings are never in the runtime's code, and a narrower scope is their default.
+    if context.settings.scope != Scope::All && view.needs != Data::Events {
+        flags.push("--scope");
+    }
+    if context.settings.range.is_some() {
+        flags.push("--range");
+    }
+    if !query.filter.is_empty() {
+        flags.push("--filter");
+    }
     if flags.is_empty() {
         String::new()
     } else {
@@ -174,16 +165,14 @@ fn narrowing(context: &Context, query: &Query) -> String {
     }
 }
 
-fn write(arrangement: &Arrangement, format: Format, limit: Option<usize>) -> Result<()> {
-    let is_capped = limit.is_none() && format == Format::Table && io::stdout().is_terminal();
-    let report = Report::new(
-        arrangement,
-        limit.unwrap_or(if is_capped {
-            ROWS_ON_A_TERMINAL
-        } else {
-            usize::MAX
-        }),
-    );
+fn write(arrangement: &Arrangement, format: OutputFormat, limit: Option<usize>) -> Result<()> {
+    let is_capped = limit.is_none() && format == OutputFormat::Table && io::stdout().is_terminal();
+    let default_limit = if is_capped {
+        ROWS_ON_A_TERMINAL
+    } else {
+        usize::MAX
+    };
+    let report = Report::new(arrangement, limit.unwrap_or(default_limit));
     report.write(format, io::stdout().lock())?;
     if is_capped && report.len() == ROWS_ON_A_TERMINAL {
         tell(format!(
@@ -193,34 +182,29 @@ fn write(arrangement: &Arrangement, format: Format, limit: Option<usize>) -> Res
     Ok(())
 }
 
-fn catalogue(query: Query) -> Arrangement {
-    let list = List::<_, _, ()>::new((), tables::ALL)
+fn list_of_tables(query: Query) -> Arrangement {
+    let list = List::<_, _, ()>::new((), catalogue::tables())
         .column(Column::text("table"), |(), view| view.name.into())
-        .column(Column::text("needs"), |(), view| view.needs.what().into())
+        .column(Column::text("needs"), |(), view| view.requirement().into())
         .column(Column::text("about"), |(), view| view.about.into());
-    Arrangement::new(Arc::new(list), query, &|| false)
+    Arrangement::new(Arc::new(list), query)
 }
 
 /// One page: the subcommands' options follow the program's own.
 pub fn man_page() -> io::Result<()> {
-    let (command, out) = (Arguments::command(), &mut io::stdout().lock());
-    clap_mangen::Man::new(command.clone()).render(out)?;
-    for subcommand in command
-        .get_subcommands()
-        .filter(|subcommand| subcommand.get_arguments().count() > 1)
-    {
+    let command = Arguments::command();
+    let mut out = io::stdout().lock();
+    clap_mangen::Man::new(command.clone()).render(&mut out)?;
+    let has_options = |subcommand: &&clap::Command| subcommand.get_arguments().count() > 1;
+    for subcommand in command.get_subcommands().filter(has_options) {
         let mut options = Vec::new();
         clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
         let heading = format!(
             ".SH \"OPTIONS OF {}\"",
             subcommand.get_name().to_uppercase()
         );
-        io::Write::write_all(
-            out,
-            String::from_utf8_lossy(&options)
-                .replace(".SH OPTIONS", &heading)
-                .as_bytes(),
-        )?;
+        let section = String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading);
+        out.write_all(section.as_bytes())?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod call_groups;
 mod dumps;
 mod runtime_calls;
+mod totals;
 
 pub use call_groups::call_group;
 pub use dumps::{Counter, join};

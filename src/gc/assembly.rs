@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::census_lines::{Body, Record, TypeRecord};
+use super::census_lines::{Body, CensusRecord, TypeRecord};
 use super::completeness::{CollectionProgress, CompletenessCheck, SetProgress};
 use super::{Census, Collection, GcStats, InstanceType, Isolate, Liveness, TypeId, TypeStats};
 use crate::base::{HashMap, Id, IdVec, Strings};
@@ -32,7 +32,7 @@ struct AddressUse {
 
 impl Assembly {
     /// False if the record does not fit its set. `time_ms` is for V8 5.1, where no record starts a set.
-    pub fn add(&mut self, record: Record, time_ms: Option<f64>) -> bool {
+    pub fn add(&mut self, record: CensusRecord, time_ms: Option<f64>) -> bool {
         let type_id = match &record.body {
             Body::Type(stats) => self.type_named(stats.name),
             _ => None,
@@ -44,7 +44,7 @@ impl Assembly {
         };
         match record.body {
             Body::Start { time_ms } => collection.time_ms = collection.time_ms.or(Some(time_ms)),
-            Body::Fields(fields) => census.fields = fields,
+            Body::FieldSizes(fields) => census.fields = fields,
             Body::BucketSizes(sizes) => census.bucket_sizes = sizes,
             Body::Type(stats) => {
                 let Some(id) = type_id else {
@@ -60,7 +60,7 @@ impl Assembly {
     #[inline]
     fn collection_for(
         &mut self,
-        record: &Record,
+        record: &CensusRecord,
         time_ms: Option<f64>,
     ) -> (&mut Collection, &mut CollectionProgress) {
         let isolate = self.isolate_for(record, time_ms);
@@ -79,7 +79,7 @@ impl Assembly {
         (&mut collections[latest], &mut progress[latest])
     }
 
-    fn isolate_for(&mut self, record: &Record, time_ms: Option<f64>) -> usize {
+    fn isolate_for(&mut self, record: &CensusRecord, time_ms: Option<f64>) -> usize {
         if let Some(address) = self.addresses.get(record.isolate)
             && address.latest_isolate >= self.first_of_file
             && continues(&self.isolates[address.latest_isolate], record, time_ms)
@@ -170,7 +170,7 @@ impl Assembly {
 }
 
 /// A live set whose id does not rise, or whose time falls, is from a new isolate at a reused address.
-fn continues(isolate: &Isolate, record: &Record, time_ms: Option<f64>) -> bool {
+fn continues(isolate: &Isolate, record: &CensusRecord, time_ms: Option<f64>) -> bool {
     let Some(last) = isolate.collections.last() else {
         return false;
     };

@@ -1,6 +1,6 @@
 //! The census that V8 takes of its heap at a full collection.
 
-use super::{Fields, GcStats, Role};
+use super::{FieldSizes, GcStats, Role};
 use crate::base::define_id;
 
 /// V8 6.2 has this many size buckets, and each holds the sizes of the next one in later versions.
@@ -47,7 +47,7 @@ pub struct Census {
     pub types: Vec<TypeStats>,
     /// False if records were lost: the sums are then too small.
     pub is_complete: bool,
-    pub fields: Fields,
+    pub fields: FieldSizes,
     pub bucket_sizes: Vec<u64>,
 }
 
@@ -129,5 +129,20 @@ impl GcStats {
         self.with_role(census, Role::Heap)
             .map(|stats| stats.bytes)
             .sum()
+    }
+}
+
+/// The index of an isolate, and that of one of its collections.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CollectionId {
+    pub isolate: usize,
+    pub index: usize,
+}
+
+impl std::ops::Index<CollectionId> for GcStats {
+    type Output = Collection;
+
+    fn index(&self, id: CollectionId) -> &Collection {
+        &self.isolates[id.isolate].collections[id.index]
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde::Deserialize;
 
-use super::{Fields, Liveness};
+use super::{FieldSizes, Liveness};
 
 /// No heap is larger, and sums of such values cannot overflow.
 const LARGEST_VALUE: u64 = 1 << 44;
@@ -18,7 +18,7 @@ const NO_OBJECTS: &[u8] = br#", "overall": 0, "count": 0, "over_allocated": 0, "
 /// The length of each histogram in `NO_OBJECTS`.
 const USUAL_BUCKETS: usize = 16;
 
-pub struct Record<'a> {
+pub struct CensusRecord<'a> {
     /// The isolate's address.
     pub isolate: &'a [u8],
     /// The collection's id.
@@ -29,7 +29,7 @@ pub struct Record<'a> {
 
 pub enum Body<'a> {
     Start { time_ms: f64 },
-    Fields(Fields),
+    FieldSizes(FieldSizes),
     BucketSizes(Vec<u64>),
     Type(TypeRecord<'a>),
 }
@@ -94,11 +94,11 @@ struct JsonRecord<'a> {
 }
 
 /// The record at the start of `text`, and its length. `None` unless it is whole.
-pub fn parse_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
+pub fn parse_json(text: &[u8]) -> Option<(CensusRecord<'_>, usize)> {
     parse_as_v8_prints(text).or_else(|| parse_any_json(text))
 }
 
-fn parse_any_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
+fn parse_any_json(text: &[u8]) -> Option<(CensusRecord<'_>, usize)> {
     let mut values = serde_json::Deserializer::from_slice(text).into_iter::<JsonRecord>();
     let record = values.next()?.ok()?;
     let json = &text[..values.byte_offset()];
@@ -106,7 +106,7 @@ fn parse_any_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
         "gc_descriptor" => Body::Start {
             time_ms: record.time?,
         },
-        "field_data" => Body::Fields(serde_json::from_slice(json).ok()?),
+        "field_data" => Body::FieldSizes(serde_json::from_slice(json).ok()?),
         "bucket_sizes" => Body::BucketSizes(record.sizes?),
         "instance_type_data" => {
             let data: TypeData = serde_json::from_slice(json).ok()?;
@@ -114,7 +114,7 @@ fn parse_any_json(text: &[u8]) -> Option<(Record<'_>, usize)> {
         }
         _ => return None,
     };
-    let record = Record {
+    let record = CensusRecord {
         isolate: record.isolate.as_bytes(),
         id: record.id,
         liveness: parse_liveness(record.key.as_bytes())?,
@@ -132,14 +132,14 @@ fn parse_liveness(key: &[u8]) -> Option<Liveness> {
 }
 
 /// A type's record in V8's exact spelling. These are nearly the whole file, so they do not go through serde.
-fn parse_as_v8_prints(text: &[u8]) -> Option<(Record<'_>, usize)> {
+fn parse_as_v8_prints(text: &[u8]) -> Option<(CensusRecord<'_>, usize)> {
     let mut cursor = Cursor { rest: text };
     let isolate = cursor.string_after(br#"{ "isolate": ""#)?;
     let id = cursor.number_after(br#", "id": "#)?;
     let liveness = parse_liveness(cursor.string_after(br#", "key": ""#)?)?;
     cursor.number_after(br#", "type": "instance_type_data", "instance_type": "#)?;
     let name = cursor.string_after(br#", "instance_type_name": ""#)?;
-    let record = Record {
+    let record = CensusRecord {
         isolate,
         id,
         liveness,
@@ -227,7 +227,7 @@ static TEXT_FORM: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A line of V8 5.1, with its collection's time. Sizes are KiB, rounded down.
-pub fn parse_text(line: &[u8]) -> Option<(Record<'_>, f64)> {
+pub fn parse_text(line: &[u8]) -> Option<(CensusRecord<'_>, f64)> {
     let (_, [isolate, time, id, name, count, kib]) = TEXT_FORM.captures(line)?.extract();
     let stats = TypeRecord {
         name,
@@ -235,7 +235,7 @@ pub fn parse_text(line: &[u8]) -> Option<(Record<'_>, f64)> {
         bytes: parse_number::<u64>(kib)? * 1024,
         ..TypeRecord::default()
     };
-    let record = Record {
+    let record = CensusRecord {
         isolate,
         id: parse_number(id)?,
         liveness: Liveness::Live,

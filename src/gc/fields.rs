@@ -4,7 +4,7 @@ use super::{Census, GcStats};
 
 /// Bytes by kind of slot, as V8 reports them. Which kinds there are depends on the version.
 #[derive(Clone, Copy, Default, serde::Deserialize)]
-pub struct Fields {
+pub struct FieldSizes {
     tagged_fields: Option<u64>,
     embedder_fields: Option<u64>,
     inobject_smi_fields: Option<u64>,
@@ -77,7 +77,7 @@ impl GcStats {
     }
 }
 
-impl Fields {
+impl FieldSizes {
     fn bytes_without_other_raw(&self) -> u64 {
         let kinds = [
             self.tagged_fields,

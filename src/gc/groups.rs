@@ -36,14 +36,14 @@ impl Role {
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Group {
+pub struct TypeGroup {
     pub name: &'static str,
     pattern: &'static str,
     pub meaning: &'static str,
 }
 
-const fn group(name: &'static str, meaning: &'static str, pattern: &'static str) -> Group {
-    Group {
+const fn group(name: &'static str, meaning: &'static str, pattern: &'static str) -> TypeGroup {
+    TypeGroup {
         name,
         pattern,
         meaning,
@@ -51,7 +51,7 @@ const fn group(name: &'static str, meaning: &'static str, pattern: &'static str)
 }
 
 /// The first pattern found anywhere in a name wins, so that names of future versions land somewhere sensible.
-static GROUPS: [Group; 13] = [
+static GROUPS: [TypeGroup; 13] = [
     group("source", "The text of scripts.", "^SCRIPT_SOURCE_"),
     group(
         "strings",
@@ -113,7 +113,7 @@ static GROUP_PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants")
 });
 
-fn group_of_type(name: &str) -> Option<&'static Group> {
+fn group_of_type(name: &str) -> Option<&'static TypeGroup> {
     let first_match = GROUP_PATTERNS.matches(name).iter().next()?;
     Some(&GROUPS[first_match])
 }
@@ -204,7 +204,7 @@ pub struct InstanceType {
     pub name: String,
     pub role: Role,
     /// Overlays have none.
-    pub group: Option<&'static Group>,
+    pub group: Option<&'static TypeGroup>,
 }
 
 impl InstanceType {

@@ -6,19 +6,25 @@ mod census_lines;
 mod completeness;
 mod fields;
 mod groups;
+mod pause_totals;
 mod pauses;
 mod reader;
 #[cfg(test)]
 pub mod tests;
 mod traces;
 mod trends;
+mod type_sets;
+mod type_tree;
 mod zones;
 
-pub use census::{Census, Collection, Isolate, Liveness, TypeId, TypeStats};
-pub use fields::Fields;
-pub use groups::{InstanceType, Role};
-pub use pauses::Pause;
+pub use census::{Census, Collection, CollectionId, Isolate, Liveness, TypeId, TypeStats};
+pub use fields::FieldSizes;
+pub use groups::{InstanceType, Role, TypeGroup};
+pub use pause_totals::PausesOfKind;
+pub use pauses::{HeapSizes, Pause};
 pub use reader::GcReader;
+pub use type_sets::{TypeSet, TypeSums};
+pub use type_tree::TypeNode;
 pub use zones::ZoneHistory;
 
 use crate::base::IdVec;

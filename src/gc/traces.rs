@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::census_lines::{Body, Record, TypeData};
-use super::{Fields, Liveness};
+use super::census_lines::{Body, CensusRecord, TypeData};
+use super::{FieldSizes, Liveness};
 
 #[derive(Deserialize)]
 struct TracedCensus<'a> {
@@ -14,20 +14,20 @@ struct TracedCensus<'a> {
     id: u64,
     time: f64,
     #[serde(default)]
-    field_data: Fields,
+    field_data: FieldSizes,
     bucket_sizes: Vec<u64>,
     #[serde(borrow)]
     type_data: BTreeMap<&'a str, &'a RawValue>,
 }
 
 /// The records that the line form would have printed. `None` if any of them is unsound.
-pub fn records(json: &str, liveness: Liveness) -> Option<Vec<Record<'_>>> {
+pub fn records(json: &str, liveness: Liveness) -> Option<Vec<CensusRecord<'_>>> {
     let census: TracedCensus = serde_json::from_str(json).ok()?;
     let mut bodies = vec![
         Body::Start {
             time_ms: census.time,
         },
-        Body::Fields(census.field_data),
+        Body::FieldSizes(census.field_data),
         Body::BucketSizes(census.bucket_sizes),
     ];
     for (name, data) in census.type_data {
@@ -38,7 +38,7 @@ pub fn records(json: &str, liveness: Liveness) -> Option<Vec<Record<'_>>> {
         let data: TypeData = serde_json::from_str(data.get()).ok()?;
         bodies.push(Body::Type(data.checked(name.as_bytes())?));
     }
-    let records = bodies.into_iter().map(|body| Record {
+    let records = bodies.into_iter().map(|body| CensusRecord {
         isolate: census.isolate.as_bytes(),
         id: census.id,
         liveness,

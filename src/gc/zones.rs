@@ -17,6 +17,12 @@ pub struct ZoneHistory {
 }
 
 impl ZoneHistory {
+    /// The bytes allocated at each of these moments.
+    pub fn allocated(&self, in_range: impl Fn(u64) -> bool) -> Vec<u64> {
+        let selected = self.samples.iter().filter(|&&(time, _)| in_range(time));
+        selected.map(|&(_, bytes)| bytes).collect()
+    }
+
     pub fn peak_bytes(&self) -> u64 {
         self.samples
             .iter()

@@ -2,6 +2,8 @@
 
 use super::{Graph, NodeId};
 use crate::base::{HashMap, Sym, fold_in_order, group_in_order};
+use crate::profile::{Function, FunctionKind};
+use crate::source::{Location, Script};
 
 #[derive(Default)]
 pub struct AllocationTrace {
@@ -12,7 +14,7 @@ pub struct AllocationTrace {
     pub stacks_of_nodes: Vec<(NodeId, u64)>,
 }
 
-/// Line and column count from 1, and are 0 if unknown.
+/// A row of `trace_function_infos`. Its strings come later in the file. Line and column are 0 if unknown.
 #[derive(Clone, Copy)]
 pub struct TraceFunction {
     pub name: Sym,
@@ -31,11 +33,11 @@ pub struct TraceNode {
 }
 
 pub struct AllocationSite {
-    pub function: TraceFunction,
+    pub function: Function,
     pub live: Vec<NodeId>,
     pub live_bytes: u64,
     /// The callers, nearest first, in the stack that allocated the most.
-    pub callers: Vec<TraceFunction>,
+    pub callers: Vec<Function>,
 }
 
 /// A live object, and the index of the stack that allocated it.
@@ -77,21 +79,36 @@ impl Graph {
         let bytes_by_stack = fold_in_order(sizes, |sum: &mut u64, size| *sum += size);
         let heaviest = bytes_by_stack.iter().max_by_key(|(_, bytes)| *bytes);
         AllocationSite {
-            function: self.trace.functions[function],
+            function: self.traced_function(function),
             live: objects.iter().map(|object| object.node).collect(),
             live_bytes: bytes_by_stack.iter().map(|(_, bytes)| bytes).sum(),
-            callers: heaviest.map_or_else(Vec::new, |&(stack, _)| self.trace.callers(stack)),
+            callers: heaviest.map_or_else(Vec::new, |&(stack, _)| self.callers(stack)),
         }
     }
-}
 
-impl AllocationTrace {
+    fn traced_function(&self, index: usize) -> Function {
+        let TraceFunction {
+            name,
+            script,
+            line,
+            column,
+        } = self.trace.functions[index];
+        let script = Some(&self.strings[script])
+            .filter(|name| !name.is_empty())
+            .map(Script::named);
+        Function {
+            name: self.strings[name].into(),
+            kind: FunctionKind::JavaScript,
+            start: Location::new(script, line.into(), column.into()),
+        }
+    }
+
     /// Nearest first.
-    fn callers(&self, stack: usize) -> Vec<TraceFunction> {
-        let caller_of = |&stack: &usize| self.stacks[stack].caller;
+    fn callers(&self, stack: usize) -> Vec<Function> {
+        let caller_of = |&stack: &usize| self.trace.stacks[stack].caller;
         std::iter::successors(caller_of(&stack), caller_of)
             .take(CALLERS_KEPT)
-            .map(|caller| self.functions[self.stacks[caller].function])
+            .map(|caller| self.traced_function(self.trace.stacks[caller].function))
             .collect()
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::{Classes, Heap, NodeId, NodeKind};
-use crate::base::{HashMap, IdVec, fold_in_order, group_in_order};
+use crate::base::{Cancellation, HashMap, IdVec, fold_in_order, group_in_order};
 
 /// Of the objects whose id is in both snapshots. A few changed names are not taken as proof of two processes.
 const MOST_MISMATCHES_PER_THOUSAND: u64 = 5;
@@ -71,7 +71,7 @@ impl Heap {
     }
 
     /// An object that changed class, say by being detached, leaves one and joins another.
-    pub fn class_changes(&self, baseline: &Self) -> Vec<ClassChange> {
+    pub fn class_changes(&self, baseline: &Self, cancellation: &Cancellation) -> Vec<ClassChange> {
         let new = self.classes();
         let old = Classes::new(&baseline.graph, Some(&new.shapes));
         // The baseline's members by id. Those that are still here at the end were removed.
@@ -80,7 +80,7 @@ impl Heap {
             .map(|node| (baseline.graph.id(node), node))
             .collect();
         let mut added = Vec::new();
-        for node in new.all_members() {
+        for node in cancellation.watch(new.all_members()) {
             let id = self.graph.id(node);
             let class = new.identity_of(node);
             let was_member = unmatched
@@ -105,11 +105,11 @@ impl Heap {
     }
 
     /// The old objects that hold new ones, those with the most new bytes first.
-    pub fn growth(&self, baseline: &Self) -> Vec<Holder> {
+    pub fn growth(&self, baseline: &Self, cancellation: &Cancellation) -> Vec<Holder> {
         let graph = &self.graph;
         let holder_of = self.nearest_old_dominators(baseline);
-        let held = graph
-            .nodes()
+        let held = cancellation
+            .watch(graph.nodes())
             .filter(|&node| holder_of[node] != node)
             .map(|node| (holder_of[node], node));
         let mut holders: Vec<_> = group_in_order(held)

@@ -2,7 +2,7 @@
 
 use super::{EdgeKind, Graph, NodeId, NodeKind};
 use crate::base::text::utf16_len;
-use crate::base::{IdVec, Strings, Sym, group_in_order};
+use crate::base::{Cancellation, IdVec, Strings, Sym, group_in_order};
 
 /// V8 cuts a string's text here, so longer strings that start alike cannot be told apart.
 const UNITS_KEPT: usize = 1024;
@@ -35,10 +35,10 @@ impl Graph {
         ["first", "second"].map(|name| self.follow(node, EdgeKind::Internal, name))
     }
 
-    pub fn duplicate_strings(&self) -> Vec<Duplicate> {
+    pub fn duplicate_strings(&self, cancellation: &Cancellation) -> Vec<Duplicate> {
         let mut texts = StringTexts::new(self);
-        let strings = self
-            .nodes()
+        let strings = cancellation
+            .watch(self.nodes())
             .filter_map(|node| Some((texts.identity(node)?, node)));
         group_in_order(strings)
             .into_iter()

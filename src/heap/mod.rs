@@ -4,12 +4,14 @@ mod allocations;
 mod classes;
 mod compare;
 pub mod dart;
+pub mod dart_parts;
 mod detached;
 mod distance;
 mod dominators;
 mod duplicates;
 mod graph;
 mod holders;
+mod locations;
 mod pair_edges;
 mod paths;
 mod plain_objects;
@@ -18,6 +20,7 @@ mod reader;
 mod retained;
 mod self_size;
 mod statistics;
+mod tallies;
 #[cfg(test)]
 pub mod tests;
 mod wide_column;
@@ -27,20 +30,20 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-pub use allocations::TraceFunction;
 pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
 pub use retained::Retention;
+pub use tallies::NodeTally;
 
 use self::distance::Distances;
 use self::paths::Paths;
-use crate::base::{Buckets, HashMap, Id, IdVec, Sym};
+use crate::base::{Buckets, HashMap, Id, IdVec};
 use crate::input::Progress;
+use crate::source::Script;
 
 /// A snapshot whose names are final. Each analysis runs when it is first asked for.
 pub struct Heap {
-    pub file: String,
     pub graph: Graph,
     distances: OnceLock<Distances>,
     classes: OnceLock<Classes>,
@@ -48,16 +51,15 @@ pub struct Heap {
     class_totals: OnceLock<IdVec<ClassId, ClassTotals>>,
     retainers: OnceLock<Buckets<EdgeId>>,
     paths: OnceLock<Paths>,
-    script_names: OnceLock<HashMap<u32, Sym>>,
+    scripts: OnceLock<HashMap<u32, Script>>,
 }
 
 impl Heap {
-    pub fn read(file: String, reader: &mut impl BufRead, progress: &Progress) -> Result<Self> {
+    pub fn read(reader: &mut impl BufRead, progress: &Progress) -> Result<Self> {
         let mut graph = reader::read(reader, progress)?;
         progress.stage("Finding detached nodes")?;
         detached::mark(&mut graph);
         Ok(Self {
-            file,
             graph,
             distances: OnceLock::new(),
             classes: OnceLock::new(),
@@ -65,7 +67,7 @@ impl Heap {
             class_totals: OnceLock::new(),
             retainers: OnceLock::new(),
             paths: OnceLock::new(),
-            script_names: OnceLock::new(),
+            scripts: OnceLock::new(),
         })
     }
 
@@ -74,8 +76,7 @@ impl Heap {
         let json = br#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
             "node_types":[["synthetic"]],"edge_fields":[],"edge_types":[]},"node_count":1,"edge_count":0},
             "nodes":[0,0,1,0,0],"strings":[""]}"#;
-        Self::read(String::new(), &mut &json[..], &Progress::default())
-            .expect("the snapshot is a constant")
+        Self::read(&mut &json[..], &Progress::default()).expect("the snapshot is a constant")
     }
 
     /// Runs every analysis that the explorer needs, so that no key press has to wait for one.
@@ -91,7 +92,7 @@ impl Heap {
             });
             self.retainers(self.graph.root);
             self.classes().members(ClassId::at(0));
-            self.script_names();
+            self.scripts();
         });
         Ok(())
     }

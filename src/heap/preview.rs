@@ -1,11 +1,10 @@
-//! What to call a node, and where its code is.
+//! What to call a node.
 
 use std::borrow::Cow;
 
 use super::plain_objects::is_plain;
-use super::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
+use super::{EdgeId, EdgeKind, Heap, NodeId, NodeKind};
 use crate::base::text::{clip, list_some};
-use crate::base::{HashMap, Sym};
 
 /// About what a wide row can show. No further piece of a concatenation is added after this.
 const STRING_PREVIEW_BYTES: usize = 200;
@@ -108,45 +107,4 @@ impl Heap {
             Some(text + "…")
         }
     }
-
-    /// Where a closure, or an object's constructor, starts: script, line and column, from 1.
-    pub fn position(&self, node: NodeId) -> Option<(&str, u32, u32)> {
-        let location = self.graph.location(node)?;
-        let name = &self.graph.strings[*self.script_names().get(&location.script_id)?];
-        let name = name
-            .strip_prefix("system / Script")
-            .map_or(name, |rest| rest.trim_start_matches(" / "));
-        Some((
-            name,
-            location.line.checked_add(1)?,
-            location.column.checked_add(1)?,
-        ))
-        .filter(|_| !name.is_empty())
-    }
-
-    /// A location has only the script's id. Any closure with that id leads to the script's own node.
-    pub(super) fn script_names(&self) -> &HashMap<u32, Sym> {
-        self.script_names
-            .get_or_init(|| find_script_names(&self.graph))
-    }
-}
-
-fn find_script_names(graph: &Graph) -> HashMap<u32, Sym> {
-    let mut names = HashMap::new();
-    for location in &graph.locations {
-        let may_name_new_script = graph.kind(location.node) == NodeKind::Closure
-            && !names.contains_key(&location.script_id);
-        if may_name_new_script && let Some(script) = script_of(graph, location.node) {
-            names.insert(location.script_id, graph.names[script]);
-        }
-    }
-    names
-}
-
-/// The name of the edge to the script depends on V8's version.
-fn script_of(graph: &Graph, closure: NodeId) -> Option<NodeId> {
-    let shared = graph.follow(closure, EdgeKind::Internal, "shared")?;
-    graph
-        .follow(shared, EdgeKind::Internal, "script")
-        .or_else(|| graph.follow(shared, EdgeKind::Internal, "script_or_debug_info"))
 }

@@ -15,6 +15,22 @@ pub struct Statistics {
     pub system: u64,
 }
 
+impl Statistics {
+    /// Parts that do not overlap, and add up to the total.
+    pub fn by_kind(&self) -> [(&'static str, u64); 7] {
+        let named = self.native + self.code + self.strings + self.js_arrays + self.system;
+        [
+            ("code", self.code),
+            ("strings", self.strings),
+            ("JS arrays", self.js_arrays),
+            ("typed arrays", self.typed_arrays),
+            ("other native", self.native - self.typed_arrays),
+            ("system", self.system),
+            ("other objects", self.total.saturating_sub(named)),
+        ]
+    }
+}
+
 impl Graph {
     pub fn statistics(&self) -> Statistics {
         let entering_edges = self.count_entering_edges();

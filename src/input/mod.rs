@@ -1,7 +1,7 @@
 //! From a file, a pipe or the demo to bytes, lines and trace events, with progress and warnings on the way.
 
 mod blocks;
-mod format;
+mod container;
 mod lines;
 mod progress;
 mod source;
@@ -9,7 +9,7 @@ mod store;
 pub mod trace;
 mod warnings;
 
-pub use format::Format;
+pub use container::Container;
 pub use lines::{Line, MAX_RECORD_BYTES, for_each_line};
 pub use progress::{Progress, Status};
 pub use source::{FileStamp, Input, Source, Unreadable};

@@ -1,37 +1,76 @@
 //! Everything that was read from a set of files.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::base::text::file_name;
+use super::pairing::{Pairs, Partners};
+use super::{Data, File};
 use crate::counters::Counters;
 use crate::gc::GcStats;
-use crate::heap::Heap;
-use crate::input::{FileStamp, Warnings};
-use crate::v8log::Log;
 
 /// Immutable once the loader has handed it over.
 pub struct Capture {
-    /// Never empty.
-    pub files: Vec<FileInfo>,
-    /// One for each isolate.
-    pub logs: Vec<Arc<Log>>,
+    /// In the order of reading. Never empty.
+    pub files: Vec<Arc<File>>,
     pub gc: Arc<GcStats>,
-    pub counters: Counters,
-    pub heaps: Vec<Arc<Heap>>,
+    pub counters: Arc<Counters>,
+    /// Indices of `files`.
+    pub(super) ranking: Vec<usize>,
+    /// From each log to a profile of the same thread in another run.
+    pub(super) clean_profiles: OnceLock<Pairs>,
 }
 
-pub struct FileInfo {
-    pub name: String,
-    /// What the file holds, in words.
-    pub contents: String,
-    pub warnings: Warnings,
-    pub stamp: Option<FileStamp>,
+impl Capture {
+    /// Files that were named keep their order. In a folder the main isolate and the last snapshot come first.
+    pub fn ranked_files(&self) -> impl Iterator<Item = &Arc<File>> {
+        self.ranking.iter().map(|&index| &self.files[index])
+    }
+
+    pub fn files_with(&self, data: Data) -> impl Iterator<Item = &Arc<File>> {
+        self.ranked_files().filter(move |file| file.has(data))
+    }
+
+    pub fn has(&self, data: Data) -> bool {
+        match data {
+            Data::Anything => true,
+            Data::ObjectStats => !self.gc.isolates.is_empty(),
+            Data::Pauses => !self.gc.pauses.is_empty(),
+            Data::Zones => !self.gc.zones.is_empty(),
+            Data::RuntimeCalls => !self.counters.call_tables.is_empty(),
+            Data::CounterDump => !self.counters.dumped.is_empty(),
+            _ => self.files_with(data).next().is_some(),
+        }
+    }
+
+    /// The profile that shows where the time of this log's thread goes.
+    pub fn clean_profile_of(&self, log: &File) -> Option<&Arc<File>> {
+        let pairs = self.clean_profiles();
+        Some(&self.files[pairs.partner_of(self.index_of(log)?)?])
+    }
+
+    /// The log whose events go with this profile.
+    pub fn log_of(&self, clean_profile: &File) -> Option<&Arc<File>> {
+        self.files_with(Data::Events).find(|log| {
+            self.clean_profile_of(log)
+                .is_some_and(|own| **own == *clean_profile)
+        })
+    }
+
+    fn clean_profiles(&self) -> &Pairs {
+        self.clean_profiles
+            .get_or_init(|| Pairs::of_logs_and_profiles(self))
+    }
+
+    pub(super) fn index_of(&self, file: &File) -> Option<usize> {
+        self.files.iter().position(|own| **own == *file)
+    }
 }
 
+/// A capture, and what it is compared with.
 #[derive(Clone)]
 pub struct Loaded {
     pub capture: Arc<Capture>,
     pub baseline: Option<Arc<Capture>>,
+    pub(super) partners: Arc<Partners>,
 }
 
 impl Loaded {
@@ -39,18 +78,41 @@ impl Loaded {
         std::iter::once(&self.capture).chain(&self.baseline)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &FileInfo> {
+    /// The baseline's come last.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<File>> {
         self.captures().flat_map(|capture| &capture.files)
+    }
+
+    pub fn baseline_with(&self, data: Data) -> Option<&Arc<Capture>> {
+        self.baseline.as_ref().filter(|baseline| baseline.has(data))
+    }
+
+    pub fn is_of_baseline(&self, file: &File) -> bool {
+        self.baseline
+            .as_ref()
+            .is_some_and(|baseline| baseline.index_of(file).is_some())
+    }
+
+    /// The baseline's file that this one's data is compared with, if it has such data too.
+    pub fn partner(&self, file: &File, data: Data) -> Option<&Arc<File>> {
+        self.paired_with(file, data)
+            .filter(|partner| partner.has(data))
+    }
+
+    /// The baseline's file of the same thread or process, whether or not that has such data.
+    pub fn paired_with(&self, file: &File, data: Data) -> Option<&Arc<File>> {
+        let index = self
+            .partners
+            .for_data(data)
+            .partner_of(self.capture.index_of(file)?)?;
+        Some(&self.baseline.as_ref()?.files[index])
     }
 
     /// Says so if a file is no longer what was read.
     pub fn change_on_disk(&self) -> Option<String> {
         self.files().find_map(|file| {
-            Some(format!(
-                "{} {}",
-                file_name(&file.name),
-                file.stamp.as_ref()?.change()?
-            ))
+            let change = file.stamp.as_ref()?.change()?;
+            Some(format!("{} {change}", file.short_name()))
         })
     }
 }

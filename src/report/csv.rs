@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Report, ReportColumn};
+use super::{OutputFormat, Report, ReportColumn};
 use crate::base::text::printable;
 use crate::table::Cell;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let columns = report.columns(Format::Csv);
+    let columns = report.columns(OutputFormat::Csv);
     let mut writer = csv::Writer::from_writer(out);
     let header = columns.iter().map(ReportColumn::key);
     writer.write_record(header).map_err(to_io_error)?;

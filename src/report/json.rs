@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use serde::Serializer as _;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::{Format, Report};
+use super::{OutputFormat, Report};
 use crate::base::text::is_control;
 use crate::table::Cell;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let columns = report.columns(Format::Json);
+    let columns = report.columns(OutputFormat::Json);
     let labels: Vec<_> = columns
         .iter()
         .map(|column| format!("\"{}\":", column.key()))

@@ -8,13 +8,13 @@ mod text;
 
 use std::io::{self, Write};
 
-use crate::table::{Arrangement, Audience, Cell, Column, RowId, Shape};
+use crate::table::{Arrangement, Audience, Cell, Column, RowId, Structure};
 
 /// A report can have millions of rows, so it is written in large pieces.
 const BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// Aligned columns with units, for people
     Table,
     /// One array of row objects, with raw integers
@@ -61,19 +61,19 @@ impl<'a> Report<'a> {
         self.rows.len()
     }
 
-    pub fn write(&self, format: Format, out: impl Write) -> io::Result<()> {
+    pub fn write(&self, format: OutputFormat, out: impl Write) -> io::Result<()> {
         let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, out);
         match format {
-            Format::Table => text::write(self, &mut out),
-            Format::Json => json::write(self, &mut out),
-            Format::Csv => csv::write(self, &mut out),
+            OutputFormat::Table => text::write(self, &mut out),
+            OutputFormat::Json => json::write(self, &mut out),
+            OutputFormat::Csv => csv::write(self, &mut out),
         }?;
         out.flush()
     }
 
-    fn columns(&self, format: Format) -> Vec<ReportColumn> {
+    fn columns(&self, format: OutputFormat) -> Vec<ReportColumn> {
         let rows = &self.arrangement.rows;
-        let is_for_programs = format != Format::Table;
+        let is_for_programs = format != OutputFormat::Table;
         let mut columns = Vec::new();
         for (index, column) in rows.columns().iter().enumerate() {
             let is_written = match column.audience {
@@ -88,7 +88,8 @@ impl<'a> Report<'a> {
                 });
             }
         }
-        let lacks_depth = rows.shape() != Shape::Flat && rows.column_named("depth").is_none();
+        let lacks_depth =
+            rows.structure() != Structure::Flat && rows.column_named("depth").is_none();
         if is_for_programs && lacks_depth {
             columns.push(ReportColumn {
                 column: Column::plain("depth"),

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::*;
 use crate::table::{List, Query};
 
-fn written(format: Format) -> String {
+fn written(format: OutputFormat) -> String {
     let table = List::<_, _, ()>::tree(
         (),
         [
@@ -18,7 +18,7 @@ fn written(format: Format) -> String {
     });
     let mut out = Vec::new();
     Report::new(
-        &Arrangement::new(Arc::new(table), Query::default(), &|| false),
+        &Arrangement::new(Arc::new(table), Query::default()),
         usize::MAX,
     )
     .write(format, &mut out)
@@ -33,7 +33,10 @@ fn a_table_lines_up_wide_characters_and_shows_controls() {
         "=cmd()                   -2.0 KiB",
         r"  日本\x1b[1m\x9b\u202e       7 B",
     ];
-    assert_eq!(written(Format::Table).lines().collect::<Vec<_>>(), expected);
+    assert_eq!(
+        written(OutputFormat::Table).lines().collect::<Vec<_>>(),
+        expected
+    );
 }
 
 #[test]
@@ -44,13 +47,16 @@ fn json_keeps_controls_as_escapes() {
         r#"{"name":"日本\u001b[1m\u009b\u202e","bytes":7,"depth":1}"#,
         "]",
     ];
-    assert_eq!(written(Format::Json).lines().collect::<Vec<_>>(), expected);
+    assert_eq!(
+        written(OutputFormat::Json).lines().collect::<Vec<_>>(),
+        expected
+    );
 }
 
 #[test]
 fn a_csv_cell_is_no_formula_but_a_number_keeps_its_sign() {
     assert_eq!(
-        written(Format::Csv),
+        written(OutputFormat::Csv),
         "name,bytes,depth\n'=cmd(),-2048,0\n日本\\x1b[1m\\x9b\\u202e,7,1\n"
     );
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Report, ReportColumn, ReportRow};
+use super::{OutputFormat, Report, ReportColumn, ReportRow};
 use crate::base::text::width;
 
 /// A longer cell is printed whole, and pushes its own row out of line.
@@ -12,7 +12,7 @@ const DEEPEST_INDENT: usize = 24;
 const COLUMN_GAP: &str = "  ";
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let columns = report.columns(Format::Table);
+    let columns = report.columns(OutputFormat::Table);
     let header: Vec<_> = columns
         .iter()
         .map(|column| column.key().to_owned())

@@ -1,111 +1,91 @@
 //! Rows as a query orders and filters them.
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
-
-use super::rows::{unsorted_children, walk};
-use super::{Audience, Cell, Matcher, RowId, Rows};
-use crate::base::{HashMap, HashSet};
+use super::rows::{children_of, walk};
+use super::{Cell, Matches, Query, RowId, Rows};
+use crate::base::{Cancellation, HashMap};
 
 /// More siblings than this take too long to sort between a key and its frame.
 const MOST_SIBLINGS_AT_ONCE: usize = 5000;
-const ROWS_PER_CANCEL_CHECK: usize = 4096;
-
-/// Keys and flags build the same query.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Query {
-    pub filter: String,
-    pub sort: Option<Sort>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sort {
-    pub key: String,
-    /// Against the column's natural order, in which text rises and quantities fall.
-    pub is_reversed: bool,
-}
-
-impl std::str::FromStr for Sort {
-    type Err = std::convert::Infallible;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(Self {
-            key: text.trim_start_matches('-').to_owned(),
-            is_reversed: text.starts_with('-'),
-        })
-    }
-}
 
 pub struct Arrangement {
     pub rows: Arc<dyn Rows>,
     pub query: Query,
-    /// The column, and whether it falls.
-    pub order: Option<(usize, bool)>,
+    pub order: Option<Order>,
     pub matches: Option<Matches>,
     /// Long lists of children that a worker has put in order.
     prepared: Mutex<HashMap<RowId, Arc<[RowId]>>>,
+    /// Set once another arrangement has been asked for. This one stays on the screen until then, so only the sorts
+    /// that belong on a worker stop.
+    cancellation: Cancellation,
 }
 
-#[derive(Default)]
-pub struct Matches {
-    rows: HashSet<RowId>,
-    ancestors: HashSet<RowId>,
-    /// The path to the row with the highest score.
-    pub best: Vec<RowId>,
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub column: usize,
+    pub falls: bool,
 }
 
-impl Matches {
-    pub fn count(&self) -> usize {
-        self.rows.len()
-    }
-}
-
-impl Query {
-    /// Fails if the rows have no such column to sort by.
-    pub fn check(&self, rows: &dyn Rows) -> Result<()> {
-        let Some(sort) = &self.sort else {
-            return Ok(());
-        };
-        let public = rows
+impl Order {
+    fn of(rows: &dyn Rows, query: &Query) -> Option<Self> {
+        if let Some(sort) = &query.sort
+            && let Some(column) = rows.column_named(&sort.key)
+        {
+            return Some(Self {
+                column,
+                falls: falls_by_nature(rows, column) != sort.is_reversed,
+            });
+        }
+        let column = rows
             .columns()
             .iter()
-            .filter(|column| !matches!(column.audience, Audience::Screen | Audience::Nobody));
-        let keys = public
-            .map(|column| column.key.as_str())
-            .collect::<Vec<_>>()
-            .join(", ");
-        rows.column_named(&sort.key)
-            .map(drop)
-            .with_context(|| format!("no column `{}` to sort by; there are: {keys}", sort.key))
+            .position(|column| column.is_default_sort)?;
+        Some(Self {
+            column,
+            falls: falls_by_nature(rows, column),
+        })
     }
+
+    /// Null comes last in either direction.
+    fn compare(self, a: &Cell, b: &Cell) -> Ordering {
+        match (a, b) {
+            (Cell::Null, Cell::Null) => Ordering::Equal,
+            (Cell::Null, _) => Ordering::Greater,
+            (_, Cell::Null) => Ordering::Less,
+            _ if self.falls => b.compare(a),
+            _ => a.compare(b),
+        }
+    }
+}
+
+/// Quantities and ranks are most significant at the top; names, times and lines read from the start.
+fn falls_by_nature(rows: &dyn Rows, column: usize) -> bool {
+    if rows.columns()[column].notation.is_quantity() {
+        return true;
+    }
+    let first_cell = rows.roots().first().map(|&row| rows.cell(row, column));
+    matches!(first_cell, Some(Cell::Ranked(..) | Cell::Bool(_)))
 }
 
 impl Arrangement {
-    /// Searches all rows, unless `is_cancelled` says that the result is no longer wanted.
-    pub fn new(rows: Arc<dyn Rows>, query: Query, is_cancelled: &dyn Fn() -> bool) -> Self {
-        let asked = query
-            .sort
-            .as_ref()
-            .and_then(|sort| Some((rows.column_named(&sort.key)?, sort.is_reversed)));
-        let by_default = || {
-            rows.columns()
-                .iter()
-                .position(|column| column.is_default_sort)
-                .map(|column| (column, false))
-        };
-        let order = asked
-            .or_else(by_default)
-            .map(|(column, is_reversed)| (column, falls_by_nature(&*rows, column) != is_reversed));
-        let matches =
-            (!query.filter.trim().is_empty()).then(|| search(&*rows, &query.filter, is_cancelled));
+    /// For work that nothing cancels.
+    pub fn new(rows: Arc<dyn Rows>, query: Query) -> Self {
+        Self::cancellable(rows, query, Cancellation::default())
+    }
+
+    /// Searches all rows.
+    pub fn cancellable(rows: Arc<dyn Rows>, query: Query, cancellation: Cancellation) -> Self {
+        let is_searching = !query.filter.trim().is_empty();
         Self {
+            order: Order::of(&*rows, &query),
+            matches: is_searching.then(|| Matches::search(&*rows, &query.filter, &cancellation)),
             rows,
             query,
-            order,
-            matches,
             prepared: Mutex::default(),
+            cancellation,
         }
     }
 
@@ -113,33 +93,37 @@ impl Arrangement {
     pub fn leads_to_match(&self, row: RowId) -> bool {
         self.matches
             .as_ref()
-            .is_some_and(|matches| matches.ancestors.contains(&row))
+            .is_some_and(|matches| matches.lie_below(row))
     }
 
     /// Of the roots, if `parent` is `None`.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
-        let mut children = unsorted_children(&*self.rows)(parent);
-        if let Some(matches) = self
-            .matches
-            .as_ref()
-            .filter(|_| parent.is_none_or(|row| self.leads_to_match(row)))
+        let mut children = children_of(&*self.rows, parent);
+        if let Some(matches) = &self.matches
+            && parent.is_none_or(|row| matches.lie_below(row))
         {
-            children.retain(|row| matches.rows.contains(row) || matches.ancestors.contains(row));
+            children.retain(|&row| matches.contains(row) || matches.lie_below(row));
         }
-        if let Some((column, falls)) = self.order.filter(|_| children.len() > 1) {
-            let mut keyed: Vec<_> = children
-                .iter()
-                .map(|&row| (self.rows.cell(row, column), row))
-                .collect();
-            let is_null = |cell: &Cell| matches!(cell, Cell::Null);
-            keyed.sort_by(|(a, _), (b, _)| {
-                is_null(a)
-                    .cmp(&is_null(b))
-                    .then_with(|| if falls { b.compare(a) } else { a.compare(b) })
-            });
-            children = keyed.into_iter().map(|(_, row)| row).collect();
+        match self.order {
+            Some(order) if children.len() > MOST_SIBLINGS_AT_ONCE => {
+                self.sorted(&children, order, &self.cancellation)
+            }
+            Some(order) if children.len() > 1 => {
+                self.sorted(&children, order, &Cancellation::default())
+            }
+            _ => children,
         }
-        children
+    }
+
+    fn sorted(&self, rows: &[RowId], order: Order, cancellation: &Cancellation) -> Vec<RowId> {
+        let mut keyed = Vec::with_capacity(rows.len());
+        keyed.extend(
+            cancellation
+                .watch(rows)
+                .map(|&row| (self.rows.cell(row, order.column), row)),
+        );
+        cancellation.sort_by(&mut keyed, |(a, _), (b, _)| order.compare(a, b));
+        keyed.into_iter().map(|(_, row)| row).collect()
     }
 
     /// `None` if there are too many to order now, and `prepare` has not run.
@@ -147,78 +131,42 @@ impl Arrangement {
         if self.rows.child_count(row) <= MOST_SIBLINGS_AT_ONCE {
             return Some(self.children(Some(row)).into());
         }
-        self.prepared
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&row)
-            .cloned()
+        self.prepared().get(&row).cloned()
     }
 
     pub fn prepare(&self, row: RowId) {
-        if self.rows.child_count(row) > MOST_SIBLINGS_AT_ONCE && self.ready_children(row).is_none()
+        if self.rows.child_count(row) <= MOST_SIBLINGS_AT_ONCE || self.prepared().contains_key(&row)
         {
-            let children = self.children(Some(row)).into();
-            self.prepared
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(row, children);
+            return;
+        }
+        let children = self.children(Some(row));
+        if !self.cancellation.is_cancelled() {
+            self.prepared().insert(row, children.into());
+        }
+    }
+
+    fn prepared(&self) -> MutexGuard<'_, HashMap<RowId, Arc<[RowId]>>> {
+        self.prepared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        match &self.matches {
+            Some(matches) => matches.count() == 0,
+            None => self.rows.roots().is_empty(),
         }
     }
 
     /// Up to `limit` rows in order, each with its depth.
     pub fn flattened(&self, limit: usize) -> Vec<(RowId, usize)> {
         let mut flat = Vec::new();
-        let visit = |path: &[RowId]| match path {
-            [above @ .., row] if flat.len() < limit => {
-                flat.push((*row, above.len()));
-                ControlFlow::Continue(())
+        let visit = |above: &[RowId], row: RowId| {
+            if flat.len() == limit {
+                return ControlFlow::Break(());
             }
-            _ => ControlFlow::Break(()),
+            flat.push((row, above.len()));
+            ControlFlow::Continue(())
         };
-        walk(self.rows.shape(), |parent| self.children(parent), visit);
+        walk(self.rows.structure(), |parent| self.children(parent), visit);
         flat
     }
-}
-
-/// Quantities and ranks are most significant at the top; names, times and lines read from the start.
-fn falls_by_nature(rows: &dyn Rows, column: usize) -> bool {
-    use super::Format::{Bar, Bytes, Count, Micros, Percent};
-    let is_ranked = || {
-        rows.roots()
-            .first()
-            .is_some_and(|&row| matches!(rows.cell(row, column), Cell::Ranked(..) | Cell::Bool(_)))
-    };
-    matches!(
-        rows.columns()[column].format,
-        Bar | Count | Bytes | Micros | Percent
-    ) || is_ranked()
-}
-
-fn search(rows: &dyn Rows, filter: &str, is_cancelled: &dyn Fn() -> bool) -> Matches {
-    let (mut matcher, mut matches) = (Matcher::new(filter), Matches::default());
-    let (mut visited, mut best) = (0, None);
-    // How much of the current path is known to lead to a match, so that a deep path is not marked again and again.
-    let mut marked = 0;
-    walk(rows.shape(), unsorted_children(rows), |path| {
-        visited += 1;
-        let Some((&row, above)) = path
-            .split_last()
-            .filter(|_| visited % ROWS_PER_CANCEL_CHECK != 0 || !is_cancelled())
-        else {
-            return ControlFlow::Break(());
-        };
-        marked = above.len().min(marked);
-        rows.offer(row, &mut matcher);
-        if let Some(score) = matcher.finish_row() {
-            matches.rows.insert(row);
-            matches.ancestors.extend(&above[marked..]);
-            marked = above.len();
-            let rank = Some((score, std::cmp::Reverse(path.len())));
-            if rank > best {
-                (best, matches.best) = (rank, path.to_vec());
-            }
-        }
-        ControlFlow::Continue(())
-    });
-    matches
 }

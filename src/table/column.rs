@@ -8,8 +8,9 @@ use crate::base::{text, units};
 /// No screen is wider, and a cell can hold a 10 MB line.
 const WIDEST_TEXT: usize = 1000;
 
+/// How a column's cells are written for people.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub enum Notation {
     Text,
     /// Text whose end matters most.
     Path,
@@ -43,7 +44,17 @@ pub enum Audience {
     Nobody,
 }
 
-/// One meaning a colour.
+/// What the row of a group shows for its members' cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Total {
+    Blank,
+    Sum,
+    Highest,
+    /// The value belongs to something that several rows share, which the column with this key names. Each counts once.
+    SumOncePer(&'static str),
+}
+
+/// Each has one meaning and one colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tone {
     #[default]
@@ -63,8 +74,9 @@ pub enum Tone {
 pub struct Column {
     pub key: String,
     pub title: String,
-    pub format: Format,
+    pub notation: Notation,
     pub audience: Audience,
+    pub total: Total,
     /// Gives way first on a narrow screen.
     pub is_minor: bool,
     /// Takes the row's tone.
@@ -75,64 +87,72 @@ pub struct Column {
     pub is_default_sort: bool,
     /// Tells which row of a baseline is the same.
     pub is_identity: bool,
-    /// Is summed in a group, and compared with a baseline.
+    /// Is compared with a baseline.
     pub is_measure: bool,
     pub is_signed: bool,
 }
 
-macro_rules! constructors {
-    ($($name:ident => $format:ident),*) => {$(
-        pub fn $name(key: &str) -> Self {
-            Self::new(key, Format::$format)
-        }
-    )*};
-}
-
-macro_rules! options {
-    ($($name:ident => $field:ident: $value:expr),*) => {$(
-        pub fn $name(self) -> Self {
-            Self { $field: $value, ..self }
-        }
-    )*};
-}
-
 impl Column {
-    /// The title follows from the key: `over_allocated_bytes` is "Over allocated".
-    pub fn new(key: &str, format: Format) -> Self {
-        let mut title = key
-            .strip_suffix("_bytes")
-            .or(key.strip_suffix("_us"))
-            .unwrap_or(key)
-            .replace('_', " ");
-        title
-            .get_mut(..1)
-            .into_iter()
-            .for_each(str::make_ascii_uppercase);
-        let (is_minor, is_toned, is_flexible, is_default_sort, is_identity, is_measure, is_signed) =
-            Default::default();
-        let (key, audience) = (key.to_owned(), Audience::Everyone);
+    pub fn new(key: &str, notation: Notation) -> Self {
         Self {
-            key,
-            title,
-            format,
-            audience,
-            is_minor,
-            is_toned,
-            is_flexible,
-            is_default_sort,
-            is_identity,
-            is_measure,
-            is_signed,
+            key: key.to_owned(),
+            title: title_of(key),
+            notation,
+            audience: Audience::Everyone,
+            total: Total::Blank,
+            is_minor: false,
+            is_toned: false,
+            is_flexible: false,
+            is_default_sort: false,
+            is_identity: false,
+            is_measure: false,
+            is_signed: false,
         }
     }
 
-    constructors!(text => Text, path => Path, plain => Plain, id => Id, count => Count, bytes => Bytes);
-    constructors!(micros => Micros, moment => Moment, percent => Percent);
-    options!(minor => is_minor: true, toned => is_toned: true, flexible => is_flexible: true);
-    options!(sorted => is_default_sort: true, identity => is_identity: true, measure => is_measure: true);
-    options!(signed => is_signed: true, screen_only => audience: Audience::Screen);
-    options!(reports_only => audience: Audience::Reports, data_only => audience: Audience::Data);
-    options!(hidden => audience: Audience::Nobody);
+    pub fn text(key: &str) -> Self {
+        Self::new(key, Notation::Text)
+    }
+
+    pub fn path(key: &str) -> Self {
+        Self::new(key, Notation::Path)
+    }
+
+    pub fn plain(key: &str) -> Self {
+        Self::new(key, Notation::Plain)
+    }
+
+    pub fn id(key: &str) -> Self {
+        Self::new(key, Notation::Id)
+    }
+
+    pub fn count(key: &str) -> Self {
+        Self::new(key, Notation::Count)
+    }
+
+    pub fn bytes(key: &str) -> Self {
+        Self::new(key, Notation::Bytes)
+    }
+
+    pub fn micros(key: &str) -> Self {
+        Self::new(key, Notation::Micros)
+    }
+
+    pub fn moment(key: &str) -> Self {
+        Self::new(key, Notation::Moment)
+    }
+
+    pub fn percent(key: &str) -> Self {
+        Self::new(key, Notation::Percent)
+    }
+
+    /// An untitled bar, on the screen alone.
+    pub fn bar() -> Self {
+        Self::new("bar", Notation::Bar)
+            .titled("")
+            .screen_only()
+            .totalled(Total::Sum)
+    }
 
     pub fn titled(self, title: &str) -> Self {
         Self {
@@ -141,16 +161,111 @@ impl Column {
         }
     }
 
+    pub fn totalled(self, total: Total) -> Self {
+        Self { total, ..self }
+    }
+
+    /// A quantity that is compared with a baseline, and summed in a group.
+    pub fn measure(self) -> Self {
+        Self {
+            is_measure: true,
+            total: Total::Sum,
+            ..self
+        }
+    }
+
+    pub fn sorted(self) -> Self {
+        self.sorted_if(true)
+    }
+
+    pub fn sorted_if(self, is_default_sort: bool) -> Self {
+        Self {
+            is_default_sort,
+            ..self
+        }
+    }
+
+    pub fn minor(self) -> Self {
+        Self {
+            is_minor: true,
+            ..self
+        }
+    }
+
+    pub fn toned(self) -> Self {
+        Self {
+            is_toned: true,
+            ..self
+        }
+    }
+
+    pub fn flexible(self) -> Self {
+        Self {
+            is_flexible: true,
+            ..self
+        }
+    }
+
+    pub fn identity(self) -> Self {
+        Self {
+            is_identity: true,
+            ..self
+        }
+    }
+
+    pub fn signed(self) -> Self {
+        Self {
+            is_signed: true,
+            ..self
+        }
+    }
+
+    pub fn screen_only(self) -> Self {
+        Self {
+            audience: Audience::Screen,
+            ..self
+        }
+    }
+
+    pub fn reports_only(self) -> Self {
+        Self {
+            audience: Audience::Reports,
+            ..self
+        }
+    }
+
+    pub fn data_only(self) -> Self {
+        Self {
+            audience: Audience::Data,
+            ..self
+        }
+    }
+
+    pub fn hidden(self) -> Self {
+        Self {
+            audience: Audience::Nobody,
+            ..self
+        }
+    }
+
     pub fn is_on_screen(&self) -> bool {
         matches!(self.audience, Audience::Everyone | Audience::Screen)
     }
 
+    /// Whether its key is a contract.
+    pub fn is_public(&self) -> bool {
+        !matches!(self.audience, Audience::Screen | Audience::Nobody)
+    }
+
     pub fn is_text(&self) -> bool {
-        matches!(self.format, Format::Text | Format::Path | Format::Trail)
+        matches!(
+            self.notation,
+            Notation::Text | Notation::Path | Notation::Trail
+        )
     }
 
     pub fn is_picture(&self) -> bool {
-        matches!(self.format, Format::Drawing | Format::Bar)
+        matches!(self.notation, Notation::Drawing | Notation::Bar)
     }
 
     pub fn is_number(&self) -> bool {
@@ -161,16 +276,16 @@ impl Column {
     pub fn show<'a>(&self, cell: &'a Cell) -> Cow<'a, str> {
         match *cell {
             Cell::Int(value) => {
-                let sign = if self.is_signed && value > 0 { "+" } else { "" };
-                format!("{sign}{}", self.format.show(value)).into()
+                format!("{}{}", self.sign(value > 0), self.notation.show(value)).into()
             }
-            Cell::Float(value) => match self.format {
-                Format::Percent => units::percent(value),
-                Format::Micros => units::micros(value),
-                _ => format!("{value:.1}"),
-            }
+            Cell::Float(value) => format!(
+                "{}{}",
+                self.sign(value > 0.0),
+                self.notation.show_fraction(value)
+            )
             .into(),
-            Cell::Bool(value) => if value { "yes" } else { "no" }.into(),
+            Cell::Bool(true) => "yes".into(),
+            Cell::Bool(false) => "no".into(),
             _ => match cell.as_text() {
                 Some(whole) if whole.len() <= WIDEST_TEXT => text::printable(whole),
                 Some(long) => text::printable(&text::clip(long, WIDEST_TEXT))
@@ -180,9 +295,30 @@ impl Column {
             },
         }
     }
+
+    fn sign(&self, is_positive: bool) -> &'static str {
+        if self.is_signed && is_positive {
+            "+"
+        } else {
+            ""
+        }
+    }
 }
 
-impl Format {
+/// `over_allocated_bytes` is "Over allocated".
+fn title_of(key: &str) -> String {
+    let without_unit = key
+        .strip_suffix("_bytes")
+        .or(key.strip_suffix("_us"))
+        .unwrap_or(key);
+    let mut title = without_unit.replace('_', " ");
+    if let Some(first) = title.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    title
+}
+
+impl Notation {
     pub fn show(self, value: i128) -> String {
         match self {
             Self::Count => units::count(value),
@@ -192,5 +328,20 @@ impl Format {
             Self::Id => format!("@{value}"),
             _ => value.to_string(),
         }
+    }
+
+    fn show_fraction(self, value: f64) -> String {
+        match self {
+            Self::Percent => units::percent(value),
+            Self::Micros => units::micros(value),
+            _ => format!("{value:.1}"),
+        }
+    }
+
+    pub fn is_quantity(self) -> bool {
+        matches!(
+            self,
+            Self::Bar | Self::Count | Self::Bytes | Self::Micros | Self::Percent
+        )
     }
 }

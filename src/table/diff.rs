@@ -1,192 +1,257 @@
 //! Any table against its baseline.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use super::rows::{unsorted_children, walk};
-use super::{Cell, Column, Format, Linked, List, RowId, Rows, Shape, Tone};
-use crate::base::{HashMap, group_in_order, stable_hash};
+use super::rows::{children_of, walk};
+use super::{Cell, Column, Linked, List, Notation, RowId, Rows, Structure, Tone};
+use crate::base::{Cancellation, Change, HashMap, group_in_order, stable_hash};
 
-struct Row<Subject> {
+pub struct Comparison<'a> {
+    /// `None` for a file that has no partner. It gets the same columns, with null in them.
+    pub old: Option<&'a dyn Rows>,
+    pub leaves_out_same: bool,
+    pub cancellation: &'a Cancellation,
+}
+
+struct ComparedRow<Subject> {
+    identity: RowIdentity,
     cells: Vec<Cell<'static>>,
-    /// One for each measure.
-    deltas: Vec<Option<i128>>,
-    change: &'static str,
+    /// One for each column. Null but for measures.
+    deltas: Vec<Cell<'static>>,
+    change: Option<Change>,
     subject: Option<Subject>,
     tone: Tone,
 }
 
-/// A row of one side, with what it is matched by.
-struct Entry {
-    row: RowId,
-    identity: u64,
+/// What a row is matched by: a hash of its identity columns and its parents'.
+#[derive(Clone, Copy)]
+struct RowIdentity {
+    own: u64,
     parent: Option<u64>,
 }
 
-/// The rows of `new`, then those that only `old` has, with a `KEY_delta` after each measure and a column `change`.
-///
-/// Rows match by their identity columns and their parents'. Rows that share those are paired in order of line, so
-/// that moved lines make no difference.
-pub fn diff<Subject: Clone + Send + Sync + 'static>(
-    new: &dyn Linked<Subject>,
-    old: &dyn Rows,
-    only_changed: bool,
-) -> impl Linked<Subject> + use<Subject> {
-    let columns = new.columns();
-    let measures: Vec<_> = (0..columns.len())
-        .filter(|&index| columns[index].is_measure)
-        .collect();
-    let (new_entries, old_entries) = (entries(new), entries(old));
-    let mut unmatched: HashMap<_, _> = old_entries
-        .iter()
-        .map(|entry| (entry.identity, entry.row))
-        .collect();
-    let mut rows = Vec::new();
-    for entry in &new_entries {
-        let before = unmatched.remove(&entry.identity);
-        let delta = |&column: &usize| {
-            Some(
-                new.cell(entry.row, column).as_int()?
-                    - before.map_or(Some(0), |row| old.cell(row, column).as_int())?,
-            )
-        };
-        let deltas: Vec<_> = measures.iter().map(delta).collect();
-        let is_same = deltas.iter().flatten().all(|&delta| delta == 0);
-        let change = before.map_or("new", |_| if is_same { "same" } else { "changed" });
-        let cells = (0..columns.len())
-            .map(|column| new.cell(entry.row, column).into_owned())
-            .collect();
-        rows.push((
-            entry,
-            Row {
-                cells,
-                deltas,
-                change,
-                subject: new.subject(entry.row),
-                tone: new.tone(entry.row),
-            },
-        ));
-    }
-    for entry in old_entries
-        .iter()
-        .filter(|entry| unmatched.contains_key(&entry.identity))
-    {
-        let cell = |(index, column): (usize, &Column)| match column.format {
-            _ if column.is_measure => Cell::Int(0),
-            Format::Text | Format::Path | Format::Plain => old.cell(entry.row, index).into_owned(),
-            _ if column.is_identity => old.cell(entry.row, index).into_owned(),
-            _ => Cell::Null,
-        };
-        let deltas = measures
+impl Comparison<'_> {
+    /// The rows of `new`, then those that only the baseline has, with a `KEY_delta` after each measure and a `change`.
+    pub fn of<Subject: Clone + Send + Sync + 'static>(
+        &self,
+        new: &dyn Linked<Subject>,
+    ) -> impl Linked<Subject> + use<Subject> {
+        let old_rows = self
+            .old
+            .map(|old| identify(old, self.cancellation))
+            .unwrap_or_default();
+        let mut unmatched: HashMap<_, _> = old_rows
             .iter()
-            .map(|&column| old.cell(entry.row, column).as_int().map(|value| -value))
+            .map(|&(row, identity)| (identity.own, row))
             .collect();
-        rows.push((
-            entry,
-            Row {
-                cells: columns.iter().enumerate().map(cell).collect(),
-                deltas,
-                change: "gone",
-                subject: None,
-                tone: Tone::Dim,
-            },
-        ));
+        let mut rows = Vec::new();
+        for (row, identity) in self.cancellation.watch(identify(new, self.cancellation)) {
+            rows.push(self.present_row(new, row, identity, unmatched.remove(&identity.own)));
+        }
+        if let Some(old) = self.old {
+            let gone = old_rows
+                .iter()
+                .filter(|(_, identity)| unmatched.contains_key(&identity.own));
+            rows.extend(gone.map(|&(row, identity)| gone_row(old, row, identity)));
+        }
+        if self.leaves_out_same {
+            rows.retain(|row| row.change != Some(Change::Same));
+        }
+        let leading = new
+            .columns()
+            .iter()
+            .position(|column| column.is_measure && column.is_default_sort);
+        if let Some(leading) = leading {
+            rows.sort_by_key(|row| Reverse(row.deltas[leading].as_int().map(i128::abs)));
+        }
+        let list = with_columns(into_list(rows, new.structure()), new.columns());
+        if leading.is_some() {
+            list.unsorted()
+        } else {
+            list
+        }
     }
-    rows.retain(|(_, row)| !only_changed || row.change != "same");
-    let leading = measures
-        .iter()
-        .position(|&column| columns[column].is_default_sort);
-    if let Some(leading) = leading {
-        rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.deltas[leading].map(i128::abs)));
+
+    fn present_row<Subject>(
+        &self,
+        new: &dyn Linked<Subject>,
+        row: RowId,
+        identity: RowIdentity,
+        old_row: Option<RowId>,
+    ) -> ComparedRow<Subject> {
+        let columns = new.columns();
+        let cells: Vec<_> = (0..columns.len())
+            .map(|column| new.cell(row, column).into_owned())
+            .collect();
+        let delta = |column: usize| {
+            let old = self.old?;
+            let before = match old_row {
+                Some(old_row) => old.cell(old_row, column).as_int()?,
+                None => 0,
+            };
+            Some(cells[column].as_int()? - before)
+        };
+        let deltas = of_measures(columns, delta);
+        let has_changed = deltas
+            .iter()
+            .any(|delta| delta.as_int().is_some_and(|delta| delta != 0));
+        let change = match (self.old, old_row) {
+            (None, _) => None,
+            (Some(_), None) => Some(Change::New),
+            (Some(_), Some(_)) if has_changed => Some(Change::Changed),
+            (Some(_), Some(_)) => Some(Change::Same),
+        };
+        ComparedRow {
+            identity,
+            cells,
+            deltas,
+            change,
+            subject: new.subject(row),
+            tone: new.tone(row),
+        }
     }
-    let places: HashMap<_, _> = rows
+}
+
+/// It keeps its names, and its measures are 0.
+fn gone_row<Subject>(old: &dyn Rows, row: RowId, identity: RowIdentity) -> ComparedRow<Subject> {
+    let cell = |(index, column): (usize, &Column)| {
+        let is_a_name = column.is_identity
+            || matches!(
+                column.notation,
+                Notation::Text | Notation::Path | Notation::Plain
+            );
+        if column.is_measure {
+            Cell::Int(0)
+        } else if is_a_name {
+            old.cell(row, index).into_owned()
+        } else {
+            Cell::Null
+        }
+    };
+    ComparedRow {
+        identity,
+        cells: old.columns().iter().enumerate().map(cell).collect(),
+        deltas: of_measures(old.columns(), |column| {
+            Some(-old.cell(row, column).as_int()?)
+        }),
+        change: Some(Change::Gone),
+        subject: None,
+        tone: Tone::Dim,
+    }
+}
+
+fn of_measures(columns: &[Column], value: impl Fn(usize) -> Option<i128>) -> Vec<Cell<'static>> {
+    let cell = |(index, column): (usize, &Column)| {
+        if column.is_measure {
+            value(index).into()
+        } else {
+            Cell::Null
+        }
+    };
+    columns.iter().enumerate().map(cell).collect()
+}
+
+type ComparedList<Subject> = List<(), ComparedRow<Subject>, Subject>;
+
+fn into_list<Subject>(
+    rows: Vec<ComparedRow<Subject>>,
+    structure: Structure,
+) -> ComparedList<Subject> {
+    if structure == Structure::Flat {
+        return List::new((), rows);
+    }
+    let indices: HashMap<_, _> = rows
         .iter()
         .enumerate()
-        .map(|(place, (entry, _))| (entry.identity, place))
+        .map(|(index, row)| (row.identity.own, index))
         .collect();
-    let rows = rows.into_iter().map(|(entry, row)| {
-        (
-            entry.parent.and_then(|parent| places.get(&parent).copied()),
-            row,
-        )
-    });
-    let list = if new.shape() == Shape::Flat {
-        List::new((), rows.map(|(_, row)| row))
-    } else {
-        List::tree((), rows)
-    };
-    with_columns(list, columns, &measures, leading.is_some())
+    let parent_of = |row: &ComparedRow<Subject>| indices.get(&row.identity.parent?).copied();
+    List::tree((), rows.into_iter().map(|row| (parent_of(&row), row)))
 }
 
 fn with_columns<Subject: Clone>(
-    mut list: List<(), Row<Subject>, Subject>,
+    mut list: ComparedList<Subject>,
     columns: &[Column],
-    measures: &[usize],
-    is_ordered: bool,
-) -> List<(), Row<Subject>, Subject> {
+) -> ComparedList<Subject> {
     for (index, column) in columns.iter().enumerate() {
-        let own = Column {
-            is_default_sort: column.is_default_sort && !is_ordered,
-            ..column.clone()
-        };
-        list = list.column(own.clone(), move |(), row| row.cells[index].borrowed());
-        if let Some(measure) = measures.iter().position(|&measure| measure == index) {
+        list = list.column(column.clone(), move |(), row| row.cells[index].borrowed());
+        if column.is_measure {
             let delta = Column {
                 key: format!("{}_delta", column.key),
                 title: format!("Δ {}", column.title),
-                is_default_sort: false,
-                ..own
+                ..column.clone()
             };
-            list = list.column(delta.signed(), move |(), row| row.deltas[measure].into());
+            list = list.column(delta.sorted_if(false).signed(), move |(), row| {
+                row.deltas[index].borrowed()
+            });
         }
     }
-    let change = Column::text("change").minor();
-    list.column(change, |(), row| row.change.into())
-        .about(|(), row| row.subject.clone())
-        .toned(|(), row| row.tone)
+    list.column(Column::text("change").minor(), |(), row| {
+        row.change.map(Change::name).into()
+    })
+    .about(|(), row| row.subject.clone())
+    .toned(|(), row| row.tone)
 }
 
-/// In the order of the rows, parents first.
-fn entries(rows: &dyn Rows) -> Vec<Entry> {
-    let identifying: Vec<_> = (0..rows.columns().len())
-        .filter(|&index| rows.columns()[index].is_identity)
-        .collect();
-    let place = [rows.column_named("line"), rows.column_named("column")];
-    let mut identities = HashMap::new();
-    let mut identify_children = |parent: Option<RowId>| {
-        let children = unsorted_children(rows)(parent);
-        let above = parent
-            .and_then(|parent| identities.get(&parent))
-            .map(|&(identity, _)| identity);
-        let name = |row| {
-            identifying
-                .iter()
-                .fold(stable_hash(above), |hash, &column| {
-                    stable_hash((hash, rows.cell(row, column).raw()))
-                })
-        };
-        for (name, mut namesakes) in group_in_order(children.iter().map(|&row| (name(row), row))) {
-            namesakes
-                .sort_by_cached_key(|&row| place.map(|column| rows.cell(row, column?).as_int()));
-            identities.extend(
-                namesakes
-                    .into_iter()
-                    .enumerate()
-                    .map(|(nth, row)| (row, (stable_hash((name, nth)), above))),
-            );
-        }
+/// Every row with its identity, parents first.
+fn identify(rows: &dyn Rows, cancellation: &Cancellation) -> Vec<(RowId, RowIdentity)> {
+    let mut identities: HashMap<RowId, RowIdentity> = HashMap::new();
+    let identify_children = |parent: Option<RowId>| {
+        let children = children_of(rows, parent);
+        let parent = parent.map(|parent| identities[&parent].own);
+        identities.extend(identify_siblings(rows, &children, parent));
         children
     };
     let mut order = Vec::new();
-    walk::<()>(rows.shape(), &mut identify_children, |path| {
-        order.extend(path.last());
-        ControlFlow::Continue(())
+    walk(rows.structure(), identify_children, |_, row| {
+        order.push(row);
+        if cancellation.is_cancelled() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     order
         .into_iter()
-        .map(|row| Entry {
-            row,
-            identity: identities[&row].0,
-            parent: identities[&row].1,
-        })
+        .map(|row| (row, identities[&row]))
         .collect()
+}
+
+/// Siblings whose identity columns are equal are numbered in order of line, so that moved lines make no difference.
+fn identify_siblings(
+    rows: &dyn Rows,
+    siblings: &[RowId],
+    parent: Option<u64>,
+) -> Vec<(RowId, RowIdentity)> {
+    if siblings.is_empty() {
+        return Vec::new();
+    }
+    let identifying: Vec<_> = (0..rows.columns().len())
+        .filter(|&index| rows.columns()[index].is_identity)
+        .collect();
+    let name_of = |row| {
+        identifying
+            .iter()
+            .fold(stable_hash(parent), |hash, &column| {
+                stable_hash((hash, rows.cell(row, column).raw()))
+            })
+    };
+    let place_columns = [rows.column_named("line"), rows.column_named("column")];
+    let mut identities = Vec::new();
+    for (name, mut namesakes) in group_in_order(siblings.iter().map(|&row| (name_of(row), row))) {
+        namesakes.sort_by_cached_key(|&row| {
+            place_columns.map(|column| rows.cell(row, column?).as_int())
+        });
+        for (nth, row) in namesakes.into_iter().enumerate() {
+            identities.push((
+                row,
+                RowIdentity {
+                    own: stable_hash((name, nth)),
+                    parent,
+                },
+            ));
+        }
+    }
+    identities
 }

@@ -2,94 +2,116 @@
 
 use std::sync::Arc;
 
-use super::{Cell, Column, Format, Linked, Matcher, RowId, Rows, Shape, Tone};
-use crate::base::{group_in_order, stable_hash, units};
+use super::{Cell, Column, Linked, Matcher, Notation, RowId, Rows, Structure, Tone, Total};
+use crate::base::{Cancellation, HashSet, group_in_order, stable_hash, units};
 
 /// Marks a group's row. The rest of such an id is the group's index.
 const GROUP: RowId = 1 << 63;
 
-/// The first column on the screen shows the groups' names. A group sums its members' measures, shares and bars, and
-/// takes their worst rank.
+/// The first column on the screen shows the groups' names. The others show what their [`Total`] says.
 pub struct Grouped<Subject> {
     members: Arc<dyn Linked<Subject>>,
     columns: Vec<Column>,
-    groups: Vec<Group>,
+    groups: Vec<RowGroup>,
     /// The longest bar of any group, which the sum of its members may take past the full width.
     longest_bar: f64,
 }
 
-struct Group {
+struct RowGroup {
     name: String,
     members: Vec<RowId>,
     cells: Vec<Cell<'static>>,
 }
 
 impl<Subject> Grouped<Subject> {
-    pub fn new(members: Arc<dyn Linked<Subject>>, by: usize) -> Self {
+    pub fn new(members: Arc<dyn Linked<Subject>>, by: usize, cancellation: &Cancellation) -> Self {
         let mut columns = members.columns().to_vec();
-        let label = columns.iter().position(Column::is_on_screen);
-        let named = members
-            .roots()
-            .into_iter()
+        let label_column = columns.iter().position(Column::is_on_screen).unwrap_or(0);
+        let named = cancellation
+            .watch(members.roots())
             .map(|row| (members.cell(row, by).raw().into_owned(), row));
-        let group = |(name, rows): (String, Vec<RowId>)| {
-            let cell = |(index, column)| match total(
-                column,
-                rows.iter().map(|&row| members.cell(row, index)),
-            ) {
-                _ if Some(index) == label => format!(
-                    "{} ({})",
-                    if name.is_empty() { "(none)" } else { &name },
-                    units::count(rows.len())
-                )
-                .into(),
-                total => total,
-            };
-            Group {
-                cells: columns.iter().enumerate().map(cell).collect(),
+        let mut groups = Vec::new();
+        for (name, rows) in cancellation.watch(group_in_order(named)) {
+            let mut cells: Vec<_> = (0..columns.len())
+                .map(|column| total(&*members, &rows, column))
+                .collect();
+            let label = if name.is_empty() { "(none)" } else { &name };
+            cells[label_column] = format!("{label} ({})", units::count(rows.len())).into();
+            groups.push(RowGroup {
                 name,
                 members: rows,
-            }
-        };
-        let groups: Vec<_> = group_in_order(named).into_iter().map(group).collect();
-        let bar = columns
-            .iter()
-            .position(|column| column.format == Format::Bar);
-        let length = |group: &Group| {
-            if let Cell::Float(length) = group.cells[bar?] {
-                Some(length)
-            } else {
-                None
-            }
-        };
-        let longest_bar = groups.iter().filter_map(length).fold(1.0, f64::max);
-        if Some(by) != label && !columns[by].is_toned {
+                cells,
+            });
+        }
+        // The groups' names make that column needless, unless it carries the rows' tone.
+        if by != label_column && !columns[by].is_toned {
             columns[by] = columns[by].clone().reports_only();
         }
         Self {
+            longest_bar: longest_bar(&columns, &groups),
             members,
             columns,
             groups,
-            longest_bar,
         }
     }
 
-    fn group(&self, row: RowId) -> Option<&Group> {
+    fn group(&self, row: RowId) -> Option<&RowGroup> {
         (row & GROUP != 0).then(|| &self.groups[(row & !GROUP) as usize])
+    }
+
+    /// A group stands for its first member, which is its most significant.
+    fn representative(&self, row: RowId) -> RowId {
+        self.group(row).map_or(row, |group| group.members[0])
     }
 }
 
-fn total<'a>(column: &Column, cells: impl Iterator<Item = Cell<'a>>) -> Cell<'static> {
-    let adds_up = column.is_measure || matches!(column.format, Format::Percent | Format::Bar);
-    cells.fold(Cell::Null, |total, cell| match (total, cell) {
+fn total(rows: &dyn Rows, members: &[RowId], column: usize) -> Cell<'static> {
+    let cell_of = |&row: &RowId| rows.cell(row, column);
+    match rows.columns()[column].total {
+        Total::Blank => Cell::Null,
+        Total::Sum => sum(members.iter().map(cell_of)),
+        Total::Highest => members
+            .iter()
+            .map(cell_of)
+            .max_by(Cell::compare)
+            .unwrap_or_default()
+            .into_owned(),
+        Total::SumOncePer(key) => {
+            let Some(owner) = rows.column_named(key) else {
+                return Cell::Null;
+            };
+            let mut counted = HashSet::new();
+            sum(members
+                .iter()
+                .filter(|&&row| counted.insert(rows.cell(row, owner).raw().into_owned()))
+                .map(cell_of))
+        }
+    }
+}
+
+/// Null if no cell has a number.
+fn sum<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Cell<'static> {
+    cells.fold(Cell::Null, |sum, cell| match (sum, cell) {
         (Cell::Int(sum), Cell::Int(value)) => Cell::Int(sum + value),
         (Cell::Float(sum), Cell::Float(value)) => Cell::Float(sum + value),
-        (Cell::Null, first @ (Cell::Int(_) | Cell::Float(_))) if adds_up => first.into_owned(),
-        (total, Cell::Ranked(rank, word)) if total.compare(&Cell::Ranked(rank, word)).is_lt() => {
-            Cell::Ranked(rank, word)
-        }
-        (total, _) => total,
+        (Cell::Null, first @ (Cell::Int(_) | Cell::Float(_))) => first.into_owned(),
+        (sum, _) => sum,
     })
+}
+
+fn longest_bar(columns: &[Column], groups: &[RowGroup]) -> f64 {
+    let mut longest = 1.0;
+    if let Some(bar) = columns
+        .iter()
+        .position(|column| column.notation == Notation::Bar)
+    {
+        for group in groups {
+            if let Cell::Float(length) = group.cells[bar] {
+                longest = length.max(longest);
+            }
+        }
+    }
+    longest
 }
 
 impl<Subject> Rows for Grouped<Subject> {
@@ -104,19 +126,20 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
-        match self.group(row).map_or_else(
-            || self.members.cell(row, column),
-            |group| group.cells[column].borrowed(),
-        ) {
-            Cell::Float(length) if self.columns[column].format == Format::Bar => {
+        let cell = match self.group(row) {
+            Some(group) => group.cells[column].borrowed(),
+            None => self.members.cell(row, column),
+        };
+        match cell {
+            Cell::Float(length) if self.columns[column].notation == Notation::Bar => {
                 Cell::Float(length / self.longest_bar)
             }
             cell => cell,
         }
     }
 
-    fn shape(&self) -> Shape {
-        Shape::Tree
+    fn structure(&self) -> Structure {
+        Structure::Tree
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {
@@ -129,8 +152,7 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn tone(&self, row: RowId) -> Tone {
-        self.members
-            .tone(self.group(row).map_or(row, |group| group.members[0]))
+        self.members.tone(self.representative(row))
     }
 
     fn is_heading(&self, row: RowId) -> bool {
@@ -138,8 +160,10 @@ impl<Subject> Rows for Grouped<Subject> {
     }
 
     fn key(&self, row: RowId) -> u64 {
-        self.group(row)
-            .map_or_else(|| self.members.key(row), |group| stable_hash(&group.name))
+        match self.group(row) {
+            Some(group) => stable_hash(&group.name),
+            None => self.members.key(row),
+        }
     }
 
     fn offer(&self, row: RowId, matcher: &mut Matcher) {
@@ -151,9 +175,7 @@ impl<Subject> Rows for Grouped<Subject> {
 }
 
 impl<Subject> Linked<Subject> for Grouped<Subject> {
-    /// A group is about its first member, which is its most significant.
     fn subject(&self, row: RowId) -> Option<Subject> {
-        self.members
-            .subject(self.group(row).map_or(row, |group| group.members[0]))
+        self.members.subject(self.representative(row))
     }
 }

@@ -1,11 +1,14 @@
 //! The usual way to make a table: a list of items, and a closure for each column.
 
-use super::{Cell, Column, Format, Linked, RowId, Rows, Shape, Tone};
+use super::{Cell, Column, Linked, RowId, Rows, Structure, Tone};
 use crate::base::Buckets;
 use crate::base::units::share;
 
 type CellOf<Model, Item> = Box<dyn for<'a> Fn(&'a Model, &'a Item) -> Cell<'a> + Send + Sync>;
-type Property<Model, Item, T> = Box<dyn Fn(&Model, &Item) -> T + Send + Sync>;
+type ItemQuality<Model, Item, T> = Box<dyn Fn(&Model, &Item) -> T + Send + Sync>;
+
+/// The bucket of the roots. Each later one holds the children of one item.
+const ROOTS: usize = 0;
 
 /// Cells are worked out when they are shown, and may borrow from the model or the item. A row's id is its item's index.
 pub struct List<Model, Item, Subject> {
@@ -13,12 +16,12 @@ pub struct List<Model, Item, Subject> {
     items: Vec<Item>,
     /// For a tree: the roots, then each item's children.
     children: Option<Buckets<RowId>>,
-    shape: Shape,
+    structure: Structure,
     columns: Vec<Column>,
     cells: Vec<CellOf<Model, Item>>,
-    subject: Property<Model, Item, Option<Subject>>,
-    tone: Property<Model, Item, Tone>,
-    is_marked: Property<Model, Item, bool>,
+    subject: ItemQuality<Model, Item, Option<Subject>>,
+    tone: ItemQuality<Model, Item, Tone>,
+    is_marked: ItemQuality<Model, Item, bool>,
 }
 
 impl<Model, Item, Subject> List<Model, Item, Subject> {
@@ -27,7 +30,7 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
             model,
             items: items.into_iter().collect(),
             children: None,
-            shape: Shape::Flat,
+            structure: Structure::Flat,
             columns: Vec::new(),
             cells: Vec::new(),
             subject: Box::new(|_, _| None),
@@ -39,20 +42,18 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
     /// Each item comes with the index of its parent.
     pub fn tree(model: Model, items: impl IntoIterator<Item = (Option<usize>, Item)>) -> Self {
         let (parents, items): (Vec<_>, Vec<_>) = items.into_iter().unzip();
-        let pairs = parents
-            .iter()
-            .zip(0..)
-            .map(|(parent, row)| (parent.map_or(0, |parent| parent + 1), row));
+        let bucket_of = |parent: &Option<usize>| parent.map_or(ROOTS, |parent| parent + 1);
+        let pairs = parents.iter().map(bucket_of).zip(0..);
         Self {
             children: Some(Buckets::new(items.len() + 1, pairs)),
-            shape: Shape::Tree,
+            structure: Structure::Tree,
             ..Self::new(model, items)
         }
     }
 
     pub fn with_chains(self) -> Self {
         Self {
-            shape: Shape::Chains,
+            structure: Structure::Chains,
             ..self
         }
     }
@@ -63,9 +64,9 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
 
     /// Leaves the items in the order given.
     pub fn unsorted(mut self) -> Self {
-        self.columns
-            .iter_mut()
-            .for_each(|column| column.is_default_sort = false);
+        for column in &mut self.columns {
+            column.is_default_sort = false;
+        }
         self
     }
 
@@ -82,8 +83,9 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
     /// A bar on the screen, as long as the value is against the largest.
     pub fn bar(self, value: impl Fn(&Item) -> u64 + Send + Sync + 'static) -> Self {
         let largest = self.items.iter().map(&value).max().unwrap_or(0);
-        let column = Column::new("bar", Format::Bar).titled("").screen_only();
-        self.column(column, move |_, item| share(value(item), largest).into())
+        self.column(Column::bar(), move |_, item| {
+            share(value(item), largest).into()
+        })
     }
 
     pub fn about(
@@ -123,18 +125,18 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
     }
 
     fn roots(&self) -> Vec<RowId> {
-        self.children.as_ref().map_or_else(
-            || (0..self.items.len() as RowId).collect(),
-            |children| children.get(0).to_vec(),
-        )
+        match &self.children {
+            Some(children) => children.get(ROOTS).to_vec(),
+            None => (0..self.items.len() as RowId).collect(),
+        }
     }
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_> {
         self.cells[column](&self.model, &self.items[row as usize])
     }
 
-    fn shape(&self) -> Shape {
-        self.shape
+    fn structure(&self) -> Structure {
+        self.structure
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {

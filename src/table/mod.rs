@@ -8,18 +8,22 @@ mod fuzzy;
 mod grouped;
 mod list;
 mod outline;
+mod query;
 mod rows;
+mod search;
 mod stacked;
 #[cfg(test)]
 mod tests;
 
-pub use arrangement::{Arrangement, Query, Sort};
+pub use arrangement::Arrangement;
 pub use cell::{Cell, sparkline};
-pub use column::{Audience, Column, Format, Tone};
-pub use diff::diff;
+pub use column::{Audience, Column, Notation, Tone, Total};
+pub use diff::Comparison;
 pub use fuzzy::Matcher;
 pub use grouped::Grouped;
 pub use list::List;
 pub use outline::{Bookmark, Fold, Motion, Outline, VisibleRow};
-pub use rows::{Linked, RowId, Rows, Shape, find_path};
-pub use stacked::Stacked;
+pub use query::{Query, Sort};
+pub use rows::{Linked, RowId, Rows, Structure, find_path};
+pub use search::Matches;
+pub use stacked::{FileRows, Stacked};

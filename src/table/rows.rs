@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use super::{Cell, Column, Format, Matcher, Tone};
+use super::{Cell, Column, Matcher, Notation, Tone};
 use crate::base::stable_hash;
 
 /// Whatever the table finds handy. In a tree it is unique; in a graph the same row can occur on many paths.
 pub type RowId = u64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub enum Structure {
     Flat,
     Tree,
     /// A tree in which only children are common. They open with their parent, and a run of them is indented once.
@@ -29,8 +29,8 @@ pub trait Rows: Send + Sync {
 
     fn cell(&self, row: RowId, column: usize) -> Cell<'_>;
 
-    fn shape(&self) -> Shape {
-        Shape::Flat
+    fn structure(&self) -> Structure {
+        Structure::Flat
     }
 
     fn children(&self, _row: RowId) -> Vec<RowId> {
@@ -58,13 +58,15 @@ pub trait Rows: Send + Sync {
 
     /// Recognises the row among its siblings when the table is built again, say for another GC.
     fn key(&self, row: RowId) -> u64 {
-        let columns = self.columns().iter().enumerate();
-        let naming = columns.filter(|(index, column)| {
-            *index == 0 || column.is_identity || column.format == Format::Path
-        });
-        naming.fold(0, |hash, (index, _)| {
-            stable_hash((hash, self.cell(row, index).raw()))
-        })
+        let mut key = 0;
+        for (index, column) in self.columns().iter().enumerate() {
+            let names_the_row =
+                index == 0 || column.is_identity || column.notation == Notation::Path;
+            if names_the_row {
+                key = stable_hash((key, self.cell(row, index).raw()));
+            }
+        }
+        key
     }
 
     /// In a graph, what the row stands for. Meeting that twice on a path is a cycle.
@@ -74,10 +76,10 @@ pub trait Rows: Send + Sync {
 
     /// Offers the row's searchable values.
     fn offer(&self, row: RowId, matcher: &mut Matcher) {
-        let searched =
-            |(_, column): &(usize, &Column)| column.is_text() || column.format == Format::Id;
-        for (index, _) in self.columns().iter().enumerate().filter(searched) {
-            matcher.offer_cell(&self.cell(row, index));
+        for (index, column) in self.columns().iter().enumerate() {
+            if column.is_text() || column.notation == Notation::Id {
+                matcher.offer_cell(&self.cell(row, index));
+            }
         }
     }
 
@@ -91,44 +93,53 @@ pub trait Linked<Subject>: Rows {
     fn subject(&self, row: RowId) -> Option<Subject>;
 }
 
-/// Visits the path to every row, parents first and without recursion. `children` is given `None` for the roots.
+/// Visits every row with the rows above it, parents first and without recursion. `children` is given `None` for the roots.
 pub(super) fn walk<Found>(
-    shape: Shape,
+    structure: Structure,
     mut children: impl FnMut(Option<RowId>) -> Vec<RowId>,
-    mut visit: impl FnMut(&[RowId]) -> ControlFlow<Found>,
+    mut visit: impl FnMut(&[RowId], RowId) -> ControlFlow<Found>,
 ) -> Option<Found> {
-    let levels = match shape {
-        Shape::Flat => 1,
-        Shape::Graph { levels } => levels,
-        Shape::Tree | Shape::Chains => usize::MAX,
+    let levels = match structure {
+        Structure::Flat => 1,
+        Structure::Graph { levels } => levels,
+        Structure::Tree | Structure::Chains => usize::MAX,
     };
-    let (mut pending, mut path) = (vec![children(None).into_iter()], Vec::new());
+    // The siblings that are still to come at each level. `above` holds the parent of each level but the first.
+    let mut pending = vec![children(None).into_iter()];
+    let mut above = Vec::new();
     while let Some(siblings) = pending.last_mut() {
         let Some(row) = siblings.next() else {
             pending.pop();
+            above.pop();
             continue;
         };
-        path.truncate(pending.len() - 1);
-        path.push(row);
-        if let ControlFlow::Break(found) = visit(&path) {
+        if let ControlFlow::Break(found) = visit(&above, row) {
             return Some(found);
         }
-        if path.len() < levels {
+        if pending.len() < levels {
             pending.push(children(Some(row)).into_iter());
+            above.push(row);
         }
     }
     None
 }
 
-pub(super) fn unsorted_children(rows: &dyn Rows) -> impl FnMut(Option<RowId>) -> Vec<RowId> {
-    |parent| parent.map_or_else(|| rows.roots(), |row| rows.children(row))
+/// The roots, if `parent` is `None`.
+pub(super) fn children_of(rows: &dyn Rows, parent: Option<RowId>) -> Vec<RowId> {
+    match parent {
+        Some(row) => rows.children(row),
+        None => rows.roots(),
+    }
 }
 
 /// The path to the first row that is wanted.
 pub fn find_path(rows: &dyn Rows, is_wanted: impl Fn(RowId) -> bool) -> Option<Vec<RowId>> {
-    let visit = |path: &[RowId]| match path.last() {
-        Some(&row) if is_wanted(row) => ControlFlow::Break(path.to_vec()),
-        _ => ControlFlow::Continue(()),
+    let visit = |above: &[RowId], row: RowId| {
+        if is_wanted(row) {
+            ControlFlow::Break([above, &[row]].concat())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
-    walk(rows.shape(), unsorted_children(rows), visit)
+    walk(rows.structure(), |parent| children_of(rows, parent), visit)
 }

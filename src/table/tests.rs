@@ -3,10 +3,11 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::Cancellation;
 
-type Table = List<(), (&'static str, u64), ()>;
+type SizeList = List<(), (&'static str, u64), ()>;
 
-fn with_columns(table: Table) -> Table {
+fn with_columns(table: SizeList) -> SizeList {
     table
         .column(Column::text("name").identity(), |(), (name, _)| {
             (*name).into()
@@ -16,7 +17,7 @@ fn with_columns(table: Table) -> Table {
         })
 }
 
-fn tree() -> Table {
+fn tree() -> SizeList {
     let items = [
         (None, "fruit", 5),
         (Some(0), "pear", 2),
@@ -38,7 +39,6 @@ fn arrange(rows: impl Rows + 'static, filter: &str, sort: Option<&str>) -> Arc<A
             filter: filter.into(),
             sort: sort.map(|key| key.parse().unwrap()),
         },
-        &|| false,
     ))
 }
 
@@ -61,7 +61,9 @@ fn screen(outline: &mut Outline) -> String {
 }
 
 fn after(mut outline: Outline, motions: &[Motion]) -> Outline {
-    motions.iter().for_each(|&motion| _ = outline.apply(motion));
+    for &motion in motions {
+        outline.apply(motion);
+    }
     outline
 }
 
@@ -156,10 +158,8 @@ fn a_long_list_of_children_waits_for_a_worker() {
         .chain((0..6000).map(|size| (Some(0), ("child", size))));
     let arrangement = arrange(with_columns(List::tree((), items)), "", Some("size"));
     let mut outline = after(fresh(arrangement.clone()), &[Motion::In]);
-    assert_eq!(
-        (outline.visible(3)[0].fold, outline.wanted),
-        (Fold::Pending, Some(0))
-    );
+    assert_eq!(outline.visible(3)[0].fold, Fold::Pending);
+    assert_eq!(outline.wanted, Some(0));
     arrangement.prepare(0);
     assert_eq!(
         outline
@@ -191,7 +191,7 @@ fn lines(rows: impl Rows + 'static) -> Vec<String> {
 fn a_group_sums_its_members() {
     let flat = with_columns(List::new((), [("a", 1), ("b", 2), ("a", 3)]));
     assert_eq!(
-        lines(Grouped::new(Arc::new(flat), 0)),
+        lines(Grouped::new(Arc::new(flat), 0, &Cancellation::default())),
         ["a (2) 4", "a 1", "a 3", "b (1) 2", "b 2"]
     );
 }
@@ -200,7 +200,7 @@ fn a_group_sums_its_members() {
 fn bars_are_scaled_to_the_largest_group() {
     let flat = with_columns(List::new((), [("a", 2), ("b", 2), ("a", 2)])).bar(|&(_, size)| size);
     assert_eq!(
-        lines(Grouped::new(Arc::new(flat), 0)),
+        lines(Grouped::new(Arc::new(flat), 0, &Cancellation::default())),
         ["a (2) 4 1", "a 2 0.5", "a 2 0.5", "b (1) 2 0.5", "b 2 0.5"]
     );
 }
@@ -213,12 +213,15 @@ fn a_difference_pairs_namesakes_in_order_of_line() {
             .column(Column::plain("line"), |(), row| row.1.into())
             .column(Column::count("size").measure(), |(), row| row.2.into())
     };
-    let (new, old) = (
-        table(&[("f", 25, 7), ("f", 15, 1), ("g", 30, 2)]),
-        table(&[("f", 10, 1), ("f", 20, 4), ("h", 40, 3)]),
-    );
+    let new = table(&[("f", 25, 7), ("f", 15, 1), ("g", 30, 2)]);
+    let old = table(&[("f", 10, 1), ("f", 20, 4), ("h", 40, 3)]);
+    let comparison = Comparison {
+        old: Some(&old),
+        leaves_out_same: false,
+        cancellation: &Cancellation::default(),
+    };
     assert_eq!(
-        lines(diff(&new, &old, false)),
+        lines(comparison.of(&new)),
         [
             "f 25 7 3 changed",
             "f 15 1 0 same",
@@ -226,6 +229,35 @@ fn a_difference_pairs_namesakes_in_order_of_line() {
             "h 40 0 -3 gone"
         ]
     );
+}
+
+#[test]
+fn a_search_over_several_files_does_not_match_their_names() {
+    let part = |file: &str, name| FileRows {
+        file: file.to_owned(),
+        rows: Arc::new(with_columns(List::new((), [(name, 1)]))),
+    };
+    let stacked = Stacked::new(vec![part("s1.log", "pear"), part("s2.log", "s1")]).unwrap();
+    assert_eq!(screen(&mut fresh(arrange(stacked, "s1", None))), "s1<");
+}
+
+#[test]
+fn a_cancelled_sort_prepares_nothing() {
+    let items = std::iter::once((None, ("parent", 0)))
+        .chain((0..6000).map(|size| (Some(0), ("child", size))));
+    let query = Query {
+        sort: "size".parse().ok(),
+        ..Query::default()
+    };
+    let cancellation = Cancellation::default();
+    let arrangement = Arrangement::cancellable(
+        Arc::new(with_columns(List::tree((), items))),
+        query,
+        cancellation.clone(),
+    );
+    cancellation.cancel();
+    arrangement.prepare(0);
+    assert_eq!(arrangement.ready_children(0), None);
 }
 
 proptest! {

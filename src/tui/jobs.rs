@@ -1,193 +1,215 @@
 //! The work that is too slow for the loop, or that touches files.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail, ensure};
 
-use super::events::Event;
-use super::pane::TablePane;
+use super::table_state::TableState;
 use crate::base::units::plural;
-use crate::report::{Format, Report};
+use crate::input::Progress;
+use crate::load::{Loaded, Plan};
+use crate::report::{OutputFormat, Report};
+use crate::source::Scope;
 use crate::table::{Arrangement, Bookmark, Motion, Query, RowId, find_path};
-use crate::views::detail::{Detail, describe};
-use crate::views::{Context, Sheet, Subject, View};
+use crate::views::detail::Detail;
+use crate::views::{Analysis, Context, Sheet, Subject, Succession, View, catalogue};
 
+/// A request has a number, since only the answer to the newest counts.
 pub enum Job {
-    Show(Request),
-    Describe {
-        number: u64,
-        context: Context,
-        subject: Subject,
-    },
+    Show(u64, TableRequest),
+    Describe(u64, Context, Subject),
     /// Puts a long list of children in order.
     Prepare(Arc<Arrangement>, RowId),
-    Export(Request),
+    Export(&'static View, Context, Query),
 }
 
-pub struct Request {
-    pub number: u64,
+pub enum JobResult {
+    Table(u64, Result<Box<BuiltTable>>),
+    Detail(u64, Box<BuiltDetail>),
+    Prepared,
+    Exported(Result<String>),
+}
+
+pub struct TableRequest {
     pub view: &'static View,
     pub context: Context,
     /// The rows, if only the query has changed.
     pub sheet: Option<Arc<Sheet>>,
     pub query: Query,
-    pub cursor: Cursor,
+    pub cursor: CursorTarget,
 }
 
-/// Where the cursor goes.
-pub enum Cursor {
+pub enum CursorTarget {
     Start,
     Kept(Bookmark),
+    /// With no search, it stays where it was.
     BestMatch(Bookmark),
     On(Subject),
 }
 
 /// A table that is ready for the screen.
-pub struct Shown {
+pub struct BuiltTable {
     pub view: &'static View,
+    /// What the rows were built from.
     pub context: Context,
-    pub table: TablePane,
+    pub table: TableState,
 }
 
 #[derive(Default)]
-pub struct Described {
+pub struct BuiltDetail {
     pub detail: Detail,
-    pub related: Option<TablePane>,
+    pub related: Option<TableState>,
     pub change_on_disk: Option<String>,
 }
 
+/// What the loader hands over.
+pub struct OpenedFiles {
+    pub analysis: Arc<Analysis>,
+    /// After a reload.
+    pub succession: Option<Succession>,
+}
+
+pub fn open(plan: &Plan, before: Option<&Loaded>, progress: &Arc<Progress>) -> Result<OpenedFiles> {
+    let analysis = Analysis::complete(plan.read(progress)?, progress)?;
+    let succession = before.map(|before| Succession::new(before, &analysis));
+    Ok(OpenedFiles {
+        analysis,
+        succession,
+    })
+}
+
 impl Job {
-    pub fn run(self, is_cancelled: &dyn Fn() -> bool) -> Event {
+    /// Whether a newer request has taken its place.
+    pub fn is_cancelled(&self) -> bool {
         match self {
-            Self::Show(request) => {
-                Event::Shown(request.number, show(request, is_cancelled).map(Box::new))
+            Self::Show(_, TableRequest { context, .. }) | Self::Describe(_, context, _) => {
+                context.cancellation.is_cancelled()
             }
-            Self::Describe {
-                number,
-                context,
-                subject,
-            } => {
-                let mut detail = describe(&context, &subject);
-                let related = detail.related.take().map(|sheet| {
-                    TablePane::new(
-                        Arc::new(sheet),
-                        Query::default(),
-                        Bookmark::default(),
-                        is_cancelled,
-                    )
-                });
-                Event::Described(
-                    number,
-                    Box::new(Described {
-                        detail,
-                        related,
-                        change_on_disk: context.loaded.change_on_disk(),
-                    }),
-                )
+            Self::Prepare(..) | Self::Export(..) => false,
+        }
+    }
+
+    pub fn run(self) -> JobResult {
+        match self {
+            Self::Show(number, request) => JobResult::Table(number, show(request).map(Box::new)),
+            Self::Describe(number, context, subject) => {
+                JobResult::Detail(number, Box::new(describe(&context, &subject)))
             }
             Self::Prepare(arrangement, row) => {
                 arrangement.prepare(row);
-                Event::Redraw
+                JobResult::Prepared
             }
-            Self::Export(request) => Event::Message(
-                export(request).unwrap_or_else(|error| format!("cannot export: {error:#}")),
-            ),
+            Self::Export(view, context, query) => {
+                JobResult::Exported(export(view, &context, query))
+            }
         }
     }
 }
 
-fn show(
-    Request {
+fn show(request: TableRequest) -> Result<BuiltTable> {
+    let TableRequest {
         view,
-        context,
+        mut context,
         sheet,
         query,
         cursor,
-        ..
-    }: Request,
-    is_cancelled: &dyn Fn() -> bool,
-) -> Result<Shown> {
-    anyhow::ensure!(
-        view.needs.is_met(&context.loaded) || context.focus.is_some(),
-        view.needs.hint(context.capture())
+    } = request;
+    ensure!(
+        view.has_data(context.loaded()) || context.focus.is_some(),
+        view.hint(&context.capture)
     );
-    let sheet = sheet.map_or_else(|| view.sheet(&context).map(Arc::new), Ok)?;
-    let bookmark = if let Cursor::Kept(bookmark) | Cursor::BestMatch(bookmark) = &cursor {
-        bookmark.clone()
-    } else {
-        Bookmark::default()
+    let sheet = match sheet {
+        Some(sheet) => sheet,
+        None => Arc::new(view.sheet(&context)?),
     };
-    let mut table = TablePane::new(sheet.clone(), query, bookmark, is_cancelled);
-    let arrangement = table.outline.arrangement.clone();
-    match (cursor, &arrangement.matches) {
-        (Cursor::On(target), _) => {
-            let is_target = |row| {
-                sheet
-                    .rows
-                    .subject(row)
-                    .is_some_and(|subject| subject.is_at(&target))
-                    && !sheet.rows.is_heading(row)
-            };
-            table
-                .outline
-                .reveal(&find_path(&*sheet.rows, is_target).unwrap_or_default());
-        }
-        (Cursor::Start | Cursor::BestMatch(_), Some(matches)) => {
-            table.outline.reveal(&matches.best)
-        }
-        (Cursor::BestMatch(_), None) => table.outline.reveal(&[]),
-        (Cursor::Start, None) => {
-            _ = table.outline.apply(if sheet.starts_inside {
-                Motion::In
-            } else {
-                Motion::NextMark
-            })
-        }
-        _ => {}
+    if sheet.is_scope_lifted {
+        context.settings.scope = Scope::All;
     }
-    Ok(Shown {
+    let bookmark = match &cursor {
+        CursorTarget::Kept(bookmark) | CursorTarget::BestMatch(bookmark) => bookmark.clone(),
+        CursorTarget::Start | CursorTarget::On(_) => Bookmark::default(),
+    };
+    let mut table = TableState::new(sheet, query, bookmark, context.cancellation.clone());
+    context.cancellation.check()?;
+    place_cursor(&mut table, cursor);
+    Ok(BuiltTable {
         view,
         context,
         table,
     })
 }
 
-/// Writes what `report` would print for the same settings, under the first name that is free.
-fn export(
-    Request {
-        view,
-        context,
-        query,
-        ..
-    }: Request,
-) -> Result<String> {
-    let rows = view.report(
-        &Context::new(context.loaded.clone(), context.settings.clone(), view.needs)
-            .focused(context.focus.clone()),
-    )?;
-    let arrangement = Arrangement::new(rows, query, &|| false);
-    let names = (1..u32::MAX).map(|nth| {
-        format!(
-            "v8scope-{}{}.csv",
-            view.name,
-            if nth == 1 {
-                String::new()
+fn place_cursor(TableState { sheet, outline, .. }: &mut TableState, target: CursorTarget) {
+    let best_match = outline
+        .arrangement
+        .matches
+        .as_ref()
+        .map(|matches| matches.best.clone());
+    match (target, best_match) {
+        (CursorTarget::Kept(_), _) => {}
+        (CursorTarget::On(target), _) => {
+            let rows = &*sheet.rows;
+            let is_target = |row| {
+                !rows.is_heading(row) && rows.subject(row).is_some_and(|own| own.is_at(&target))
+            };
+            outline.reveal(&find_path(rows, is_target).unwrap_or_default());
+        }
+        (CursorTarget::Start | CursorTarget::BestMatch(_), Some(path)) => outline.reveal(&path),
+        // An empty path leaves the cursor on its row, and centres it.
+        (CursorTarget::BestMatch(_), None) => outline.reveal(&[]),
+        (CursorTarget::Start, None) => {
+            outline.apply(if sheet.starts_inside {
+                Motion::In
             } else {
-                format!("-{nth}")
-            }
+                Motion::NextMark
+            });
+        }
+    }
+}
+
+fn describe(context: &Context, subject: &Subject) -> BuiltDetail {
+    let mut detail = catalogue::describe(context, subject);
+    let related = detail.related.take().map(|sheet| {
+        let cancellation = context.cancellation.clone();
+        TableState::new(
+            Arc::new(sheet),
+            Query::default(),
+            Bookmark::default(),
+            cancellation,
         )
     });
-    let is_taken = |(file, _): &(std::io::Result<File>, String)| {
-        file.as_ref()
-            .is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
-    };
-    let (file, name) = names
-        .map(|name| (File::create_new(&name), name))
-        .find(|attempt| !is_taken(attempt))
-        .context("no name is free")?;
+    BuiltDetail {
+        detail,
+        related,
+        change_on_disk: context.loaded().change_on_disk(),
+    }
+}
+
+/// Writes what `report` would print for the same settings, and says so.
+fn export(view: &View, context: &Context, query: Query) -> Result<String> {
+    let arrangement = Arrangement::new(view.report(context)?, query);
     let report = Report::new(&arrangement, usize::MAX);
-    file.and_then(|file| report.write(Format::Csv, file))
+    let (file, name) = create_export_file(view)?;
+    report
+        .write(OutputFormat::Csv, file)
         .with_context(|| name.clone())?;
     Ok(format!("wrote {} to {name}", plural(report.len(), "row")))
+}
+
+/// Under the first name that is free.
+fn create_export_file(view: &View) -> Result<(File, String)> {
+    for nth in 1..u32::MAX {
+        let name = match nth {
+            1 => format!("v8scope-{}.csv", view.name),
+            _ => format!("v8scope-{}-{nth}.csv", view.name),
+        };
+        match File::create_new(&name) {
+            Ok(file) => return Ok((file, name)),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error).context(name),
+        }
+    }
+    bail!("no name is free")
 }

@@ -1,13 +1,12 @@
 //! The explorer. One channel carries keys, signals and results: the loop blocks, drains it, updates, and draws once.
 
 mod app;
-
 mod events;
 mod jobs;
 mod keymap;
 mod layout;
-mod pane;
 mod panes;
+mod table_state;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -15,23 +14,25 @@ mod theme;
 mod time_cursor;
 mod workers;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use app::Options;
 pub use terminal::restore as restore_terminal;
 
 use self::app::{App, Effect};
-use self::events::{Event, Keyboard};
-use self::terminal::{Terminal, editor};
+use self::events::Event;
+use self::terminal::keyboard::Keyboard;
+use self::terminal::{Terminal, editor, signals};
 use self::theme::Theme;
 use self::workers::Workers;
 use crate::input::Progress;
-use crate::load::Plan;
-use crate::table::Query;
-use crate::views::{Settings, View};
+use crate::load::{Loaded, Plan};
+use crate::source::Location;
 
 /// The only timer, and it only runs while files are read.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -40,31 +41,19 @@ const JOB_GRACE: Duration = Duration::from_millis(4);
 /// A flood of keys must not keep the screen from being drawn.
 const MOST_EVENTS_PER_FRAME: usize = 256;
 
-#[derive(Default)]
-pub struct Options {
-    pub view: Option<&'static View>,
-    pub settings: Settings,
-    pub query: Query,
-    pub is_ascii: bool,
-    pub takes_mouse: bool,
-}
-
 pub fn run(plan: Plan, options: Options) -> Result<()> {
     let (sender, receiver) = channel();
-    events::watch_signals(&sender)?;
-    let terminal = Terminal::enter(options.takes_mouse).context("cannot use the terminal")?;
-    let keyboard = Keyboard::start(sender.clone());
-    let app = App::new(
-        Theme::from_environment(options.is_ascii),
-        !plan.reads_stdin(),
-        options,
-    );
+    signals::watch(&sender)?;
     let mut explorer = Explorer {
-        app,
-        plan,
-        terminal,
-        keyboard,
+        terminal: Terminal::enter(options.takes_mouse).context("cannot use the terminal")?,
+        keyboard: Keyboard::start(sender.clone()),
         workers: Workers::start(&sender),
+        app: App::new(
+            Theme::from_environment(options.is_ascii),
+            !plan.reads_stdin(),
+            options,
+        ),
+        plan,
         sender,
     };
     let outcome = explorer.run(&receiver);
@@ -86,69 +75,80 @@ struct Explorer {
 
 impl Explorer {
     fn run(&mut self, events: &Receiver<Event>) -> Result<()> {
-        loop {
-            for _ in 0..MOST_EVENTS_PER_FRAME {
-                if !self.carry_out_effects()? {
-                    return Ok(());
-                }
-                let grace = if self.app.awaits_job() {
-                    JOB_GRACE
-                } else {
-                    Duration::ZERO
-                };
-                let Ok(event) = events.recv_timeout(grace) else {
-                    break;
-                };
-                self.app.update(event);
-            }
+        while self.drain(events)?.is_continue() {
             self.terminal
                 .draw(|buffer| panes::draw(buffer, &mut self.app))?;
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
-                let event = if self.app.progress.is_some() {
-                    events.recv_timeout(PROGRESS_INTERVAL).ok()
-                } else {
-                    Some(events.recv()?)
-                };
-                event.into_iter().for_each(|event| self.app.update(event));
+                let event = self.wait(events)?;
+                self.app.update(event);
             }
         }
+        Ok(())
     }
 
-    /// False once the app wants to quit.
-    fn carry_out_effects(&mut self) -> Result<bool> {
-        for effect in self.app.take_effects() {
-            match effect {
-                Effect::Load(progress) => self.load(progress)?,
-                Effect::Run(job) => self.workers.submit(*job),
-                Effect::Copy(text) => self.terminal.copy(&text)?,
-                Effect::Edit(location) => {
-                    let outcome = editor::command(&location)
-                        .and_then(|command| self.terminal.lend(|| editor::run(command))?);
-                    outcome.unwrap_or_else(|error| {
-                        self.app.update(Event::Message(format!("{error:#}")))
-                    });
+    /// Takes the events that are there already. Breaks once the app wants to quit.
+    fn drain(&mut self, events: &Receiver<Event>) -> Result<ControlFlow<()>> {
+        for _ in 0..MOST_EVENTS_PER_FRAME {
+            for effect in self.app.take_effects() {
+                if self.carry_out(effect)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
                 }
-                Effect::Suspend => events::ask_to_stop(),
-                Effect::Stop => self.terminal.lend(events::stop)?,
-                Effect::Repaint => self.terminal.repaint()?,
-                Effect::Quit(outcome) => return outcome.map(|()| false),
             }
+            let grace = if self.app.awaits_job() {
+                JOB_GRACE
+            } else {
+                Duration::ZERO
+            };
+            let Ok(event) = events.recv_timeout(grace) else {
+                break;
+            };
+            self.app.update(event);
         }
-        if !self.app.has_editor_key_queued() {
-            self.keyboard.resume_after(self.app.editor_keys_seen);
-        }
-        Ok(true)
+        Ok(ControlFlow::Continue(()))
     }
 
-    fn load(&self, progress: Arc<Progress>) -> Result<()> {
-        let (plan, sender) = (self.plan.clone(), self.sender.clone());
+    fn wait(&self, events: &Receiver<Event>) -> Result<Event> {
+        if self.app.progress.is_some() {
+            return Ok(events
+                .recv_timeout(PROGRESS_INTERVAL)
+                .unwrap_or(Event::Redraw));
+        }
+        Ok(events.recv()?)
+    }
+
+    fn carry_out(&mut self, effect: Effect) -> Result<ControlFlow<()>> {
+        match effect {
+            Effect::Load { progress, before } => self.load(progress, before)?,
+            Effect::Run(job) => self.workers.submit(*job),
+            Effect::Copy(text) => self.terminal.copy(&text)?,
+            Effect::Edit(location) => {
+                if let Err(error) = self.edit(&location) {
+                    self.app.update(Event::Message(format!("{error:#}")));
+                }
+            }
+            Effect::Suspend => signals::ask_to_stop(),
+            Effect::Stop => self.terminal.lend(signals::stop)?,
+            Effect::Repaint => self.terminal.repaint()?,
+            Effect::Quit(outcome) => return outcome.map(ControlFlow::Break),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn edit(&mut self, location: &Location) -> Result<()> {
+        let command = editor::command(location)?;
+        let _keys_go_to_editor = self.keyboard.reserve();
+        self.terminal.lend(|| editor::run(command))?
+    }
+
+    fn load(&self, progress: Arc<Progress>, before: Option<Loaded>) -> Result<()> {
+        let plan = self.plan.clone();
+        let sender = self.sender.clone();
         std::thread::Builder::new()
             .name("loader".into())
             .spawn(move || {
-                sender
-                    .send(Event::Loaded(plan.read_and_analyse(&progress)))
-                    .ok()
+                let opened = jobs::open(&plan, before.as_ref(), &progress);
+                sender.send(Event::Opened(opened)).ok();
             })?;
         Ok(())
     }

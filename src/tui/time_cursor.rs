@@ -1,6 +1,7 @@
 //! The zoom, the chunk cursor and the selected range of a timeline.
 
-use crate::views::{TimeRange, Timeline};
+use crate::base::TimeRange;
+use crate::views::Timeline;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TimeCursor {

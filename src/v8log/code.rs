@@ -1,46 +1,14 @@
-//! Functions, the code compiled for them, and places in them.
+//! Compiled code, and the frames in which records were logged.
 
-use super::Origin;
-use crate::base::{Sym, define_id};
+use crate::base::define_id;
+use crate::profile::FunctionId;
+use crate::source::{Location, Origin};
 
-define_id! {
-    /// A function across all its tiers, or a built-in, a regular expression or a native library.
-    FunctionId
-}
 define_id! {
     /// One `code-creation` record.
     CodeId
 }
-define_id!(PositionId);
-
-/// A line and a column, both from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Spot {
-    pub const FIRST: Self = Self { line: 1, column: 1 };
-
-    /// V8 logs `-1,-1` with no JavaScript frame, and `0,-1` in a built-in.
-    pub fn new(line: i64, column: i64) -> Option<Self> {
-        let positive = |value: i64| u32::try_from(value).ok().filter(|&value| value > 0);
-        Some(Self {
-            line: positive(line)?,
-            column: positive(column)?,
-        })
-    }
-}
-
-pub struct Function {
-    pub name: Sym,
-    /// `JS` for JavaScript; otherwise the log's tag, such as `Builtin` or `RegExp`, or `Library`.
-    pub kind: Sym,
-    pub script: Option<Sym>,
-    pub start: Option<Spot>,
-    pub origin: Origin,
-}
+define_id!(FrameId);
 
 #[derive(Clone, Copy)]
 pub struct Code {
@@ -50,12 +18,25 @@ pub struct Code {
     pub time: u64,
 }
 
-/// Where an event happened: the function that held its pc, and the record's own line and column.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Position {
+/// The JavaScript that was running when a record was logged.
+#[derive(Clone)]
+pub struct Frame {
+    /// The function whose code held the record's pc. Optimized code logs an inlined function's events as its own.
     pub function: Option<FunctionId>,
     pub tier: Option<Tier>,
-    pub spot: Option<Spot>,
+    /// That function's script, with the record's own line and column.
+    pub logged: Location,
+}
+
+impl Frame {
+    /// In the source that someone wrote.
+    pub fn location(&self) -> Location {
+        self.logged.original()
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.logged.origin()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,28 +1,109 @@
 //! Deoptimizations, and what their reasons mean.
 
-use super::{CodeId, PositionId, Spot};
-use crate::base::{Strings, Sym};
+use super::{CodeId, FrameId, Log, Tier};
+use crate::base::define_id;
+use crate::profile::FunctionId;
+use crate::source::{Location, Origin};
+
+define_id!(DeoptId);
 
 pub struct Deopt {
     pub time: u64,
     pub code: Option<CodeId>,
-    /// Without a leading `deopt-`.
-    pub kind: Sym,
-    pub reason: Sym,
-    /// Script and place, innermost first: the rest are the callers that it was inlined into.
-    pub frames: Vec<(Option<Sym>, Option<Spot>)>,
+    pub kind: DeoptKind,
+    pub reason: String,
+    /// As logged, innermost first: the rest are the callers that it was inlined into.
+    pub stack: Vec<Location>,
     /// Where a map was being made at that moment, which is then the likely cause.
-    pub during_map_change: Option<PositionId>,
+    pub during_map_change: Option<FrameId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum DeoptKind {
+    /// A check in the code failed.
+    Eager,
+    /// The code was running when something that it relied on changed.
+    Lazy,
+    Other(Box<str>),
+}
+
+impl DeoptKind {
+    pub(super) fn parse(text: &str) -> Self {
+        match text.strip_prefix("deopt-").unwrap_or(text) {
+            "eager" => Self::Eager,
+            "lazy" => Self::Lazy,
+            other => Self::Other(other.into()),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Eager => "eager",
+            Self::Lazy => "lazy",
+            Self::Other(name) => name,
+        }
+    }
 }
 
 impl Deopt {
-    pub fn innermost(&self) -> (Option<Sym>, Option<Spot>) {
-        self.frames.first().copied().unwrap_or_default()
+    /// As logged.
+    pub fn innermost(&self) -> Location {
+        self.stack.first().cloned().unwrap_or_default()
+    }
+
+    /// In the source that someone wrote.
+    pub fn location(&self) -> Location {
+        self.innermost().original()
+    }
+
+    /// The calls that it was inlined at, innermost first.
+    pub fn inlined_at(&self) -> impl Iterator<Item = Location> {
+        self.stack.iter().skip(1).map(Location::original)
+    }
+
+    /// A runtime function that was inlined into the program's code is the program's concern.
+    pub fn origin(&self) -> Origin {
+        self.stack
+            .iter()
+            .map(Location::origin)
+            .min()
+            .unwrap_or(Origin::Runtime)
     }
 
     /// A move to faster code, which V8 logs like a fault.
-    pub fn is_tier_up(&self, strings: &Strings) -> bool {
-        strings[self.reason].contains("OSR")
+    pub fn is_tier_up(&self) -> bool {
+        self.reason.contains("OSR")
+    }
+
+    pub fn explanation(&self) -> Option<&'static str> {
+        let reason = self.reason.to_lowercase();
+        let (_, explanation) = EXPLANATIONS
+            .iter()
+            .find(|(text, _)| reason.contains(text))?;
+        Some(explanation)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TierEvent {
+    Compiled(Tier),
+    Deoptimized(DeoptId),
+}
+
+impl Log {
+    /// Each compilation and each deopt of the function, with its time, in order.
+    pub fn tier_history(&self, function: FunctionId) -> Vec<(u64, TierEvent)> {
+        let own_code = self.code.iter().filter(|code| code.function == function);
+        let compiled =
+            own_code.filter_map(|code| Some((code.time, TierEvent::Compiled(code.tier?))));
+        let own_deopts = self
+            .deopts
+            .entries()
+            .filter(|(_, deopt)| self.deoptimized_function(deopt) == Some(function));
+        let deoptimized = own_deopts.map(|(id, deopt)| (deopt.time, TierEvent::Deoptimized(id)));
+        let mut events: Vec<_> = compiled.chain(deoptimized).collect();
+        events.sort_by_key(|&(time, _)| time);
+        events
     }
 }
 
@@ -145,11 +226,3 @@ const EXPLANATIONS: &[(&str, &str)] = &[
         "The code was thrown away while it was running, because something that it relied on changed.",
     ),
 ];
-
-pub fn explain_deopt(reason: &str) -> Option<&'static str> {
-    let reason = reason.to_lowercase();
-    EXPLANATIONS
-        .iter()
-        .find(|(text, _)| reason.contains(text))
-        .map(|(_, explanation)| *explanation)
-}

@@ -2,21 +2,22 @@
 
 use anyhow::Result;
 
-use super::{Log, MapId, PositionId, Representation};
+use super::{FrameId, Log, MapId, Representation};
 use crate::base::Sym;
 
-/// A run of `Deprecate` records at one position, with the transitions made right after to replace those maps.
+/// A map has at most this many properties. Later transitions only share the frame.
+const MOST_REPLACEMENTS: usize = 1020;
+
+/// A run of `Deprecate` records in one frame, with the transitions made right after to replace those maps.
 pub struct Deprecation {
     pub time: u64,
-    pub position: PositionId,
+    pub frame: FrameId,
+    /// The topmost comes last.
     pub maps: Vec<MapId>,
     pub replacements: Vec<MapId>,
     /// The number of IC records before it. They have no time up to V8 8.4.
     pub misses_before: usize,
 }
-
-/// A map has at most this many properties. Later transitions only share the position.
-const MOST_REPLACEMENTS: usize = 1020;
 
 pub struct FieldChange {
     pub field: Sym,
@@ -29,23 +30,16 @@ pub struct FieldChange {
 impl Log {
     /// V8 names no reason. It shows in the replacement that adds an old field with another representation.
     pub fn field_change(&self, deprecation: &Deprecation) -> Result<Option<FieldChange>> {
-        let representation = |map| {
-            anyhow::Ok(
-                self.details(map)?
-                    .and_then(|details| Some(details.properties.last()?.representation)),
-            )
-        };
         for &replacement in deprecation.replacements.iter().take(MOST_REPLACEMENTS) {
-            let field = self.maps.added_property(replacement);
-            let old = deprecation
-                .maps
-                .iter()
-                .rev()
-                .copied()
-                .find(|&old| self.maps.added_property(old) == field);
-            if let (Some(field), Some(first_added)) = (field, old)
-                && let (Some(from), Some(to)) =
-                    (representation(first_added)?, representation(replacement)?)
+            let Some(field) = self.maps.added_property(replacement) else {
+                continue;
+            };
+            let adds_field = |&&old: &&MapId| self.maps.added_property(old) == Some(field);
+            let Some(&first_added) = deprecation.maps.iter().rfind(adds_field) else {
+                continue;
+            };
+            if let Some(from) = self.added_representation(first_added)?
+                && let Some(to) = self.added_representation(replacement)?
                 && from != to
             {
                 return Ok(Some(FieldChange {
@@ -57,5 +51,13 @@ impl Log {
             }
         }
         Ok(None)
+    }
+
+    fn added_representation(&self, map: MapId) -> Result<Option<Representation>> {
+        let details = self.details(map)?.unwrap_or_default();
+        Ok(details
+            .properties
+            .last()
+            .map(|property| property.representation))
     }
 }

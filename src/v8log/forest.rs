@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::PositionId;
+use super::FrameId;
 use crate::base::{Buckets, Id, IdVec, Sym, define_id};
 use crate::input::Extent;
 
@@ -13,7 +13,7 @@ define_id! {
 define_id!(ExtentId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum EdgeKind {
+pub enum MapEdgeKind {
     InitialMap,
     Transition,
     ReplaceDescriptors,
@@ -24,28 +24,30 @@ pub enum EdgeKind {
 
 /// How a map came to be.
 #[derive(Clone, Copy)]
-pub struct Edge {
-    pub kind: EdgeKind,
+pub struct MapEdge {
+    pub kind: MapEdgeKind,
+    /// The kind as V8 spells it.
     pub type_name: Sym,
     pub parent: Option<MapId>,
     /// The property or, for an initial map, the constructor.
     pub name: Sym,
     pub reason: Sym,
-    pub position: PositionId,
+    pub frame: FrameId,
 }
 
 /// An object went to dictionary mode, whether or not that made a map.
 #[derive(Clone, Copy)]
 pub struct Normalization {
     pub time: u64,
-    pub position: PositionId,
+    pub frame: FrameId,
     pub reason: Sym,
     pub from: Option<MapId>,
     pub to: Option<MapId>,
 }
 
-#[derive(Clone, Copy)]
-struct Birth {
+/// What tells a map from all others in V8's own terms.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Birth {
     address: u64,
     time: u64,
 }
@@ -60,27 +62,27 @@ struct Description {
 #[derive(Default)]
 pub struct Forest {
     births: IdVec<MapId, Birth>,
-    edges: IdVec<MapId, Option<Edge>>,
+    edges: IdVec<MapId, Option<MapEdge>>,
     deprecated: IdVec<MapId, bool>,
     descriptions: IdVec<MapId, Description>,
     extents: IdVec<ExtentId, Extent>,
     /// A union-find over trees, to refuse cycles: some ancestor of each map that has a parent.
     shortcuts: IdVec<MapId, Option<MapId>>,
     has_children: IdVec<MapId, bool>,
-    layout: OnceLock<Layout>,
+    layout: OnceLock<TreeLayout>,
 }
 
 /// What can only be known once the forest is whole.
-struct Layout {
+struct TreeLayout {
     roots: Vec<MapId>,
     children: Buckets<MapId>,
     /// Parents before children, and each subtree in one run.
     preorder: Vec<MapId>,
-    places: IdVec<MapId, Place>,
+    figures: IdVec<MapId, TreeFigures>,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct TreeFigures {
     root: MapId,
     depth: u32,
     preorder: u32,
@@ -98,23 +100,28 @@ impl Forest {
     }
 
     /// Gives the map its edge, unless it has one or this would close a cycle.
-    pub(super) fn attach(&mut self, map: MapId, edge: Edge) -> bool {
-        let closes_cycle = |forest: &mut Self, parent| {
-            parent == map || forest.has_children[map] && forest.top(parent) == map
-        };
-        if self.edges[map].is_some() || edge.parent.is_some_and(|parent| closes_cycle(self, parent))
-        {
+    pub(super) fn attach(&mut self, map: MapId, edge: MapEdge) -> bool {
+        if self.edges[map].is_some() {
             return false;
+        }
+        if let Some(parent) = edge.parent {
+            if self.is_in_tree_of(parent, map) {
+                return false;
+            }
+            self.has_children[parent] = true;
         }
         self.edges[map] = Some(edge);
         self.shortcuts[map] = edge.parent;
-        if let Some(parent) = edge.parent {
-            self.has_children[parent] = true;
-        }
         true
     }
 
-    fn top(&mut self, mut map: MapId) -> MapId {
+    fn is_in_tree_of(&mut self, map: MapId, root: MapId) -> bool {
+        // Nearly every map gets its edge before any child, which spares the search.
+        map == root || self.has_children[root] && self.current_root(map) == root
+    }
+
+    /// Halves the path on the way, so that later searches are short.
+    fn current_root(&mut self, mut map: MapId) -> MapId {
         while let Some(above) = self.shortcuts[map] {
             let higher = self.shortcuts[above].unwrap_or(above);
             self.shortcuts[map] = Some(higher);
@@ -167,23 +174,37 @@ impl Forest {
         self.births[map].address
     }
 
+    pub fn birth(&self, map: MapId) -> Birth {
+        self.births[map]
+    }
+
     pub fn time(&self, map: MapId) -> u64 {
         self.births[map].time
     }
 
-    pub fn edge(&self, map: MapId) -> Option<&Edge> {
+    pub fn edge(&self, map: MapId) -> Option<&MapEdge> {
         self.edges[map].as_ref()
     }
 
-    pub fn kind(&self, map: MapId) -> Option<EdgeKind> {
+    pub fn kind(&self, map: MapId) -> Option<MapEdgeKind> {
         self.edge(map).map(|edge| edge.kind)
     }
 
     /// The name on the map's edge, unless that is a constructor's.
     pub fn added_property(&self, map: MapId) -> Option<Sym> {
-        self.edge(map)
-            .filter(|edge| edge.kind != EdgeKind::InitialMap && edge.name != Sym::EMPTY)
-            .map(|edge| edge.name)
+        let edge = self.edge(map)?;
+        let names_property = edge.kind != MapEdgeKind::InitialMap && edge.name != Sym::EMPTY;
+        names_property.then_some(edge.name)
+    }
+
+    /// Whether the map came from adding a property in fast mode.
+    pub fn is_transition(&self, map: MapId) -> bool {
+        self.kind(map) == Some(MapEdgeKind::Transition)
+    }
+
+    /// Whether the map came from sending an object to dictionary mode.
+    pub fn is_normalized(&self, map: MapId) -> bool {
+        self.kind(map) == Some(MapEdgeKind::Normalize)
     }
 
     pub fn is_deprecated(&self, map: MapId) -> bool {
@@ -217,68 +238,88 @@ impl Forest {
     }
 
     pub fn root(&self, map: MapId) -> MapId {
-        self.layout().places[map].root
+        self.layout().figures[map].root
     }
 
     pub fn depth(&self, map: MapId) -> u32 {
-        self.layout().places[map].depth
+        self.layout().figures[map].depth
     }
 
     pub fn descendants(&self, map: MapId) -> u32 {
-        self.layout().places[map].descendants
+        self.layout().figures[map].descendants
     }
 
     /// Whether `ancestor` is a proper ancestor of `map`, in constant time.
     pub fn is_below(&self, map: MapId, ancestor: MapId) -> bool {
-        let (map, ancestor) = (self.layout().places[map], self.layout().places[ancestor]);
-        map.preorder > ancestor.preorder && map.preorder - ancestor.preorder <= ancestor.descendants
+        let place = self.layout().figures[map].preorder;
+        let subtree = self.layout().figures[ancestor];
+        place > subtree.preorder && place - subtree.preorder <= subtree.descendants
     }
 
-    fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| {
-            let roots: Vec<_> = self
-                .ids()
-                .filter(|&map| self.parent(map).is_none())
-                .collect();
-            let children = Buckets::new(
-                self.len(),
-                self.ids()
-                    .filter_map(|map| Some((self.parent(map)?.index(), map))),
-            );
-            let mut places: IdVec<_, _> = self
-                .ids()
-                .map(|root| Place {
-                    root,
-                    depth: 0,
-                    preorder: 0,
-                    descendants: 0,
-                })
-                .collect();
-            let mut preorder = Vec::with_capacity(self.len());
-            let mut pending: Vec<_> = roots.iter().rev().copied().collect();
-            while let Some(map) = pending.pop() {
-                places[map].preorder = preorder.len() as u32;
-                preorder.push(map);
-                for &child in children.get(map.index()).iter().rev() {
-                    places[child] = Place {
-                        depth: places[map].depth + 1,
-                        ..places[map]
-                    };
-                    pending.push(child);
-                }
+    /// For each of the chosen maps, how many chosen ones hang below it with no gap between. `None` for all others.
+    pub fn count_below(&self, chosen: &[MapId], adds_ancestors: bool) -> IdVec<MapId, Option<u32>> {
+        let mut below = IdVec::filled(None, self.len());
+        for &map in chosen {
+            below[map] = Some(0);
+        }
+        for &map in self.preorder().iter().rev() {
+            let (Some(own), Some(parent)) = (below[map], self.parent(map)) else {
+                continue;
+            };
+            if below[parent].is_some() || adds_ancestors {
+                below[parent] = Some(below[parent].unwrap_or(0) + own + 1);
             }
-            for &map in preorder.iter().rev() {
-                if let Some(parent) = self.parent(map) {
-                    places[parent].descendants += places[map].descendants + 1;
-                }
+        }
+        below
+    }
+
+    fn layout(&self) -> &TreeLayout {
+        self.layout.get_or_init(|| TreeLayout::of(self))
+    }
+}
+
+impl TreeLayout {
+    fn of(forest: &Forest) -> Self {
+        let roots: Vec<_> = forest
+            .ids()
+            .filter(|&map| forest.parent(map).is_none())
+            .collect();
+        let by_parent = forest
+            .ids()
+            .filter_map(|map| Some((forest.parent(map)?.index(), map)));
+        let children = Buckets::new(forest.len(), by_parent);
+        let as_root = |root| TreeFigures {
+            root,
+            depth: 0,
+            preorder: 0,
+            descendants: 0,
+        };
+        let mut figures: IdVec<MapId, _> = forest.ids().map(as_root).collect();
+
+        // Going down gives each map its root, depth and place.
+        let mut preorder = Vec::with_capacity(forest.len());
+        let mut pending: Vec<_> = roots.iter().rev().copied().collect();
+        while let Some(map) = pending.pop() {
+            figures[map].preorder = preorder.len() as u32;
+            preorder.push(map);
+            for &child in children.get(map.index()).iter().rev() {
+                figures[child].root = figures[map].root;
+                figures[child].depth = figures[map].depth + 1;
+                pending.push(child);
             }
-            Layout {
-                roots,
-                children,
-                preorder,
-                places,
+        }
+        // Going back up counts its descendants.
+        for &map in preorder.iter().rev() {
+            if let Some(parent) = forest.parent(map) {
+                figures[parent].descendants += figures[map].descendants + 1;
             }
-        })
+        }
+        Self {
+            roots,
+            children,
+            preorder,
+            figures,
+        }
     }
 }
 
@@ -290,17 +331,17 @@ mod tests {
 
     fn forest_of(maps: usize, links: impl IntoIterator<Item = (usize, usize)>) -> Forest {
         let mut forest = Forest::default();
-        (0..maps).for_each(|index| _ = forest.start(index as u64, 0));
+        for address in 0..maps {
+            forest.start(address as u64, 0);
+        }
         for (parent, child) in links {
-            let (parent, position, empty) =
-                (Some(MapId::at(parent)), PositionId::at(0), Sym::EMPTY);
-            let edge = Edge {
-                kind: EdgeKind::Transition,
-                type_name: empty,
-                parent,
-                name: empty,
-                reason: empty,
-                position,
+            let edge = MapEdge {
+                kind: MapEdgeKind::Transition,
+                type_name: Sym::EMPTY,
+                parent: Some(MapId::at(parent)),
+                name: Sym::EMPTY,
+                reason: Sym::EMPTY,
+                frame: FrameId::at(0),
             };
             forest.attach(MapId::at(child), edge);
         }

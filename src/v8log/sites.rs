@@ -1,6 +1,8 @@
 //! Inline caches: the sites, and the misses logged at each.
 
-use super::{MapId, PositionId};
+use std::sync::OnceLock;
+
+use super::{FrameId, MapId};
 use crate::base::{Buckets, HashSet, Id, IdVec, Sym, define_id};
 
 define_id! {
@@ -76,19 +78,67 @@ pub struct Miss {
     pub new_state: IcState,
 }
 
+impl Miss {
+    /// False in cold code, which has no feedback vector yet.
+    pub fn has_feedback(&self) -> bool {
+        self.new_state != IcState::NoFeedback
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Site {
-    pub position: PositionId,
-    /// The record's name, such as `LoadIC`.
-    pub kind: Sym,
+    pub frame: FrameId,
+    pub kind: IcKind,
+    /// The kind as V8 spells it, such as `LoadIC`.
+    pub kind_name: Sym,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IcKind {
+    Load,
+    KeyedLoad,
+    LoadGlobal,
+    Store,
+    KeyedStore,
+    StoreGlobal,
+    StoreInArrayLiteral,
+    Other,
+}
+
+impl IcKind {
+    pub(super) fn named(record: &str) -> Self {
+        match record {
+            "LoadIC" => Self::Load,
+            "KeyedLoadIC" => Self::KeyedLoad,
+            "LoadGlobalIC" => Self::LoadGlobal,
+            "StoreIC" => Self::Store,
+            "KeyedStoreIC" => Self::KeyedStore,
+            "StoreGlobalIC" => Self::StoreGlobal,
+            "StoreInArrayLiteralIC" => Self::StoreInArrayLiteral,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn is_load(self) -> bool {
+        matches!(self, Self::Load | Self::KeyedLoad | Self::LoadGlobal)
+    }
+
+    pub fn is_store(self) -> bool {
+        !self.is_load() && self != Self::Other
+    }
+
+    pub fn is_keyed(self) -> bool {
+        matches!(self, Self::KeyedLoad | Self::KeyedStore)
+    }
 }
 
 /// Invariant: every site has at least one miss.
+#[derive(Default)]
 pub struct Sites {
-    pub sites: IdVec<SiteId, Site>,
+    sites: IdVec<SiteId, Site>,
     /// In file order.
     pub misses: Vec<Miss>,
-    by_site: std::sync::OnceLock<Buckets<u32>>,
+    by_site: OnceLock<Buckets<u32>>,
 }
 
 impl Sites {
@@ -98,6 +148,15 @@ impl Sites {
             misses,
             by_site: Default::default(),
         }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SiteId> + use<> {
+        self.sites.ids()
+    }
+
+    /// The sites that reached a polymorphic or megamorphic state.
+    pub fn mixed(&self) -> impl Iterator<Item = SiteId> {
+        self.ids().filter(|&site| self.worst_state(site).is_mixed())
     }
 
     /// The site's places in `misses`.
@@ -118,8 +177,7 @@ impl Sites {
 
     /// The misses that a feedback vector recorded, so not those of cold code.
     pub fn feedback_at(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Miss> + Clone {
-        self.misses_at(site)
-            .filter(|miss| miss.new_state != IcState::NoFeedback)
+        self.misses_at(site).filter(|miss| miss.has_feedback())
     }
 
     /// The distinct maps in the site's feedback, in order of first sight.
@@ -137,22 +195,21 @@ impl Sites {
             .unwrap_or(IcState::NoFeedback)
     }
 
+    /// A stable sort, worst state first.
+    pub fn sort_by_state(&self, sites: &mut [SiteId]) {
+        sites.sort_by_cached_key(|&site| std::cmp::Reverse(self.worst_state(site)));
+    }
+
     /// The sites whose feedback holds the map.
     pub fn that_saw(&self, map: MapId) -> Vec<SiteId> {
         let sightings = self
             .misses
             .iter()
-            .filter(|miss| miss.map == Some(map) && miss.new_state != IcState::NoFeedback);
+            .filter(|miss| miss.map == Some(map) && miss.has_feedback());
         let mut sites: Vec<_> = sightings.map(|miss| miss.site).collect();
         sites.sort_unstable();
         sites.dedup();
         sites
-    }
-}
-
-impl Default for Sites {
-    fn default() -> Self {
-        Self::new(IdVec::default(), Vec::new())
     }
 }
 

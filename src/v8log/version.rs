@@ -15,21 +15,23 @@ impl Version {
     /// The flags that log maps, inline caches, deopts, code and sources. `None` if this V8 cannot log maps.
     /// The other generation's spelling is fatal to Node.
     pub fn map_flags(self) -> Option<&'static [&'static str]> {
-        match self {
-            _ if self < Self(6, 4) => None,
-            _ if self < Self(9, 0) => Some(&[
+        if self < Self(6, 4) {
+            None
+        } else if self < Self(9, 0) {
+            Some(&[
                 "--trace-maps",
                 "--trace-ic",
                 "--log-code",
                 "--log-source-code",
-            ]),
-            _ => Some(&[
+            ])
+        } else {
+            Some(&[
                 "--log-maps",
                 "--log-ic",
                 "--log-deopt",
                 "--log-code",
                 "--log-source-code",
-            ]),
+            ])
         }
     }
 

@@ -1,8 +1,8 @@
 //! The data behind the chart above a table.
 
-use super::TimeRange;
+use crate::base::TimeRange;
 use crate::base::group_in_order;
-use crate::table::Format;
+use crate::table::Notation;
 
 /// Bounds the work for one cell of a frame, since a log can have millions of timers.
 const MOST_MARKERS_SEARCHED: usize = 1000;
@@ -26,7 +26,7 @@ pub struct Timeline {
     pub title: String,
     pub span: TimeRange,
     /// Of the heights.
-    pub format: Format,
+    pub notation: Notation,
     /// A stretch is as high as its highest event, not their sum.
     pub is_gauge: bool,
     series: Vec<Series>,
@@ -85,22 +85,22 @@ impl Timeline {
         let series = group_in_order(events)
             .into_iter()
             .map(|(name, times)| Series::counted(name, times));
-        Self::new(title, Format::Count, series.collect())
+        Self::new(title, Notation::Count, series.collect())
     }
 
     /// Each event is the name of its series, then a time and a weight.
     pub fn weighing<'a>(
         title: &str,
-        format: Format,
+        notation: Notation,
         events: impl IntoIterator<Item = (&'a str, (u64, u64))>,
     ) -> Self {
         let series = group_in_order(events)
             .into_iter()
             .map(|(name, events)| Series::weighted(name, events));
-        Self::new(title, format, series.collect())
+        Self::new(title, notation, series.collect())
     }
 
-    fn new(title: &str, format: Format, series: Vec<Series>) -> Self {
+    fn new(title: &str, notation: Notation, series: Vec<Series>) -> Self {
         let first_times = series.iter().filter_map(|series| series.times.first());
         let last_times = series.iter().filter_map(|series| series.times.last());
         let span = TimeRange {
@@ -110,7 +110,7 @@ impl Timeline {
         Self {
             title: title.to_owned(),
             span,
-            format,
+            notation,
             is_gauge: false,
             series,
             markers: Vec::new(),

@@ -2,79 +2,27 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Need, Subject};
-use crate::base::text::file_name;
-use crate::base::units;
-use crate::gc::{GcStats, Isolate};
+use super::{Analysis, Subject};
+use crate::base::{Cancellation, TimeRange};
+use crate::gc::{CollectionId, GcStats};
 use crate::heap::Heap;
-use crate::load::{Capture, Loaded};
-use crate::v8log::{Log, Origin, Scope};
-
-/// Microseconds, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TimeRange {
-    pub start: u64,
-    pub end: u64,
-}
-
-impl TimeRange {
-    pub fn contains(self, time: u64) -> bool {
-        (self.start..=self.end).contains(&time)
-    }
-}
-
-impl std::str::FromStr for TimeRange {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "expected START,END in milliseconds, such as 10,25.5 or auto,100";
-        let bound = |text: &str, open_end| match text.trim() {
-            "auto" => Ok(open_end),
-            millis => millis
-                .parse()
-                .ok()
-                .filter(|millis: &f64| *millis >= 0.0)
-                .map(units::millis_to_micros)
-                .ok_or(FORM),
-        };
-        let (start, end) = text.split_once(',').ok_or(FORM)?;
-        let range = Self {
-            start: bound(start, 0)?,
-            end: bound(end, u64::MAX)?,
-        };
-        if range.start <= range.end {
-            Ok(range)
-        } else {
-            Err("the start is after the end")
-        }
-    }
-}
-
-impl std::fmt::Display for TimeRange {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.end {
-            u64::MAX => write!(formatter, "from {}", units::moment(self.start)),
-            end => write!(
-                formatter,
-                "{:.1}-{}",
-                self.start as f64 / 1e3,
-                units::moment(end)
-            ),
-        }
-    }
-}
+use crate::load::{Capture, Data, File, Loaded};
+use crate::profile::Profile;
+use crate::source::{Origin, Scope};
+use crate::v8log::Log;
 
 /// What flags and keys choose.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Settings {
     pub scope: Scope,
     pub range: Option<TimeRange>,
     pub chunks: usize,
     pub id: Option<u64>,
-    /// Indices of the log, the snapshot, the isolate with object statistics, and its collection (the peak unless set).
-    pub log: usize,
-    pub heap: usize,
+    /// The files that the user has gone to, latest first.
+    pub chosen_files: Vec<Arc<File>>,
+    /// The index of the isolate whose object statistics are shown.
     pub isolate: usize,
+    /// The index of one of its collections. The peak, unless this is set.
     pub collection: Option<usize>,
     pub marked_collection: Option<usize>,
     /// Whether the explorer counts the IC records of code that has no feedback vector yet.
@@ -83,209 +31,158 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (range, id, log, heap, isolate, collection, marked_collection, shows_cold_code) =
-            Default::default();
         Self {
             scope: Scope::Deps,
+            range: None,
             chunks: 20,
-            range,
-            id,
-            log,
-            heap,
-            isolate,
-            collection,
-            marked_collection,
-            shows_cold_code,
+            id: None,
+            chosen_files: Vec::new(),
+            isolate: 0,
+            collection: None,
+            marked_collection: None,
+            shows_cold_code: false,
+        }
+    }
+}
+
+impl Settings {
+    pub fn choose_file(&mut self, file: &Arc<File>) {
+        self.chosen_files.retain(|chosen| chosen != file);
+        self.chosen_files.insert(0, file.clone());
+    }
+
+    /// Collections are numbered within their isolate, so those that were chosen in another are dropped.
+    pub fn choose_isolate(&mut self, isolate: usize) {
+        if isolate != self.isolate {
+            self.isolate = isolate;
+            self.collection = None;
+            self.marked_collection = None;
         }
     }
 }
 
 #[derive(Clone)]
 pub struct Context {
-    pub loaded: Loaded,
+    pub analysis: Arc<Analysis>,
     pub settings: Settings,
-    pub needs: Need,
-    /// What a link has narrowed the table to.
+    /// The capture or, for the other side of a comparison, the baseline.
+    pub capture: Arc<Capture>,
+    /// The file that the table is about. With none that has its data, an empty one gives the table its columns.
+    pub file: Arc<File>,
+    /// What a link has narrowed the table to. It is always of `file`.
     pub focus: Option<Subject>,
-    pub grouping: usize,
+    /// One of the table's groupings.
+    pub grouping: Option<&'static str>,
     pub is_screen: bool,
-    /// This builds the other side of a comparison.
-    is_baseline: bool,
+    /// Whether the rows are one side of a comparison.
+    pub is_comparing: bool,
+    /// Long builds stop early once it is set.
+    pub cancellation: Cancellation,
 }
 
-static NO_LOG: LazyLock<Arc<Log>> = LazyLock::new(Arc::default);
-static NO_HEAP: LazyLock<Arc<Heap>> = LazyLock::new(|| Arc::new(Heap::empty()));
+static EMPTY_LOG: LazyLock<Arc<Log>> = LazyLock::new(Arc::default);
+static EMPTY_PROFILE: LazyLock<Arc<Profile>> = LazyLock::new(Arc::default);
+static EMPTY_HEAP: LazyLock<Arc<Heap>> = LazyLock::new(|| Arc::new(Heap::empty()));
 
 impl Context {
-    pub fn new(loaded: Loaded, settings: Settings, needs: Need) -> Self {
-        Self {
-            loaded,
+    pub fn new(analysis: &Arc<Analysis>, settings: Settings, needs: Data) -> Self {
+        let mut context = Self {
+            analysis: analysis.clone(),
             settings,
-            needs,
+            capture: analysis.loaded.capture.clone(),
+            file: Arc::default(),
             focus: None,
-            grouping: 0,
+            grouping: None,
             is_screen: false,
-            is_baseline: false,
-        }
+            is_comparing: false,
+            cancellation: Cancellation::default(),
+        };
+        context.file = context.file_with(needs).cloned().unwrap_or_default();
+        context
     }
 
-    pub fn focused(self, focus: Option<Subject>) -> Self {
+    pub fn focused(mut self, focus: Option<Subject>) -> Self {
+        if let Some(file) = focus.as_ref().and_then(|focus| focus.file(self.loaded())) {
+            self.file = file;
+        }
         Self { focus, ..self }
     }
 
-    pub fn on_screen(self, focus: Option<Subject>, grouping: usize) -> Self {
+    pub fn on_screen(self, grouping: Option<&'static str>) -> Self {
         Self {
-            focus,
             grouping,
             is_screen: true,
             ..self
         }
     }
 
-    pub fn with(&self, settings: Settings) -> Self {
+    /// The same choices, as `report` would take them.
+    pub fn for_report(self) -> Self {
         Self {
-            settings,
+            grouping: None,
+            is_screen: false,
+            cancellation: Cancellation::default(),
+            ..self
+        }
+    }
+
+    pub(super) fn about(&self, file: &Arc<File>) -> Self {
+        Self {
+            file: file.clone(),
+            focus: None,
             ..self.clone()
         }
     }
 
-    pub fn capture(&self) -> &Arc<Capture> {
-        &self.loaded.capture
+    /// The one that the user last went to or, before that, the capture's main one.
+    pub fn file_with(&self, data: Data) -> Option<&Arc<File>> {
+        let mut files = self
+            .settings
+            .chosen_files
+            .iter()
+            .chain(self.capture.ranked_files());
+        files.find(|file| file.has(data))
     }
 
-    /// The chosen log or, if that lacks what the table needs, the first that has it.
-    pub fn log_index(&self) -> usize {
-        let logs = &self.capture().logs;
-        let suits = |&index: &usize| {
-            logs.get(index)
-                .is_some_and(|log| self.needs.is_met_by_log(log))
-        };
-        std::iter::once(self.settings.log)
-            .chain(0..logs.len())
-            .find(suits)
-            .unwrap_or(self.settings.log)
+    pub fn loaded(&self) -> &Loaded {
+        &self.analysis.loaded
     }
 
     pub fn log(&self) -> &Arc<Log> {
-        self.capture().logs.get(self.log_index()).unwrap_or(&NO_LOG)
+        self.file.log.as_ref().unwrap_or(&EMPTY_LOG)
     }
 
-    pub fn heap_index(&self) -> usize {
-        let heaps = &self.capture().heaps;
-        let suits = |&index: &usize| {
-            heaps
-                .get(index)
-                .is_some_and(|heap| self.needs.is_met_by_heap(heap))
-        };
-        std::iter::once(self.settings.heap)
-            .chain(0..heaps.len())
-            .find(suits)
-            .unwrap_or(self.settings.heap)
+    pub fn profile(&self) -> &Arc<Profile> {
+        self.file.profile.as_ref().unwrap_or(&EMPTY_PROFILE)
     }
 
     pub fn heap(&self) -> &Arc<Heap> {
-        self.capture()
-            .heaps
-            .get(self.heap_index())
-            .unwrap_or(&NO_HEAP)
-    }
-
-    /// The baseline's snapshot, if it is of the same kind.
-    pub fn baseline_heap(&self) -> Option<&Arc<Heap>> {
-        self.loaded
-            .baseline
-            .as_ref()?
-            .heaps
-            .iter()
-            .find(|old| old.graph.is_dart == self.heap().graph.is_dart)
+        self.file.heap.as_ref().unwrap_or(&EMPTY_HEAP)
     }
 
     pub fn gc(&self) -> &Arc<GcStats> {
-        &self.capture().gc
+        &self.capture.gc
     }
 
-    /// The chosen isolate, and the index of its chosen collection.
-    pub fn isolate(&self) -> Option<(&Isolate, usize)> {
+    /// The chosen collection of the chosen isolate.
+    pub fn collection(&self) -> Option<CollectionId> {
         let isolate = self.gc().isolates.get(self.settings.isolate)?;
-        Some((
-            isolate,
-            self.settings
-                .collection
-                .filter(|&index| index < isolate.collections.len())
-                .unwrap_or(isolate.peak),
-        ))
-    }
-
-    /// What to compare with, and its name: the marked collection, or else the baseline if it has this table.
-    pub fn baseline(&self) -> Option<(String, Self)> {
-        let other = |capture: &Arc<Capture>, settings| {
-            let loaded = Loaded {
-                capture: capture.clone(),
-                baseline: None,
-            };
-            Self {
-                loaded,
-                settings,
-                is_baseline: true,
-                focus: None,
-                ..self.clone()
-            }
-        };
-        let unmarked = Settings {
-            marked_collection: None,
-            ..self.settings.clone()
-        };
-        if let Some(marked) = self
+        let chosen = self
             .settings
-            .marked_collection
-            .filter(|_| self.needs == Need::Collection)
-        {
-            let id = self.isolate()?.0.collections.get(marked)?.id;
-            return Some((
-                format!("GC {id}"),
-                other(
-                    self.capture(),
-                    Settings {
-                        collection: Some(marked),
-                        ..unmarked
-                    },
-                ),
-            ));
-        }
-        let old = self
-            .loaded
-            .baseline
-            .as_ref()
-            .filter(|old| self.needs.is_met_by(old))?;
-        let isolate = unmarked
-            .isolate
-            .min(old.gc.isolates.len().saturating_sub(1));
-        let name = if old.files.len() == 1 {
-            file_name(&old.files[0].name)
-        } else {
-            "the baseline"
-        };
-        Some((
-            name.to_owned(),
-            other(
-                old,
-                Settings {
-                    collection: None,
-                    isolate,
-                    ..unmarked
-                },
-            ),
-        ))
+            .collection
+            .filter(|&index| index < isolate.collections.len());
+        Some(CollectionId {
+            isolate: self.settings.isolate,
+            index: chosen.unwrap_or(isolate.peak),
+        })
     }
 
-    pub fn is_comparing(&self) -> bool {
-        self.is_baseline || self.baseline().is_some()
-    }
-
+    #[inline]
     pub fn in_range(&self, time: u64) -> bool {
         self.settings.range.is_none_or(|range| range.contains(time))
     }
 
+    #[inline]
     pub fn in_scope(&self, origin: Origin) -> bool {
         self.settings.scope.includes(origin)
     }
@@ -296,13 +193,15 @@ impl Context {
         items: impl IntoIterator<Item = T>,
         origin: impl Fn(&T) -> Origin,
     ) -> (Vec<T>, usize) {
-        let mut seen = 0;
-        let shown: Vec<_> = items
-            .into_iter()
-            .inspect(|_| seen += 1)
-            .filter(|item| self.in_scope(origin(item)))
-            .collect();
-        let hidden = seen - shown.len();
+        let mut shown = Vec::new();
+        let mut hidden = 0;
+        for item in self.cancellation.watch(items) {
+            if self.settings.scope == Scope::All || self.in_scope(origin(&item)) {
+                shown.push(item);
+            } else {
+                hidden += 1;
+            }
+        }
         (shown, hidden)
     }
 }

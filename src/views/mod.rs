@@ -1,20 +1,52 @@
-//! From the models to what people see: tables, charts, details, and the links between them.
+//! From the models to what people see. Each screen has a folder with its tables, details, charts and links.
 
+mod advice;
+mod analysis;
+pub mod catalogue;
 mod chart;
+mod columns;
 mod context;
 pub mod detail;
-mod links;
-mod needs;
-mod shared;
+mod event_chart;
+mod link;
+mod reload;
+mod screen;
 mod sheet;
 mod subject;
-pub mod tables;
 mod view;
 
+mod counters;
+mod deopts;
+mod heap;
+mod maps;
+mod overview;
+mod profile;
+mod sites;
+mod source;
+mod types;
+
+pub use analysis::Analysis;
 pub use chart::{Chart, Collections, Marker, Timeline};
-pub use context::{Context, Settings, TimeRange};
-pub use links::{Link, follow, location_of};
-pub use needs::Need;
+pub use context::{Context, Settings};
+pub use link::Link;
+pub use overview::{FINDINGS, OVERVIEW};
+pub use reload::Succession;
+pub use screen::Screen;
 pub use sheet::Sheet;
 pub use subject::Subject;
-pub use view::{Screen, View};
+pub use view::View;
+
+use self::columns::Table;
+
+/// In the order of their tabs.
+pub static SCREENS: &[&Screen] = &[
+    &overview::SCREEN,
+    &maps::SCREEN,
+    &sites::SCREEN,
+    &deopts::SCREEN,
+    &profile::SCREEN,
+    &source::SCREEN,
+    &types::SCREEN,
+    &counters::SCREEN,
+    &heap::SCREEN,
+];

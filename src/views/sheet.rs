@@ -12,6 +12,8 @@ pub struct Sheet {
     pub notes: Vec<String>,
     /// How many rows the scope leaves out.
     pub hidden: usize,
+    /// The chosen scope left nothing, so these are the rows of scope `all`.
+    pub is_scope_lifted: bool,
     pub open_levels: u32,
     /// What to say when there are no rows.
     pub when_empty: Option<String>,
@@ -19,37 +21,35 @@ pub struct Sheet {
     pub prefers_rows: bool,
     /// The cursor starts on the first row below a heading.
     pub starts_inside: bool,
+    /// Some rows may be marked, for "next mark" to stop at.
+    pub has_marks: bool,
     pub(super) compares_only_changes: bool,
 }
 
 impl Sheet {
     pub fn of(rows: impl Linked<Subject> + 'static) -> Self {
-        let (
-            chart,
-            notes,
-            hidden,
-            open_levels,
-            when_empty,
-            prefers_rows,
-            starts_inside,
-            compares_only_changes,
-        ) = Default::default();
         Self {
             rows: Arc::new(rows),
-            chart,
-            notes,
-            hidden,
-            open_levels,
-            when_empty,
-            prefers_rows,
-            starts_inside,
-            compares_only_changes,
+            chart: None,
+            notes: Vec::new(),
+            hidden: 0,
+            is_scope_lifted: false,
+            open_levels: 0,
+            when_empty: None,
+            prefers_rows: false,
+            starts_inside: false,
+            has_marks: false,
+            compares_only_changes: false,
         }
     }
 
-    pub fn noting(mut self, note: impl Into<Option<String>>) -> Self {
-        self.notes.extend(note.into());
+    pub fn noting(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
         self
+    }
+
+    pub fn noting_if(self, applies: bool, note: impl Into<String>) -> Self {
+        if applies { self.noting(note) } else { self }
     }
 
     pub fn hiding(self, hidden: usize) -> Self {
@@ -59,6 +59,21 @@ impl Sheet {
     pub fn opened(self, open_levels: u32) -> Self {
         Self {
             open_levels,
+            ..self
+        }
+    }
+
+    /// Opens the headings, and puts the cursor below the first.
+    pub fn under_headings(self) -> Self {
+        Self {
+            starts_inside: true,
+            ..self.opened(1)
+        }
+    }
+
+    pub fn preferring_rows(self) -> Self {
+        Self {
+            prefers_rows: true,
             ..self
         }
     }

@@ -2,65 +2,129 @@
 
 use std::sync::Arc;
 
-use super::Link;
-use crate::base::{Id, IdVec, Sym};
-use crate::gc::{Liveness, TypeId};
-use crate::heap::{ClassId, NodeId};
+use crate::base::Owned;
+use crate::findings::RankedFinding;
+use crate::gc::{CollectionId, GcStats, TypeSet};
+use crate::heap::{ClassId, Heap, NodeId};
+use crate::load::{File, Loaded};
+use crate::profile::{FunctionId, Profile};
+use crate::source::Location;
 use crate::table::Tone;
-use crate::v8log::{FunctionId, Location, Log, MapId, SiteId};
+use crate::v8log::{DeoptId, Log, MapSet, OwnedMap, OwnedSite};
 
-/// Ids belong to the log or snapshot of the table that the row is in.
+/// Every id comes with its owner, so a subject means the same in any table, whatever other files are open.
 #[derive(Clone, PartialEq)]
 pub enum Subject {
     Note(Arc<Note>),
-    Finding(FindingRef),
-    Map(MapId),
-    Maps(MapSet),
-    Site(SiteId),
-    Deopt(usize),
-    Function(FunctionId),
-    Place(Location<'static>),
+    Finding(RankedFinding),
+    Map(OwnedMap),
+    Maps(Owned<Log, MapSet>),
+    Site(OwnedSite),
+    Deopt(Owned<Log, DeoptId>),
+    Function(Owned<Profile, FunctionId>),
+    Place(Owned<File, Location>),
     Line(Arc<SourceLine>),
-    /// Of the chosen isolate.
-    Collection(usize),
-    Types(Arc<TypeSet>),
-    Class(ClassId),
-    Node(NodeId),
-    Nodes(Arc<NodeSet>),
+    Collection(Owned<GcStats, CollectionId>),
+    Types(Owned<GcStats, Arc<TypeSet>>),
+    Class(Owned<Heap, ClassId>),
+    Node(Owned<Heap, NodeId>),
+    Nodes(Owned<Heap, Arc<NodeSet>>),
 }
 
 impl Subject {
-    pub fn note(title: impl Into<String>, text: impl Into<String>, link: Option<Link>) -> Self {
+    pub(super) fn note(title: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::linked_note(title, text, None)
+    }
+
+    pub(super) fn linked_note(
+        title: impl Into<String>,
+        text: impl Into<String>,
+        table: Option<&'static str>,
+    ) -> Self {
         Self::Note(Arc::new(Note {
             title: title.into(),
             text: text.into(),
-            link,
+            table,
         }))
     }
 
-    /// Whether a table can still be narrowed to this once the files have been read again.
-    pub fn outlives_reload(&self, context: &super::Context) -> bool {
+    /// The file that it is from. Notes and pooled statistics have none.
+    pub fn file(&self, loaded: &Loaded) -> Option<Arc<File>> {
+        fn holding<Model>(
+            loaded: &Loaded,
+            owner: &Arc<Model>,
+            model_of: fn(&File) -> &Option<Arc<Model>>,
+        ) -> Option<Arc<File>> {
+            let holds = |file: &&Arc<File>| {
+                model_of(file)
+                    .as_ref()
+                    .is_some_and(|model| Arc::ptr_eq(model, owner))
+            };
+            loaded.files().find(holds).cloned()
+        }
         match self {
-            Self::Finding(_) | Self::Place(_) | Self::Maps(MapSet::MadeAt(_)) => true,
-            Self::Map(map) => map.index() < context.log().maps.len(),
-            Self::Node(node) => node.index() < context.heap().graph.node_count(),
-            _ => false,
+            Self::Finding(ranked) => Some(ranked.file.clone()),
+            Self::Place(place) => Some(place.owner.clone()),
+            Self::Line(line) => Some(line.start.owner.clone()),
+            Self::Map(Owned { owner, .. })
+            | Self::Maps(Owned { owner, .. })
+            | Self::Site(Owned { owner, .. })
+            | Self::Deopt(Owned { owner, .. }) => holding(loaded, owner, |file| &file.log),
+            Self::Function(Owned { owner, .. }) => holding(loaded, owner, |file| &file.profile),
+            Self::Class(Owned { owner, .. })
+            | Self::Node(Owned { owner, .. })
+            | Self::Nodes(Owned { owner, .. }) => holding(loaded, owner, |file| &file.heap),
+            Self::Note(_) | Self::Collection(_) | Self::Types(_) => None,
+        }
+    }
+
+    /// The place in a script that it is about.
+    pub fn location(&self) -> Option<Location> {
+        let location = match self {
+            Self::Finding(ranked) => ranked.finding.location.clone(),
+            Self::Map(map) => map.owner.location_of_map(map.id),
+            Self::Maps(Owned {
+                id: MapSet::MadeAt(location),
+                ..
+            }) => location.clone(),
+            Self::Site(site) => site.owner.frame_of_site(site.id).location(),
+            Self::Deopt(deopt) => deopt.owner.deopts[deopt.id].location(),
+            Self::Function(function) => function.owner.functions[function.id].location(),
+            Self::Place(place) => place.id.clone(),
+            Self::Line(line) => line.start.id.clone(),
+            Self::Class(class) => class
+                .owner
+                .location(class.owner.class_totals()[class.id].sample?),
+            Self::Node(node) => node.owner.location(node.id),
+            Self::Nodes(set) => set.id.location.clone(),
+            Self::Note(_) | Self::Maps(_) | Self::Collection(_) | Self::Types(_) => return None,
+        };
+        location.script.is_some().then_some(location)
+    }
+
+    /// That place as a subject of the same file.
+    pub(super) fn place(&self, loaded: &Loaded) -> Option<Self> {
+        Some(Self::Place(Owned::new(
+            &self.file(loaded)?,
+            self.location()?,
+        )))
+    }
+
+    /// What it hangs from in its model, which a narrowed table may not show.
+    pub fn parent(&self) -> Option<Self> {
+        match self {
+            Self::Map(map) => Some(Self::Map(map.sibling(map.owner.maps.parent(map.id)?))),
+            _ => None,
         }
     }
 
     /// Whether a link to `target` ends on this row.
     pub fn is_at(&self, target: &Self) -> bool {
         match (self, target) {
-            (Self::Line(line), Self::Place(place)) => place
-                .spot
-                .zip(line.location.spot)
-                .is_some_and(|(wanted, start)| {
-                    wanted.line == start.line && wanted.column < line.end_column
-                }),
+            (Self::Line(line), Self::Place(place)) => line.holds(&place.id),
             (Self::Types(own), Self::Types(wanted)) => {
-                own.name == wanted.name && own.liveness == wanted.liveness
+                own.id.name == wanted.id.name && own.id.liveness == wanted.id.liveness
             }
-            (Self::Nodes(set), Self::Node(node)) => set.holder == Some(*node),
             _ => self == target,
         }
     }
@@ -71,74 +135,26 @@ impl Subject {
 pub struct Note {
     pub title: String,
     pub text: String,
-    pub link: Option<Link>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct FindingRef {
-    /// It is the baseline's.
-    pub is_gone: bool,
-    pub log: usize,
-    pub index: usize,
-}
-
-/// The maps that a row of a count table stands for.
-#[derive(Clone, PartialEq)]
-pub enum MapSet {
-    Adding(Sym),
-    OfType(Option<Sym>),
-    AtDepth(u32),
-    WithChildren(usize),
-    MadeAt(Location<'static>),
-    MadeIn(super::TimeRange),
-}
-
-impl MapSet {
-    pub fn describe(&self, log: &Log) -> String {
-        match self {
-            Self::Adding(name) => format!("maps that add {}", &log.strings[*name]),
-            Self::OfType(name) => format!("{} maps", log.edge_type_name(*name)),
-            Self::AtDepth(depth) => format!("maps at depth {depth}"),
-            Self::WithChildren(children) => format!("maps with {children} children"),
-            Self::MadeAt(location) if location.script.is_none() && location.spot.is_none() => {
-                "maps made outside any script".to_owned()
-            }
-            Self::MadeAt(location) => format!("maps made at {}", location.short()),
-            Self::MadeIn(range) => format!("maps made in {range}"),
-        }
-    }
-
-    /// A test that is cheap enough for every map.
-    pub fn test<'a>(&'a self, log: &'a Log) -> impl Fn(MapId) -> bool + 'a {
-        let is_there: IdVec<_, _> = match self {
-            Self::MadeAt(location) => log
-                .positions
-                .ids()
-                .map(|position| log.location(position) == *location)
-                .collect(),
-            _ => Default::default(),
-        };
-        move |map| match self {
-            Self::Adding(name) => log.maps.added_property(map) == Some(*name),
-            Self::OfType(name) => log.maps.edge(map).map(|edge| edge.type_name) == *name,
-            Self::AtDepth(depth) => log.maps.depth(map) == *depth,
-            Self::WithChildren(children) => log.maps.children(map).len() == *children,
-            Self::MadeAt(location) => log.maps.edge(map).map_or_else(
-                || *location == Location::default(),
-                |edge| is_there[edge.position],
-            ),
-            Self::MadeIn(range) => range.contains(log.maps.time(map)),
-        }
-    }
+    /// The name of the table that it leads to.
+    pub table: Option<&'static str>,
 }
 
 /// A line of source, or a piece of a very long one.
 #[derive(PartialEq)]
 pub struct SourceLine {
-    pub location: Location<'static>,
-    pub end_column: u32,
+    pub start: Owned<File, Location>,
+    /// Where the next piece of the line starts, if there is one.
+    pub end_column: Option<u32>,
     /// Most important first.
     pub marks: Vec<Mark>,
+}
+
+impl SourceLine {
+    /// True for every piece from the right one on, of which a link takes the first.
+    fn holds(&self, place: &Location) -> bool {
+        let column = place.column().unwrap_or(1);
+        place.line() == self.start.id.line() && self.end_column.is_none_or(|end| column < end)
+    }
 }
 
 /// Something that happened at a place in source.
@@ -146,18 +162,9 @@ pub struct SourceLine {
 pub struct Mark {
     pub symbol: char,
     pub tone: Tone,
-    pub column: u32,
+    pub location: Location,
     pub text: String,
     pub subject: Subject,
-}
-
-/// One instance type, or a group of them.
-#[derive(PartialEq)]
-pub struct TypeSet {
-    pub name: String,
-    pub liveness: Liveness,
-    pub types: Vec<TypeId>,
-    pub meaning: &'static str,
 }
 
 /// Heap objects that a row opens to.
@@ -168,5 +175,5 @@ pub struct NodeSet {
     pub nodes: Vec<NodeId>,
     /// The object that keeps them alive.
     pub holder: Option<NodeId>,
-    pub location: Option<Location<'static>>,
+    pub location: Location,
 }

@@ -166,7 +166,7 @@ fn growth_goes_to_the_nearest_old_dominator_and_has_a_readable_path() {
         &["id", "added", "added_bytes", "path"],
     );
     assert_eq!(rows, json!([[4, 2, 35, "global.cache › table"]]));
-    let heap = load(&after).capture.heaps[0].clone();
+    let heap = load(&after).capture.files[0].heap.clone().unwrap();
     assert_eq!(
         heap.path_text(heap.graph.node_with_id(6).unwrap()),
         "global.cache › table › Session.token"

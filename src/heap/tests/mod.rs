@@ -5,4 +5,4 @@ mod dart;
 mod reading;
 mod snapshots;
 
-pub use snapshots::samples;
+pub use snapshots::{process_holding, samples};

@@ -159,6 +159,20 @@ pub fn page(nodes: &[&str], edges: &[&str]) -> String {
     )
 }
 
+/// Objects of one class, with the ids 101, 103 and so on. Two such snapshots of one class are of one process.
+pub fn process_holding(class: &str, count: u64) -> String {
+    let mut nodes = Vec::new();
+    let mut edges = Vec::new();
+    for index in 0..count {
+        let id = 101 + 2 * index;
+        nodes.push(format!("{id} object 10 {class}"));
+        edges.push(format!("2 property item{index} {id}"));
+    }
+    let nodes: Vec<_> = nodes.iter().map(String::as_str).collect();
+    let edges: Vec<_> = edges.iter().map(String::as_str).collect();
+    page(&nodes, &edges)
+}
+
 /// A Dart profile of one function, given the node for its machine code, which has the id 43.
 pub fn dart(instructions: &str) -> String {
     let nodes = [

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Outline;
 use super::folds::{Expansion, PathKey};
 use crate::base::{HashMap, stable_hash};
-use crate::table::{Arrangement, RowId, Shape};
+use crate::table::{Arrangement, RowId, Structure};
 
 /// An index in `Outline::branches`.
 pub(super) type BranchId = usize;
@@ -87,7 +87,7 @@ impl Outline {
     pub(super) fn is_chain_link(&self, at: BranchRow) -> bool {
         let branch = &self.branches[at.branch];
         let is_only_child = branch.parent.is_some() && branch.rows.len() == 1;
-        is_only_child && self.arrangement.rows.shape() == Shape::Chains
+        is_only_child && self.arrangement.rows.structure() == Structure::Chains
     }
 
     /// The rows that the screen shows above or below `start`, nearest first.

@@ -1,33 +1,26 @@
 //! What each key does.
 
 use super::{App, Effect, Pane, Popup};
-use crate::table::{Motion, Shape, Sort};
-use crate::tui::jobs::{Cursor, Job};
+use crate::source::Location;
+use crate::table::{Motion, Sort, Structure};
+use crate::tui::jobs::{CursorTarget, Job};
 use crate::tui::keymap::Action;
 use crate::tui::time_cursor::TimeCursor;
-use crate::v8log::Location;
-use crate::views::{Chart, Link, Need, Screen, Timeline, follow, location_of};
+use crate::views::{Link, catalogue};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
         match action {
             Action::Move(motion) => self.move_cursor(motion),
-            Action::Page(halves) => {
-                let rows =
-                    (usize::from(self.geometry.rows.height) * halves.unsigned_abs() / 2).max(1);
-                self.move_cursor(if halves > 0 {
-                    Motion::Down(rows)
-                } else {
-                    Motion::Up(rows)
-                });
-            }
+            Action::Page(halves) => self.move_by_halves(halves),
             Action::Follow => match self.link() {
                 Some(link) => self.follow(link),
                 None => self.move_cursor(Motion::Toggle),
             },
             Action::Back => self.go_back(),
             Action::Search => {
-                (self.popup, self.pane) = (Some(Popup::Search(Default::default())), Pane::Table)
+                self.pane = Pane::Table;
+                self.popup = Some(Popup::Search(Default::default()));
             }
             Action::Jump => {
                 self.popup = Some(Popup::Jump {
@@ -37,57 +30,25 @@ impl App {
             }
             Action::Help => self.popup = Some(Popup::Help { scroll: 0 }),
             Action::Clear => self.clear(),
-            Action::NextSort => self.sort(false),
-            Action::ReverseSort => self.sort(true),
-            Action::NextGrouping if self.page.view.groupings.is_empty() => {
-                self.say("this table has no groupings")
-            }
-            Action::NextGrouping => self.change(|app| app.page.grouping += 1),
+            Action::NextSort => self.sort_by_next_column(),
+            Action::ReverseSort => self.reverse_sort(),
+            Action::NextGrouping => self.next_grouping(),
             Action::Step(step) => self.step(step),
-            Action::Zoom(step) => {
-                let focus = self.described.detail.time;
-                self.change_time(|time, timeline, width| {
-                    time.zoom(timeline, width, step > 0, focus)
-                });
-            }
+            Action::Zoom(step) => self.zoom(step),
             Action::SelectRange => self.change_time(TimeCursor::toggle_selection),
-            Action::MarkCollection => self.mark_collection(),
-            Action::Screen(index) => self
-                .screens()
-                .get(index)
-                .into_iter()
-                .for_each(|&screen| self.open_screen(screen)),
-            Action::Table(step) => {
-                let tables = self.sibling_tables();
-                let index = tables
-                    .iter()
-                    .position(|&view| view == self.page.view)
-                    .unwrap_or(0) as isize
-                    + step;
-                if tables.len() > 1 {
-                    self.open_table(tables[index.rem_euclid(tables.len() as isize) as usize]);
+            Action::MarkCollection => self.toggle_collection_mark(),
+            Action::Screen(index) => {
+                if let Some(screen) = self.screens().get(index) {
+                    self.open_screen(screen);
                 }
             }
+            Action::Table(step) => self.step_through_tables(step),
             Action::NextPane => self.next_pane(),
-            Action::NextScope => {
-                self.change(|app| app.settings.scope = app.settings.scope.next());
-                self.say(format!("scope {}", self.settings.scope.name()));
-            }
+            Action::NextScope => self.next_scope(),
             Action::NextIsolate => self.next_isolate(),
-            Action::ToggleColdCode => self.change(|app| app.settings.shows_cold_code ^= true),
-            Action::Copy => {
-                self.effects.extend(
-                    self.focused()
-                        .and_then(|table| table.selected_text())
-                        .map(Effect::Copy),
-                );
-                self.message = matches!(self.effects.last(), Some(Effect::Copy(_)))
-                    .then(|| "copied the row".to_owned());
-            }
-            Action::Export => self.effects.extend(
-                self.request(Cursor::Start)
-                    .map(|request| Effect::Run(Box::new(Job::Export(request)))),
-            ),
+            Action::ToggleColdCode => self.toggle_cold_code(),
+            Action::Copy => self.copy_row(),
+            Action::Export => self.export(),
             Action::Edit => match self.location() {
                 Some(location) => self.effects.push(Effect::Edit(location)),
                 None => self.say("this row has no line of source"),
@@ -104,32 +65,31 @@ impl App {
         let Some(table) = self.focused() else {
             return action == Action::Help || action == Action::Back && self.can_go_back();
         };
-        let (rows, view) = (&table.sheet.rows, self.page.view);
+        let rows = &table.sheet.rows;
+        let page = &self.page;
         match action {
             Action::Follow => self.link().is_some(),
-            Action::Back => self.can_go_back() && (self.page.focus.is_some() || view.is_drill_down),
+            Action::Back => self.can_go_back() && (page.focus.is_some() || page.view.is_drill_down),
             Action::Move(Motion::In) => table
                 .outline
                 .selected()
                 .is_some_and(|row| rows.child_count(row) > 0),
             Action::Move(Motion::Parent) => {
-                rows.shape() == Shape::Chains && table.outline.lineage().nth(1).is_some()
+                rows.structure() == Structure::Chains && table.outline.lineage().nth(1).is_some()
             }
-            Action::Move(Motion::NextMark) => {
-                view.screen == Screen::Source && view.name == "source"
-            }
+            Action::Move(Motion::NextMark) => table.sheet.has_marks,
             Action::Clear => {
-                !self.page.query.filter.is_empty()
-                    || self.page.time.range.is_some()
+                !page.query.filter.is_empty()
+                    || page.time.range.is_some()
                     || self.is_comparing_collections()
             }
-            Action::NextGrouping => !view.groupings.is_empty(),
+            Action::NextGrouping => !page.view.groupings.is_empty(),
             Action::Step(_) => self.chart().is_some(),
-            Action::MarkCollection => view.needs == Need::Collection,
+            Action::MarkCollection => page.view.shows_one_collection,
             Action::Table(_) => self.sibling_tables().len() > 1,
             Action::NextPane => self.described.related.is_some(),
             Action::NextScope => table.sheet.hidden > 0,
-            Action::NextIsolate => self.isolate_count() > 1,
+            Action::NextIsolate => self.next_choice().is_some(),
             Action::Edit => self
                 .location()
                 .is_some_and(|location| location.local_path().is_some()),
@@ -137,42 +97,56 @@ impl App {
         }
     }
 
-    pub fn chart(&self) -> Option<&Chart> {
-        self.shown()?.table.sheet.chart.as_ref()
-    }
-
-    /// A group's row stands for its first member in the detail pane, but Enter opens it.
     fn link(&self) -> Option<Link> {
-        let (shown, table) = (self.shown()?, self.focused()?);
-        table
-            .outline
-            .selected()
-            .filter(|&row| !table.sheet.rows.is_heading(row))?;
-        follow(
-            &shown.context,
-            (self.pane != Pane::Related).then_some(shown.view),
-            &table.subject()?,
-        )
+        let shown = self.shown()?;
+        let table = self.focused()?;
+        // A group's row stands for its first member in the detail pane, but Enter opens it.
+        if table.sheet.rows.is_heading(table.outline.selected()?) {
+            return None;
+        }
+        let from = if self.pane == Pane::Related {
+            None
+        } else {
+            Some(shown.view)
+        };
+        catalogue::follow(&shown.context, from, &table.subject()?)
     }
 
-    fn location(&self) -> Option<Location<'static>> {
-        location_of(&self.shown()?.context, &self.focused()?.subject()?)
-            .filter(|location| location.script.is_some())
+    fn location(&self) -> Option<Location> {
+        self.focused()?.subject()?.location()
     }
 
-    /// Changes what the rows are built from, and keeps the cursor's place.
-    fn change(&mut self, change: impl FnOnce(&mut Self)) {
-        change(self);
-        self.rebuild(Cursor::Kept(self.bookmark()));
+    fn move_by_halves(&mut self, halves: isize) {
+        let rows = (usize::from(self.geometry.rows.height) * halves.unsigned_abs() / 2).max(1);
+        self.move_cursor(if halves > 0 {
+            Motion::Down(rows)
+        } else {
+            Motion::Up(rows)
+        });
     }
 
     fn move_cursor(&mut self, motion: Motion) {
-        if self.pane != Pane::Detail {
-            let has_moved = self
-                .focused_mut()
-                .is_some_and(|table| table.outline.apply(motion));
-            return self.leave_narrowed_tree(motion, has_moved);
+        if self.pane == Pane::Detail {
+            return self.scroll_detail(motion);
         }
+        let Some(table) = self.focused_mut() else {
+            return;
+        };
+        let has_moved = table.outline.apply(motion);
+        let is_stuck_at_top = motion == Motion::Parent && !has_moved && self.pane == Pane::Table;
+        if is_stuck_at_top && let Some(link) = self.link_to_parent() {
+            self.follow(link);
+        }
+    }
+
+    /// At the top of a narrowed tree a row's parent is not shown, so this leads to it in the whole tree.
+    fn link_to_parent(&self) -> Option<Link> {
+        let shown = self.shown()?;
+        catalogue::follow(&shown.context, None, &shown.table.subject()?.parent()?)
+    }
+
+    /// Drawing brings the scroll back within the text.
+    fn scroll_detail(&mut self, motion: Motion) {
         self.detail_scroll = match motion {
             Motion::Down(rows) => self.detail_scroll.saturating_add(rows),
             Motion::Up(rows) => self.detail_scroll.saturating_sub(rows),
@@ -180,17 +154,6 @@ impl App {
             Motion::Last => usize::MAX,
             _ => self.detail_scroll,
         };
-    }
-
-    /// At the top of a narrowed tree a map's parent is not shown, so the key leads to it in the whole tree.
-    fn leave_narrowed_tree(&mut self, motion: Motion, has_moved: bool) {
-        let shown = self
-            .shown()
-            .filter(|_| motion == Motion::Parent && !has_moved && self.pane == Pane::Table);
-        shown
-            .and_then(|shown| Link::to_parent(&shown.context, &shown.table.subject()?))
-            .into_iter()
-            .for_each(|link| self.follow(link));
     }
 
     fn next_pane(&mut self) {
@@ -201,8 +164,54 @@ impl App {
         };
     }
 
-    fn is_comparing_collections(&self) -> bool {
-        self.page.view.screen == Screen::Types && self.settings.marked_collection.is_some()
+    fn step_through_tables(&mut self, step: isize) {
+        let tables = self.sibling_tables();
+        if tables.len() > 1 {
+            let current = tables
+                .iter()
+                .position(|&view| view == self.page.view)
+                .unwrap_or(0);
+            let next = (current as isize + step).rem_euclid(tables.len() as isize);
+            self.open_table(tables[next as usize]);
+        }
+    }
+
+    fn next_grouping(&mut self) {
+        if self.page.view.groupings.is_empty() {
+            return self.say("this table has no groupings");
+        }
+        self.page.grouping += 1;
+        self.rebuild_in_place();
+    }
+
+    fn next_scope(&mut self) {
+        self.settings.scope = self.settings.scope.next();
+        self.rebuild_in_place();
+        self.say(format!("scope {}", self.settings.scope.name()));
+    }
+
+    fn toggle_cold_code(&mut self) {
+        self.settings.shows_cold_code = !self.settings.shows_cold_code;
+        self.rebuild_in_place();
+    }
+
+    fn copy_row(&mut self) {
+        if let Some(text) = self.focused().and_then(|table| table.selected_text()) {
+            self.effects.push(Effect::Copy(text));
+            self.say("copied the row");
+        }
+    }
+
+    fn export(&mut self) {
+        let Some(shown) = self.shown() else {
+            return self.say("there is no table to export");
+        };
+        let job = Job::Export(
+            shown.view,
+            shown.context.clone().for_report(),
+            self.page.query.clone(),
+        );
+        self.run(job);
     }
 
     /// The most recent narrowing goes first.
@@ -212,111 +221,68 @@ impl App {
         } else if !self.page.query.filter.is_empty() {
             self.set_filter("");
         } else if self.page.time.range.is_some() {
-            self.change(|app| app.page.time.clear());
+            self.page.time.clear();
+            self.rebuild_in_place();
         } else if self.is_comparing_collections() {
-            self.change(|app| app.settings.marked_collection = None);
+            self.settings.marked_collection = None;
+            self.rebuild_in_place();
         } else if self.page.focus.is_some() && self.can_go_back() {
             self.go_back();
         }
     }
 
-    /// Goes through the columns that can be sorted, whether or not they fit, and then back to the table's own order.
-    fn sort(&mut self, only_reverses: bool) {
-        let Some(table) = self.shown().map(|shown| &shown.table) else {
-            return;
-        };
+    /// The keys of the columns that can be sorted, whether or not they fit, and the place of the one that is.
+    fn sortable_columns(&self) -> Option<(Vec<String>, Option<usize>)> {
+        let table = &self.shown()?.table;
         let columns = table.sheet.rows.columns();
-        let sortable: Vec<_> = (0..columns.len())
-            .filter(|&index| columns[index].is_on_screen() && !columns[index].is_picture())
-            .collect();
-        let place = table
+        let sortable = columns
+            .iter()
+            .filter(|column| column.is_on_screen() && !column.is_picture());
+        let keys: Vec<_> = sortable.map(|column| column.key.clone()).collect();
+        let sorted_key = table
             .outline
             .arrangement
             .order
-            .and_then(|(column, _)| sortable.iter().position(|&index| index == column));
-        let has_own_order = !columns.iter().any(|column| column.is_default_sort);
-        let next = match place {
-            Some(place) if only_reverses => sortable.get(place),
-            Some(place) => sortable
-                .get(place + 1)
-                .or(sortable.first().filter(|_| !has_own_order)),
-            None => sortable.first(),
+            .map(|order| &columns[order.column].key);
+        let sorted = keys.iter().position(|key| Some(key) == sorted_key);
+        Some((keys, sorted))
+    }
+
+    /// After the last column comes the table's own order, if that is by no column.
+    fn sort_by_next_column(&mut self) {
+        let Some((keys, sorted)) = self.sortable_columns() else {
+            return;
         };
-        let is_reversed = only_reverses
-            && !self
-                .page
-                .query
-                .sort
-                .as_ref()
-                .is_some_and(|sort| sort.is_reversed);
-        self.page.query.sort = next.map(|&column| Sort {
-            key: columns[column].key.clone(),
+        let mut columns = self
+            .shown()
+            .into_iter()
+            .flat_map(|shown| shown.table.sheet.rows.columns());
+        let has_default_column = columns.any(|column| column.is_default_sort);
+        let mut next = sorted.map_or(0, |sorted| sorted + 1);
+        if next == keys.len() && has_default_column {
+            next = 0;
+        }
+        self.sort_by(keys.get(next), false);
+    }
+
+    fn reverse_sort(&mut self) {
+        let Some((keys, sorted)) = self.sortable_columns() else {
+            return;
+        };
+        let was_reversed = self
+            .page
+            .query
+            .sort
+            .as_ref()
+            .is_some_and(|sort| sort.is_reversed);
+        self.sort_by(keys.get(sorted.unwrap_or(0)), !was_reversed);
+    }
+
+    fn sort_by(&mut self, key: Option<&String>, is_reversed: bool) {
+        self.page.query.sort = key.map(|key| Sort {
+            key: key.clone(),
             is_reversed,
         });
-        self.rearrange(Cursor::Start);
-    }
-
-    fn change_time(&mut self, change: impl FnOnce(&mut TimeCursor, &Timeline, usize)) {
-        let Some(Chart::Timeline(timeline)) = self.chart() else {
-            return self.say("this table has no timeline");
-        };
-        let mut time = self.page.time;
-        change(&mut time, timeline, self.geometry.panes.header.width.into());
-        if std::mem::replace(&mut self.page.time, time).range != time.range {
-            self.rebuild(Cursor::Kept(self.bookmark()));
-        }
-    }
-
-    /// The chosen collection, and how many there are.
-    pub fn collection(&self) -> Option<(usize, usize)> {
-        let Chart::Collections(chart) = self.chart()? else {
-            return None;
-        };
-        Some((
-            self.settings
-                .collection
-                .filter(|&index| index < chart.bars.len())
-                .unwrap_or(chart.peak),
-            chart.bars.len(),
-        ))
-    }
-
-    fn step(&mut self, step: isize) {
-        match self.collection() {
-            Some((index, count)) => self.change(|app| {
-                app.settings.collection = Some(index.saturating_add_signed(step).min(count - 1))
-            }),
-            None => self.change_time(|time, timeline, width| time.step(timeline, width, step > 0)),
-        }
-    }
-
-    pub(super) fn pick_in_chart(&mut self, column: usize) {
-        match self.collection() {
-            Some((_, count)) => {
-                let width = usize::from(self.geometry.panes.chart.width).max(1);
-                self.change(|app| app.settings.collection = Some(column * count / width));
-            }
-            None => self.change_time(|time, timeline, width| {
-                time.move_to(
-                    timeline,
-                    width,
-                    time.chunks(timeline, width).get(column).start,
-                )
-            }),
-        }
-    }
-
-    fn mark_collection(&mut self) {
-        let Some((index, _)) = self.collection() else {
-            return self.say("marking compares two GCs, on the Types screen");
-        };
-        self.change(|app| {
-            app.settings.marked_collection =
-                Some(index).filter(|&index| app.settings.marked_collection != Some(index))
-        });
-        self.message = self
-            .settings
-            .marked_collection
-            .map(|_| "marked: [ and ] now compare other GCs with this one".to_owned());
+        self.rearrange(CursorTarget::Start);
     }
 }

@@ -1,36 +1,52 @@
 //! The explorer's state. `update` does no I/O and asks for effects instead, so tests replay keys against it.
 
 mod actions;
-mod input;
+mod charts;
+mod keys;
+mod loading;
+mod mouse;
 mod navigation;
 mod requests;
+mod type_ahead;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::Result;
-use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
-pub use navigation::Page;
-
-use super::Options;
+use self::navigation::Page;
+use self::requests::Requests;
+use self::type_ahead::TypeAhead;
 use super::events::Event;
-use super::jobs::{Described, Job, Shown};
+use super::jobs::{BuiltDetail, BuiltTable, Job};
 use super::layout::Panes;
-use super::pane::TablePane;
+use super::table_state::TableState;
 use super::theme::Theme;
-use crate::base::HashMap;
+use crate::base::TimeRange;
 use crate::input::Progress;
 use crate::load::Loaded;
-use crate::v8log::Location;
-use crate::views::{Screen, Settings, Subject, TimeRange, tables};
+use crate::source::Location;
+use crate::table::Query;
+use crate::views::{Analysis, OVERVIEW, Settings, View};
+
+#[derive(Default)]
+pub struct Options {
+    pub view: Option<&'static View>,
+    pub settings: Settings,
+    pub query: Query,
+    pub is_ascii: bool,
+    pub takes_mouse: bool,
+}
 
 pub enum Effect {
-    Load(Arc<Progress>),
+    Load {
+        progress: Arc<Progress>,
+        /// What a reload replaces.
+        before: Option<Loaded>,
+    },
     Run(Box<Job>),
     Copy(String),
-    Edit(Location<'static>),
+    Edit(Location),
     /// Ctrl-Z, which job control answers with a request to `Stop`.
     Suspend,
     Stop,
@@ -38,6 +54,7 @@ pub enum Effect {
     Quit(Result<()>),
 }
 
+/// The part of the screen that the keys act on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pane {
     Table,
@@ -74,53 +91,43 @@ pub struct App {
     pub theme: Theme,
     /// While files are being read.
     pub progress: Option<Arc<Progress>>,
-    pub loaded: Option<Loaded>,
+    pub analysis: Option<Arc<Analysis>>,
     pub settings: Settings,
     pub page: Page,
     /// The page's table, or why there is none. It lags behind the page while a worker builds the next.
-    pub shown: Option<Result<Box<Shown>, String>>,
-    pub described: Box<Described>,
+    pub shown: Option<Result<Box<BuiltTable>, String>>,
+    pub described: Box<BuiltDetail>,
     pub detail_scroll: usize,
     pub pane: Pane,
     pub popup: Option<Popup>,
     pub message: Option<String>,
     pub geometry: Geometry,
-    pub editor_keys_seen: u64,
     history: Vec<Page>,
     /// Where each screen was left.
-    parked: HashMap<Screen, Page>,
+    parked: Vec<Page>,
     /// What `--range` gives every new page.
     initial_range: Option<TimeRange>,
     can_reload: bool,
-    /// Keys that came before the table that they are meant for.
-    typed_ahead: VecDeque<KeyEvent>,
-    requests: requests::Requests,
-    /// What the detail pane describes, or soon will.
-    detail_subject: Option<Subject>,
+    type_ahead: TypeAhead,
+    requests: Requests,
     effects: Vec<Effect>,
 }
 
 impl App {
-    pub fn new(
-        theme: Theme,
-        can_reload: bool,
-        Options {
+    pub fn new(theme: Theme, can_reload: bool, options: Options) -> Self {
+        let Options {
             view,
             settings,
             query,
             ..
-        }: Options,
-    ) -> Self {
-        let progress = Arc::<Progress>::default();
-        let view = view.unwrap_or(&tables::overview::VIEW);
-        Self {
+        } = options;
+        let mut app = Self {
             theme,
-            effects: vec![Effect::Load(progress.clone())],
-            progress: Some(progress),
-            loaded: None,
+            progress: None,
+            analysis: None,
             page: Page {
                 query,
-                ..Page::new(view, &settings, settings.range)
+                ..Page::new(view.unwrap_or(&OVERVIEW), settings.range)
             },
             initial_range: settings.range,
             settings,
@@ -131,31 +138,31 @@ impl App {
             popup: None,
             message: None,
             geometry: Geometry::default(),
-            editor_keys_seen: 0,
             history: Vec::new(),
-            parked: HashMap::new(),
+            parked: Vec::new(),
             can_reload,
-            typed_ahead: VecDeque::new(),
-            requests: Default::default(),
-            detail_subject: None,
-        }
+            type_ahead: TypeAhead::default(),
+            requests: Requests::default(),
+            effects: Vec::new(),
+        };
+        app.start_loading();
+        app
     }
 
     pub fn update(&mut self, event: Event) {
         match event {
             Event::Key(key) => self.receive_key(key),
-            Event::Mouse(mouse) => self.click(mouse),
+            Event::Mouse(mouse) => self.receive_mouse(mouse),
             Event::Redraw => {}
-            Event::Loaded(loaded) => self.finish_loading(loaded),
-            Event::Shown(number, shown) => self.receive_table(number, shown),
-            Event::Described(number, described) => self.receive_detail(number, described),
-            Event::Message(message) => self.message = Some(message),
+            Event::Opened(opened) => self.finish_loading(opened),
+            Event::Finished(result) => self.receive_result(result),
+            Event::Message(message) => self.say(message),
             Event::Stop => self.effects.push(Effect::Stop),
             Event::Continue => self.effects.push(Effect::Repaint),
             Event::Terminate => self.quit(),
         }
-        self.replay_typed_ahead();
         self.request_detail();
+        self.press_ready_keys();
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -166,33 +173,37 @@ impl App {
         !self.effects.is_empty()
     }
 
-    pub fn shown(&self) -> Option<&Shown> {
+    pub fn shown(&self) -> Option<&BuiltTable> {
         self.shown.as_ref()?.as_deref().ok()
     }
 
-    pub fn table_mut(&mut self) -> Option<&mut TablePane> {
+    fn table_mut(&mut self) -> Option<&mut TableState> {
         Some(&mut self.shown.as_mut()?.as_mut().ok()?.table)
     }
 
     /// The table that has the cursor.
-    pub fn focused(&self) -> Option<&TablePane> {
-        if self.pane == Pane::Related {
-            self.described.related.as_ref()
-        } else {
-            Some(&self.shown()?.table)
+    pub fn focused(&self) -> Option<&TableState> {
+        match self.pane {
+            Pane::Related => self.described.related.as_ref(),
+            Pane::Table | Pane::Detail => Some(&self.shown()?.table),
         }
     }
 
-    fn focused_mut(&mut self) -> Option<&mut TablePane> {
-        if self.pane == Pane::Related {
-            self.described.related.as_mut()
-        } else {
-            self.table_mut()
+    fn focused_mut(&mut self) -> Option<&mut TableState> {
+        match self.pane {
+            Pane::Related => self.described.related.as_mut(),
+            Pane::Table | Pane::Detail => self.table_mut(),
         }
+    }
+
+    fn run(&mut self, job: Job) {
+        self.effects.push(Effect::Run(Box::new(job)));
     }
 
     fn quit(&mut self) {
-        self.progress.iter().for_each(|progress| progress.cancel());
+        if let Some(progress) = &self.progress {
+            progress.cancel();
+        }
         self.effects.push(Effect::Quit(Ok(())));
     }
 

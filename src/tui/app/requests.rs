@@ -2,146 +2,201 @@
 
 use anyhow::Result;
 
-use super::{App, Effect, Pane};
+use super::{App, Pane};
+use crate::base::Cancellation;
 use crate::table::{Bookmark, RowId};
-use crate::tui::jobs::{Cursor, Described, Job, Request, Shown};
-use crate::views::{Context, Settings};
+use crate::tui::jobs::{BuiltDetail, BuiltTable, CursorTarget, Job, JobResult, TableRequest};
+use crate::views::{Context, Settings, Subject};
 
-/// The number of the newest request of each kind, and of the newest answer.
+/// Requests of one kind. Each cancels the one before, so only the newest is ever answered.
+#[derive(Default)]
+struct NewestRequest {
+    number: u64,
+    is_pending: bool,
+    cancellation: Cancellation,
+}
+
+impl NewestRequest {
+    fn start(&mut self, context: &mut Context) -> u64 {
+        self.abandon();
+        self.is_pending = true;
+        self.cancellation = Cancellation::default();
+        context.cancellation = self.cancellation.clone();
+        self.number
+    }
+
+    fn abandon(&mut self) {
+        self.cancellation.cancel();
+        self.number += 1;
+        self.is_pending = false;
+    }
+
+    /// False for the answer to an earlier request.
+    fn accept(&mut self, number: u64) -> bool {
+        if number == self.number {
+            self.is_pending = false;
+        }
+        number == self.number
+    }
+}
+
 #[derive(Default)]
 pub struct Requests {
-    table: (u64, u64),
-    detail: (u64, u64),
+    table: NewestRequest,
     /// Whether the table being built has other rows than the one shown.
     changes_rows: bool,
+    /// The rows of that table whose children a worker has been asked to put in order.
     preparing: Vec<RowId>,
+    detail: NewestRequest,
+    /// What the detail pane describes, or soon will.
+    detail_subject: Option<Subject>,
 }
 
 impl App {
     /// Whether what is on the screen is not yet what the keys have asked for.
     pub fn is_waiting(&self) -> bool {
-        self.loaded.is_none() || self.requests.table.0 != self.requests.table.1
+        self.analysis.is_none() || self.requests.table.is_pending
     }
 
     pub fn awaits_job(&self) -> bool {
-        self.loaded.is_some() && self.is_waiting() || self.awaits_detail()
+        self.requests.table.is_pending || self.awaits_detail()
     }
 
     pub(super) fn awaits_detail(&self) -> bool {
-        self.requests.detail.0 != self.requests.detail.1
+        self.requests.detail.is_pending
     }
 
+    /// For the page, which may be ahead of the table that is shown.
     pub(super) fn context(&self) -> Option<Context> {
+        let page = &self.page;
         let settings = Settings {
-            range: self.page.time.range,
+            range: page.time.range,
             ..self.settings.clone()
         };
+        let context = page.view.context(self.analysis.as_ref()?, settings);
         Some(
-            Context::new(self.loaded.clone()?, settings, self.page.view.needs)
-                .on_screen(self.page.focus.clone(), self.page.grouping),
+            context
+                .focused(page.focus.clone())
+                .on_screen(page.view.grouping(page.grouping)),
         )
     }
 
-    pub(super) fn request(&self, cursor: Cursor) -> Option<Request> {
-        let sheet = self
-            .shown()
-            .filter(|_| !self.requests.changes_rows)
-            .map(|shown| shown.table.sheet.clone());
-        Some(Request {
-            number: self.requests.table.0,
-            view: self.page.view,
-            context: self.context()?,
-            sheet,
-            query: self.page.query.clone(),
-            cursor,
-        })
-    }
-
     /// Builds the page's rows anew.
-    pub(super) fn rebuild(&mut self, cursor: Cursor) {
+    pub(super) fn rebuild(&mut self, cursor: CursorTarget) {
         self.requests.changes_rows = true;
         self.rearrange(cursor);
     }
 
+    /// After a change to what the rows are built from.
+    pub(super) fn rebuild_in_place(&mut self) {
+        self.rebuild(CursorTarget::Kept(self.bookmark()));
+    }
+
     /// Sorts and searches the same rows again.
-    pub(super) fn rearrange(&mut self, cursor: Cursor) {
-        self.requests.table.0 += 1;
-        self.effects.extend(
-            self.request(cursor)
-                .map(|request| Effect::Run(Box::new(Job::Show(request)))),
-        );
+    pub(super) fn rearrange(&mut self, cursor: CursorTarget) {
+        let Some(mut context) = self.context() else {
+            return;
+        };
+        let number = self.requests.table.start(&mut context);
+        let sheet = match self.shown() {
+            Some(shown) if !self.requests.changes_rows => Some(shown.table.sheet.clone()),
+            _ => None,
+        };
+        let request = TableRequest {
+            view: self.page.view,
+            context,
+            sheet,
+            query: self.page.query.clone(),
+            cursor,
+        };
+        self.run(Job::Show(number, request));
     }
 
     pub(super) fn bookmark(&self) -> Bookmark {
-        let shown = self.shown().filter(|shown| shown.view == self.page.view);
-        shown
-            .map(|shown| shown.table.outline.bookmark())
-            .unwrap_or_default()
+        match self.shown() {
+            Some(shown) if shown.view == self.page.view => shown.table.outline.bookmark(),
+            _ => Bookmark::default(),
+        }
     }
 
-    pub(super) fn receive_table(&mut self, number: u64, shown: Result<Box<Shown>>) {
-        if number != self.requests.table.0 {
-            return;
+    pub(super) fn receive_result(&mut self, result: JobResult) {
+        match result {
+            JobResult::Table(number, table) => {
+                if self.requests.table.accept(number) {
+                    self.show_table(table);
+                }
+            }
+            JobResult::Detail(number, detail) => {
+                if self.requests.detail.accept(number) {
+                    self.show_detail(detail);
+                }
+            }
+            JobResult::Prepared => {}
+            JobResult::Exported(Ok(message)) => self.say(message),
+            JobResult::Exported(Err(error)) => self.say(format!("cannot export: {error:#}")),
         }
-        self.requests.table.1 = number;
+    }
+
+    fn show_table(&mut self, table: Result<Box<BuiltTable>>) {
         self.requests.preparing.clear();
-        if std::mem::take(&mut self.requests.changes_rows) {
-            // Ids in the old detail may belong to other files.
-            (
-                self.detail_subject,
-                self.described,
-                self.geometry.has_detail,
-            ) = (None, Box::default(), false);
-            self.requests.detail = (self.requests.detail.0 + 1, self.requests.detail.0 + 1);
+        if self.requests.changes_rows {
+            self.requests.changes_rows = false;
+            // The same subject can have another detail now, say for another collection.
+            self.requests.detail_subject = None;
+            self.geometry.has_detail = false;
+            self.clear_detail();
         }
-        self.shown = Some(shown.map_err(|error| format!("{error:#}")));
+        self.shown = Some(table.map_err(|error| format!("{error:#}")));
         self.pane = Pane::Table;
     }
 
-    pub(super) fn request_detail(&mut self) {
-        let Some(shown) = self.shown() else { return };
-        let (subject, context) = (shown.table.subject(), shown.context.clone());
-        if subject == self.detail_subject {
-            return;
-        }
-        self.requests.detail.0 += 1;
-        let number = self.requests.detail.0;
-        (self.detail_subject, self.geometry.has_detail) = (subject.clone(), true);
-        match subject {
-            Some(subject) => self.effects.push(Effect::Run(Box::new(Job::Describe {
-                number,
-                context,
-                subject,
-            }))),
-            None => self.receive_detail(number, Box::default()),
-        }
+    fn show_detail(&mut self, detail: Box<BuiltDetail>) {
+        self.described = detail;
+        self.detail_scroll = 0;
     }
 
-    pub(super) fn receive_detail(&mut self, number: u64, described: Box<Described>) {
-        if number == self.requests.detail.0 {
-            (self.requests.detail.1, self.described, self.detail_scroll) = (number, described, 0);
+    fn clear_detail(&mut self) {
+        self.requests.detail.abandon();
+        self.show_detail(Box::default());
+    }
+
+    /// Does nothing unless the cursor has come to another subject.
+    pub(super) fn request_detail(&mut self) {
+        let Some(shown) = self.shown() else { return };
+        let subject = shown.table.subject();
+        if subject == self.requests.detail_subject {
+            return;
+        }
+        let mut context = shown.context.clone();
+        self.requests.detail_subject.clone_from(&subject);
+        self.geometry.has_detail = true;
+        match subject {
+            Some(subject) => {
+                let number = self.requests.detail.start(&mut context);
+                self.run(Job::Describe(number, context, subject));
+            }
+            None => self.clear_detail(),
         }
     }
 
     /// Drawing can come upon an open row with too many children to sort on the spot.
     pub fn request_wanted_rows(&mut self) {
-        let main = self
-            .shown
-            .as_mut()
-            .and_then(|shown| Some(&mut shown.as_mut().ok()?.table));
-        for (table, is_main) in [(main, true), (self.described.related.as_mut(), false)] {
-            let Some((row, outline)) =
-                table.and_then(|table| Some((table.outline.wanted.take()?, &table.outline)))
-            else {
-                continue;
-            };
-            if !is_main || !self.requests.preparing.contains(&row) {
-                self.requests.preparing.extend(is_main.then_some(row));
-                self.effects.push(Effect::Run(Box::new(Job::Prepare(
-                    outline.arrangement.clone(),
-                    row,
-                ))));
+        if let Some(table) = self.table_mut()
+            && let Some(row) = table.outline.wanted.take()
+        {
+            let job = Job::Prepare(table.outline.arrangement.clone(), row);
+            if !self.requests.preparing.contains(&row) {
+                self.requests.preparing.push(row);
+                self.run(job);
             }
+        }
+        // A cancelled request prepares nothing, so asking again while the next detail is on its way would never end.
+        if !self.awaits_detail()
+            && let Some(table) = &mut self.described.related
+            && let Some(row) = table.outline.wanted.take()
+        {
+            let job = Job::Prepare(table.outline.arrangement.clone(), row);
+            self.run(job);
         }
     }
 }

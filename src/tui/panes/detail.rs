@@ -9,7 +9,7 @@ use crate::base::text::{clip, printable};
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
 use crate::tui::layout::{take_bottom, take_left};
-use crate::views::detail::{Line, Span};
+use crate::views::detail::{DetailLine, Span};
 
 /// A title and a row.
 const SHORTEST_RELATED: usize = 2;
@@ -94,7 +94,7 @@ fn related_height(pane_height: usize, content: &ContentRows, focus: Pane) -> usi
 }
 
 /// The lines as rows of the screen. A blank row is never first, and never follows another.
-fn lay_out(lines: &[Line], cells: usize) -> Vec<Vec<Span>> {
+fn lay_out(lines: &[DetailLine], cells: usize) -> Vec<Vec<Span>> {
     let mut rows = Vec::new();
     for line in lines {
         if line.wraps {

@@ -18,7 +18,7 @@ use self::pen::Canvas;
 use super::app::{App, Pane};
 use super::layout::{PaneContents, Panes};
 use super::terminal::Drawn;
-use crate::table::{Shape, Tone};
+use crate::table::{Structure, Tone};
 use crate::views::Chart;
 
 pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
@@ -81,7 +81,7 @@ fn pane_contents(app: &App) -> PaneContents {
         return PaneContents::default();
     };
     // Folding, searching and moving in time change the number of rows, and the panes must not move with it.
-    let has_fixed_rows = table.sheet.rows.shape() == Shape::Flat
+    let has_fixed_rows = table.sheet.rows.structure() == Structure::Flat
         && app.page.query.filter.is_empty()
         && app.page.time.range.is_none();
     let row_count = u16::try_from(table.outline.roots().len()).unwrap_or(u16::MAX);

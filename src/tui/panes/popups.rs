@@ -118,6 +118,6 @@ fn table_description(view: &View, has_data: bool) -> String {
     if has_data {
         view.about.to_owned()
     } else {
-        format!("(no {} here)", view.needs.what())
+        format!("(no {} here)", view.requirement())
     }
 }

@@ -5,6 +5,7 @@ use ratatui::style::Style;
 
 use super::pen::Canvas;
 use super::stack;
+use crate::base::TimeRange;
 use crate::base::text::list_some;
 use crate::base::units::{micros, moment};
 use crate::table::Tone;
@@ -12,7 +13,7 @@ use crate::tui::app::App;
 use crate::tui::layout::{column_at, take_bottom};
 use crate::tui::time_cursor::{Chunks, TimeCursor};
 use crate::views::detail::Span;
-use crate::views::{Marker, TimeRange, Timeline};
+use crate::views::{Marker, Timeline};
 
 /// The title, the markers and the axis.
 pub const FRAME_ROWS: u16 = 3;
@@ -156,7 +157,7 @@ impl TimelinePlot<'_> {
     }
 
     fn show(&self, height: u64) -> String {
-        self.timeline.format.show(height.into())
+        self.timeline.notation.show(height.into())
     }
 }
 

@@ -6,30 +6,18 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::v8log::{Location, Spot};
+use crate::source::Location;
 
 pub fn command(location: &Location) -> Result<Command> {
+    let script = location.script_name().unwrap_or("this");
     let path = location.local_path().filter(|path| path.is_file());
-    let path = path.with_context(|| {
-        format!(
-            "{} is no file on this machine",
-            location.script.as_deref().unwrap_or("this")
-        )
-    })?;
-    let editor = ["EDITOR", "VISUAL"].iter().find_map(|name| {
-        std::env::var(name)
-            .ok()
-            .filter(|editor| !editor.trim().is_empty())
-    });
-    let words = shlex::split(editor.as_deref().unwrap_or("vi"))
-        .context("cannot split $EDITOR into words")?;
+    let path = path.with_context(|| format!("{script} is no file on this machine"))?;
+    let words = shlex::split(&editor()).context("cannot split $EDITOR into words")?;
     let (program, options) = words.split_first().context("$EDITOR names no program")?;
     let mut command = Command::new(program);
-    command.args(options).args(arguments(
-        program,
-        &path,
-        location.spot.unwrap_or(Spot::FIRST),
-    ));
+    command
+        .args(options)
+        .args(arguments(program, &path, location));
     // Standard input may be the pipe that the log came through.
     #[cfg(unix)]
     if let Ok(terminal) = std::fs::File::open("/dev/tty") {
@@ -38,17 +26,27 @@ pub fn command(location: &Location) -> Result<Command> {
     Ok(command)
 }
 
+fn editor() -> String {
+    let mut choices = ["EDITOR", "VISUAL"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok());
+    choices
+        .find(|editor| !editor.trim().is_empty())
+        .unwrap_or_else(|| "vi".to_owned())
+}
+
 /// No shell is involved, and the path is absolute, so a name from a log is never an option or a command.
-fn arguments(program: &str, path: &Path, spot: Spot) -> Vec<OsString> {
+fn arguments(program: &str, path: &Path, location: &Location) -> Vec<OsString> {
+    let line = location.line().unwrap_or(1);
     let mut with_position = path.as_os_str().to_owned();
-    with_position.push(format!(":{}:{}", spot.line, spot.column));
+    with_position.push(format!(":{line}:{}", location.column().unwrap_or(1)));
     match Path::new(program)
         .file_stem()
         .and_then(|name| name.to_str())
     {
         Some("code" | "codium" | "cursor") => vec!["--goto".into(), with_position],
         Some("hx" | "subl" | "zed") => vec![with_position],
-        _ => vec![format!("+{}", spot.line).into(), path.into()],
+        _ => vec![format!("+{line}").into(), path.into()],
     }
 }
 

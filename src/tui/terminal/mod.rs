@@ -1,7 +1,9 @@
 //! Taking the terminal, and giving it back on every way out.
 
 pub mod editor;
+pub mod keyboard;
 mod paint;
+pub mod signals;
 
 use std::io::{self, Write};
 use std::ops::Range;

@@ -3,36 +3,43 @@
 use super::code_map::CodeMap;
 use super::fields::Fields;
 use super::{LogReader, MALFORMED, Parsed, Record};
-use crate::base::{HashSet, Interner, Sym};
-use crate::input::Line;
-use crate::v8log::{Code, CodeId, FunctionId, Origin, Script, Tier};
+use crate::base::{HashMap, HashSet, IdVec, Interner};
+use crate::input::{Extent, Line};
+use crate::profile::{FunctionId, FunctionKind};
+use crate::v8log::{Code, CodeId, Tier};
 
 /// How many raw line feeds a function's name may hold.
 const MAX_NAME_LINES: u64 = 64;
-pub const JAVASCRIPT: &str = "JS";
+
+/// The name of every script that a record has mentioned, and where its text is.
+pub type ScriptRecords = HashMap<String, Option<Extent>>;
 
 #[derive(Default)]
 pub struct CodeState {
+    pub created: IdVec<CodeId, Code>,
     pub live: CodeMap<CodeId>,
     pub functions: Interner<FunctionId, UnsplitName>,
-    source_ids: HashSet<u64>,
-    continued: Option<Continued>,
+    pub function_addresses: HashMap<u64, FunctionId>,
+    pub scripts: ScriptRecords,
+    pub source_ids: HashSet<u64>,
+    continued: Option<ContinuedRecord>,
 }
 
 /// For JavaScript, `function script:line:column`, which can only be split once all script names are known.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct UnsplitName {
-    pub kind: Sym,
+    pub kind: FunctionKind,
     pub text: Box<[u8]>,
 }
 
 /// A function's record whose name has a raw line feed (V8 6.2, and from 9.4).
-struct Continued {
+struct ContinuedRecord {
     head: CodeHead,
     tail: Vec<u8>,
     first_line: u64,
 }
 
+/// The fields of `code-creation` that come before the name.
 #[derive(Clone, Copy)]
 struct CodeHead {
     time: u64,
@@ -44,6 +51,29 @@ impl CodeState {
     pub fn is_continued(&self) -> bool {
         self.continued.is_some()
     }
+
+    pub fn function_named(&mut self, kind: FunctionKind, text: &[u8]) -> FunctionId {
+        self.functions.intern(UnsplitName {
+            kind,
+            text: text.into(),
+        })
+    }
+
+    pub fn at(&mut self, address: u64) -> Option<Code> {
+        self.live.find(address).map(|code| self.created[code])
+    }
+}
+
+fn kind_of_tag(tag: &[u8]) -> FunctionKind {
+    match tag {
+        b"JS" | b"LazyCompile" | b"Function" | b"Script" | b"Eval" | b"InterpretedFunction" => {
+            FunctionKind::JavaScript
+        }
+        b"Builtin" => FunctionKind::Builtin,
+        b"BytecodeHandler" => FunctionKind::BytecodeHandler,
+        b"RegExp" => FunctionKind::RegExp,
+        _ => FunctionKind::Generated(String::from_utf8_lossy(tag).into()),
+    }
 }
 
 impl LogReader {
@@ -53,12 +83,13 @@ impl LogReader {
             mut fields, line, ..
         }: Record,
     ) -> Parsed {
-        let (tag, _kind_number) = (fields.raw()?, fields.integer()?);
-        // V8 5.1 has no time, and 6.2 without --prof logs -1.
+        let kind = kind_of_tag(fields.raw()?);
+        let _kind_number = fields.integer()?;
+        // V8 5.1 has no time.
         let time = if fields.is_at_address() {
             self.clock
         } else {
-            fields.integer()?.try_into().unwrap_or(self.clock)
+            self.time_or_clock(fields.integer()?)
         };
         let head = CodeHead {
             time,
@@ -66,14 +97,11 @@ impl LogReader {
             size: fields.unsigned()?,
         };
         let tail = fields.remainder()?;
-        if !matches!(
-            tag,
-            b"JS" | b"LazyCompile" | b"Function" | b"Script" | b"Eval" | b"InterpretedFunction"
-        ) {
-            let function = self.function_named(tag, tail);
+        if kind != FunctionKind::JavaScript {
+            let function = self.code.function_named(kind, tail);
             self.add_code(head, function, None);
         } else if self.add_function_code(head, tail).is_none() {
-            self.code.continued = Some(Continued {
+            self.code.continued = Some(ContinuedRecord {
                 head,
                 tail: tail.to_vec(),
                 first_line: line.number,
@@ -84,13 +112,14 @@ impl LogReader {
 
     /// Takes the line as the rest of a function's name, unless it shows that the record was cut instead.
     pub(super) fn continue_code(&mut self, line: Line, is_record: bool) -> bool {
-        let fits = |continued: &mut Continued| {
-            !is_record && line.is_whole && line.number - continued.first_line < MAX_NAME_LINES
-        };
-        let Some(mut continued) = self.code.continued.take_if(fits) else {
-            self.abandon_continued_code();
+        let Some(mut continued) = self.code.continued.take() else {
             return false;
         };
+        let is_too_long = line.number - continued.first_line >= MAX_NAME_LINES;
+        if is_record || !line.is_whole || is_too_long {
+            self.warnings.at_line(MALFORMED, continued.first_line);
+            return false;
+        }
         continued.tail.push(b'\n');
         continued.tail.extend_from_slice(line.bytes);
         if self
@@ -112,87 +141,60 @@ impl LogReader {
     fn add_function_code(&mut self, head: CodeHead, tail: &[u8]) -> Parsed {
         let mut from_right = tail.rsplitn(3, |&byte| byte == b',');
         let tier = Tier::from_marker(from_right.next()?)?;
-        let (address, name) = (
-            Fields::new(from_right.next()?).address()?,
-            from_right.next()?,
-        );
-        let function = self.function_named(JAVASCRIPT.as_bytes(), name);
-        self.log.function_addresses.insert(address, function);
+        let address = Fields::new(from_right.next()?).address()?;
+        let name = from_right.next()?;
+        let function = self.code.function_named(FunctionKind::JavaScript, name);
+        self.code.function_addresses.insert(address, function);
         self.add_code(head, function, Some(tier));
         Some(())
     }
 
-    fn add_code(
-        &mut self,
-        CodeHead { time, start, size }: CodeHead,
-        function: FunctionId,
-        tier: Option<Tier>,
-    ) {
-        self.advance_clock(time);
-        self.code.live.insert(
-            start,
-            size,
-            self.log.code.push(Code {
-                function,
-                tier,
-                time,
-            }),
-        );
-    }
-
-    pub(super) fn function_named(&mut self, kind: &[u8], text: &[u8]) -> FunctionId {
-        let kind = self.intern(kind);
-        self.code.functions.intern(UnsplitName {
-            kind,
-            text: text.into(),
-        })
+    fn add_code(&mut self, head: CodeHead, function: FunctionId, tier: Option<Tier>) {
+        self.advance_clock(head.time);
+        let code = self.code.created.push(Code {
+            function,
+            tier,
+            time: head.time,
+        });
+        self.code.live.insert(head.start, head.size, code);
     }
 
     pub(super) fn code_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (from, to) = (fields.address()?, fields.address()?);
-        fields.end().map(|()| self.code.live.relocate(from, to))
+        let from = fields.address()?;
+        let to = fields.address()?;
+        fields.end()?;
+        self.code.live.relocate(from, to);
+        Some(())
     }
 
     pub(super) fn function_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (from, to) = (fields.address()?, fields.address()?);
+        let from = fields.address()?;
+        let to = fields.address()?;
         fields.end()?;
-        if let Some(&function) = self.log.function_addresses.get(&from) {
-            self.log.function_addresses.insert(to, function);
+        if let Some(&function) = self.code.function_addresses.get(&from) {
+            self.code.function_addresses.insert(to, function);
         }
         Some(())
     }
 
-    pub(super) fn script_source(
-        &mut self,
-        Record {
-            name: record,
-            mut fields,
-            line,
-        }: Record,
-    ) -> Parsed {
-        // `script` is the source record in V8 6.8. Later it is an event, with a word in place of the id.
-        let Some(id) = fields.unsigned() else {
-            return (record == b"script").then_some(());
+    pub(super) fn script_source(&mut self, mut record: Record) -> Parsed {
+        let Some(id) = record.fields.unsigned() else {
+            // `script` is the source record in V8 6.8. Later it is an event, with a word in place of the id.
+            let is_event = record.name == b"script";
+            return is_event.then_some(());
         };
-        let (name, source) = (self.escapes.decode(fields.raw()?), fields.remainder()?);
+        let name = self.escapes.decode(record.fields.raw()?);
+        let source = record.fields.remainder()?;
         self.code.source_ids.insert(id);
-        self.log.source_count = self.code.source_ids.len();
-        if let Some(name) = self.script_named(if name == "<unknown>" { "" } else { &name }) {
-            self.log.scripts.get_mut(&name)?.source =
-                self.keep(line, source).filter(|_| !source.is_empty());
+        if name.is_empty() || name == "<unknown>" {
+            return Some(());
         }
-        Some(())
-    }
-
-    /// Registers a script. Its origin is settled at the end of the file.
-    pub(super) fn script_named(&mut self, name: &str) -> Option<Sym> {
-        let name = Some(self.log.strings.intern(name)).filter(|&name| name != Sym::EMPTY)?;
-        let unread = || Script {
-            origin: Origin::Runtime,
-            source: None,
-            source_map: Default::default(),
+        let text = if source.is_empty() {
+            None
+        } else {
+            self.keep(record.line, source)
         };
-        self.log.scripts.entry(name).or_insert_with(unread);
-        Some(name)
+        self.code.scripts.insert(name.into_owned(), text);
+        Some(())
     }
 }

@@ -1,49 +1,80 @@
 //! The `code-deopt` record.
 
-use super::function_names::split_spot;
+use super::function_names::split_location;
 use super::{LogReader, Parsed, Record};
-use crate::v8log::Deopt;
+use crate::base::IdVec;
+use crate::source::{Location, Scripts};
 use crate::v8log::escapes::Escapes;
+use crate::v8log::{Deopt, DeoptId, DeoptKind, FrameId};
+
+#[derive(Default)]
+pub struct DeoptState {
+    deopts: IdVec<DeoptId, Deopt>,
+    /// The location field of each, since scripts are only known at the end of the file.
+    locations: Vec<String>,
+}
+
+impl DeoptState {
+    pub fn count(&self) -> usize {
+        self.deopts.len()
+    }
+
+    /// Names the map change that caused the deopts from the `first` on.
+    pub fn blame_map_change(&mut self, first: usize, frame: FrameId) {
+        for deopt in self.deopts.iter_mut().skip(first) {
+            deopt.during_map_change = Some(frame);
+        }
+    }
+
+    pub fn finish(mut self, scripts: &Scripts) -> IdVec<DeoptId, Deopt> {
+        for (deopt, field) in self.deopts.iter_mut().zip(&self.locations) {
+            let stack = stack_in(field)
+                .map(|(script, location)| location.in_script(scripts.get(script).cloned()));
+            deopt.stack = stack.collect();
+        }
+        self.deopts
+    }
+}
+
+/// The script names and places in `<a.js:2:3> inlined at <b.js:4:5>`.
+fn stack_in(field: &str) -> impl Iterator<Item = (&str, Location)> {
+    let inside = field
+        .strip_prefix('<')
+        .and_then(|field| field.strip_suffix('>'));
+    let places = inside
+        .unwrap_or_default()
+        .split("> inlined at <")
+        .map(split_location);
+    places.filter(|(_, location)| location.line().is_some())
+}
 
 impl LogReader {
     pub(super) fn deopt(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        // V8 6.2 without --prof has no clock, and logs -1.
-        let time = fields.integer()?.try_into().unwrap_or(self.clock);
-        let (_size, start, _inlining, _offset) = (
-            fields.integer()?,
-            fields.address()?,
-            fields.integer()?,
-            fields.integer()?,
-        );
-        let (kind, location, reason) = (fields.unquoted()?, fields.unquoted()?, fields.unquoted()?);
+        let time = self.time_or_clock(fields.integer()?);
+        let _code_size = fields.integer()?;
+        let code_start = fields.address()?;
+        let _inlining_id = fields.integer()?;
+        let _script_offset = fields.integer()?;
+        let kind = fields.unquoted()?;
+        let location = fields.unquoted()?;
+        let reason = fields.unquoted()?;
         fields.end()?;
         self.advance_clock(time);
+
         let location = match self.escapes {
             Escapes::Quoted => String::from_utf8_lossy(location),
             escapes => escapes.decode_utf8(location),
         };
-        let inside = location
-            .strip_prefix('<')
-            .and_then(|location| location.strip_suffix('>'))
-            .unwrap_or_default();
-        let placed = inside
-            .split("> inlined at <")
-            .map(split_spot)
-            .filter(|(_, spot)| spot.is_some());
-        let frames = placed
-            .map(|(script, spot)| (self.script_named(script), spot))
-            .collect();
-        let (kind, reason) = (
-            self.intern(kind.strip_prefix(b"deopt-").unwrap_or(kind)),
-            self.intern(reason),
-        );
-        let code = self.code.live.find(start);
-        self.log.deopts.push(Deopt {
+        for (script, _) in stack_in(&location) {
+            self.code.scripts.entry_ref(script).or_default();
+        }
+        self.deopts.locations.push(location.into_owned());
+        self.deopts.deopts.push(Deopt {
             time,
-            code,
-            kind,
-            reason,
-            frames,
+            code: self.code.live.find(code_start),
+            kind: DeoptKind::parse(&self.escapes.decode(kind)),
+            reason: self.escapes.decode(reason).into_owned(),
+            stack: Vec::new(),
             during_map_change: None,
         });
         Some(())

@@ -2,142 +2,164 @@
 
 use std::borrow::Cow;
 
-use super::LogReader;
-use super::code::{JAVASCRIPT, UnsplitName};
+use super::code::{ScriptRecords, UnsplitName};
+use crate::base::IdVec;
+use crate::profile::{Function, FunctionId, FunctionKind};
+use crate::source::{Location, Scripts};
+use crate::v8log::Version;
 use crate::v8log::escapes::Escapes;
-use crate::v8log::{Function, Origin, Spot, Version};
 
 /// Bounds the search for where a script's name starts.
 const MAX_SPACES_IN_SCRIPT: usize = 32;
 
-impl LogReader {
-    pub(super) fn name_functions(&mut self) {
-        let names = std::mem::take(&mut self.code.functions).values;
-        for name in names.iter() {
-            if let Some(script) = self.script_alone(name) {
-                self.script_named(&script);
-            }
+pub struct NameSplitter {
+    pub version: Option<Version>,
+    pub escapes: Escapes,
+}
+
+/// A function whose script is still a name, and is missing from its `start`.
+pub struct SplitFunction {
+    function: Function,
+    script: String,
+}
+
+impl SplitFunction {
+    pub fn resolve(mut self, scripts: &Scripts) -> Function {
+        self.function.start.script = scripts.get(&self.script).cloned();
+        self.function
+    }
+}
+
+/// A name field as text.
+struct NameField<'a> {
+    text: Cow<'a, str>,
+    /// Up to V8 6.2 a name is in quotes, and nothing in it is escaped.
+    escapes: Option<Escapes>,
+}
+
+impl<'a> NameField<'a> {
+    fn new(field: &'a [u8], escapes: Escapes) -> Self {
+        match field {
+            [b'"', inside @ .., b'"'] => Self {
+                text: String::from_utf8_lossy(inside),
+                escapes: None,
+            },
+            _ => Self {
+                text: String::from_utf8_lossy(field),
+                escapes: (escapes != Escapes::Quoted).then_some(escapes),
+            },
         }
-        self.log.functions = names.iter().map(|name| self.split(name)).collect();
-        self.settle_origins();
+    }
+
+    fn unescape<'part>(&self, part: &'part str) -> Cow<'part, str> {
+        match self.escapes {
+            Some(escapes) => escapes.decode(part.as_bytes()),
+            None => Cow::Borrowed(part),
+        }
     }
 
     /// The script of anonymous and top-level code, which shows where that script's name starts in other records.
-    fn script_alone(&self, name: &UnsplitName) -> Option<String> {
-        let (text, is_quoted) = unquote(&name.text);
-        let text = String::from_utf8_lossy(text);
-        let (whole, spot) = split_spot(&text);
+    fn script_alone(&self) -> Option<Cow<'_, str>> {
+        let (names, start) = split_location(&self.text);
+        if let Some(script) = names.strip_prefix(' ') {
+            return Some(self.unescape(script));
+        }
         // Top-level code that predates the log carries only the script's name.
-        let script = whole
-            .strip_prefix(' ')
-            .or((spot.is_none() && whole.ends_with(".js")).then_some(whole))?;
-        (&self.log.strings[name.kind] == JAVASCRIPT)
-            .then(|| self.unescape(script, is_quoted).into_owned())
+        let is_bare_script = start.line().is_none() && names.ends_with(".js");
+        is_bare_script.then(|| self.unescape(names))
     }
 
-    fn split(&mut self, name: &UnsplitName) -> Function {
-        let (text, is_quoted) = unquote(&name.text);
-        let text = String::from_utf8_lossy(text);
-        let is_javascript = &self.log.strings[name.kind] == JAVASCRIPT;
-        let (function, script, start) = match split_spot(&text) {
-            _ if !is_javascript => (self.unescape(&text, is_quoted), Cow::Borrowed(""), None),
-            (whole, None) if self.is_script(whole, is_quoted) => {
-                (Cow::Borrowed(""), self.unescape(whole, is_quoted), None)
-            }
-            (whole, start) => {
-                let (function, script) = self
-                    .split_at_script(whole, is_quoted)
-                    .filter(|_| start.is_some())
-                    .unwrap_or((whole, ""));
-                // From V8 9.4 the function's name is not escaped, while the script's still is.
-                let is_raw = is_quoted
-                    || self
-                        .log
-                        .version
-                        .is_none_or(|version| version >= Version(8, 9));
-                (
-                    self.unescape(function, is_raw),
-                    self.unescape(script, is_quoted),
-                    start,
-                )
-            }
-        };
-        let (name_text, script) = (
-            self.log.strings.intern(&function),
-            self.script_named(&script),
-        );
-        Function {
-            name: name_text,
-            kind: name.kind,
-            script,
-            start,
-            origin: Origin::Runtime,
-        }
+    fn is_script(&self, part: &str, scripts: &ScriptRecords) -> bool {
+        !part.is_empty() && scripts.contains_key(&*self.unescape(part))
     }
 
     /// At the first space that a known script follows, or else at the last.
-    fn split_at_script<'a>(&self, text: &'a str, is_quoted: bool) -> Option<(&'a str, &'a str)> {
-        let spaces = text
+    fn split_at_script<'part>(
+        &self,
+        names: &'part str,
+        scripts: &ScriptRecords,
+    ) -> (&'part str, &'part str) {
+        let spaces_from_end = names
             .rmatch_indices(' ')
             .take(MAX_SPACES_IN_SCRIPT)
             .map(|(at, _)| at);
-        let space = spaces
-            .filter(|&at| self.is_script(&text[at + 1..], is_quoted))
-            .last()
-            .or_else(|| text.rfind(' '))?;
-        Some((&text[..space], &text[space + 1..]))
+        let before_script = spaces_from_end
+            .filter(|&at| self.is_script(&names[at + 1..], scripts))
+            .last();
+        match before_script.or_else(|| names.rfind(' ')) {
+            Some(space) => (&names[..space], &names[space + 1..]),
+            None => (names, ""),
+        }
+    }
+}
+
+impl NameSplitter {
+    /// Adds the scripts that only these names mention.
+    pub fn split_all(
+        &self,
+        names: IdVec<FunctionId, UnsplitName>,
+        scripts: &mut ScriptRecords,
+    ) -> Vec<SplitFunction> {
+        for name in names
+            .iter()
+            .filter(|name| name.kind == FunctionKind::JavaScript)
+        {
+            if let Some(script) = NameField::new(&name.text, self.escapes).script_alone() {
+                scripts.entry_ref(&*script).or_default();
+            }
+        }
+        let mut functions = Vec::with_capacity(names.len());
+        for name in names {
+            let split = self.split(&name, scripts);
+            scripts.entry_ref(split.script.as_str()).or_default();
+            functions.push(split);
+        }
+        functions
     }
 
-    fn is_script(&self, text: &str, is_raw: bool) -> bool {
-        let name = self
-            .log
-            .strings
-            .find(self.unescape(text, is_raw).as_bytes());
-        name.is_some_and(|name| self.log.scripts.contains_key(&name))
-    }
-
-    fn unescape<'a>(&self, text: &'a str, is_raw: bool) -> Cow<'a, str> {
-        if is_raw || self.escapes == Escapes::Quoted {
-            Cow::Borrowed(text)
+    fn split(&self, unsplit: &UnsplitName, scripts: &ScriptRecords) -> SplitFunction {
+        let field = NameField::new(&unsplit.text, self.escapes);
+        let function = |name: &str, script: &str, start| SplitFunction {
+            function: Function {
+                name: name.into(),
+                kind: unsplit.kind.clone(),
+                start,
+            },
+            script: field.unescape(script).into_owned(),
+        };
+        if unsplit.kind != FunctionKind::JavaScript {
+            return function(&field.unescape(&field.text), "", Location::default());
+        }
+        let (names, start) = split_location(&field.text);
+        let (name, script) = if start.line().is_some() {
+            field.split_at_script(names, scripts)
+        } else if field.is_script(names, scripts) {
+            ("", names)
         } else {
-            self.escapes.decode(text.as_bytes())
-        }
-    }
-
-    fn settle_origins(&mut self) {
-        let log = &mut self.log;
-        let is_old_node = log
-            .scripts
-            .keys()
-            .any(|&name| log.strings[name].starts_with("internal/"));
-        for (&name, script) in &mut log.scripts {
-            script.origin = Origin::of(&log.strings[name], is_old_node);
-        }
-        for function in log.functions.iter_mut() {
-            function.origin = function
-                .script
-                .map_or(Origin::Runtime, |script| log.scripts[&script].origin);
+            (names, "")
+        };
+        // From V8 9.4 the function's name is not escaped, while the script's still is.
+        let is_name_escaped = self.version.is_some_and(|version| version < Version(8, 9));
+        if is_name_escaped {
+            function(&field.unescape(name), script, start)
+        } else {
+            function(name, script, start)
         }
     }
 }
 
-/// Up to V8 6.2 a name is in quotes, and nothing in it is escaped.
-fn unquote(text: &[u8]) -> (&[u8], bool) {
-    match text {
-        [b'"', inside @ .., b'"'] => (inside, true),
-        _ => (text, false),
+/// Splits off `:line:column`, or the bare `:line` of logs older than V8 5.1. The location has no script.
+pub fn split_location(text: &str) -> (&str, Location) {
+    let Some((rest, last)) = split_number(text) else {
+        return (text, Location::default());
+    };
+    match split_number(rest) {
+        Some((rest, line)) => (rest, Location::new(None, line, last)),
+        None => (rest, Location::new(None, last, 1)),
     }
 }
 
-/// Strips `:line:column`, or the bare `:line` of logs older than V8 5.1.
-pub fn split_spot(text: &str) -> (&str, Option<Spot>) {
-    fn strip_number(text: &str) -> Option<(&str, i64)> {
-        let (rest, number) = text.rsplit_once(':')?;
-        Some((rest, number.parse().ok()?))
-    }
-    match strip_number(text).map(|(rest, last)| (strip_number(rest), rest, last)) {
-        Some((Some((rest, line)), _, column)) => (rest, Spot::new(line, column)),
-        Some((None, rest, line)) => (rest, Spot::new(line, 1)),
-        None => (text, None),
-    }
+fn split_number(text: &str) -> Option<(&str, i64)> {
+    let (rest, number) = text.rsplit_once(':')?;
+    Some((rest, number.parse().ok()?))
 }

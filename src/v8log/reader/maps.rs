@@ -1,8 +1,8 @@
 //! The records about maps.
 
-use super::tracker::{Change, Effect, Event};
+use super::tracker::{MapEffect, MapEvent, MapRecord};
 use super::{LogReader, Parsed, Record};
-use crate::v8log::EdgeKind;
+use crate::v8log::MapEdgeKind;
 
 /// ` - type: ` is within the first two attributes in every layout.
 const TYPE_WITHIN_BYTES: usize = 256;
@@ -16,25 +16,23 @@ pub struct MapState {
 
 impl LogReader {
     pub(super) fn map_create(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (time, address) = (
-            fields.unsigned()?,
-            fields.address().filter(|&address| address != 0)?,
-        );
+        let time = fields.unsigned()?;
+        let address = fields.address().filter(|&address| address != 0)?;
         fields.end()?;
         self.advance_clock(time);
-        self.maps = MapState {
-            created: self.maps.created + 1,
-            deopts_before_creation: Some(self.log.deopts.len()),
-        };
-        self.tracker.send(Event::Create { time, address });
+        self.maps.created += 1;
+        self.maps.deopts_before_creation = Some(self.deopts.count());
+        self.tracker.send(MapEvent::Create { time, address });
         Some(())
     }
 
     pub(super) fn map_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (time, from, to) = (fields.unsigned()?, fields.address()?, fields.address()?);
+        let time = fields.unsigned()?;
+        let from = fields.address()?;
+        let to = fields.address()?;
         fields.end()?;
         self.advance_clock(time);
-        self.tracker.send(Event::Move { from, to });
+        self.tracker.send(MapEvent::Move { from, to });
         Some(())
     }
 
@@ -44,16 +42,17 @@ impl LogReader {
             mut fields, line, ..
         }: Record,
     ) -> Parsed {
-        let (time, address, text) = (fields.unsigned()?, fields.address()?, fields.remainder()?);
+        let time = fields.unsigned()?;
+        let address = fields.address()?;
+        let details = fields.remainder()?;
         self.advance_clock(time);
-        let (instance_type, text) = match text {
-            [] => (None, None),
-            _ => (
-                instance_type(text).map(|name| self.intern(name)),
-                self.keep(line, text),
-            ),
+        let instance_type = instance_type(details).map(|name| self.intern(name));
+        let text = if details.is_empty() {
+            None
+        } else {
+            self.keep(line, details)
         };
-        self.tracker.send(Event::Details {
+        self.tracker.send(MapEvent::Details {
             time,
             address,
             instance_type,
@@ -63,61 +62,60 @@ impl LogReader {
     }
 
     pub(super) fn map_event(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let (type_name, time, from, to) = (
-            fields.raw()?,
-            fields.unsigned()?,
-            fields.address()?,
-            fields.address()?,
-        );
-        let (pc, line, column) = (fields.address()?, fields.integer()?, fields.integer()?);
-        let (reason, name) = (
-            fields.raw().unwrap_or_default(),
-            fields.raw().unwrap_or_default(),
-        );
+        let type_name = fields.raw()?;
+        let time = fields.unsigned()?;
+        let from = fields.address()?;
+        let to = fields.address()?;
+        let pc = fields.address()?;
+        let line = fields.integer()?;
+        let column = fields.integer()?;
+        let reason = fields.raw().unwrap_or_default();
+        let name = fields.raw().unwrap_or_default();
         fields.end()?;
         self.advance_clock(time);
-        let effect = match type_name {
-            b"Transition" => Effect::Edge(EdgeKind::Transition),
-            b"ReplaceDescriptors" => Effect::Edge(EdgeKind::ReplaceDescriptors),
-            b"InitialMap" => Effect::Edge(EdgeKind::InitialMap),
-            b"Normalize" => Effect::Edge(EdgeKind::Normalize),
-            b"SlowToFast" => Effect::Edge(EdgeKind::SlowToFast),
-            b"NormalizeCached" => Effect::NormalizeCached,
-            b"Deprecate" => Effect::Deprecate,
-            _ => Effect::Edge(EdgeKind::Other),
-        };
-        let position = self.position(pc, line, column);
+
+        let frame = self.frame(pc, line, column);
         // A deopt between a map's creation and its edge was caused by that change.
-        if let Some(first) = self.maps.deopts_before_creation.take() {
-            self.log.deopts[first..]
-                .iter_mut()
-                .for_each(|deopt| deopt.during_map_change = Some(position));
+        if let Some(first) = self.maps.deopts_before_creation.take()
+            && first < self.deopts.count()
+        {
+            self.deopts.blame_map_change(first, frame);
         }
-        let (type_name, name, reason) = (
-            self.intern(type_name),
-            self.intern(name),
-            self.intern(reason),
-        );
-        self.tracker.send(Event::Change(Change {
+        let record = MapRecord {
             time,
             from,
             to,
-            effect,
-            type_name,
-            name,
-            reason,
-            position,
-        }));
+            effect: effect_of(type_name),
+            type_name: self.intern(type_name),
+            name: self.intern(name),
+            reason: self.intern(reason),
+            frame,
+        };
+        self.tracker.send(MapEvent::Record(record));
         Some(())
     }
 }
 
+#[inline]
+fn effect_of(type_name: &[u8]) -> MapEffect {
+    match type_name {
+        b"Transition" => MapEffect::Edge(MapEdgeKind::Transition),
+        b"ReplaceDescriptors" => MapEffect::Edge(MapEdgeKind::ReplaceDescriptors),
+        b"InitialMap" => MapEffect::Edge(MapEdgeKind::InitialMap),
+        b"Normalize" => MapEffect::Edge(MapEdgeKind::Normalize),
+        b"SlowToFast" => MapEffect::Edge(MapEdgeKind::SlowToFast),
+        b"NormalizeCached" => MapEffect::NormalizeCached,
+        b"Deprecate" => MapEffect::Deprecate,
+        _ => MapEffect::Edge(MapEdgeKind::Other),
+    }
+}
+
 /// The only attribute that is needed before the details are asked for.
-fn instance_type(text: &[u8]) -> Option<&[u8]> {
-    let head = &text[..text.len().min(TYPE_WITHIN_BYTES)];
-    let value =
-        memchr::memchr_iter(b'\\', head).find_map(|at| text[at..].strip_prefix(br"\n - type: "))?;
+fn instance_type(details: &[u8]) -> Option<&[u8]> {
+    let head = &details[..details.len().min(TYPE_WITHIN_BYTES)];
+    let mut escapes = memchr::memchr_iter(b'\\', head);
+    let value = escapes.find_map(|at| details[at..].strip_prefix(br"\n - type: "))?;
+    let name = &value[..memchr::memchr(b'\\', value).unwrap_or(value.len())];
     // An embedder's own types have no name, and print as `[api object] 0`.
-    Some(&value[..memchr::memchr(b'\\', value).unwrap_or(value.len())])
-        .filter(|name| !name.starts_with(b"["))
+    (!name.starts_with(b"[")).then_some(name)
 }

@@ -1,34 +1,55 @@
 //! The records about inline caches.
 
-use super::tracker::Event;
+use super::fields::Fields;
+use super::tracker::MapEvent;
 use super::{LogReader, Parsed, Record};
-use crate::base::{HashMap, IdVec, Interner, Sym};
+use crate::base::{HashMap, IdVec, Interner, Strings, Sym};
 use crate::v8log::escapes::Escapes;
-use crate::v8log::{IcState, Log, Miss, PositionId, Site, SiteId, Sites};
+use crate::v8log::{Frame, FrameId, IcKind, IcState, Miss, Site, SiteId, Sites};
 
 #[derive(Default)]
 pub struct SiteState {
-    /// Finer than the final sites: a function's script is only known at the end of the file.
-    provisional: Interner<SiteId, (PositionId, Sym)>,
+    /// By frame and record name. That is finer than the final sites, whose scripts are only known at the end.
+    provisional: Interner<SiteId, (FrameId, Sym)>,
     pub misses: usize,
 }
 
 impl SiteState {
     /// Merges the tiers and functions that share a script, line, column and kind.
-    pub fn finish(self, log: &Log, mut misses: Vec<Miss>) -> Sites {
-        let (mut sites, mut ids) = (IdVec::default(), HashMap::new());
-        let mut merge = |&(position, kind): &(PositionId, Sym)| {
-            let key = (log.script_at(position), log.positions[position].spot, kind);
-            *ids.entry(key)
-                .or_insert_with(|| sites.push(Site { position, kind }))
-        };
-        let merged: IdVec<SiteId, SiteId> =
-            self.provisional.values.iter().map(&mut merge).collect();
-        misses
-            .iter_mut()
-            .for_each(|miss| miss.site = merged[miss.site]);
+    pub fn finish(
+        self,
+        frames: &IdVec<FrameId, Frame>,
+        strings: &Strings,
+        mut misses: Vec<Miss>,
+    ) -> Sites {
+        let mut sites = IdVec::default();
+        let mut by_location = HashMap::new();
+        let mut final_ids = IdVec::<SiteId, SiteId>::default();
+        for &(frame, kind_name) in self.provisional.values.iter() {
+            let site = by_location
+                .entry((&frames[frame].logged, kind_name))
+                .or_insert_with(|| {
+                    let kind = IcKind::named(&strings[kind_name]);
+                    sites.push(Site {
+                        frame,
+                        kind,
+                        kind_name,
+                    })
+                });
+            final_ids.push(*site);
+        }
+        for miss in &mut misses {
+            miss.site = final_ids[miss.site];
+        }
         Sites::new(sites, misses)
     }
+}
+
+/// The time came in during V8 8.6. Without it, the map's address is the third field after the first two numbers.
+#[inline]
+fn has_time(mut after_two_numbers: Fields) -> bool {
+    after_two_numbers.raw();
+    after_two_numbers.raw().is_some() && !after_two_numbers.is_at_address()
 }
 
 impl LogReader {
@@ -38,43 +59,44 @@ impl LogReader {
             name, mut fields, ..
         }: Record,
     ) -> Parsed {
-        let (pc, first, second) = (fields.address()?, fields.integer()?, fields.integer()?);
-        // The time came in during V8 8.6. Without it, the map's address follows two fields from here.
-        let mut ahead = fields;
-        let has_time = ahead.raw().and(ahead.raw()).is_some() && !ahead.is_at_address();
-        let (time, line, column) = if has_time {
+        let pc = fields.address()?;
+        let first = fields.integer()?;
+        let second = fields.integer()?;
+        let (time, line, column) = if has_time(fields) {
             (first.try_into().ok()?, second, fields.integer()?)
         } else {
             (self.clock, first, second)
         };
-        let (old_state, new_state) = (
-            IcState::from_letter(fields.letter()?)?,
-            IcState::from_letter(fields.letter()?)?,
-        );
+        let old_state = IcState::from_letter(fields.letter()?)?;
+        let new_state = IcState::from_letter(fields.letter()?)?;
         let map_address = fields.address()?;
-        let key = if self.escapes == Escapes::Quoted {
+        let is_quoted = self.escapes == Escapes::Quoted;
+        let key = if is_quoted {
             fields.backslashed()?
         } else {
             fields.raw()?
         };
-        let (_modifier, _slow_reason) = (fields.raw()?, fields.unquoted()?);
-        // V8 6.2 leaves the commas in a symbol's description raw.
-        (fields.is_finished() || self.escapes == Escapes::Quoted).then_some(())?;
+        let _modifier = fields.raw()?;
+        let _slow_reason = fields.unquoted()?;
+        // V8 6.2 leaves the commas in a symbol's description raw, so its records can have more fields.
+        if !is_quoted {
+            fields.end()?;
+        }
         self.advance_clock(time);
-        let site = (self.position(pc, line, column), self.intern(name));
-        let (site, key) = (self.sites.provisional.intern(site), self.intern(key));
+
+        let frame = self.frame(pc, line, column);
+        let kind_name = self.intern(name);
+        let site = self.sites.provisional.intern((frame, kind_name));
+        let miss = Miss {
+            time,
+            site,
+            map: None,
+            key: self.intern(key),
+            old_state,
+            new_state,
+        };
         self.sites.misses += 1;
-        self.tracker.send(Event::Miss(
-            Miss {
-                time,
-                site,
-                map: None,
-                key,
-                old_state,
-                new_state,
-            },
-            map_address,
-        ));
+        self.tracker.send(MapEvent::Miss { miss, map_address });
         Some(())
     }
 }

@@ -1,14 +1,20 @@
 use std::sync::Arc;
 
 use crate::base::Id;
+use crate::load::File;
+use crate::profile::{Sample, VmState};
 use crate::testing::load;
 use crate::v8log::{IcState, Log, MapId, Tier};
 
-fn log_of(version: &str, records: &str) -> Arc<Log> {
+fn file_of(version: &str, records: &str) -> Arc<File> {
     load(format!("v8-version,{version},0,0,0\n{records}"))
         .capture
-        .logs[0]
+        .files[0]
         .clone()
+}
+
+fn log_of(version: &str, records: &str) -> Arc<Log> {
+    file_of(version, records).log.clone().unwrap()
 }
 
 fn warnings_of(text: &str) -> Vec<(&'static str, Vec<u64>)> {
@@ -28,17 +34,9 @@ fn parents(log: &Log) -> Vec<Option<usize>> {
 
 /// The function and the script of each map's edge.
 fn makers(log: &Log) -> Vec<(Option<&str>, Option<&str>)> {
-    let positions = log
-        .maps
-        .ids()
-        .filter_map(|map| Some(log.maps.edge(map)?.position));
-    positions
-        .map(|at| {
-            (
-                log.function_name_at(at),
-                log.script_at(at).map(|script| &log.strings[script]),
-            )
-        })
+    let frames = log.maps.ids().filter_map(|map| log.frame_of_map(map));
+    frames
+        .map(|frame| (log.function_name_in(frame), frame.logged.script_name()))
         .collect()
 }
 
@@ -57,20 +55,16 @@ fn a_moved_map_keeps_its_identity_and_first_address() {
         "13,6",
         "map-create,1,0x10\nmap-move,2,0x10,0x90\nmap-create,3,0x20\nmap,Transition,4,0x000000000090,0x20,0x0,-1,-1,,a\n",
     );
-    assert_eq!(
-        (parents(&log), log.maps.address(MapId::at(0))),
-        (vec![None, Some(0)], 0x10)
-    );
+    assert_eq!(parents(&log), vec![None, Some(0)]);
+    assert_eq!(log.maps.address(MapId::at(0)), 0x10);
 }
 
 #[test]
 fn the_first_edge_wins_and_none_closes_a_cycle() {
     let edges = "map,Transition,1,0x1,0x2,0x0,-1,-1,,a\nmap,Normalize,2,0x3,0x2,0x0,-1,-1,X,\nmap,SlowToFast,3,0x2,0x1,0x0,-1,-1,,\n";
     let log = log_of("8,4", edges);
-    assert_eq!(
-        (parents(&log), log.normalizations.len()),
-        (vec![None, Some(0), None], 1)
-    );
+    assert_eq!(parents(&log), vec![None, Some(0), None]);
+    assert_eq!(log.normalizations.len(), 1);
 }
 
 #[test]
@@ -79,14 +73,9 @@ fn cached_normalizations_and_inline_caches_start_no_map() {
         "13,6",
         "map,NormalizeCached,1,0x1,0x2,0x0,-1,-1,DeletingProperty,\nLoadIC,0x0,2,1,1,0,1,0x3,a,,\n",
     );
-    assert_eq!(
-        (
-            log.maps.len(),
-            log.normalizations.len(),
-            log.sites.misses.len()
-        ),
-        (0, 1, 1)
-    );
+    assert_eq!(log.maps.len(), 0);
+    assert_eq!(log.normalizations.len(), 1);
+    assert_eq!(log.sites.misses.len(), 1);
 }
 
 #[test]
@@ -156,18 +145,11 @@ fn old_logs_quote_names_and_give_inline_caches_no_time() {
         "code-creation,LazyCompile,18,-1,0x100,8,\"get a, b /a.js:3:4\",0x1,~\nKeyedLoadIC,0x100,7,9,1,P,0x0,x\\,y,,\"a, b\"\n",
     );
     let miss = log.sites.misses[0];
-    let position = log.sites[miss.site].position;
-    assert_eq!(
-        (&log.strings[miss.key], miss.new_state),
-        ("x,y", IcState::Polymorphic)
-    );
-    assert_eq!(
-        (
-            log.function_name_at(position),
-            log.location(position).full()
-        ),
-        (Some("get a, b"), "/a.js:7:9".to_owned())
-    );
+    let frame = log.frame_of_site(miss.site);
+    assert_eq!(&log.strings[miss.key], "x,y");
+    assert_eq!(miss.new_state, IcState::Polymorphic);
+    assert_eq!(log.function_name_in(frame), Some("get a, b"));
+    assert_eq!(frame.location().full(), "/a.js:7:9".to_owned());
 }
 
 #[test]
@@ -193,45 +175,34 @@ fn a_deopt_lists_its_frames_innermost_first() {
         "13,6",
         "code-deopt,5,64,0x1,0,9,deopt-eager,<http://h:80/caf\\xc3\\xa9.js:2:3> inlined at </b.js:4:5>,wrong map\n",
     );
-    let frames: Vec<_> = log.deopts[0]
-        .frames
-        .iter()
-        .map(|&(script, spot)| log.locate(script, spot).full())
-        .collect();
-    assert_eq!(
-        (&log.strings[log.deopts[0].kind], frames),
-        (
-            "eager",
-            vec!["http://h:80/café.js:2:3".to_owned(), "/b.js:4:5".to_owned()]
-        )
-    );
+    let deopt = log.deopts.first().unwrap();
+    let stack: Vec<_> = deopt.stack.iter().map(|location| location.full()).collect();
+    assert_eq!(deopt.kind.name(), "eager");
+    assert_eq!(stack, ["http://h:80/café.js:2:3", "/b.js:4:5"]);
 }
 
 #[test]
 fn a_tick_in_a_bytecode_handler_belongs_to_the_interpreted_function() {
-    let log = log_of(
+    let file = file_of(
         "13,6",
         "shared-library,/usr/bin/node,0x1000,0x2000,0\n\
          code-creation,BytecodeHandler,0,1,0x1100,16,Add\ncode-creation,JS,9,1,0x100,16,f /a.js:1:1,0x1,~\n\
          tick,0x1104,2,0,0x0,0,overflow,0x104\ntick,0x1800,3,0,0x0,1,0x104\ntick,0x104,4,1,0x1800,6\n",
     );
-    let stack = |index: usize| {
-        log.profile
-            .frames(log.profile.ticks[index].stack)
-            .map(|function| log.function_name(function))
+    let profile = file.profile.as_ref().unwrap();
+    let names = |sample: &Sample| {
+        profile
+            .stacks
+            .frames(sample.stack)
+            .map(|function| profile.functions[function].label())
             .collect::<Vec<_>>()
     };
+    let stacks: Vec<_> = profile.samples.iter().map(names).collect();
+    assert_eq!(stacks, [vec!["f"], vec!["node", "f"], vec!["node"]]);
+    let states: Vec<_> = profile.samples.iter().map(|sample| sample.state).collect();
     assert_eq!(
-        [stack(0), stack(1), stack(2)],
-        [vec!["f"], vec!["node", "f"], vec!["node"]]
-    );
-    assert_eq!(
-        log.profile
-            .ticks
-            .iter()
-            .map(|tick| tick.vm_state)
-            .collect::<Vec<_>>(),
-        ["JavaScript", "GC", "external"]
+        states,
+        [VmState::JavaScript, VmState::Gc, VmState::External]
     );
 }
 
@@ -261,7 +232,10 @@ fn bad_records_are_counted_by_cause_and_line() {
             (super::CUT, vec![7])
         ]
     );
-    assert_eq!(load(text).capture.logs[0].maps.len(), 1);
+    assert_eq!(
+        load(text).capture.files[0].log.as_ref().unwrap().maps.len(),
+        1
+    );
 }
 
 #[test]

@@ -3,9 +3,12 @@
 use super::live_maps::LiveMaps;
 use crate::base::{Consumer, Sym};
 use crate::input::Extent;
-use crate::v8log::{Deprecation, Edge, EdgeKind, Forest, MapId, Miss, Normalization, PositionId};
+use crate::v8log::{
+    Deprecation, Forest, FrameId, MapEdge, MapEdgeKind, MapId, Miss, Normalization,
+};
 
-pub enum Event {
+/// A record that names maps by their addresses.
+pub enum MapEvent {
     Create {
         time: u64,
         address: u64,
@@ -20,26 +23,28 @@ pub enum Event {
         instance_type: Option<Sym>,
         text: Option<Extent>,
     },
-    Change(Change),
-    /// An IC record, whose map is still an address.
-    Miss(Miss, u64),
+    Record(MapRecord),
+    Miss {
+        miss: Miss,
+        map_address: u64,
+    },
 }
 
 /// A `map` record.
-pub struct Change {
+pub struct MapRecord {
     pub time: u64,
     pub from: u64,
     pub to: u64,
-    pub effect: Effect,
+    pub effect: MapEffect,
     pub type_name: Sym,
     pub name: Sym,
     pub reason: Sym,
-    pub position: PositionId,
+    pub frame: FrameId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effect {
-    Edge(EdgeKind),
+pub enum MapEffect {
+    Edge(MapEdgeKind),
     Deprecate,
     /// To a dictionary map that exists already.
     NormalizeCached,
@@ -53,129 +58,140 @@ pub struct Tracker {
     pub misses: Vec<Miss>,
     pub never_created: u64,
     live: LiveMaps,
-    /// Whether the latest deprecation can still gain maps or replacements.
-    is_deprecating: bool,
+    /// The frame of the latest deprecation, while that can still gain maps or replacements.
+    deprecating_in: Option<FrameId>,
 }
 
 impl Consumer for Tracker {
-    type Event = Event;
+    type Event = MapEvent;
 
     #[inline]
-    fn take(&mut self, event: Event) {
+    fn take(&mut self, event: MapEvent) {
         match event {
-            Event::Create { time, address } => {
-                self.live.bind(address, self.forest.start(address, time))
+            MapEvent::Create { time, address } => {
+                self.start(address, time);
             }
-            Event::Move { from, to } => self.live.relocate(from, to),
-            Event::Details {
+            MapEvent::Move { from, to } => self.live.relocate(from, to),
+            MapEvent::Details {
                 time,
                 address,
                 instance_type,
                 text,
             } => {
-                self.at_or_new(address, time)
-                    .into_iter()
-                    .for_each(|map| self.forest.describe(map, instance_type, text));
+                if let Some(map) = self.existing_or_new(address, time) {
+                    self.forest.describe(map, instance_type, text);
+                }
             }
-            Event::Change(change) => self.change(change),
-            Event::Miss(miss, address) => self.misses.push(Miss {
-                map: self.live.at(address),
-                ..miss
-            }),
+            MapEvent::Record(record) => self.apply(&record),
+            MapEvent::Miss { miss, map_address } => {
+                let map = self.live.at(map_address);
+                self.misses.push(Miss { map, ..miss });
+            }
         }
     }
 }
 
 impl Tracker {
-    fn change(
-        &mut self,
-        Change {
-            time,
-            from,
-            to,
-            effect,
-            type_name,
-            name,
-            reason,
-            position,
-        }: Change,
-    ) {
-        self.is_deprecating &= self
-            .deprecations
-            .last()
-            .is_some_and(|last| last.position == position);
-        let [from, to] = [from, to].map(|address| {
-            if effect == Effect::NormalizeCached {
-                self.live.at(address)
-            } else {
-                self.at_or_new(address, time)
-            }
-        });
+    fn apply(&mut self, record: &MapRecord) {
+        if self.deprecating_in != Some(record.frame) {
+            self.deprecating_in = None;
+        }
+        let from = self.map_named_by(record, record.from);
+        let to = self.map_named_by(record, record.to);
         if matches!(
-            effect,
-            Effect::NormalizeCached | Effect::Edge(EdgeKind::Normalize)
+            record.effect,
+            MapEffect::NormalizeCached | MapEffect::Edge(MapEdgeKind::Normalize)
         ) {
+            let &MapRecord {
+                time,
+                frame,
+                reason,
+                ..
+            } = record;
             self.normalizations.push(Normalization {
                 time,
-                position,
+                frame,
                 reason,
                 from,
                 to,
             });
         }
-        match (effect, from, to) {
-            (Effect::Deprecate, Some(map), _) => self.deprecate(map, time, position),
-            (Effect::Edge(kind), parent, Some(map)) => {
-                let is_attached = self.forest.attach(
+        match (record.effect, from, to) {
+            (MapEffect::Deprecate, Some(map), _) => self.deprecate(map, record),
+            (MapEffect::Edge(kind), parent, Some(map)) => {
+                let &MapRecord {
+                    type_name,
+                    name,
+                    reason,
+                    frame,
+                    ..
+                } = record;
+                self.attach(
                     map,
-                    Edge {
+                    MapEdge {
                         kind,
                         type_name,
                         parent,
                         name,
                         reason,
-                        position,
+                        frame,
                     },
                 );
-                let is_replacement =
-                    self.is_deprecating && is_attached && kind == EdgeKind::Transition;
-                self.deprecations
-                    .last_mut()
-                    .filter(|_| is_replacement)
-                    .into_iter()
-                    .for_each(|last| last.replacements.push(map));
             }
             _ => {}
         }
     }
 
-    fn deprecate(&mut self, map: MapId, time: u64, position: PositionId) {
+    #[inline]
+    fn map_named_by(&mut self, record: &MapRecord, address: u64) -> Option<MapId> {
+        if record.effect == MapEffect::NormalizeCached {
+            self.live.at(address)
+        } else {
+            self.existing_or_new(address, record.time)
+        }
+    }
+
+    fn attach(&mut self, map: MapId, edge: MapEdge) {
+        let is_attached = self.forest.attach(map, edge);
+        let is_replacement =
+            is_attached && edge.kind == MapEdgeKind::Transition && self.deprecating_in.is_some();
+        if is_replacement && let Some(deprecation) = self.deprecations.last_mut() {
+            deprecation.replacements.push(map);
+        }
+    }
+
+    fn deprecate(&mut self, map: MapId, record: &MapRecord) {
         self.forest.deprecate(map);
         match self.deprecations.last_mut() {
-            Some(last) if self.is_deprecating && last.replacements.is_empty() => {
+            Some(last) if self.deprecating_in.is_some() && last.replacements.is_empty() => {
                 last.maps.push(map)
             }
             _ => self.deprecations.push(Deprecation {
-                time,
-                position,
+                time: record.time,
+                frame: record.frame,
                 maps: vec![map],
                 replacements: Vec::new(),
                 misses_before: self.misses.len(),
             }),
         }
-        self.is_deprecating = true;
+        self.deprecating_in = Some(record.frame);
+    }
+
+    #[inline]
+    fn start(&mut self, address: u64, time: u64) -> MapId {
+        let map = self.forest.start(address, time);
+        self.live.bind(address, map);
+        map
     }
 
     /// `None` for the null address alone.
     #[inline]
-    fn at_or_new(&mut self, address: u64, time: u64) -> Option<MapId> {
-        self.live.at(address).or_else(|| {
-            (address != 0).then(|| {
-                let map = self.forest.start(address, time);
-                self.live.bind(address, map);
-                self.never_created += 1;
-                map
-            })
-        })
+    fn existing_or_new(&mut self, address: u64, time: u64) -> Option<MapId> {
+        let existing = self.live.at(address);
+        if existing.is_some() || address == 0 {
+            return existing;
+        }
+        self.never_created += 1;
+        Some(self.start(address, time))
     }
 }

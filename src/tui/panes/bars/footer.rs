@@ -8,9 +8,9 @@ use crate::base::units::count;
 use crate::table::Tone;
 use crate::tui::app::{App, Popup};
 use crate::tui::keymap::{Action, BINDINGS, Binding};
-use crate::tui::pane::TablePane;
 use crate::tui::panes::loading;
 use crate::tui::panes::pen::{Canvas, spans_width};
+use crate::tui::table_state::TableState;
 use crate::views::detail::Span;
 
 /// More would not fit, and a tree can be thousands of rows deep.
@@ -60,7 +60,7 @@ fn message(app: &App) -> Option<Span> {
     }
     // The first load shows its progress in place of the table.
     if let Some(progress) = &app.progress
-        && app.loaded.is_some()
+        && app.analysis.is_some()
     {
         return Some((loading::summary(&progress.status()), Tone::Strong));
     }
@@ -82,7 +82,7 @@ fn crumbs(app: &App) -> String {
 }
 
 /// The selected row's parents from the top down, then its place among its siblings.
-fn table_crumbs(table: &TablePane) -> Vec<String> {
+fn table_crumbs(table: &TableState) -> Vec<String> {
     let rows = &table.sheet.rows;
     let columns = rows.columns();
     let name_column = columns

@@ -2,8 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::base::text::{clip, file_name, printable, width};
-use crate::base::units::plural;
+use crate::base::text::{clip, printable, width};
 use crate::table::Tone;
 use crate::tui::app::App;
 use crate::tui::panes::pen::{Canvas, Pen, spans_width};
@@ -13,9 +12,9 @@ use crate::views::detail::Span;
 /// Enough to tell the screens apart.
 const ABBREVIATED_LETTERS: usize = 4;
 /// With less room, too little of a file's name would be left to recognise it.
-const NARROWEST_SUBJECT: usize = 13;
-/// Two spaces before the subject, and one after it.
-const SUBJECT_MARGINS: usize = 3;
+const NARROWEST_CAPTION: usize = 13;
+/// Two spaces before the caption, and one after it.
+const CAPTION_MARGINS: usize = 3;
 
 /// How the inactive tabs are written. The active one always has its whole name, in brackets.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,18 +26,18 @@ enum TabStyle {
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &mut App) {
-    let tabs = fitting_tabs(&app.screens(), app.page.view.screen, area.width.into());
+    let tabs = fitting_tabs(&app.screens(), app.page.screen(), area.width.into());
     let mut pen = canvas.pen(area);
     app.geometry.tab_ends.clear();
     for (text, tone) in &tabs {
         pen.write(text, *tone);
         app.geometry.tab_ends.push(pen.x);
     }
-    draw_subject(&mut pen, app);
+    draw_caption(&mut pen, app);
 }
 
 /// In the widest style that fits.
-fn fitting_tabs(screens: &[Screen], active: Screen, room: usize) -> Vec<Span> {
+fn fitting_tabs(screens: &[&Screen], active: &Screen, room: usize) -> Vec<Span> {
     [TabStyle::Spaced, TabStyle::Tight, TabStyle::Abbreviated]
         .into_iter()
         .map(|style| tabs(screens, active, style))
@@ -46,11 +45,11 @@ fn fitting_tabs(screens: &[Screen], active: Screen, room: usize) -> Vec<Span> {
         .unwrap_or_else(|| tabs(screens, active, TabStyle::NumberOnly))
 }
 
-fn tabs(screens: &[Screen], active: Screen, style: TabStyle) -> Vec<Span> {
+fn tabs(screens: &[&Screen], active: &Screen, style: TabStyle) -> Vec<Span> {
     let mut tabs = Vec::new();
     for (index, &screen) in screens.iter().enumerate() {
         let number = index + 1;
-        let mut name = format!("{screen:?}");
+        let mut name = screen.name.to_owned();
         if screen == active {
             tabs.push((format!("[{number} {name}]"), Tone::Strong));
             continue;
@@ -75,38 +74,17 @@ fn tabs(screens: &[Screen], active: Screen, style: TabStyle) -> Vec<Span> {
 }
 
 /// Drops parts from the end until the rest fits. The first part is clipped instead.
-fn draw_subject(pen: &mut Pen, app: &App) {
-    if pen.room() < NARROWEST_SUBJECT {
+fn draw_caption(pen: &mut Pen, app: &App) {
+    if pen.room() < NARROWEST_CAPTION {
         return;
     }
-    let room = pen.room() - SUBJECT_MARGINS;
-    let mut parts = subject(app);
+    let room = pen.room() - CAPTION_MARGINS;
+    let caption = app.shown().map(|shown| shown.view.caption(&shown.context));
+    let mut parts = caption.unwrap_or_default();
     parts.push("v8scope".to_owned());
     while parts.len() > 1 && width(&parts.join(" · ")) > room {
         parts.pop();
     }
     let text = parts.join(" · ");
     pen.write_at_end(&format!("{} ", clip(&printable(&text), room)), Tone::Dim);
-}
-
-/// The file that the screen is about, and its V8.
-fn subject(app: &App) -> Vec<String> {
-    let Some(context) = app.shown().map(|shown| &shown.context) else {
-        return Vec::new();
-    };
-    let (capture, log) = (context.capture(), context.log());
-    let name = match (app.page.view.screen, &capture.files[..]) {
-        (Screen::Heap, _) => &context.heap().file,
-        (Screen::Overview | Screen::Types | Screen::Counters, [file]) => &file.name,
-        (Screen::Overview | Screen::Types | Screen::Counters, files) => {
-            return vec![plural(files.len(), "file")];
-        }
-        _ => {
-            return [file_name(&log.file).to_owned()]
-                .into_iter()
-                .chain(log.version.map(|version| format!("V8 {version}")))
-                .collect();
-        }
-    };
-    vec![file_name(name).to_owned()]
 }

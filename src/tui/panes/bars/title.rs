@@ -87,8 +87,8 @@ fn remarks(app: &App) -> Vec<String> {
     remarks.extend_from_slice(&table.sheet.notes);
     // A sorted column that is on the screen has an arrow instead.
     if let Some(sort) = &arrangement.query.sort
-        && let Some((column, _)) = arrangement.order
-        && !app.geometry.columns.contains(&column)
+        && let Some(order) = arrangement.order
+        && !app.geometry.columns.contains(&order.column)
     {
         remarks.push(format!("sorted by {}", sort.key));
     }

@@ -5,8 +5,8 @@
 
 use super::{TablePlacement, sort_arrow};
 use crate::base::text::width;
-use crate::table::{Column, Format, Shape};
-use crate::tui::pane::TablePane;
+use crate::table::{Column, Notation, Structure};
+use crate::tui::table_state::TableState;
 
 pub const COLUMN_GAP: usize = 2;
 /// Text outside the main column is cut to this, or to a quarter of the table if that is more.
@@ -28,7 +28,11 @@ pub struct FittedColumn {
 }
 
 /// The columns to draw in `room` cells, from left to right.
-pub fn fit_columns(table: &TablePane, room: usize, placement: TablePlacement) -> Vec<FittedColumn> {
+pub fn fit_columns(
+    table: &TableState,
+    room: usize,
+    placement: TablePlacement,
+) -> Vec<FittedColumn> {
     let columns = table.sheet.rows.columns();
     let on_screen: Vec<_> = (0..columns.len())
         .filter(|&index| columns[index].is_on_screen())
@@ -43,7 +47,7 @@ pub fn fit_columns(table: &TablePane, room: usize, placement: TablePlacement) ->
         room,
         placement,
         main,
-        sorted: table.outline.arrangement.order.map(|(column, _)| column),
+        sorted: table.outline.arrangement.order.map(|order| order.column),
         kept: on_screen,
     };
     fitter.drop_empty_columns();
@@ -55,7 +59,7 @@ pub fn fit_columns(table: &TablePane, room: usize, placement: TablePlacement) ->
 
 /// Columns are named by their index in `columns`.
 struct ColumnFitter<'a> {
-    table: &'a TablePane,
+    table: &'a TableState,
     columns: &'a [Column],
     room: usize,
     placement: TablePlacement,
@@ -164,10 +168,10 @@ impl ColumnFitter<'_> {
     }
 
     fn is_bar(&self, index: usize) -> bool {
-        self.columns[index].format == Format::Bar
+        self.columns[index].notation == Notation::Bar
     }
 
     fn is_tree(&self) -> bool {
-        self.table.sheet.rows.shape() != Shape::Flat
+        self.table.sheet.rows.structure() != Structure::Flat
     }
 }

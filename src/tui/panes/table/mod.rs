@@ -13,7 +13,7 @@ use crate::base::text::{clip, width};
 use crate::table::Tone;
 use crate::tui::app::Geometry;
 use crate::tui::layout::take_top;
-use crate::tui::pane::TablePane;
+use crate::tui::table_state::TableState;
 
 const CURSOR_MARK: &str = "> ";
 const NO_CURSOR_MARK: &str = "  ";
@@ -35,7 +35,7 @@ struct RowsLayout {
 pub fn draw_main(
     canvas: &mut Canvas,
     mut area: Rect,
-    table: &mut TablePane,
+    table: &mut TableState,
     is_focused: bool,
     geometry: &mut Geometry,
 ) {
@@ -57,16 +57,16 @@ pub fn draw_main(
 }
 
 /// The table in the detail pane.
-pub fn draw_related(canvas: &mut Canvas, area: Rect, table: &mut TablePane, is_focused: bool) {
+pub fn draw_related(canvas: &mut Canvas, area: Rect, table: &mut TableState, is_focused: bool) {
     draw_rows(canvas, area, table, is_focused, TablePlacement::DetailPane);
 }
 
-fn has_titles(table: &TablePane) -> bool {
+fn has_titles(table: &TableState) -> bool {
     let mut columns = table.sheet.rows.columns().iter();
     columns.any(|column| column.is_on_screen() && !column.title.is_empty())
 }
 
-fn why_empty(table: &TablePane) -> &str {
+fn why_empty(table: &TableState) -> &str {
     if table.outline.arrangement.matches.is_some() {
         return "No row matches. Esc clears the search.";
     }
@@ -76,7 +76,7 @@ fn why_empty(table: &TablePane) -> &str {
 fn draw_rows(
     canvas: &mut Canvas,
     mut area: Rect,
-    table: &mut TablePane,
+    table: &mut TableState,
     is_focused: bool,
     placement: TablePlacement,
 ) -> RowsLayout {
@@ -115,7 +115,7 @@ fn draw_rows(
     RowsLayout { columns, cursor_y }
 }
 
-fn draw_titles(pen: &mut Pen, table: &TablePane, columns: &[FittedColumn]) {
+fn draw_titles(pen: &mut Pen, table: &TableState, columns: &[FittedColumn]) {
     pen.skip(CURSOR_MARK.len());
     for fitted in columns {
         let column = &table.sheet.rows.columns()[fitted.index];
@@ -131,10 +131,10 @@ fn draw_titles(pen: &mut Pen, table: &TablePane, columns: &[FittedColumn]) {
 }
 
 /// What follows a column's title. It is empty unless the rows are sorted by that column.
-fn sort_arrow(table: &TablePane, column: usize) -> &'static str {
+fn sort_arrow(table: &TableState, column: usize) -> &'static str {
     match table.outline.arrangement.order {
-        Some((sorted, is_falling)) if sorted == column => {
-            if is_falling {
+        Some(order) if order.column == column => {
+            if order.falls {
                 " ▼"
             } else {
                 " ▲"

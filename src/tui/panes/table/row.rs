@@ -4,9 +4,9 @@ use ratatui::style::Style;
 
 use super::fit::{COLUMN_GAP, FittedColumn};
 use crate::base::text::{clip, clip_middle, clip_start, width};
-use crate::table::{Cell, Column, Fold, Format, Shape, Tone, VisibleRow};
-use crate::tui::pane::TablePane;
+use crate::table::{Cell, Column, Fold, Notation, Structure, Tone, VisibleRow};
 use crate::tui::panes::pen::Pen;
+use crate::tui::table_state::TableState;
 
 const INDENT: &str = "  ";
 /// A deep tree slides left, so that the cursor's indent takes at most this share of the first column.
@@ -48,7 +48,7 @@ impl Indentation {
 
 pub struct RowWriter<'a> {
     pub pen: Pen<'a>,
-    pub table: &'a TablePane,
+    pub table: &'a TableState,
     pub visible: &'a VisibleRow,
     /// Whether the row will be in reverse video.
     pub is_highlighted: bool,
@@ -59,7 +59,7 @@ impl RowWriter<'_> {
         let Some((&first, others)) = columns.split_first() else {
             return;
         };
-        if self.table.sheet.rows.shape() == Shape::Flat {
+        if self.table.sheet.rows.structure() == Structure::Flat {
             self.write_cell(first, None);
         } else {
             let prefix = indentation.text(self.visible.indent) + fold_mark(self.visible);
@@ -87,9 +87,9 @@ impl RowWriter<'_> {
     }
 
     fn write_text(&mut self, column: &Column, text: &str, room: usize) {
-        let text = match column.format {
-            Format::Path => clip_start(text, room),
-            Format::Trail => clip_middle(text, room),
+        let text = match column.notation {
+            Notation::Path => clip_start(text, room),
+            Notation::Trail => clip_middle(text, room),
             _ => clip(text, room),
         };
         if column.is_number() {
@@ -110,10 +110,10 @@ impl RowWriter<'_> {
         if column.is_toned {
             return self.table.sheet.rows.tone(self.visible.row);
         }
-        match column.format {
-            Format::Path if !column.is_identity => Tone::Link,
-            Format::Bar | Format::Drawing => Tone::Series(0),
-            Format::Id | Format::Plain => Tone::Dim,
+        match column.notation {
+            Notation::Path if !column.is_identity => Tone::Link,
+            Notation::Bar | Notation::Drawing => Tone::Series(0),
+            Notation::Id | Notation::Plain => Tone::Dim,
             _ => Tone::Plain,
         }
     }
@@ -142,7 +142,7 @@ fn fold_mark(visible: &VisibleRow) -> &'static str {
 
 fn cell_text(column: &Column, cell: &Cell, room: usize) -> String {
     match *cell {
-        Cell::Float(share) if column.format == Format::Bar => {
+        Cell::Float(share) if column.notation == Notation::Bar => {
             let filled = (share * room as f64).round() as usize;
             "■".repeat(filled.min(room))
         }

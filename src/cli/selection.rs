@@ -1,0 +1,77 @@
+//! From the flags that the explorer and reports share to what is loaded and shown.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::arguments::SelectionArguments;
+use crate::input::Source;
+use crate::load::{Plan, files_in};
+use crate::source::Scope;
+use crate::table::Query;
+use crate::views::Settings;
+
+impl SelectionArguments {
+    pub fn query(&self) -> Query {
+        Query {
+            filter: self.filter.clone().unwrap_or_default(),
+            sort: self.sort.clone(),
+        }
+    }
+
+    pub fn settings(&self, default_scope: Scope) -> Settings {
+        Settings {
+            scope: self.scope.unwrap_or(default_scope),
+            range: self.range,
+            id: self.id,
+            ..Settings::default()
+        }
+    }
+
+    /// With no files, it takes the logs in the current folder.
+    pub fn plan(&self, files: &[PathBuf]) -> Result<Plan> {
+        let mut plan = Plan {
+            sources: sources(files),
+            baseline: sources(&self.baseline),
+            source_maps: self.source_map.clone(),
+            ranks_files: false,
+        };
+        let would_wait = plan.reads_stdin() && io::stdin().is_terminal();
+        ensure!(
+            !would_wait,
+            "`-` reads a pipe, as in `zcat v8.log.gz | v8scope -`, but standard input is the terminal"
+        );
+        if files.is_empty() {
+            plan.sources = sources(&logs_here()?);
+            plan.ranks_files = true;
+        }
+        Ok(plan)
+    }
+}
+
+fn sources(paths: &[PathBuf]) -> Vec<Source> {
+    paths
+        .iter()
+        .map(|path| Source::from_argument(path))
+        .collect()
+}
+
+fn logs_here() -> Result<Vec<PathBuf>> {
+    if Path::new("v8.log").exists() {
+        return Ok(vec!["v8.log".into()]);
+    }
+    let mut logs = Vec::new();
+    for path in files_in(Path::new("."))? {
+        let name = path.file_name().unwrap_or_default();
+        let text = name.to_string_lossy();
+        if text.starts_with("isolate-") && text.ends_with(".log") {
+            logs.push(PathBuf::from(name));
+        }
+    }
+    ensure!(
+        !logs.is_empty(),
+        "no v8.log or isolate-*.log here; name a file, or try `v8scope demo` or `v8scope record -- node app.js`"
+    );
+    Ok(logs)
+}

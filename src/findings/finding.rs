@@ -1,0 +1,98 @@
+//! What every finding has, whichever rule and file it came from.
+
+use crate::source::{Location, Origin};
+use crate::v8log::{OwnedMap, OwnedSite};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FindingKind {
+    LateProperty,
+    OptionalProperty,
+    PropertyOrder,
+    ClassPerCall,
+    ObjectAsMap,
+    DictionaryMode,
+    FieldRepresentation,
+    ElementsKind,
+    DeoptLoop,
+}
+
+impl FindingKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LateProperty => "late-property",
+            Self::OptionalProperty => "optional-property",
+            Self::PropertyOrder => "property-order",
+            Self::ClassPerCall => "class-per-call",
+            Self::ObjectAsMap => "object-as-map",
+            Self::DictionaryMode => "dictionary-mode",
+            Self::FieldRepresentation => "field-representation",
+            Self::ElementsKind => "elements-kind",
+            Self::DeoptLoop => "deopt-loop",
+        }
+    }
+}
+
+/// Its locations are in the source that someone wrote.
+pub struct Finding {
+    pub kind: FindingKind,
+    /// The line to edit.
+    pub location: Location,
+    /// Of the script that ran, which a source map does not change.
+    pub origin: Origin,
+    /// The function that holds the line.
+    pub function: Option<String>,
+    pub function_start: Option<Location>,
+    /// The class and property, where there is one. It holds nothing that changes from run to run.
+    pub subject: String,
+    /// A few words for a list.
+    pub title: String,
+    /// What happens, and why that matters.
+    pub explanation: String,
+    /// The figures behind it, in one line.
+    pub evidence: String,
+    pub fix: &'static str,
+    pub related: Vec<RelatedLine>,
+    pub sites: Vec<OwnedSite>,
+    pub maps: Vec<OwnedMap>,
+    /// Measures spread, not time.
+    pub score: f64,
+}
+
+/// Another line that plays a part.
+pub struct RelatedLine {
+    pub role: String,
+    pub location: Location,
+}
+
+/// What makes a finding the same in another run. It holds no line, column or address, so it survives edits.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Identity<'a> {
+    kind: FindingKind,
+    script: Option<&'a str>,
+    function: Option<&'a str>,
+    subject: &'a str,
+}
+
+impl Finding {
+    pub fn identity(&self) -> Identity<'_> {
+        let whole = Identity {
+            kind: self.kind,
+            script: self.location.script_name(),
+            function: self.function.as_deref(),
+            subject: &self.subject,
+        };
+        match self.kind {
+            // Either of the two orders may be the younger, which is the one that is blamed.
+            FindingKind::PropertyOrder => Identity {
+                function: None,
+                ..whole
+            },
+            // The set of optional names varies between runs.
+            FindingKind::OptionalProperty => Identity {
+                subject: "",
+                ..whole
+            },
+            _ => whole,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Sets of instance types, and their sums in one collection and over all.
+
+use std::cmp::Reverse;
+
+use super::groups::TypeGroup;
+use super::{Census, Collection, GcStats, Liveness, Role, TypeId, TypeStats};
+use crate::base::fold_in_order;
+
+const OVERLAY_MEANING: &str = "Describes bytes that another row already counts.";
+
+/// One instance type, or a group of them, in one isolate.
+#[derive(PartialEq)]
+pub struct TypeSet {
+    pub name: String,
+    pub meaning: &'static str,
+    pub isolate: usize,
+    pub liveness: Liveness,
+    pub types: Vec<TypeId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct TypeSums {
+    pub bytes: u64,
+    pub count: u64,
+    /// Old versions of V8 do not tell.
+    pub over_allocated: Option<u64>,
+}
+
+impl TypeSums {
+    fn add(&mut self, stats: &TypeStats) {
+        self.bytes += stats.bytes;
+        self.count += stats.count;
+        if let Some(bytes) = stats.over_allocated {
+            *self.over_allocated.get_or_insert(0) += bytes;
+        }
+    }
+
+    fn of<'a>(types: impl Iterator<Item = &'a TypeStats>) -> Self {
+        let mut sums = Self::default();
+        for stats in types {
+            sums.add(stats);
+        }
+        sums
+    }
+}
+
+impl Census {
+    fn stats_of<'a>(&'a self, types: &'a [TypeId]) -> impl Iterator<Item = &'a TypeStats> {
+        types.iter().filter_map(|&id| self.get(id))
+    }
+
+    pub fn sums(&self, types: &[TypeId]) -> TypeSums {
+        TypeSums::of(self.stats_of(types))
+    }
+
+    /// Whatever their roles, so some bytes count twice.
+    pub fn listed_sums(&self) -> TypeSums {
+        TypeSums::of(self.types.iter())
+    }
+
+    /// Those of the types that it has, largest first.
+    pub fn present(&self, types: &[TypeId]) -> Vec<TypeId> {
+        let mut present: Vec<_> = self.stats_of(types).collect();
+        present.sort_by_key(|stats| Reverse(stats.bytes));
+        present.into_iter().map(|stats| stats.id).collect()
+    }
+
+    /// The number of objects of these types in each size bucket.
+    pub fn histogram(&self, types: &[TypeId]) -> Vec<u64> {
+        let mut objects = vec![0; self.bucket_sizes.len()];
+        for stats in self.stats_of(types) {
+            for (sum, &more) in objects.iter_mut().zip(&stats.histogram) {
+                *sum += u64::from(more);
+            }
+        }
+        objects
+    }
+}
+
+impl GcStats {
+    pub fn collections(&self) -> impl Iterator<Item = &Collection> {
+        self.isolates
+            .iter()
+            .flat_map(|isolate| &isolate.collections)
+    }
+
+    pub fn sums_with_role(&self, census: &Census, role: Role) -> TypeSums {
+        TypeSums::of(self.with_role(census, role))
+    }
+
+    /// The heap's types by group, largest first.
+    pub fn sums_by_group(&self, census: &Census) -> Vec<(&'static TypeGroup, TypeSums)> {
+        let grouped = self
+            .with_role(census, Role::Heap)
+            .filter_map(|stats| Some((self.types[stats.id].group?, stats)));
+        let mut groups = fold_in_order(grouped, TypeSums::add);
+        groups.sort_by_key(|(_, sums)| Reverse(sums.bytes));
+        groups
+    }
+
+    pub fn types_with_role(&self, role: Role) -> Vec<TypeId> {
+        self.types
+            .ids()
+            .filter(|&id| self.types[id].role == role)
+            .collect()
+    }
+
+    /// The overlays that divide up the type of this name.
+    pub fn subtypes_of(&self, name: &str) -> Vec<TypeId> {
+        self.types
+            .ids()
+            .filter(|&id| self.types[id].subdivides() == Some(name))
+            .collect()
+    }
+
+    pub fn set_of_group(
+        &self,
+        isolate: usize,
+        liveness: Liveness,
+        group: &'static TypeGroup,
+    ) -> TypeSet {
+        let mut types = self.types_with_role(Role::Heap);
+        types.retain(|&id| self.types[id].group == Some(group));
+        TypeSet {
+            name: group.name.to_owned(),
+            meaning: group.meaning,
+            isolate,
+            liveness,
+            types,
+        }
+    }
+
+    pub fn set_of_type(&self, isolate: usize, liveness: Liveness, id: TypeId) -> TypeSet {
+        let instance_type = &self.types[id];
+        let of_group = instance_type.group.map(|group| group.meaning);
+        let meaning = instance_type
+            .meaning()
+            .or(of_group)
+            .unwrap_or(OVERLAY_MEANING);
+        TypeSet {
+            name: instance_type.name.clone(),
+            meaning,
+            isolate,
+            liveness,
+            types: vec![id],
+        }
+    }
+
+    /// The set's bytes at each collection. An incomplete collection is a gap.
+    pub fn history(&self, set: &TypeSet) -> Vec<Option<u64>> {
+        let bytes = |collection: &Collection| {
+            Some(collection.complete(set.liveness)?.sums(&set.types).bytes)
+        };
+        self.isolates[set.isolate]
+            .collections
+            .iter()
+            .map(bytes)
+            .collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! Telling a file's container from its first bytes.
+
+use memchr::memmem;
+
+use super::trace;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Container {
+    HeapSnapshot,
+    /// `events_at` is the offset just after the `[` of the event array.
+    JsonTrace {
+        events_at: usize,
+    },
+    PerfettoTrace,
+    /// Logs and statistics, in any mix: each line tells for itself what it is.
+    Lines,
+}
+
+impl Container {
+    pub fn of(head: &[u8]) -> Self {
+        if starts_snapshot(head) {
+            Self::HeapSnapshot
+        } else if trace::looks_like_perfetto(head) {
+            Self::PerfettoTrace
+        } else if let Some(events_at) = start_of_trace_events(head) {
+            Self::JsonTrace { events_at }
+        } else {
+            Self::Lines
+        }
+    }
+}
+
+/// A snapshot whose keys a tool has reordered counts too, so that its reader can say why it cannot be read.
+fn starts_snapshot(head: &[u8]) -> bool {
+    let Some(members) = after_opening(head, b'{') else {
+        return false;
+    };
+    let as_v8_writes_it = first_byte_of_value(members, b"\"snapshot\"") == Some(b'{');
+    let has_sorted_keys = first_byte_of_value(members, b"\"edges\"") == Some(b'[');
+    as_v8_writes_it || has_sorted_keys || names_node_fields(members)
+}
+
+fn names_node_fields(members: &[u8]) -> bool {
+    members.starts_with(b"\"") && memmem::find(members, b"\"node_fields\"").is_some()
+}
+
+/// `None` unless the first of the members has this key.
+fn first_byte_of_value(members: &[u8], key: &[u8]) -> Option<u8> {
+    let mut after_key = members.strip_prefix(key)?.iter().copied();
+    after_key.find(|byte| !b": \t\r\n".contains(byte))
+}
+
+/// A JSON trace is an object with a `traceEvents` array, or a bare array of events, each of which has a phase `ph`.
+fn start_of_trace_events(head: &[u8]) -> Option<usize> {
+    let search_from = if after_opening(head, b'{').is_some() {
+        memmem::find(head, b"\"traceEvents\"")?
+    } else {
+        let items = after_opening(head, b'[')?;
+        let holds_events = items.starts_with(b"{") && memmem::find(head, b"\"ph\"").is_some();
+        if !holds_events {
+            return None;
+        }
+        0
+    };
+    let bracket = search_from + memchr::memchr(b'[', &head[search_from..])?;
+    Some(bracket + 1)
+}
+
+/// What follows `bracket`, if the text starts with it. White space on either side is skipped.
+fn after_opening(text: &[u8], bracket: u8) -> Option<&[u8]> {
+    let inside = text.trim_ascii_start().strip_prefix(&[bracket])?;
+    Some(inside.trim_ascii_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn program_output_that_starts_like_json_is_still_lines() {
+        assert_eq!(Container::of(b"{\"level\":\"info\"}\n"), Container::Lines);
+        assert_eq!(
+            Container::of(b"[123:0x1]  12 ms: Scavenge"),
+            Container::Lines
+        );
+        assert_eq!(Container::of(b"\n\n\nlistening\n"), Container::Lines);
+        assert_eq!(
+            Container::of(b"{\n  \"snapshot\": {"),
+            Container::HeapSnapshot
+        );
+        assert_eq!(
+            Container::of(b"{\"traceEvents\": [{"),
+            Container::JsonTrace { events_at: 17 }
+        );
+        assert_eq!(
+            Container::of(b"[\n{\"ph\":\"M\"}"),
+            Container::JsonTrace { events_at: 1 }
+        );
+    }
+}

@@ -1,0 +1,93 @@
+//! Handing the payloads of a trace to their readers.
+
+use std::io::BufRead;
+
+use anyhow::Result;
+
+use super::File;
+use super::readers::Readers;
+use crate::gc::Liveness;
+use crate::input::trace::{Payload, read_json, read_perfetto};
+use crate::input::{Extent, Store, Warnings};
+
+pub struct TraceReader<'a> {
+    readers: &'a mut Readers,
+    /// Threads flush their events in any order, so object statistics are put aside until all can be sorted by time.
+    censuses: Vec<SpooledCensus>,
+    spool: Store,
+    /// About the payloads, as opposed to the container.
+    warnings: Warnings,
+}
+
+struct SpooledCensus {
+    timestamp: f64,
+    liveness: Liveness,
+    json: Result<Extent>,
+}
+
+impl<'a> TraceReader<'a> {
+    pub fn new(readers: &'a mut Readers) -> Self {
+        Self {
+            readers,
+            censuses: Vec::new(),
+            spool: Store::spooled(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    pub fn read_json(mut self, file: &mut File, reader: &mut impl BufRead) -> Result<()> {
+        read_json(reader, &mut file.warnings, |payload| self.take(payload))?;
+        self.finish(file)
+    }
+
+    pub fn read_perfetto(mut self, file: &mut File, reader: &mut impl BufRead) -> Result<()> {
+        read_perfetto(reader, &mut file.warnings, |payload| self.take(payload))?;
+        self.finish(file)
+    }
+
+    fn take(&mut self, payload: Payload) {
+        match payload {
+            Payload::ObjectStats {
+                timestamp,
+                live,
+                dead,
+            } => {
+                self.put_aside(timestamp, Liveness::Live, live);
+                self.put_aside(timestamp, Liveness::Dead, dead);
+            }
+            Payload::ZoneStats(json) => self.readers.gc.read_traced_zones(json, &mut self.warnings),
+            Payload::RuntimeCalls { process, table } => {
+                self.readers
+                    .counters
+                    .read_traced_calls(process, table, &mut self.warnings);
+            }
+        }
+    }
+
+    fn put_aside(&mut self, timestamp: f64, liveness: Liveness, json: Option<&str>) {
+        if let Some(json) = json {
+            let json = self.spool.keep(0, json.as_bytes());
+            self.censuses.push(SpooledCensus {
+                timestamp,
+                liveness,
+                json,
+            });
+        }
+    }
+
+    fn finish(mut self, file: &mut File) -> Result<()> {
+        self.censuses
+            .sort_by(|a, b| a.timestamp.total_cmp(&b.timestamp));
+        for census in self.censuses {
+            let json = self.spool.read(census.json?)?;
+            self.readers.gc.read_traced_census(
+                str::from_utf8(&json)?,
+                census.liveness,
+                &mut self.warnings,
+            );
+        }
+        file.warnings.append(self.warnings);
+        file.add_contents("trace");
+        Ok(())
+    }
+}

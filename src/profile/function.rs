@@ -1,0 +1,67 @@
+//! What can be on a stack.
+
+use crate::base::{IdVec, define_id};
+use crate::source::{Location, Origin};
+
+define_id! {
+    /// A function across all its tiers, or a built-in, a regular expression or a native library.
+    FunctionId
+}
+
+pub type Functions = IdVec<FunctionId, Function>;
+
+pub struct Function {
+    /// Empty for an anonymous function.
+    pub name: Box<str>,
+    pub kind: FunctionKind,
+    /// As the runtime gave it, so before any source map.
+    pub start: Location,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    JavaScript,
+    Builtin,
+    BytecodeHandler,
+    RegExp,
+    /// Any other code that V8 generated, with the log's tag for it.
+    Generated(Box<str>),
+    /// Native code, of which only the file is known.
+    Library,
+    Unknown,
+}
+
+impl Function {
+    pub fn label(&self) -> &str {
+        if !self.name.is_empty() {
+            &self.name
+        } else if self.start.is_start_of_script() {
+            "(top level)"
+        } else {
+            "(anonymous)"
+        }
+    }
+
+    /// Where it starts in the source that someone wrote.
+    pub fn location(&self) -> Location {
+        self.start.original()
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.start.origin()
+    }
+}
+
+impl FunctionKind {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::JavaScript => "JS",
+            Self::Builtin => "Builtin",
+            Self::BytecodeHandler => "BytecodeHandler",
+            Self::RegExp => "RegExp",
+            Self::Generated(tag) => tag,
+            Self::Library => "Library",
+            Self::Unknown => "Unknown",
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! A place in source.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use super::{Origin, Script};
+use crate::base::text::file_name;
+
+/// A script, a line and a column, of which any can be unknown. Both numbers count from 1, and a column has a line.
+///
+/// Models hold locations as the runtime gave them. [`Location::original`] applies the script's source map.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub script: Option<Script>,
+    line: Option<NonZeroU32>,
+    column: Option<NonZeroU32>,
+}
+
+fn positive(number: i64) -> Option<NonZeroU32> {
+    NonZeroU32::new(u32::try_from(number).ok()?)
+}
+
+impl Location {
+    /// If either number is below 1, both are unknown: V8 logs `-1,-1` with no JavaScript frame, and `0,-1` in a built-in.
+    pub fn new(script: Option<Script>, line: i64, column: i64) -> Self {
+        let (line, column) = positive(line).zip(positive(column)).unzip();
+        Self {
+            script,
+            line,
+            column,
+        }
+    }
+
+    pub fn of_script(script: Script) -> Self {
+        Self {
+            script: Some(script),
+            ..Self::default()
+        }
+    }
+
+    /// The same line and column of another script.
+    pub fn in_script(&self, script: Option<Script>) -> Self {
+        Self {
+            script,
+            line: self.line,
+            column: self.column,
+        }
+    }
+
+    pub fn line(&self) -> Option<u32> {
+        self.line.map(NonZeroU32::get)
+    }
+
+    pub fn column(&self) -> Option<u32> {
+        self.column.map(NonZeroU32::get)
+    }
+
+    pub fn script_name(&self) -> Option<&str> {
+        self.script.as_ref().map(Script::name)
+    }
+
+    /// Whether it names both a script and a line.
+    pub fn is_known(&self) -> bool {
+        self.script.is_some() && self.line.is_some()
+    }
+
+    pub fn is_start_of_script(&self) -> bool {
+        self.line() == Some(1) && self.column() == Some(1)
+    }
+
+    pub fn without_column(&self) -> Self {
+        Self {
+            column: None,
+            ..self.clone()
+        }
+    }
+
+    /// Code without a named script counts as the runtime's.
+    pub fn origin(&self) -> Origin {
+        self.script.as_ref().map_or(Origin::Runtime, Script::origin)
+    }
+
+    /// The place that someone wrote, if a source map tells. Otherwise this one.
+    pub fn original(&self) -> Self {
+        let mapped = || {
+            self.script
+                .as_ref()?
+                .source_map()?
+                .original(self.line()?, self.column()?)
+        };
+        mapped().unwrap_or_else(|| self.clone())
+    }
+
+    /// `orders.js:12`
+    pub fn short(&self) -> String {
+        let script = self.script_name().map(short_name);
+        match self.line() {
+            Some(line) => format!("{}:{line}", script.unwrap_or("(unnamed)")),
+            None => script.unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// `/app/orders.js:12:5`
+    pub fn full(&self) -> String {
+        let mut text = self.script_name().unwrap_or("(unnamed)").to_owned();
+        for number in [self.line, self.column].into_iter().flatten() {
+            text += &format!(":{number}");
+        }
+        text
+    }
+
+    pub fn local_path(&self) -> Option<PathBuf> {
+        self.script.as_ref()?.local_path()
+    }
+}
+
+/// A name that says little alone keeps its folder: `router/index.js`.
+fn short_name(script: &str) -> &str {
+    if script.starts_with("node:") {
+        return script;
+    }
+    let name = file_name(script);
+    if !name.starts_with("index.") {
+        return name;
+    }
+    let folder = file_name(script.strip_suffix(name).unwrap_or_default());
+    let start = script.len().saturating_sub(folder.len() + 1 + name.len());
+    script.get(start..).unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(script: &str, line: i64, column: i64) -> Location {
+        Location::new(Some(Script::named(script)), line, column)
+    }
+
+    #[test]
+    fn a_short_name_keeps_the_folder_of_an_index_file() {
+        assert_eq!(at("/app/orders.js", 12, 5).short(), "orders.js:12");
+        assert_eq!(
+            at("/app/router/index.js", 3, 1).short(),
+            "router/index.js:3"
+        );
+        assert_eq!(
+            at("node:internal/timers", 3, 1).short(),
+            "node:internal/timers:3"
+        );
+    }
+
+    #[test]
+    fn a_number_below_one_leaves_only_the_script() {
+        assert_eq!(at("/a.js", 4, -1).full(), "/a.js");
+        assert_eq!(at("/a.js", 4, 2).full(), "/a.js:4:2");
+    }
+}

@@ -1,0 +1,125 @@
+//! Whose code a script is, and how much of it to show.
+
+/// From the nearest to the user to the furthest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    App,
+    Dependency,
+    Runtime,
+}
+
+/// How much code to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Scope {
+    /// Your own code
+    App,
+    /// With node_modules
+    Deps,
+    /// With the runtime
+    All,
+}
+
+const RUNTIME_PREFIXES: [&str; 7] = [
+    "node:",
+    "ext:",
+    "deno:",
+    "internal/",
+    "native ",
+    "extensions::",
+    "v8/",
+];
+const DEPENDENCY_MARKS: [&str; 5] = [
+    "node_modules/",
+    "node_modules\\",
+    "/deno/npm/",
+    "jsr:",
+    "npm:",
+];
+
+impl Origin {
+    pub fn of(script: &str) -> Self {
+        if RUNTIME_PREFIXES
+            .iter()
+            .any(|prefix| script.starts_with(prefix))
+        {
+            Self::Runtime
+        } else if DEPENDENCY_MARKS.iter().any(|mark| script.contains(mark)) {
+            Self::Dependency
+        } else {
+            Self::App
+        }
+    }
+
+    /// The rule for a runtime that has these scripts. Up to Node 14, whose own scripts start with `internal/` and not
+    /// with `node:`, a name with no folder such as `fs.js` is Node's too.
+    pub fn rule_among<'a>(mut scripts: impl Iterator<Item = &'a str>) -> fn(&str) -> Self {
+        if scripts.any(|script| script.starts_with("internal/")) {
+            Self::in_old_node
+        } else {
+            Self::of
+        }
+    }
+
+    fn in_old_node(script: &str) -> Self {
+        let is_bare = script.ends_with(".js") && !script.contains(['/', '\\']);
+        if is_bare {
+            Self::Runtime
+        } else {
+            Self::of(script)
+        }
+    }
+}
+
+impl Scope {
+    pub fn includes(self, origin: Origin) -> bool {
+        match self {
+            Self::App => origin == Origin::App,
+            Self::Deps => origin != Origin::Runtime,
+            Self::All => true,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::App => "app",
+            Self::Deps => "deps",
+            Self::All => "all",
+        }
+    }
+
+    pub fn next(self) -> Self {
+        match self {
+            Self::App => Self::Deps,
+            Self::Deps => Self::All,
+            Self::All => Self::App,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_s_name_tells_whose_it_is() {
+        assert_eq!(Origin::of("node:fs"), Origin::Runtime);
+        assert_eq!(Origin::of("bench.js"), Origin::App);
+        assert_eq!(
+            Origin::of(r"C:\app\node_modules\acorn\acorn.js"),
+            Origin::Dependency
+        );
+        assert_eq!(Origin::of("/app/internal/a.js"), Origin::App);
+    }
+
+    #[test]
+    fn a_bare_name_is_built_in_only_in_old_node() {
+        assert_eq!(
+            Origin::rule_among(["internal/util.js"].into_iter())("fs.js"),
+            Origin::Runtime
+        );
+        assert_eq!(
+            Origin::rule_among(["node:internal/util"].into_iter())("fs.js"),
+            Origin::App
+        );
+    }
+}

@@ -1,0 +1,134 @@
+//! Where a key goes: into the queue, and from there to a popup or to an action.
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::type_ahead::KeyMode;
+use super::{App, Popup};
+use crate::table::Motion;
+use crate::tui::jobs::CursorTarget;
+use crate::tui::keymap::{self, Action};
+
+impl App {
+    pub(super) fn receive_key(&mut self, key: KeyEvent) {
+        match keymap::action(key) {
+            Some(action @ (Action::Interrupt | Action::Suspend | Action::Repaint)) => {
+                self.act(action)
+            }
+            Some(Action::Quit) if self.may_quit_early() => self.quit(),
+            _ => self.type_ahead.push(key),
+        }
+    }
+
+    /// Once the files are there, the keys before `q` are pressed first: one of them may be an export.
+    fn may_quit_early(&self) -> bool {
+        let mode = match self.popup {
+            None => KeyMode::Commands,
+            Some(Popup::Search(_) | Popup::Jump { .. }) => KeyMode::Text,
+            Some(Popup::Help { .. }) => KeyMode::Help,
+        };
+        self.analysis.is_none() && self.type_ahead.mode_at_end(mode) == KeyMode::Commands
+    }
+
+    pub(super) fn press_ready_keys(&mut self) {
+        while let Some(key) = self.type_ahead.next()
+            && self.is_ready_for(key)
+        {
+            self.type_ahead.drop_next();
+            self.press(key);
+            self.request_detail();
+        }
+    }
+
+    /// A key that acts on rows waits for them. Text does not, so each letter of a search cancels the search before.
+    fn is_ready_for(&self, key: KeyEvent) -> bool {
+        let has_rows = !self.is_waiting();
+        let is_loading = self.analysis.is_none();
+        match (&self.popup, keymap::action(key)) {
+            (Some(Popup::Search(_)), _) => {
+                let uses_cursor = matches!(key.code, KeyCode::Esc | KeyCode::Up | KeyCode::Down);
+                has_rows || is_loading || !uses_cursor
+            }
+            (Some(Popup::Jump { .. }), _) => has_rows || key.code != KeyCode::Enter,
+            (Some(Popup::Help { .. }), _) | (None, None | Some(Action::Help | Action::Quit)) => {
+                true
+            }
+            // A search that starts before its page has come would lose the row that a link leads to.
+            (None, Some(Action::Search | Action::Jump)) => has_rows || !self.is_turning_page(),
+            (None, Some(Action::NextPane)) => has_rows && !self.awaits_detail(),
+            (None, Some(_)) => has_rows,
+        }
+    }
+
+    fn is_turning_page(&self) -> bool {
+        self.shown()
+            .is_some_and(|shown| shown.view != self.page.view)
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        self.message = None;
+        // A popup that stays open puts itself back.
+        match self.popup.take() {
+            Some(Popup::Search(input)) => self.press_in_search(input, key),
+            Some(Popup::Jump { input, selected }) => self.press_in_jump(input, selected, key),
+            Some(Popup::Help { scroll }) => self.press_in_help(scroll, key),
+            None => {
+                if let Some(action) = keymap::action(key) {
+                    self.act(action);
+                }
+            }
+        }
+    }
+
+    fn press_in_search(&mut self, mut input: Input, key: KeyEvent) {
+        match key.code {
+            KeyCode::Enter => return,
+            KeyCode::Esc => return self.set_filter(""),
+            KeyCode::Up => self.act(Action::Move(Motion::Up(1))),
+            KeyCode::Down => self.act(Action::Move(Motion::Down(1))),
+            _ => {
+                input.handle_event(&Event::Key(key));
+                self.set_filter(input.value());
+            }
+        }
+        self.popup = Some(Popup::Search(input));
+    }
+
+    fn press_in_jump(&mut self, mut input: Input, selected: usize, key: KeyEvent) {
+        let tables = self.tables_matching(input.value());
+        let selected = match key.code {
+            KeyCode::Esc => return,
+            KeyCode::Enter => {
+                if let Some(&(view, _)) = tables.get(selected) {
+                    self.open_table(view);
+                }
+                return;
+            }
+            KeyCode::Up => selected.saturating_sub(1),
+            KeyCode::Down | KeyCode::Tab => tables.len().saturating_sub(1).min(selected + 1),
+            _ => {
+                input.handle_event(&Event::Key(key));
+                0
+            }
+        };
+        self.popup = Some(Popup::Jump { input, selected });
+    }
+
+    fn press_in_help(&mut self, scroll: usize, key: KeyEvent) {
+        let scroll = match keymap::action(key) {
+            Some(Action::Move(Motion::Down(_))) => scroll + 1,
+            Some(Action::Move(Motion::Up(_))) => scroll.saturating_sub(1),
+            _ => return,
+        };
+        self.popup = Some(Popup::Help { scroll });
+    }
+
+    /// A new search puts the cursor on its best match. Clearing one leaves it where it is.
+    pub(super) fn set_filter(&mut self, filter: &str) {
+        if self.page.query.filter != filter {
+            filter.clone_into(&mut self.page.query.filter);
+            self.rearrange(CursorTarget::BestMatch(self.bookmark()));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Moving, searching and following links in the demo.
+
+use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use ratatui::layout::Rect;
+
+use super::{Session, assert_has};
+use crate::tui::events::Event;
+
+#[test]
+fn a_search_selects_a_map_and_its_parents_lead_to_the_constructor() {
+    let session = Session::demo("maps").keys("/flgon⏎");
+    assert_has(session.selected(), "+flaggedOn");
+    assert_has(session.keys("⎋pppppppppp").selected(), "Customer");
+}
+
+#[test]
+fn enter_leads_from_a_site_to_its_map_to_the_line_and_backspace_returns() {
+    let site = Session::demo("ics").keys("/units⏎");
+    let row = site.selected();
+    let map = site.keys("⏎");
+    assert_has(map.selected(), "+price");
+    let line = map.keys("⏎o");
+    assert_has(line.selected(), "order.price = ");
+    assert_eq!(line.outside, ["edit /app/shop.js:59:1"]);
+    assert_eq!(line.keys("⌫⌫").selected(), row);
+}
+
+#[test]
+fn a_property_lists_the_maps_that_add_it() {
+    let session = Session::demo("transitions").keys("/gift⏎⏎");
+    assert_has(session.screen(), "maps that add gift");
+    assert_has(session.screen(), "Object {serial, units, coupon} +gift");
+}
+
+#[test]
+fn a_chunk_narrows_the_tree_and_escape_widens_it() {
+    let session = Session::demo("maps").keys("[");
+    assert!(!session.screen().contains("Customer"));
+    assert_has(session.keys("⎋").screen(), "Customer");
+}
+
+#[test]
+fn a_marked_collection_adds_differences() {
+    assert_has(
+        Session::demo("instance-types").keys("m[").screen(),
+        "Δ Bytes",
+    );
+}
+
+#[test]
+fn retainers_can_be_walked_and_cycles_are_marked() {
+    let session = Session::demo("growth").keys("⇥");
+    assert_has(session.screen(), "> ▸ sessionCache in global");
+    assert_has(session.keys("lj*").keys(&"j".repeat(3)).screen(), "(cycle)");
+}
+
+#[test]
+fn a_click_picks_a_tab_and_a_row() {
+    let mut session = Session::demo("overview");
+    for (column, row) in [(14, 0), (10, 10)] {
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        session.app.update(Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }));
+        session.settle();
+    }
+    assert_eq!(
+        session.selected(),
+        Session::demo("maps").keys("jj").selected()
+    );
+}
+
+const RANDOM_KEYS: &str = "jjjkkgG⇟llh *pJKnN⏎⏎⏎⌫/⎋⎋sSb[]]+-vmtttT⇥123456789:uixyeor?ac";
+
+/// A key, a size that is taken now and then, and whether the workers get to finish before the next key.
+fn random_step() -> impl Strategy<Value = (Index, Option<(u16, u16)>, bool)> {
+    (
+        any::<Index>(),
+        prop::option::weighted(0.06, (1..170_u16, 1..50_u16)),
+        prop::bool::weighted(0.75),
+    )
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(12))]
+
+    #[test]
+    fn no_keys_at_any_size_or_pace_cause_a_panic(steps in prop::collection::vec(random_step(), 300)) {
+        let keys: Vec<_> = RANDOM_KEYS.chars().collect();
+        let mut session = Session::demo("overview");
+        for (key, size, settles) in steps {
+            session.send(*key.get(&keys));
+            if let Some((width, height)) = size {
+                session.buffer.resize(Rect::new(0, 0, width, height));
+            }
+            if settles {
+                session.settle();
+            }
+        }
+        session.settle();
+        prop_assert!(!session.app.awaits_job());
+    }
+}

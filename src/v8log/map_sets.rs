@@ -1,0 +1,100 @@
+//! Sets of maps that have something in common.
+
+use super::{FrameId, Log, MapId};
+use crate::base::{IdVec, Sym, TimeRange, fold_in_order, tally};
+use crate::source::Location;
+
+#[derive(Clone, PartialEq)]
+pub enum MapSet {
+    Adding(Sym),
+    OfType(Option<Sym>),
+    AtDepth(u32),
+    WithChildren(usize),
+    MadeAt(Location),
+    MadeIn(TimeRange),
+}
+
+impl MapSet {
+    pub fn describe(&self, log: &Log) -> String {
+        match self {
+            Self::Adding(name) => format!("maps that add {}", &log.strings[*name]),
+            Self::OfType(name) => format!("{} maps", log.edge_type_name(*name)),
+            Self::AtDepth(depth) => format!("maps at depth {depth}"),
+            Self::WithChildren(children) => format!("maps with {children} children"),
+            Self::MadeAt(location) if *location == Location::default() => {
+                "maps made outside any script".to_owned()
+            }
+            Self::MadeAt(location) => format!("maps made at {}", location.short()),
+            Self::MadeIn(range) => format!("maps made in {range}"),
+        }
+    }
+
+    /// In order of creation.
+    pub fn members(&self, log: &Log) -> Vec<MapId> {
+        let forest = &log.maps;
+        let having = |is_member: &dyn Fn(MapId) -> bool| {
+            forest.ids().filter(|&map| is_member(map)).collect()
+        };
+        match self {
+            Self::Adding(name) => having(&|map| forest.added_property(map) == Some(*name)),
+            Self::OfType(name) => {
+                having(&|map| forest.edge(map).map(|edge| edge.type_name) == *name)
+            }
+            Self::AtDepth(depth) => having(&|map| forest.depth(map) == *depth),
+            Self::WithChildren(children) => having(&|map| forest.children(map).len() == *children),
+            Self::MadeIn(range) => having(&|map| range.contains(forest.time(map))),
+            Self::MadeAt(location) => {
+                let is_there: IdVec<FrameId, _> = log
+                    .frames
+                    .iter()
+                    .map(|frame| frame.location() == *location)
+                    .collect();
+                let is_nowhere = *location == Location::default();
+                having(&|map| {
+                    forest
+                        .edge(map)
+                        .map_or(is_nowhere, |edge| is_there[edge.frame])
+                })
+            }
+        }
+    }
+}
+
+/// The maps that one place in source made.
+#[derive(Default)]
+pub struct MapSource {
+    pub location: Location,
+    /// That of the first map.
+    pub frame: Option<FrameId>,
+    pub maps: u64,
+}
+
+impl Log {
+    /// Counts by frame first, so that each is only looked up in a source map once.
+    pub fn map_sources(&self, maps: impl IntoIterator<Item = MapId>) -> Vec<MapSource> {
+        let frames = maps
+            .into_iter()
+            .map(|map| self.maps.edge(map).map(|edge| edge.frame));
+        let located = tally(frames).into_iter().map(|(frame, maps)| {
+            let location = frame
+                .map(|frame| self.frames[frame].location())
+                .unwrap_or_default();
+            (
+                location.clone(),
+                MapSource {
+                    location,
+                    frame,
+                    maps,
+                },
+            )
+        });
+        let merged = fold_in_order(located, |source: &mut MapSource, more: MapSource| {
+            if source.maps == 0 {
+                *source = more;
+            } else {
+                source.maps += more.maps;
+            }
+        });
+        merged.into_iter().map(|(_, source)| source).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Putting the models together at the end of a log, when all its scripts are known.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::code::ScriptRecords;
+use super::function_names::NameSplitter;
+use super::{LogReader, describe_counts};
+use crate::input::{Extent, Store, Warnings};
+use crate::profile::Profile;
+use crate::source::{Origin, RecordedText, Script, Scripts};
+use crate::v8log::escapes::Escapes;
+use crate::v8log::{Frame, Log, Tier};
+
+const LOST_LINES: &str =
+    "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
+const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
+
+/// The models that one log file gives.
+pub struct LogContents {
+    pub log: Log,
+    pub profile: Option<Profile>,
+}
+
+impl LogContents {
+    /// `V8 13.6 log, 4,950 maps, 2,100 IC events`
+    pub fn describe(&self) -> String {
+        let kind = match self.log.version {
+            Some(version) => format!("V8 {version} log"),
+            None => "V8 log".to_owned(),
+        };
+        let ticks = self
+            .profile
+            .as_ref()
+            .map_or(0, |profile| profile.samples.len());
+        let counts = describe_counts(self.log.maps.len(), self.log.sites.misses.len(), ticks);
+        if counts.is_empty() {
+            kind
+        } else {
+            format!("{kind}, {counts}")
+        }
+    }
+}
+
+impl LogReader {
+    /// `None` if the file held no log.
+    pub fn finish(mut self, warnings: &mut Warnings) -> Option<LogContents> {
+        self.abandon_continued_code();
+        let tracked = self.tracker.finish();
+        if !self.is_log {
+            return None;
+        }
+        let mut code = self.code;
+        let splitter = NameSplitter {
+            version: self.version,
+            escapes: self.escapes,
+        };
+        let functions = splitter.split_all(code.functions.values, &mut code.scripts);
+        let store = Arc::new(self.store);
+        let scripts = build_scripts(&code.scripts, &store, self.escapes);
+        let functions = Arc::new(
+            functions
+                .into_iter()
+                .map(|function| function.resolve(&scripts))
+                .collect(),
+        );
+        let frames = self.frames.finish(&functions);
+        let log = Log {
+            version: self.version,
+            sites: self.sites.finish(&frames, &self.strings, tracked.misses),
+            deopts: self.deopts.finish(&scripts),
+            strings: self.strings,
+            scripts,
+            source_count: code.source_ids.len(),
+            functions,
+            code: code.created,
+            frames,
+            maps: tracked.forest,
+            normalizations: tracked.normalizations,
+            deprecations: tracked.deprecations,
+            timers: self.timers,
+            end_time: self.end_time,
+            function_addresses: code.function_addresses,
+            store,
+            root_names: Default::default(),
+        };
+        self.warnings.add(NEVER_CREATED, tracked.never_created);
+        let is_lost =
+            |frame: &Frame| frame.tier == Some(Tier::Maglev) && log.has_lost_its_line(frame);
+        if log.frames.iter().any(is_lost) {
+            self.warnings.add(LOST_LINES, 1);
+        }
+        warnings.append(self.warnings);
+        let profile = self.ticks.finish(log.functions.clone());
+        Some(LogContents { log, profile })
+    }
+}
+
+fn build_scripts(records: &ScriptRecords, store: &Arc<Store>, escapes: Escapes) -> Scripts {
+    let origin_of = Origin::rule_among(records.keys().map(String::as_str));
+    let text_at = |extent| {
+        Box::new(LoggedText {
+            store: store.clone(),
+            extent,
+            escapes,
+        }) as _
+    };
+    let named = records.iter().filter(|(name, _)| !name.is_empty());
+    named
+        .map(|(name, source)| Script::new(name, origin_of(name), source.map(text_at)))
+        .collect()
+}
+
+/// The last field of a `script-source` record.
+struct LoggedText {
+    store: Arc<Store>,
+    extent: Extent,
+    escapes: Escapes,
+}
+
+impl RecordedText for LoggedText {
+    fn read(&self) -> Result<String> {
+        Ok(self
+            .escapes
+            .decode(&self.store.read(self.extent)?)
+            .into_owned())
+    }
+
+    /// Spares decoding all that comes before.
+    fn read_from_last(&self, marker: &str) -> Result<String> {
+        let field = self.store.read(self.extent)?;
+        let start = memchr::memmem::rfind(&field, marker.as_bytes()).unwrap_or(field.len());
+        Ok(self.escapes.decode(&field[start..]).into_owned())
+    }
+}

@@ -1,0 +1,51 @@
+//! The loaded files together with what is worked out across them.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::findings::Findings;
+use crate::input::Progress;
+use crate::load::Loaded;
+
+pub struct Analysis {
+    pub loaded: Loaded,
+    pub findings: Findings,
+}
+
+impl Analysis {
+    /// Each analysis runs when a table first needs it.
+    pub fn lazy(loaded: Loaded) -> Arc<Self> {
+        Arc::new(Self {
+            findings: Findings::new(&loaded),
+            loaded,
+        })
+    }
+
+    /// Runs every analysis now, so that no screen has to wait for one.
+    pub fn complete(loaded: Loaded, progress: &Progress) -> Result<Arc<Self>> {
+        let analysis = Self::lazy(loaded);
+        for file in analysis.loaded.files() {
+            if let Some(scripts) = file.scripts() {
+                progress.stage("Reading source maps")?;
+                scripts.find_source_maps();
+            }
+            if let Some(log) = &file.log {
+                progress.stage("Building the map tree")?;
+                log.root_names();
+                progress.stage("Looking for findings")?;
+                analysis.findings.in_file(file)?;
+            }
+        }
+        for heap in analysis
+            .loaded
+            .capture
+            .files
+            .iter()
+            .filter_map(|file| file.heap.as_ref())
+        {
+            heap.analyse(progress)?;
+        }
+        Ok(analysis)
+    }
+}

@@ -1,0 +1,94 @@
+//! Every deoptimization.
+
+use anyhow::Result;
+
+use crate::base::Owned;
+use crate::load::Data;
+use crate::table::{Column, Tone};
+use crate::v8log::{Deopt, Log};
+use crate::views::event_chart::{ChartEvent, event_chart};
+use crate::views::{Chart, Context, Sheet, Subject, Table, View};
+
+const BY_TIME: &str = "time";
+
+pub static DEOPTS: View = View::new(
+    "deopts",
+    Data::Deopts,
+    build,
+    "Optimized code that was thrown away, with the reason",
+)
+.grouped_by(&["function", "position", "reason", BY_TIME])
+.charted(chart);
+
+fn chart(context: &Context) -> Chart {
+    let events = context.log().deopts.iter().map(|deopt| ChartEvent {
+        origin: deopt.origin(),
+        series: deopt.kind.name(),
+        time: deopt.time,
+    });
+    event_chart(context, "Deopts", events)
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let log = context.log();
+    let in_range = log
+        .deopts
+        .ids()
+        .filter(|&id| context.in_range(log.deopts[id].time));
+    let (mut rows, hidden) = context.scoped(in_range, |&id| log.deopts[id].origin());
+    let puts_faults_first = context.is_screen && context.grouping != Some(BY_TIME);
+    if puts_faults_first {
+        rows.sort_by_key(|&id| log.deopts[id].is_tier_up());
+    }
+    let faults = Column::count("faults")
+        .measure()
+        .sorted_if(puts_faults_first);
+    let table = Table::new(log.clone(), rows)
+        .column(Column::text("reason").identity().toned(), |log, &id| {
+            (&log.deopts[id].reason).into()
+        })
+        .column(faults, |log, &id| {
+            u32::from(!log.deopts[id].is_tier_up()).into()
+        })
+        .column(Column::text("function").identity(), |log, &id| {
+            function(log, &log.deopts[id]).into()
+        })
+        .located("At", |log, &id| log.deopts[id].location())
+        .column(Column::path("position").hidden(), |log, &id| {
+            log.deopts[id].location().short().into()
+        })
+        .column(Column::moment("time_us"), |log, &id| {
+            log.deopts[id].time.into()
+        })
+        .column(Column::text("kind").identity().minor(), |log, &id| {
+            log.deopts[id].kind.name().into()
+        })
+        .column(Column::text("tier").minor(), |log, &id| {
+            tier(log, &log.deopts[id]).into()
+        })
+        .column(Column::text("inlined_at").data_only(), |log, &id| {
+            callers(&log.deopts[id]).into()
+        })
+        .toned(|log, &id| {
+            if log.deopts[id].is_tier_up() {
+                Tone::Dim
+            } else {
+                Tone::Plain
+            }
+        })
+        .about(|log, &id| Some(Subject::Deopt(Owned::new(log, id))));
+    Ok(Sheet::of(table).hiding(hidden))
+}
+
+fn function<'a>(log: &'a Log, deopt: &Deopt) -> Option<&'a str> {
+    Some(log.functions[log.deoptimized_function(deopt)?].label())
+}
+
+fn tier(log: &Log, deopt: &Deopt) -> Option<&'static str> {
+    Some(log.code[deopt.code?].tier?.name())
+}
+
+fn callers(deopt: &Deopt) -> Option<String> {
+    let callers: Vec<_> = deopt.inlined_at().map(|location| location.full()).collect();
+    (!callers.is_empty()).then(|| callers.join(", "))
+}

@@ -1,0 +1,28 @@
+//! The Deopts screen: optimized code that was thrown away.
+
+mod detail;
+mod list;
+
+use anyhow::Result;
+
+pub use self::detail::tier_history;
+use super::detail::Detail;
+use super::link::Lead;
+use super::{Context, Link, Screen, Subject, View};
+
+pub static SCREEN: Screen = Screen::new("Deopts", &[&list::DEOPTS]).with_subjects(describe, follow);
+
+fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
+    if let Subject::Deopt(deopt) = subject {
+        detail::describe_deopt(detail, &deopt.owner, deopt.id);
+    }
+    Ok(())
+}
+
+fn follow(_context: &Context, from: Option<&View>, subject: &Subject) -> Option<Lead> {
+    match subject {
+        Subject::Deopt(_) if from == Some(&list::DEOPTS) => Some(Lead::Source),
+        Subject::Deopt(_) => Some(Link::to(&list::DEOPTS).revealing(subject).into()),
+        _ => None,
+    }
+}

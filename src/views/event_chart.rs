@@ -1,0 +1,30 @@
+//! The timeline above the tables of a log or a profile. It covers the whole run, whatever range is selected.
+
+use super::{Chart, Context, Marker, Timeline};
+use crate::source::Origin;
+
+pub struct ChartEvent<'a> {
+    pub origin: Origin,
+    pub series: &'a str,
+    pub time: u64,
+}
+
+/// Counts the events that are in scope or, if none is, all of them. The log's deopts and timers are marked below.
+pub fn event_chart<'a>(
+    context: &Context,
+    title: &str,
+    events: impl Iterator<Item = ChartEvent<'a>> + Clone,
+) -> Chart {
+    let shows_all = !events.clone().any(|event| context.in_scope(event.origin));
+    let shown = context
+        .cancellation
+        .watch(events)
+        .filter(|event| shows_all || context.in_scope(event.origin));
+    let timeline = Timeline::counting(title, shown.map(|event| (event.series, event.time)));
+
+    let log = context.log();
+    let faults = log.deopts.iter().filter(|deopt| !deopt.is_tier_up());
+    let deopts = faults.map(|deopt| (deopt.time, Marker::Deopt));
+    let timers = log.timers.iter().map(|timer| (timer.start, Marker::Timer));
+    Chart::Timeline(timeline.marking(deopts.chain(timers)))
+}

@@ -1,0 +1,86 @@
+//! The Heap screen: the objects of a snapshot, or the parts of a Dart program.
+
+mod allocations;
+mod classes;
+mod dart;
+mod detail;
+mod dominators;
+mod duplicate_strings;
+mod growth;
+mod object_tree;
+mod objects;
+mod retainers;
+mod totals;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+pub use self::dart::LIBRARIES;
+pub use self::dominators::DOMINATORS;
+pub use self::growth::GROWTH;
+use super::detail::Detail;
+use super::link::Lead;
+use super::subject::NodeSet;
+use super::{Context, Link, Screen, Subject, View};
+use crate::base::Owned;
+use crate::heap::{Heap, NodeId};
+use crate::load::Data;
+
+pub static SCREEN: Screen = Screen::new(
+    "Heap",
+    &[
+        &LIBRARIES,
+        &GROWTH,
+        &classes::CLASSES,
+        &classes::CLASS_TOTALS,
+        &DOMINATORS,
+        &objects::CONTAINMENT,
+        &objects::OBJECTS,
+        &duplicate_strings::DUPLICATE_STRINGS,
+        &allocations::ALLOCATIONS,
+        &objects::DETACHED,
+        &totals::STATISTICS,
+        &totals::NODE_TYPES,
+        &totals::ID_SPACES,
+        &dart::DROPPED,
+        &retainers::RETAINERS,
+        &retainers::PATH,
+    ],
+)
+.with_subjects(describe, follow);
+
+fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+    match subject {
+        Subject::Class(class) => detail::describe_class(detail, &class.owner, class.id),
+        Subject::Node(node) => detail::describe_node(detail, context, &node.owner, node.id),
+        Subject::Nodes(set) => detail::describe_set(detail, &set.owner, &set.id),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
+    match subject {
+        Subject::Node(_) if context.focus.as_ref() == Some(subject) => Some(Lead::Source),
+        Subject::Node(_) => Some(Link::to(&retainers::RETAINERS).focusing(subject).into()),
+        _ => None,
+    }
+}
+
+pub fn node_subject(heap: &Arc<Heap>, node: NodeId) -> Option<Subject> {
+    Some(Subject::Node(Owned::new(heap, node)))
+}
+
+fn set_subject(heap: &Arc<Heap>, set: &Arc<NodeSet>) -> Option<Subject> {
+    Some(Subject::Nodes(Owned::new(heap, set.clone())))
+}
+
+/// The baseline's snapshot that the table's is compared with.
+fn partner_heap(context: &Context) -> Option<&Arc<Heap>> {
+    context
+        .loaded()
+        .partner(&context.file, Data::Heap)?
+        .heap
+        .as_ref()
+}

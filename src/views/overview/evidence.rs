@@ -1,0 +1,133 @@
+//! The lines, sites and maps behind one finding.
+
+use std::cmp::Reverse;
+
+use anyhow::{Context as _, Result};
+
+use crate::base::Owned;
+use crate::base::units::plural;
+use crate::findings::{Finding, RankedFinding};
+use crate::load::Data;
+use crate::source::{Location, Scope};
+use crate::table::{Column, Tone};
+use crate::v8log::{OwnedMap, OwnedSite};
+use crate::views::sites::tone_of_state;
+use crate::views::view::Coverage;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+pub static EVIDENCE: View = View::new(
+    "evidence",
+    Data::Events,
+    build,
+    "The lines, sites and maps behind the Nth finding (--id N)",
+)
+.covering(Coverage::Capture)
+.reported_at(Scope::Deps)
+.drill_down();
+
+struct EvidenceRow {
+    text: String,
+    tone: Tone,
+    subject: Subject,
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let ranked = chosen(context)?;
+    let finding = &ranked.finding;
+    let summary = Subject::note(
+        finding.kind.name(),
+        format!("{}\n{}", finding.explanation, finding.evidence),
+    );
+    let sections = [
+        ("line", lines(&ranked)),
+        ("site", sites(finding)),
+        ("map", finding.maps.iter().map(map_row).collect()),
+    ];
+    let mut rows = Vec::new();
+    for (noun, members) in sections
+        .into_iter()
+        .filter(|(_, members)| !members.is_empty())
+    {
+        let heading = rows.len();
+        rows.push((
+            None,
+            EvidenceRow {
+                text: plural(members.len(), noun),
+                tone: Tone::Strong,
+                subject: summary.clone(),
+            },
+        ));
+        rows.extend(members.into_iter().map(|row| (Some(heading), row)));
+    }
+    let table = Table::tree((), rows)
+        .column(Column::text("evidence").toned(), |(), row| {
+            (&row.text).into()
+        })
+        .located("At", |(), row| row.subject.location().unwrap_or_default())
+        .toned(|(), row| row.tone)
+        .about(|(), row| Some(row.subject.clone()));
+    Ok(Sheet::of(table).under_headings().noting(&finding.title))
+}
+
+/// The finding that a link or `--id` names.
+fn chosen(context: &Context) -> Result<RankedFinding> {
+    if let Some(Subject::Finding(ranked)) = &context.focus {
+        return Ok(ranked.clone());
+    }
+    let rank = context
+        .settings
+        .id
+        .context("this table is about one finding: give its rank with --id, from 1")?;
+    let ranking = context.analysis.findings.ranking(context.settings.scope)?;
+    let ranked = (rank as usize)
+        .checked_sub(1)
+        .and_then(|index| ranking.findings.get(index));
+    ranked.cloned().context("there is no finding of that rank")
+}
+
+fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<EvidenceRow> {
+    let row = |role: &str, location: &Location| EvidenceRow {
+        text: role.to_owned(),
+        tone: Tone::Plain,
+        subject: Subject::Place(Owned::new(file, location.clone())),
+    };
+    let mut rows = vec![row("the line to edit", &finding.location)];
+    rows.extend(
+        finding
+            .related
+            .iter()
+            .map(|related| row(&related.role, &related.location)),
+    );
+    rows
+}
+
+fn sites(finding: &Finding) -> Vec<EvidenceRow> {
+    let mut sites: Vec<_> = finding.sites.iter().collect();
+    sites.sort_by_cached_key(|site| Reverse(site.owner.sites.worst_state(site.id)));
+    sites.into_iter().map(site_row).collect()
+}
+
+fn site_row(site: &OwnedSite) -> EvidenceRow {
+    let log = &site.owner;
+    let state = log.sites.worst_state(site.id);
+    let function = log
+        .function_name_in(log.frame_of_site(site.id))
+        .unwrap_or_default();
+    EvidenceRow {
+        text: format!(
+            "{} in {function}: {}",
+            log.access_name(site.id),
+            state.name()
+        ),
+        tone: tone_of_state(state),
+        subject: Subject::Site(site.clone()),
+    }
+}
+
+fn map_row(map: &OwnedMap) -> EvidenceRow {
+    EvidenceRow {
+        text: map.owner.shape_name(map.id),
+        tone: Tone::Plain,
+        subject: Subject::Map(map.clone()),
+    }
+}

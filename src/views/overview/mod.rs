@@ -1,0 +1,46 @@
+//! The Overview screen: the main results of every file, the findings, and what was skipped.
+
+mod digest;
+mod evidence;
+mod finding_detail;
+mod findings;
+mod summary;
+mod warnings;
+
+use anyhow::Result;
+
+pub use self::digest::OVERVIEW;
+pub use self::finding_detail::describe_finding;
+pub use self::findings::FINDINGS;
+use super::detail::Detail;
+use super::link::Lead;
+use super::{Context, Link, Screen, Subject, View};
+
+pub static SCREEN: Screen = Screen::new(
+    "Overview",
+    &[
+        &OVERVIEW,
+        &FINDINGS,
+        &evidence::EVIDENCE,
+        &summary::SUMMARY,
+        &warnings::WARNINGS,
+    ],
+)
+.with_subjects(describe, follow);
+
+fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+    if let Subject::Finding(ranked) = subject {
+        detail.code(&ranked.finding.location);
+        describe_finding(detail, context, ranked);
+    }
+    Ok(())
+}
+
+fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
+    match subject {
+        Subject::Finding(ranked) if !ranked.is_gone() => {
+            Some(Link::to(&evidence::EVIDENCE).focusing(subject).into())
+        }
+        _ => None,
+    }
+}

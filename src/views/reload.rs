@@ -1,0 +1,112 @@
+//! Finding the same file and the same subject again once the files have been read anew.
+//!
+//! Our ids are positions in a model, and mean nothing after a reload. What V8 calls a thing, or its name, still does.
+
+use std::sync::Arc;
+
+use super::{Analysis, Subject};
+use crate::base::Owned;
+use crate::findings::RankedFinding;
+use crate::load::{File, Loaded};
+use crate::v8log::{MapSet, OwnedMap};
+
+/// From each file as it was to the file as it is now.
+pub struct Succession {
+    before: Loaded,
+    analysis: Arc<Analysis>,
+    successors: Vec<Successor>,
+}
+
+struct Successor {
+    old: Arc<File>,
+    new: Arc<File>,
+    /// Whether both are snapshots of one process, so that their object ids match.
+    is_same_process: bool,
+}
+
+impl Succession {
+    /// Compares whole snapshots, so it belongs on the loader's thread.
+    pub fn new(before: &Loaded, analysis: &Arc<Analysis>) -> Self {
+        let mut successors = Vec::new();
+        for (old_capture, new_capture) in before.captures().zip(analysis.loaded.captures()) {
+            for old in &old_capture.files {
+                let Some(new) = new_capture.files.iter().find(|new| new.name == old.name) else {
+                    continue;
+                };
+                let heaps = new.heap.as_ref().zip(old.heap.as_ref());
+                let is_same_process =
+                    heaps.is_some_and(|(new, old)| new.seems_same_process_as(old));
+                successors.push(Successor {
+                    old: old.clone(),
+                    new: new.clone(),
+                    is_same_process,
+                });
+            }
+        }
+        Self {
+            before: before.clone(),
+            analysis: analysis.clone(),
+            successors,
+        }
+    }
+
+    fn successor(&self, old: &File) -> Option<&Successor> {
+        self.successors
+            .iter()
+            .find(|successor| *successor.old == *old)
+    }
+
+    pub fn file(&self, old: &File) -> Option<Arc<File>> {
+        Some(self.successor(old)?.new.clone())
+    }
+
+    /// `None` if it is no longer there, or cannot be told from the others.
+    pub fn subject(&self, old: &Subject) -> Option<Subject> {
+        let Successor {
+            new: file,
+            is_same_process,
+            ..
+        } = self.successor(&*old.file(&self.before)?)?;
+        Some(match old {
+            Subject::Finding(ranked) => {
+                let findings = self.analysis.findings.in_file(file).ok()?;
+                let same = findings
+                    .iter()
+                    .filter(|finding| finding.identity() == ranked.finding.identity());
+                let line = ranked.finding.location.line().unwrap_or(0);
+                let nearest =
+                    same.min_by_key(|finding| finding.location.line().unwrap_or(0).abs_diff(line))?;
+                Subject::Finding(RankedFinding {
+                    change: ranked.change,
+                    ..RankedFinding::new(file, nearest)
+                })
+            }
+            Subject::Place(place) => {
+                let script = place.id.script.as_ref()?;
+                let reread = file.scripts().and_then(|scripts| scripts.same_as(script));
+                let script = reread.unwrap_or_else(|| script.unread());
+                Subject::Place(Owned::new(file, place.id.in_script(Some(script))))
+            }
+            Subject::Map(map) => Subject::Map(same_map(map, file)?),
+            Subject::Maps(Owned {
+                id: set @ MapSet::MadeAt(_),
+                ..
+            }) => Subject::Maps(Owned::new(file.log.as_ref()?, set.clone())),
+            Subject::Node(node) if *is_same_process => {
+                let heap = file.heap.as_ref()?;
+                Subject::Node(Owned::new(
+                    heap,
+                    heap.graph.node_with_id(node.owner.graph.id(node.id))?,
+                ))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn same_map(old: &OwnedMap, file: &File) -> Option<OwnedMap> {
+    let log = file.log.as_ref()?;
+    let birth = old.owner.maps.birth(old.id);
+    let same = log.maps.ids().find(|&map| log.maps.birth(map) == birth)?;
+    Some(Owned::new(log, same))
+}

@@ -1,0 +1,141 @@
+//! Inline-cache sites, worst state first.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::tone_of_state;
+use crate::base::{Id, Owned};
+use crate::load::Data;
+use crate::source::Origin;
+use crate::table::{Cell, Column, Total};
+use crate::v8log::{IcState, Log, Miss, SiteId, SiteSummary};
+use crate::views::event_chart::{ChartEvent, event_chart};
+use crate::views::profile::{tick_share, tick_share_column};
+use crate::views::{Chart, Context, Sheet, Subject, Table, View};
+
+pub static ICS: View = View::new(
+    "ics",
+    Data::Sites,
+    build,
+    "Inline-cache sites, worst state first",
+)
+.grouped_by(&["site", "function", "script", "property", "state"])
+.charted(chart);
+
+struct SiteRow {
+    site: SiteId,
+    summary: SiteSummary,
+    /// The worst on the screen, and the last in reports.
+    state: IcState,
+    tick_share: Option<f64>,
+}
+
+fn is_shown(context: &Context, miss: &Miss) -> bool {
+    !context.is_screen || context.settings.shows_cold_code || miss.has_feedback()
+}
+
+fn chart(context: &Context) -> Chart {
+    let log = context.log();
+    let misses = log
+        .sites
+        .misses
+        .iter()
+        .filter(|miss| is_shown(context, miss));
+    let events = misses.map(|miss| ChartEvent {
+        origin: log.frame_of_site(miss.site).origin(),
+        series: miss.new_state.name(),
+        time: miss.time,
+    });
+    event_chart(context, "Cache misses", events)
+}
+
+fn row(context: &Context, site: SiteId) -> Option<SiteRow> {
+    let log = context.log();
+    let summary = log.summarize_site(site, |miss| {
+        is_shown(context, miss) && context.in_range(miss.time)
+    })?;
+    let function = log.function_in(log.frame_of_site(site));
+    Some(SiteRow {
+        site,
+        state: if context.is_screen {
+            summary.worst
+        } else {
+            summary.last.new_state
+        },
+        summary,
+        tick_share: function
+            .and_then(|function| tick_share(context, &context.file, &function.location())),
+    })
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let log = context.log();
+    let origin = |row: &SiteRow| match &context.focus {
+        // The site that a link leads to is shown, whatever the scope.
+        Some(Subject::Site(focus)) if focus.id == row.site => Origin::App,
+        _ => log.frame_of_site(row.site).origin(),
+    };
+    let (mut rows, hidden) = context.scoped(
+        log.sites.ids().filter_map(|site| row(context, site)),
+        origin,
+    );
+    rows.sort_by_key(|row| Reverse((row.state, row.summary.shapes, row.summary.events)));
+    let sheet = Sheet::of(table(context, rows))
+        .hiding(hidden)
+        .noting_if(
+            context.is_screen && context.settings.shows_cold_code,
+            "with cold code",
+        )
+        .or_say("No site has feedback here. x shows the events of cold code too.");
+    Ok(sheet)
+}
+
+fn ranked(state: IcState) -> Cell<'static> {
+    Cell::Ranked(state as u8, state.name())
+}
+
+fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
+    // The share is the function's, so a group counts it once however many sites that has.
+    let tick_share = tick_share_column(context).totalled(Total::SumOncePer("function_id"));
+    Table::new(context.log().clone(), rows)
+        .column(Column::text("access").screen_only(), |log, row| {
+            log.access_name(row.site).into()
+        })
+        .column(
+            Column::text("state")
+                .toned()
+                .sorted()
+                .totalled(Total::Highest),
+            |_, row| ranked(row.state),
+        )
+        .column(Column::count("shapes"), |_, row| row.summary.shapes.into())
+        .column(Column::text("function").identity(), |log, row| {
+            log.function_name_in(log.frame_of_site(row.site)).into()
+        })
+        .located("At", |log, row| log.frame_of_site(row.site).location())
+        .column(tick_share, |_, row| row.tick_share.into())
+        .column(
+            Column::count("events").titled("Misses").measure().minor(),
+            |_, row| row.summary.events.into(),
+        )
+        .column(Column::text("kind").identity().minor(), |log, row| {
+            log.strings[log.sites[row.site].kind_name].into()
+        })
+        .column(Column::text("property").reports_only(), |log, row| {
+            log.property_name(row.summary.last.key).into()
+        })
+        .column(
+            Column::text("access_name").hidden().identity(),
+            |log, row| log.access_name(row.site).into(),
+        )
+        .column(Column::plain("function_id").hidden(), |log, row| {
+            log.frame_of_site(row.site).function.map(Id::index).into()
+        })
+        .column(Column::text("worst_state").data_only(), |_, row| {
+            ranked(row.summary.worst)
+        })
+        .toned(|_, row| tone_of_state(row.state))
+        .about(|log, row| Some(Subject::Site(Owned::new(log, row.site))))
+}

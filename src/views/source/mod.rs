@@ -1,0 +1,97 @@
+//! The Source screen: scripts, with a mark wherever something happened.
+
+mod marks;
+mod scripts;
+mod text;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::detail::Detail;
+use super::link::Lead;
+use super::overview::describe_finding;
+use super::subject::SourceLine;
+use super::{Context, Link, Screen, Sheet, Subject, Table, View};
+use crate::base::Owned;
+use crate::load::{Capture, Data, File};
+use crate::source::{Location, Script};
+use crate::table::{Column, Tone};
+
+pub static SCREEN: Screen =
+    Screen::new("Source", &[&text::SOURCE, &scripts::SCRIPTS]).with_subjects(describe, follow);
+
+fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+    match subject {
+        Subject::Place(place) => describe_place(detail, &place.id),
+        Subject::Line(line) => describe_line(detail, context, line),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn describe_place(detail: &mut Detail, location: &Location) {
+    detail.title = location.short();
+    detail.code_in_context(location);
+    detail.blank();
+    detail.say(location.full(), Tone::Dim);
+}
+
+fn describe_line(detail: &mut Detail, context: &Context, line: &SourceLine) {
+    let place = line.start.id.short();
+    detail.title.clone_from(&place);
+    let Some(first) = line.marks.first() else {
+        return detail.say(marks::LEGEND, Tone::Dim);
+    };
+    if let Subject::Finding(finding) = &first.subject {
+        describe_finding(detail, context, finding);
+    }
+    let table = Table::new((), line.marks.clone())
+        .column(Column::text("mark").toned(), |(), mark| {
+            format!("{} {}", mark.symbol, mark.text).into()
+        })
+        .column(Column::text("column").minor(), |(), mark| {
+            mark.location
+                .column()
+                .map(|column| format!(":{column}"))
+                .into()
+        })
+        .toned(|(), mark| mark.tone)
+        .about(|(), mark| Some(mark.subject.clone()));
+    detail.related = Some(Sheet::of(table).noting(format!("Marks at {place}")));
+}
+
+fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
+    match subject {
+        Subject::Line(line) => Some(Lead::Subject(line.marks.first()?.subject.clone())),
+        Subject::Place(place) => {
+            let file = file_with_marks(&context.capture, &place.owner, place.id.script.as_ref()?);
+            let place = Subject::Place(Owned::new(file, place.id.clone()));
+            Some(
+                Link::to(&text::SOURCE)
+                    .focusing(&place)
+                    .revealing(&place)
+                    .into(),
+            )
+        }
+        _ => None,
+    }
+}
+
+/// A profile has no marks of its own, but the log of the same thread has. A snapshot takes a log that ran the script.
+fn file_with_marks<'a>(
+    capture: &'a Capture,
+    file: &'a Arc<File>,
+    script: &Script,
+) -> &'a Arc<File> {
+    let ran_script = |log: &&Arc<File>| {
+        log.scripts()
+            .is_some_and(|scripts| scripts.get(script.name()).is_some())
+    };
+    let log = if file.has(Data::Heap) {
+        capture.files_with(Data::Scripts).find(ran_script)
+    } else {
+        capture.log_of(file)
+    };
+    log.unwrap_or(file)
+}

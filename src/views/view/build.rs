@@ -1,0 +1,157 @@
+//! Building a table for the screen or for a report: its rows, their comparison, their groups and its chart.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Build, Coverage, View};
+use crate::source::Scope;
+use crate::table::{Comparison, FileRows, Grouped, Linked, Stacked};
+use crate::views::{Context, Sheet, Subject};
+
+/// What a table is compared with.
+enum Counterpart {
+    /// Nothing was asked for, or the baseline has no such data.
+    None,
+    /// The baseline has such data, but not from this thread, process or isolate.
+    Unpaired,
+    Paired {
+        name: String,
+        context: Box<Context>,
+    },
+}
+
+impl View {
+    /// The table as the explorer shows it.
+    pub fn sheet(&self, context: &Context) -> Result<Sheet> {
+        let mut sheet = self.compared(context)?;
+        let is_emptied_by_scope = sheet.hidden > 0 && sheet.rows.roots().is_empty();
+        if is_emptied_by_scope && self.coverage == Coverage::File {
+            return self.sheet_of_all_scopes(context);
+        }
+        if let Some(grouping) = context.grouping {
+            if let Some(column) = sheet.rows.column_named(grouping) {
+                sheet.rows = Arc::new(Grouped::new(sheet.rows, column, &context.cancellation));
+            }
+            sheet = sheet.noting(format!("by {grouping}"));
+        }
+        sheet.chart = self
+            .chart
+            .map(|chart| chart(context))
+            .filter(|chart| !chart.is_empty());
+        context.cancellation.check()?;
+        Ok(sheet)
+    }
+
+    fn sheet_of_all_scopes(&self, context: &Context) -> Result<Sheet> {
+        let mut everything = context.clone();
+        everything.settings.scope = Scope::All;
+        let sheet = Sheet {
+            is_scope_lifted: true,
+            ..self.sheet(&everything)?
+        };
+        Ok(sheet.noting(format!(
+            "nothing in scope {}: showing all",
+            context.settings.scope.name()
+        )))
+    }
+
+    /// The table as a report prints it. Each file gives its own rows, unless the table is narrowed to part of one.
+    pub fn report(&self, context: &Context) -> Result<Arc<dyn Linked<Subject>>> {
+        let files = self.files(context);
+        if files.len() < 2 || context.focus.is_some() {
+            return Ok(self.compared(context)?.rows);
+        }
+        let mut parts = Vec::new();
+        for file in files {
+            let rows = self.compared(&context.about(file))?.rows;
+            parts.push(FileRows {
+                file: file.short_name().to_owned(),
+                rows,
+            });
+        }
+        Ok(Arc::new(Stacked::new(parts)?))
+    }
+
+    /// A table that has measures is compared with the same table of its counterpart.
+    fn compared(&self, context: &Context) -> Result<Sheet> {
+        let build: Build = match self.explore {
+            Some(explore) if context.is_screen => explore,
+            _ => self.build,
+        };
+        let counterpart = self.counterpart(context);
+        let is_comparing = !matches!(counterpart, Counterpart::None);
+        let mut sheet = build(&Context {
+            is_comparing,
+            ..context.clone()
+        })?;
+        context.cancellation.check()?;
+        if !sheet.rows.columns().iter().any(|column| column.is_measure) {
+            return Ok(sheet);
+        }
+        let old = match counterpart {
+            Counterpart::None => return Ok(sheet),
+            Counterpart::Unpaired if context.is_screen => {
+                return Ok(sheet.noting("no partner in the baseline"));
+            }
+            Counterpart::Unpaired => None,
+            Counterpart::Paired { name, context } => {
+                sheet = sheet.noting(format!("against {name}"));
+                Some(build(&context)?.rows)
+            }
+        };
+        let comparison = Comparison {
+            old: old.as_deref().map(|old| old as _),
+            leaves_out_same: sheet.compares_only_changes,
+            cancellation: &context.cancellation,
+        };
+        sheet.rows = Arc::new(comparison.of(&*sheet.rows));
+        Ok(sheet)
+    }
+
+    /// The marked collection, or else the baseline.
+    fn counterpart(&self, context: &Context) -> Counterpart {
+        let mut other = Context {
+            is_comparing: true,
+            focus: None,
+            ..context.clone()
+        };
+        other.settings.collection = other.settings.marked_collection.take();
+        if self.shows_one_collection
+            && other.settings.collection.is_some()
+            && let Some(marked) = other.collection()
+        {
+            let name = format!("GC {}", other.gc()[marked].id);
+            return Counterpart::Paired {
+                name,
+                context: Box::new(other),
+            };
+        }
+
+        let Some(baseline) = context.loaded().baseline_with(self.needs) else {
+            return Counterpart::None;
+        };
+        other.capture = baseline.clone();
+        other.settings.collection = None;
+        let mut name = match &baseline.files[..] {
+            [only] => only.short_name(),
+            _ => "the baseline",
+        };
+        match self.coverage {
+            Coverage::File => {
+                let Some(partner) = context.loaded().partner(&context.file, self.needs) else {
+                    return Counterpart::Unpaired;
+                };
+                other.file = partner.clone();
+                name = partner.short_name();
+            }
+            // Isolates are ranked by size, and those of equal rank are compared.
+            Coverage::Isolate if other.collection().is_none() => return Counterpart::Unpaired,
+            Coverage::Isolate | Coverage::Capture | Coverage::Digest => {}
+        }
+        Counterpart::Paired {
+            name: name.to_owned(),
+            context: Box::new(other),
+        }
+    }
+}

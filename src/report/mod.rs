@@ -96,6 +96,7 @@ impl<'a> Report<'a> {
                 source: CellSource::Depth,
             });
         }
+        columns.sort_by_key(|written| written.column.is_added_later);
         columns
     }
 

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::table::{List, Query};
+use crate::base::Cancellation;
+use crate::table::{Comparison, List, Query};
 
 fn written(format: OutputFormat) -> String {
     let table = List::<_, _, ()>::tree(
@@ -59,4 +60,25 @@ fn a_csv_cell_is_no_formula_but_a_number_keeps_its_sign() {
         written(OutputFormat::Csv),
         "name,bytes,depth\n'=cmd(),-2048,0\n日本\\x1b[1m\\x9b\\u202e,7,1\n"
     );
+}
+
+#[test]
+fn a_column_added_later_and_its_delta_follow_all_released_columns() {
+    let table = List::<_, _, ()>::tree((), [(None, 1_u64)])
+        .column(Column::text("name").identity(), |(), _| "a".into())
+        .column(Column::count("new").measure().added_later(), |(), &n| {
+            n.into()
+        })
+        .column(Column::count("old").measure(), |(), &n| n.into());
+    let comparison = Comparison {
+        old: Some(&table),
+        leaves_out_same: false,
+        cancellation: &Cancellation::default(),
+    };
+    let arrangement = Arrangement::new(Arc::new(comparison.of(&table)), Query::default());
+    let mut out = Vec::new();
+    Report::new(&arrangement, 0)
+        .write(OutputFormat::Csv, &mut out)
+        .unwrap();
+    assert_eq!(out, b"name,old,old_delta,change,depth,new,new_delta\n");
 }

@@ -90,6 +90,10 @@ pub struct Column {
     /// Is compared with a baseline.
     pub is_measure: bool,
     pub is_signed: bool,
+    /// Holds the total of a tree's row: its own weight and that of all rows below it.
+    pub is_weight: bool,
+    /// Reports put it after every column that is not, so that those keep their released places.
+    pub is_added_later: bool,
 }
 
 impl Column {
@@ -107,6 +111,8 @@ impl Column {
             is_identity: false,
             is_measure: false,
             is_signed: false,
+            is_weight: false,
+            is_added_later: false,
         }
     }
 
@@ -216,6 +222,22 @@ impl Column {
     pub fn signed(self) -> Self {
         Self {
             is_signed: true,
+            ..self
+        }
+    }
+
+    /// Gives a tree a flame graph and folded stacks. A table has at most one such column.
+    pub fn weight(self) -> Self {
+        Self {
+            is_weight: true,
+            ..self
+        }
+    }
+
+    /// For a new column of a released table. The explorer shows it where it is declared.
+    pub fn added_later(self) -> Self {
+        Self {
+            is_added_later: true,
             ..self
         }
     }

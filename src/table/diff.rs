@@ -180,6 +180,7 @@ fn with_columns<Subject: Clone>(
             let delta = Column {
                 key: format!("{}_delta", column.key),
                 title: format!("Δ {}", column.title),
+                is_weight: false,
                 ..column.clone()
             };
             list = list.column(delta.sorted_if(false).signed(), move |(), row| {

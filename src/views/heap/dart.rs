@@ -42,9 +42,10 @@ fn libraries(context: &Context) -> Result<Sheet> {
     .column(Column::text("kind").minor(), |_, part| {
         part.kind.map(PartKind::name).into()
     })
-    .column(Column::bytes("bytes").measure().sorted(), |_, part| {
-        part.bytes.into()
-    })
+    .column(
+        Column::bytes("bytes").measure().sorted().weight(),
+        |_, part| part.bytes.into(),
+    )
     .column(Column::percent("share"), move |_, part| {
         share(part.bytes, total).into()
     })

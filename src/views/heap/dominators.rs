@@ -47,7 +47,7 @@ struct SiblingBundle {
 fn build(context: &Context) -> Result<Sheet> {
     let columns = [
         Column::text("name").titled("Object"),
-        Column::bytes("retained_bytes").sorted(),
+        Column::bytes("retained_bytes").sorted().weight(),
         Column::bytes("self_bytes"),
         Column::bar(),
         Column::id("id").minor(),

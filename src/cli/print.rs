@@ -173,8 +173,8 @@ fn write(arrangement: &Arrangement, format: OutputFormat, limit: Option<usize>) 
         usize::MAX
     };
     let report = Report::new(arrangement, limit.unwrap_or(default_limit));
-    report.write(format, io::stdout().lock())?;
-    if is_capped && report.len() == ROWS_ON_A_TERMINAL {
+    let written = report.write(format, io::stdout().lock())?;
+    if is_capped && written == ROWS_ON_A_TERMINAL {
         tell(format!(
             "these are the first {ROWS_ON_A_TERMINAL} rows; --limit N or a pipe gives more"
         ));

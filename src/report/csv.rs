@@ -6,18 +6,20 @@ use super::{OutputFormat, Report, ReportColumn};
 use crate::base::text::printable;
 use crate::table::Cell;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<usize> {
+    let rows = report.rows();
     let columns = report.columns(OutputFormat::Csv);
     let mut writer = csv::Writer::from_writer(out);
     let header = columns.iter().map(ReportColumn::key);
     writer.write_record(header).map_err(to_io_error)?;
-    for &row in &report.rows {
+    for &row in &rows {
         let fields = columns
             .iter()
             .map(|column| field(&report.cell(row, column)));
         writer.write_record(fields).map_err(to_io_error)?;
     }
-    writer.flush()
+    writer.flush()?;
+    Ok(rows.len())
 }
 
 /// An apostrophe stops a spreadsheet from running text as a formula.

@@ -9,17 +9,19 @@ use super::{OutputFormat, Report};
 use crate::base::text::is_control;
 use crate::table::Cell;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<usize> {
+    let rows = report.rows();
     let columns = report.columns(OutputFormat::Json);
     let labels: Vec<_> = columns
         .iter()
         .map(|column| format!("\"{}\":", column.key()))
         .collect();
-    if report.rows.is_empty() {
-        return out.write_all(b"[]\n");
+    if rows.is_empty() {
+        out.write_all(b"[]\n")?;
+        return Ok(0);
     }
     out.write_all(b"[\n")?;
-    for (row_index, &row) in report.rows.iter().enumerate() {
+    for (row_index, &row) in rows.iter().enumerate() {
         if row_index > 0 {
             out.write_all(b",\n")?;
         }
@@ -33,7 +35,8 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }
         out.write_all(b"}")?;
     }
-    out.write_all(b"\n]\n")
+    out.write_all(b"\n]\n")?;
+    Ok(rows.len())
 }
 
 fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {

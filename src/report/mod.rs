@@ -1,12 +1,15 @@
-//! Writing any table as text, JSON or CSV.
+//! Writing any table as text, JSON or CSV, and a weighted tree as folded stacks.
 
 mod csv;
+mod folded;
 mod json;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use std::io::{self, Write};
+
+use anyhow::Result;
 
 use crate::table::{Arrangement, Audience, Cell, Column, RowId, Structure};
 
@@ -21,12 +24,15 @@ pub enum OutputFormat {
     Json,
     /// A header and raw values
     Csv,
+    /// `a;b;c WEIGHT` for each path of a weighted tree, as flame graph tools read it
+    Folded,
 }
 
 /// The rows to write, in order. A tree becomes flat rows with a `depth`.
 pub struct Report<'a> {
     arrangement: &'a Arrangement,
-    rows: Vec<ReportRow>,
+    /// The most rows, or the most lines of folded stacks.
+    limit: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -49,26 +55,27 @@ enum CellSource {
 
 impl<'a> Report<'a> {
     pub fn new(arrangement: &'a Arrangement, limit: usize) -> Self {
-        let rows = arrangement
-            .flattened(limit)
-            .into_iter()
-            .map(|(id, depth)| ReportRow { id, depth })
-            .collect();
-        Self { arrangement, rows }
+        Self { arrangement, limit }
     }
 
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn write(&self, format: OutputFormat, out: impl Write) -> io::Result<()> {
+    /// Returns how many rows or stacks it wrote.
+    pub fn write(&self, format: OutputFormat, out: impl Write) -> Result<usize> {
         let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, out);
-        match format {
-            OutputFormat::Table => text::write(self, &mut out),
-            OutputFormat::Json => json::write(self, &mut out),
-            OutputFormat::Csv => csv::write(self, &mut out),
-        }?;
-        out.flush()
+        let written = match format {
+            OutputFormat::Table => text::write(self, &mut out)?,
+            OutputFormat::Json => json::write(self, &mut out)?,
+            OutputFormat::Csv => csv::write(self, &mut out)?,
+            OutputFormat::Folded => folded::write(self.arrangement, self.limit, &mut out)?,
+        };
+        out.flush()?;
+        Ok(written)
+    }
+
+    fn rows(&self) -> Vec<ReportRow> {
+        let flattened = self.arrangement.flattened(self.limit).into_iter();
+        flattened
+            .map(|(id, depth)| ReportRow { id, depth })
+            .collect()
     }
 
     fn columns(&self, format: OutputFormat) -> Vec<ReportColumn> {

@@ -11,7 +11,8 @@ const WIDEST_COLUMN: usize = 72;
 const DEEPEST_INDENT: usize = 24;
 const COLUMN_GAP: &str = "  ";
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<usize> {
+    let rows = report.rows();
     let columns = report.columns(OutputFormat::Table);
     let header: Vec<_> = columns
         .iter()
@@ -21,15 +22,15 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     // Rows are formatted twice, to measure and to write them, so that the whole text is never held in memory.
     let mut widths = vec![0; columns.len()];
     widen(&mut widths, &header);
-    for &row in &report.rows {
+    for &row in &rows {
         widen(&mut widths, &cells(report, row, &columns));
     }
 
     write_line(&header, &columns, &widths, out)?;
-    for &row in &report.rows {
+    for &row in &rows {
         write_line(&cells(report, row, &columns), &columns, &widths, out)?;
     }
-    Ok(())
+    Ok(rows.len())
 }
 
 fn widen(widths: &mut [usize], cells: &[String]) {

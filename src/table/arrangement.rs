@@ -104,6 +104,10 @@ impl Arrangement {
         {
             children.retain(|&row| matches.contains(row) || matches.lie_below(row));
         }
+        self.in_order(children)
+    }
+
+    pub(super) fn in_order(&self, children: Vec<RowId>) -> Vec<RowId> {
         match self.order {
             Some(order) if children.len() > MOST_SIBLINGS_AT_ONCE => {
                 self.sorted(&children, order, &self.cancellation)

@@ -226,7 +226,7 @@ impl Column {
         }
     }
 
-    /// Gives a tree a flame graph and folded stacks. A table has at most one such column.
+    /// Gives a tree a flame graph and folded stacks. A table has at most one such column, and it is a quantity.
     pub fn weight(self) -> Self {
         Self {
             is_weight: true,

@@ -26,7 +26,7 @@ struct RowGroup {
 impl<Subject> Grouped<Subject> {
     pub fn new(members: Arc<dyn Linked<Subject>>, by: usize, cancellation: &Cancellation) -> Self {
         let mut columns = members.columns().to_vec();
-        let label_column = columns.iter().position(Column::is_on_screen).unwrap_or(0);
+        let label_column = members.name_column();
         let named = cancellation
             .watch(members.roots())
             .map(|row| (members.cell(row, by).raw().into_owned(), row));

@@ -4,6 +4,7 @@ mod arrangement;
 mod cell;
 mod column;
 mod diff;
+mod flame;
 mod fuzzy;
 mod grouped;
 mod list;
@@ -14,11 +15,13 @@ mod search;
 mod stacked;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use arrangement::Arrangement;
 pub use cell::{Cell, sparkline};
 pub use column::{Audience, Column, Notation, Tone, Total};
 pub use diff::Comparison;
+pub use flame::{Flame, VisibleFrame};
 pub use fuzzy::Matcher;
 pub use grouped::Grouped;
 pub use list::List;
@@ -27,3 +30,4 @@ pub use query::{Query, Sort};
 pub use rows::{Linked, RowId, Rows, Structure, find_path};
 pub use search::Matches;
 pub use stacked::{FileRows, Stacked};
+pub use weights::Weights;

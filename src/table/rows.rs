@@ -86,6 +86,23 @@ pub trait Rows: Send + Sync {
     fn column_named(&self, key: &str) -> Option<usize> {
         self.columns().iter().position(|column| column.key == key)
     }
+
+    /// The column that says what a row is: the first on the screen.
+    fn name_column(&self) -> usize {
+        let first_shown = self.columns().iter().position(Column::is_on_screen);
+        first_shown.unwrap_or(0)
+    }
+
+    /// For people, and safe for a terminal.
+    fn name(&self, row: RowId) -> String {
+        let column = self.name_column();
+        let cell = self.cell(row, column);
+        self.columns()[column].show(&cell).into_owned()
+    }
+
+    fn weight_column(&self) -> Option<usize> {
+        self.columns().iter().position(|column| column.is_weight)
+    }
 }
 
 /// Rows that are about something, which the explorer describes and follows.

@@ -22,7 +22,7 @@ pub enum Job {
     Describe(u64, Context, Subject),
     /// Puts a long list of children in order.
     Prepare(Arc<Arrangement>, RowId),
-    Export(&'static View, Context, Query),
+    Export(&'static View, Context, Query, OutputFormat),
 }
 
 pub enum JobResult {
@@ -38,6 +38,7 @@ pub struct TableRequest {
     /// The rows, if only the query has changed.
     pub sheet: Option<Arc<Sheet>>,
     pub query: Query,
+    pub is_flame: bool,
     pub cursor: CursorTarget,
 }
 
@@ -101,8 +102,8 @@ impl Job {
                 arrangement.prepare(row);
                 JobResult::Prepared
             }
-            Self::Export(view, context, query) => {
-                JobResult::Exported(export(view, &context, query))
+            Self::Export(view, context, query, format) => {
+                JobResult::Exported(export(view, &context, query, format))
             }
         }
     }
@@ -114,6 +115,7 @@ fn show(request: TableRequest) -> Result<BuiltTable> {
         mut context,
         sheet,
         query,
+        is_flame,
         cursor,
     } = request;
     ensure!(
@@ -131,7 +133,13 @@ fn show(request: TableRequest) -> Result<BuiltTable> {
         CursorTarget::Kept(bookmark) | CursorTarget::BestMatch(bookmark) => bookmark.clone(),
         CursorTarget::Start | CursorTarget::On(_) => Bookmark::default(),
     };
-    let mut table = TableState::new(sheet, query, bookmark, context.cancellation.clone());
+    let cancellation = context.cancellation.clone();
+    let mut table = if is_flame {
+        TableState::as_flame(sheet, &query.filter, bookmark, cancellation)
+            .context("these rows have no weights for a flame graph; f shows the table")?
+    } else {
+        TableState::new(sheet, query, bookmark, cancellation)
+    };
     context.cancellation.check()?;
     place_cursor(&mut table, cursor);
     Ok(BuiltTable {
@@ -141,26 +149,23 @@ fn show(request: TableRequest) -> Result<BuiltTable> {
     })
 }
 
-fn place_cursor(TableState { sheet, outline, .. }: &mut TableState, target: CursorTarget) {
-    let best_match = outline
-        .arrangement
-        .matches
-        .as_ref()
-        .map(|matches| matches.best.clone());
-    match (target, best_match) {
+fn place_cursor(table: &mut TableState, target: CursorTarget) {
+    let sheet = table.sheet.clone();
+    match (target, table.best_match()) {
         (CursorTarget::Kept(_), _) => {}
         (CursorTarget::On(target), _) => {
             let rows = &*sheet.rows;
             let is_target = |row| {
                 !rows.is_heading(row) && rows.subject(row).is_some_and(|own| own.is_at(&target))
             };
-            outline.reveal(&find_path(rows, is_target).unwrap_or_default());
+            table.reveal(&find_path(rows, is_target).unwrap_or_default());
         }
-        (CursorTarget::Start | CursorTarget::BestMatch(_), Some(path)) => outline.reveal(&path),
+        (CursorTarget::Start | CursorTarget::BestMatch(_), Some(path)) => table.reveal(&path),
+        (_, None) if table.flame.is_some() => {}
         // An empty path leaves the cursor on its row, and centres it.
-        (CursorTarget::BestMatch(_), None) => outline.reveal(&[]),
+        (CursorTarget::BestMatch(_), None) => table.reveal(&[]),
         (CursorTarget::Start, None) => {
-            outline.apply(if sheet.starts_inside {
+            table.outline.apply(if sheet.starts_inside {
                 Motion::In
             } else {
                 Motion::NextMark
@@ -188,22 +193,24 @@ fn describe(context: &Context, subject: &Subject) -> BuiltDetail {
 }
 
 /// Writes what `report` would print for the same settings, and says so.
-fn export(view: &View, context: &Context, query: Query) -> Result<String> {
+fn export(view: &View, context: &Context, query: Query, format: OutputFormat) -> Result<String> {
     let arrangement = Arrangement::new(view.report(context)?, query);
     let report = Report::new(&arrangement, usize::MAX);
-    let (file, name) = create_export_file(view)?;
-    report
-        .write(OutputFormat::Csv, file)
-        .with_context(|| name.clone())?;
-    Ok(format!("wrote {} to {name}", plural(report.len(), "row")))
+    let (extension, unit) = match format {
+        OutputFormat::Folded => ("folded", "stack"),
+        _ => ("csv", "row"),
+    };
+    let (file, name) = create_export_file(view, extension)?;
+    let written = report.write(format, file).with_context(|| name.clone())?;
+    Ok(format!("wrote {} to {name}", plural(written, unit)))
 }
 
 /// Under the first name that is free.
-fn create_export_file(view: &View) -> Result<(File, String)> {
+fn create_export_file(view: &View, extension: &str) -> Result<(File, String)> {
     for nth in 1..u32::MAX {
         let name = match nth {
-            1 => format!("v8scope-{}.csv", view.name),
-            _ => format!("v8scope-{}-{nth}.csv", view.name),
+            1 => format!("v8scope-{}.{extension}", view.name),
+            _ => format!("v8scope-{}-{nth}.{extension}", view.name),
         };
         match File::create_new(&name) {
             Ok(file) => return Ok((file, name)),

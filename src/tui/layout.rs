@@ -37,6 +37,8 @@ pub struct PaneContents {
     pub is_detail_focused: bool,
     /// The detail pane yields some of its share to the table and the chart.
     pub prefers_rows: bool,
+    /// A flame graph needs the full width, so the detail pane stays below it and the chart stays low.
+    pub is_flame: bool,
     /// For a table whose number of rows cannot grow. The detail pane gets the space that it leaves.
     pub most_table_rows: Option<u16>,
 }
@@ -50,7 +52,7 @@ impl Panes {
         let chart = take_top(&mut rest, chart_height);
         let detail = if !contents.has_detail {
             Rect::default()
-        } else if screen.width >= NARROWEST_SIDE_BY_SIDE {
+        } else if screen.width >= NARROWEST_SIDE_BY_SIDE && !contents.is_flame {
             let width = contents.detail_width(rest);
             take_right(&mut rest, width)
         } else {
@@ -75,7 +77,7 @@ impl PaneContents {
         if screen.height < SHORTEST_WITH_PANES {
             return 0;
         }
-        let bar_rows = if screen.height < SHORTEST_WITH_GROWING_CHART {
+        let bar_rows = if screen.height < SHORTEST_WITH_GROWING_CHART || self.is_flame {
             FEWEST_BAR_ROWS
         } else if self.prefers_rows {
             available.height / 5
@@ -98,6 +100,8 @@ impl PaneContents {
             rows - rows / 4
         } else if screen.height < SHORTEST_WITH_PANES {
             0
+        } else if self.is_flame {
+            (rows / 4).max(SHORTEST_DETAIL)
         } else if self.prefers_rows {
             (rows / 6).max(SHORTEST_DETAIL)
         } else {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::Cancellation;
 use crate::base::text::width;
-use crate::table::{Arrangement, Bookmark, Matcher, Outline, Query, RowId};
+use crate::table::{Arrangement, Bookmark, Flame, Matcher, Outline, Query, RowId};
 use crate::views::{Sheet, Subject};
 
 /// Widths are taken from this many rows, so that columns stay still while the table scrolls.
@@ -14,6 +14,8 @@ const CHILDREN_MEASURED: usize = 8;
 pub struct TableState {
     pub sheet: Arc<Sheet>,
     pub outline: Outline,
+    /// Given while the rows are drawn as a flame graph, which then moves the outline's cursor.
+    pub flame: Option<Flame>,
     /// By column. They only ever grow, as wider numbers come into view.
     pub widths: Vec<usize>,
     pub highlighter: Matcher,
@@ -34,6 +36,7 @@ impl TableState {
         let mut table = Self {
             sheet,
             outline,
+            flame: None,
             widths,
             highlighter,
         };
@@ -41,6 +44,46 @@ impl TableState {
             table.measure(row);
         }
         table
+    }
+
+    /// `None` if the rows have no weights. It belongs on a worker too.
+    pub fn as_flame(
+        sheet: Arc<Sheet>,
+        search: &str,
+        bookmark: Bookmark,
+        cancellation: Cancellation,
+    ) -> Option<Self> {
+        let (flame, outline) = Flame::new(sheet.rows.clone(), search, bookmark, cancellation)?;
+        Some(Self {
+            widths: vec![0; sheet.rows.columns().len()],
+            sheet,
+            outline,
+            flame: Some(flame),
+            highlighter: Matcher::new(search),
+        })
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        match &self.flame {
+            Some(flame) => flame.bookmark(&self.outline),
+            None => self.outline.bookmark(),
+        }
+    }
+
+    /// Puts the cursor at the end of the path.
+    pub fn reveal(&mut self, path: &[RowId]) {
+        match &mut self.flame {
+            Some(flame) => flame.reveal(&mut self.outline, path),
+            None => self.outline.reveal(path),
+        }
+    }
+
+    /// The path to the row that a search starts on. In a flame graph that is the heaviest match.
+    pub fn best_match(&self) -> Option<Vec<RowId>> {
+        match &self.flame {
+            Some(flame) => flame.marks.as_ref()?.path_to_heaviest(),
+            None => Some(self.outline.arrangement.matches.as_ref()?.best.clone()),
+        }
     }
 
     /// The first roots, and a few children of those that have few.

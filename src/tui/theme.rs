@@ -16,11 +16,14 @@ const SERIES_COLOURS: [Color; 6] = [
 /// What tells the parts of a stack apart without colour.
 const SERIES_FILLS: [&str; 6] = ["█", "▓", "▒", "░", "▚", "╳"];
 
+/// The terminal's background, which reverse video writes in, can be read on each of these.
+const FRAME_COLOURS: [Color; 4] = [Color::Yellow, Color::Green, Color::Cyan, Color::Magenta];
+
 /// Each glyph that the explorer draws, and what replaces it in ASCII.
 #[rustfmt::skip]
 const ASCII_GLYPHS: &[(char, char)] = &[
     // Lines and boxes
-    ('─', '-'), ('━', '='), ('│', '|'), ('┬', '+'), ('┴', '+'), ('├', '+'), ('┌', '+'), ('┐', '+'), ('└', '+'), ('┘', '+'),
+    ('─', '-'), ('━', '='), ('│', '|'), ('▏', '|'), ('┬', '+'), ('┴', '+'), ('├', '+'), ('┌', '+'), ('┐', '+'), ('└', '+'), ('┘', '+'),
     // Folds and marks
     ('▸', '+'), ('▾', '-'), ('↳', '`'), ('↻', '@'), ('▲', '^'), ('▼', 'v'), ('◆', '*'),
     // Arrows
@@ -62,6 +65,16 @@ impl Theme {
             Tone::Warning => plain.fg(Color::Yellow),
             Tone::Good => plain.fg(Color::Green),
             Tone::Series(index) => plain.fg(SERIES_COLOURS[index % SERIES_COLOURS.len()]),
+        }
+    }
+
+    /// For a frame of a flame graph. The colour only tells names apart, and the cursor's frame stays the brightest.
+    pub fn frame_fill(self, name_hash: u64) -> Style {
+        let filled = Style::new().reversed();
+        if self.has_colour {
+            filled.fg(FRAME_COLOURS[(name_hash % FRAME_COLOURS.len() as u64) as usize])
+        } else {
+            filled.dim()
         }
     }
 

@@ -28,14 +28,14 @@ pub(super) struct Branch {
 
 /// One occurrence of a row in the outline. A `RowId` would not do, since a graph shows one row in many places.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct BranchRow {
-    pub branch: BranchId,
-    pub index: usize,
+pub(in crate::table) struct BranchRow {
+    pub(super) branch: BranchId,
+    pub(super) index: usize,
 }
 
 /// On the screen.
-#[derive(Clone, Copy)]
-pub(super) enum WalkDirection {
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::table) enum WalkDirection {
     Up,
     Down,
 }
@@ -55,13 +55,13 @@ impl Branch {
 }
 
 impl BranchRow {
-    pub fn first_of(branch: BranchId) -> Self {
+    pub(super) fn first_of(branch: BranchId) -> Self {
         Self { branch, index: 0 }
     }
 }
 
 impl Outline {
-    pub(super) fn row(&self, at: BranchRow) -> RowId {
+    pub(in crate::table) fn row(&self, at: BranchRow) -> RowId {
         self.branches[at.branch].rows[at.index]
     }
 
@@ -70,11 +70,15 @@ impl Outline {
     }
 
     /// The row's parents, nearest first.
-    pub(super) fn ancestors(&self, at: BranchRow) -> impl Iterator<Item = BranchRow> {
+    pub(in crate::table) fn ancestors(&self, at: BranchRow) -> impl Iterator<Item = BranchRow> {
         std::iter::successors(self.parent(at), |&at| self.parent(at))
     }
 
-    pub(super) fn sibling(&self, at: BranchRow, direction: WalkDirection) -> Option<BranchRow> {
+    pub(in crate::table) fn sibling(
+        &self,
+        at: BranchRow,
+        direction: WalkDirection,
+    ) -> Option<BranchRow> {
         let index = match direction {
             WalkDirection::Up => at.index.checked_sub(1)?,
             WalkDirection::Down => at.index + 1,

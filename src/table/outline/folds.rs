@@ -97,6 +97,9 @@ impl Outline {
     }
 
     pub(super) fn expansion(&self, at: BranchRow) -> Expansion {
+        if self.is_unfolded {
+            return Expansion::initial(1);
+        }
         let inherited = self.branches[at.branch].inherited;
         if let Some(&chosen) = self.choices.by_path.get(&self.path_key(at))
             && chosen.choice_number > inherited.choice_number

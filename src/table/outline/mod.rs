@@ -16,15 +16,19 @@
 mod branches;
 mod cursor;
 mod folds;
+mod unfolded;
 
 use std::sync::Arc;
 
 pub use self::cursor::{Motion, VisibleRow};
 pub use self::folds::Fold;
 
-use self::branches::{Branch, BranchId, BranchRow, ROOT_BRANCH};
+pub(super) use self::branches::{BranchRow, WalkDirection};
+
+use self::branches::{Branch, BranchId, ROOT_BRANCH};
 use self::cursor::ScrollState;
 use self::folds::FoldChoices;
+use super::flame::FlameViewport;
 use super::{Arrangement, RowId};
 
 /// Invariants:
@@ -36,6 +40,8 @@ pub struct Outline {
     pub arrangement: Arc<Arrangement>,
     branches: Vec<Branch>,
     choices: FoldChoices,
+    /// Every row is open, whatever the choices say.
+    is_unfolded: bool,
     cursor: BranchRow,
     scroll: ScrollState,
     /// A row whose children must be prepared before it can show them.
@@ -49,6 +55,7 @@ pub struct Bookmark {
     /// From a root down to the cursor.
     path: Vec<SoughtRow>,
     scroll: ScrollState,
+    pub(super) flame_viewport: FlameViewport,
 }
 
 /// A row to look for among its siblings.
@@ -62,8 +69,14 @@ struct SoughtRow {
 impl Outline {
     /// May sort long lists, so it belongs on a worker.
     pub fn new(arrangement: Arc<Arrangement>, open_levels: u32, bookmark: Bookmark) -> Self {
+        Self::build(arrangement, Some(open_levels), bookmark)
+    }
+
+    /// Without `open_levels`, every row is open for good.
+    fn build(arrangement: Arc<Arrangement>, open_levels: Option<u32>, bookmark: Bookmark) -> Self {
         let mut outline = Self {
-            branches: vec![Branch::of_roots(&arrangement, open_levels)],
+            branches: vec![Branch::of_roots(&arrangement, open_levels.unwrap_or(0))],
+            is_unfolded: open_levels.is_none(),
             arrangement,
             choices: bookmark.choices,
             cursor: BranchRow::first_of(ROOT_BRANCH),
@@ -85,6 +98,7 @@ impl Outline {
             choices: self.choices.clone(),
             path,
             scroll: self.scroll,
+            flame_viewport: FlameViewport::default(),
         }
     }
 

@@ -1,8 +1,9 @@
 //! What each key does.
 
 use super::{App, Effect, Pane, Popup};
+use crate::report::OutputFormat;
 use crate::source::Location;
-use crate::table::{Motion, Sort, Structure};
+use crate::table::{Flame, Motion, Sort, Structure};
 use crate::tui::jobs::{CursorTarget, Job};
 use crate::tui::keymap::Action;
 use crate::tui::time_cursor::TimeCursor;
@@ -30,10 +31,16 @@ impl App {
             }
             Action::Help => self.popup = Some(Popup::Help { scroll: 0 }),
             Action::Clear => self.clear(),
+            Action::ToggleFlame => self.toggle_flame(),
+            Action::Invert => self.invert(),
+            Action::NextSort | Action::ReverseSort if self.flame().is_some() => {
+                self.say("a flame graph puts the heaviest first; f shows the table")
+            }
             Action::NextSort => self.sort_by_next_column(),
             Action::ReverseSort => self.reverse_sort(),
             Action::NextGrouping => self.next_grouping(),
             Action::Step(step) => self.step(step),
+            Action::Zoom(step) if self.flame().is_some() => self.zoom_flame(step),
             Action::Zoom(step) => self.zoom(step),
             Action::SelectRange => self.change_time(TimeCursor::toggle_selection),
             Action::MarkCollection => self.toggle_collection_mark(),
@@ -70,6 +77,11 @@ impl App {
         match action {
             Action::Follow => self.link().is_some(),
             Action::Back => self.can_go_back() && (page.focus.is_some() || page.view.is_drill_down),
+            Action::ToggleFlame => self.can_open_flame() || self.is_in_flame(),
+            Action::Invert => self.is_in_flame() && page.view.inverse().is_some(),
+            Action::Zoom(_) => self.is_in_flame(),
+            Action::Move(Motion::NextMark) if self.is_in_flame() => !page.query.filter.is_empty(),
+            Action::Move(_) | Action::NextSort if self.is_in_flame() => false,
             Action::Move(Motion::In) => table
                 .outline
                 .selected()
@@ -80,6 +92,7 @@ impl App {
             Action::Move(Motion::NextMark) => table.sheet.has_marks,
             Action::Clear => {
                 !page.query.filter.is_empty()
+                    || self.can_zoom_flame_out()
                     || page.time.range.is_some()
                     || self.is_comparing_collections()
             }
@@ -128,6 +141,9 @@ impl App {
     fn move_cursor(&mut self, motion: Motion) {
         if self.pane == Pane::Detail {
             return self.scroll_detail(motion);
+        }
+        if self.is_in_flame() {
+            return self.change_flame(|flame, outline| flame.apply(outline, motion));
         }
         let Some(table) = self.focused_mut() else {
             return;
@@ -206,10 +222,15 @@ impl App {
         let Some(shown) = self.shown() else {
             return self.say("there is no table to export");
         };
+        let format = match shown.table.flame {
+            Some(_) => OutputFormat::Folded,
+            None => OutputFormat::Csv,
+        };
         let job = Job::Export(
             shown.view,
             shown.context.clone().for_report(),
             self.page.query.clone(),
+            format,
         );
         self.run(job);
     }
@@ -220,12 +241,16 @@ impl App {
             self.pane = Pane::Table;
         } else if !self.page.query.filter.is_empty() {
             self.set_filter("");
+        } else if self.can_zoom_flame_out() {
+            self.change_flame(Flame::reset_zoom);
         } else if self.page.time.range.is_some() {
             self.page.time.clear();
             self.rebuild_in_place();
         } else if self.is_comparing_collections() {
             self.settings.marked_collection = None;
             self.rebuild_in_place();
+        } else if self.flame().is_some() {
+            self.leave_flame();
         } else if self.page.focus.is_some() && self.can_go_back() {
             self.go_back();
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod charts;
+mod flames;
 mod keys;
 mod loading;
 mod mouse;

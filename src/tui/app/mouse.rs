@@ -23,9 +23,13 @@ impl App {
         };
         self.pane = self.pane_at(at);
         let chart = self.geometry.panes.chart;
+        let rows = self.geometry.rows;
         match action {
             Some(action) => self.act(action),
             None if chart.contains(at) => self.pick_in_chart(usize::from(at.x - chart.x)),
+            None if rows.contains(at) => self.change_flame(|flame, outline| {
+                flame.pick(outline, (at.x - rows.x).into(), (at.y - rows.y).into());
+            }),
             None => {}
         }
     }
@@ -49,7 +53,7 @@ impl App {
                 geometry.tab_ends.partition_point(|&end| end <= at.x),
             ));
         }
-        if !geometry.rows.contains(at) {
+        if !geometry.rows.contains(at) || self.flame().is_some() {
             return None;
         }
         Some(Action::Move(

@@ -12,10 +12,20 @@ use crate::views::{Link, SCREENS, Screen, Settings, Subject, View, catalogue};
 
 const HISTORY_KEPT: usize = 200;
 
+/// How a page draws its rows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PageForm {
+    Table,
+    Flame,
+    /// It stands in for the flame graph of the flat table that the user came from.
+    FlameOfPrevious,
+}
+
 /// One table as the user has set it up.
 #[derive(Clone)]
 pub struct Page {
     pub view: &'static View,
+    pub form: PageForm,
     pub focus: Option<Subject>,
     /// How often the user has asked for the next grouping.
     pub grouping: usize,
@@ -27,10 +37,21 @@ pub struct Page {
     pub(super) bookmark: Option<Bookmark>,
 }
 
+impl PageForm {
+    /// For a page that is reached in another way than from its flat table.
+    fn on_its_own(self) -> Self {
+        match self {
+            Self::Table => Self::Table,
+            Self::Flame | Self::FlameOfPrevious => Self::Flame,
+        }
+    }
+}
+
 impl Page {
     pub(super) fn new(view: &'static View, range: Option<TimeRange>) -> Self {
         Self {
             view,
+            form: PageForm::Table,
             focus: None,
             grouping: 0,
             query: Query::default(),
@@ -56,7 +77,7 @@ struct TableMatch {
 
 impl App {
     /// Whether the table has data, and can be opened without a link.
-    fn is_available(&self, view: &View) -> bool {
+    pub(super) fn is_available(&self, view: &View) -> bool {
         !view.is_drill_down
             && self
                 .analysis
@@ -138,7 +159,7 @@ impl App {
     }
 
     /// The file that this table shows with the user's present choices.
-    fn file_for(&self, view: &View) -> Option<Arc<File>> {
+    pub(super) fn file_for(&self, view: &View) -> Option<Arc<File>> {
         self.context()?.file_with(view.needs).cloned()
     }
 
@@ -150,11 +171,14 @@ impl App {
             ..self.page.clone()
         };
         self.parked.retain(|page| page.screen() != left.screen());
-        self.parked.push(left.clone());
+        self.parked.push(Page {
+            form: left.form.on_its_own(),
+            ..left.clone()
+        });
         left
     }
 
-    fn turn_to(&mut self, mut page: Page, reveal: Option<Subject>) {
+    pub(super) fn turn_to(&mut self, mut page: Page, reveal: Option<Subject>) {
         if let Some(file) = &page.file {
             self.settings.choose_file(file);
         }
@@ -175,7 +199,7 @@ impl App {
         self.history.push(left);
     }
 
-    fn visit(&mut self, page: Page) {
+    pub(super) fn visit(&mut self, page: Page) {
         self.remember_page();
         self.turn_to(page, None);
     }
@@ -246,6 +270,7 @@ impl App {
             return self.say("this screen has no other isolate");
         };
         let page = Page {
+            form: self.page.form.on_its_own(),
             grouping: self.page.grouping,
             ..self.new_page(self.page_without_focus())
         };

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::navigation::PageForm;
 use super::{App, Pane};
 use crate::base::Cancellation;
 use crate::table::{Bookmark, RowId};
@@ -107,6 +108,7 @@ impl App {
             context,
             sheet,
             query: self.page.query.clone(),
+            is_flame: self.page.form != PageForm::Table,
             cursor,
         };
         self.run(Job::Show(number, request));
@@ -114,7 +116,7 @@ impl App {
 
     pub(super) fn bookmark(&self) -> Bookmark {
         match self.shown() {
-            Some(shown) if shown.view == self.page.view => shown.table.outline.bookmark(),
+            Some(shown) if shown.view == self.page.view => shown.table.bookmark(),
             _ => Bookmark::default(),
         }
     }

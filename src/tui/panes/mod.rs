@@ -3,6 +3,7 @@
 mod bars;
 mod collections;
 mod detail;
+mod flame;
 mod loading;
 mod pen;
 mod popups;
@@ -63,13 +64,12 @@ fn draw_table_pane(canvas: &mut Canvas, area: Rect, app: &mut App) {
     let is_focused = app.pane == Pane::Table;
     match &mut app.shown {
         Some(Ok(shown)) => {
-            table::draw_main(
-                canvas,
-                body,
-                &mut shown.table,
-                is_focused,
-                &mut app.geometry,
-            );
+            let table = &mut shown.table;
+            let geometry = &mut app.geometry;
+            match &mut table.flame {
+                Some(flame) => flame::draw(canvas, body, flame, &mut table.outline, geometry),
+                None => table::draw_main(canvas, body, table, is_focused, geometry),
+            }
         }
         Some(Err(message)) => canvas.notice(body, message, Tone::Warning),
         None => {}
@@ -93,6 +93,7 @@ fn pane_contents(app: &App) -> PaneContents {
         has_detail: app.geometry.has_detail,
         is_detail_focused: app.pane != Pane::Table,
         prefers_rows: table.sheet.prefers_rows,
+        is_flame: table.flame.is_some(),
         most_table_rows: has_fixed_rows.then_some(row_count),
     }
 }

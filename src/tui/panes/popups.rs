@@ -20,10 +20,11 @@ const HELP_COLUMN_CELLS: u16 = 39;
 /// Fits `Backspace`. A longer list of keys pushes its description to the right.
 const HELP_KEYS_CELLS: usize = 9;
 /// Below the keys.
-const HELP_LEGEND: [&str; 3] = [
+const HELP_LEGEND: [&str; 4] = [
     "",
     " Maps: +name added  ⊡ to dictionary  ⊛ back to fast  ∥ copied  ⊙ prototype",
     " Trees: ▸ closed  ▾ open  ↳ only child  ↻ cycle",
+    " Flame: j k child, parent  h l sideways  J K scroll  n N matches  Esc out",
 ];
 /// Fixed, so that the box keeps still while the list shrinks.
 const JUMP_SIZE: Size = Size::new(100, 20);

@@ -22,7 +22,7 @@ use super::theme::Theme;
 use super::{Options, panes};
 use crate::base::text::width;
 use crate::load::Loaded;
-use crate::report::{OutputFormat, Report};
+use crate::report::Report;
 use crate::table::Arrangement;
 use crate::testing::{DEMO, load};
 use crate::views::{Analysis, Succession, catalogue};
@@ -32,7 +32,7 @@ struct Session {
     /// What the next load gives.
     on_disk: Arc<Analysis>,
     buffer: Buffer,
-    /// The effects that would have reached the outside world. An export is its CSV.
+    /// The effects that would have reached the outside world. An export is its text.
     outside: Vec<String>,
 }
 
@@ -118,17 +118,17 @@ impl Session {
 
     fn run(&mut self, job: Job) {
         const ROWS_EXPORTED: usize = 10;
-        let Job::Export(view, context, query) = job else {
+        let Job::Export(view, context, query, format) = job else {
             return self.app.update(Event::Finished(job.run()));
         };
-        let mut csv = Vec::new();
+        let mut exported = Vec::new();
         if let Ok(rows) = view.report(&context) {
             let arrangement = Arrangement::new(rows, query);
             Report::new(&arrangement, ROWS_EXPORTED)
-                .write(OutputFormat::Csv, &mut csv)
+                .write(format, &mut exported)
                 .unwrap();
         }
-        self.outside.push(String::from_utf8(csv).unwrap());
+        self.outside.push(String::from_utf8(exported).unwrap());
     }
 
     fn send(&mut self, key: char) {

@@ -105,6 +105,10 @@ fn with_columns(table: FunctionTable, all_ticks: u64, leading: LeadingTicks) -> 
         .titled("Total")
         .measure()
         .sorted_if(leading == LeadingTicks::Total);
+    let total = match leading {
+        LeadingTicks::Own => total,
+        LeadingTicks::Total => total.weight(),
+    };
     table
         .column(Column::text("function").identity(), |profile, calls| {
             profile.functions[calls.function].label().into()

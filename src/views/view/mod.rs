@@ -2,6 +2,7 @@
 
 mod build;
 mod choices;
+mod flames;
 
 use std::sync::Arc;
 

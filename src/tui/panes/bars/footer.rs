@@ -84,16 +84,9 @@ fn crumbs(app: &App) -> String {
 /// The selected row's parents from the top down, then its place among its siblings.
 fn table_crumbs(table: &TableState) -> Vec<String> {
     let rows = &table.sheet.rows;
-    let columns = rows.columns();
-    let name_column = columns
-        .iter()
-        .position(|column| column.is_on_screen())
-        .unwrap_or(0);
     let mut crumbs = Vec::new();
     for parent in table.outline.lineage().skip(1).take(MOST_PARENT_CRUMBS) {
-        let cell = rows.cell(parent, name_column);
-        let name = columns[name_column].show(&cell);
-        crumbs.push(clip(&name, WIDEST_CRUMB).into_owned());
+        crumbs.push(clip(&rows.name(parent), WIDEST_CRUMB).into_owned());
     }
     crumbs.reverse();
     let (place, siblings) = table.outline.rank();
@@ -106,7 +99,7 @@ fn hints(app: &App, room: usize) -> Vec<Span> {
     let mut hints: Vec<_> = BINDINGS
         .iter()
         .filter(|binding| app.is_useful(binding.first_action()))
-        .filter_map(hint)
+        .filter_map(|binding| hint(app, binding))
         .collect();
     while spans_width(hints.as_flattened()) > room && !hints.is_empty() {
         // The last hint is for the help, which stays longest.
@@ -117,10 +110,15 @@ fn hints(app: &App, room: usize) -> Vec<Span> {
 }
 
 /// The key, and the word for what it does.
-fn hint(binding: &Binding) -> Option<[Span; 2]> {
-    let word = binding.hint?;
+fn hint(app: &App, binding: &Binding) -> Option<[Span; 2]> {
+    let word = match binding.first_action() {
+        Action::ToggleFlame if app.flame().is_some() => "table",
+        Action::Table(_) if app.flame().is_some() => "next table",
+        _ => binding.hint?,
+    };
     let keys = match binding.first_action() {
         Action::Step(1) => "[ ]".to_owned(),
+        Action::Zoom(1) => "+ -".to_owned(),
         _ => binding.key_names().swap_remove(0),
     };
     Some([(keys, Tone::Strong), (format!(" {word}  "), Tone::Dim)])

@@ -5,8 +5,8 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 
 use crate::base::text::{clip, width};
-use crate::base::units::count;
-use crate::table::Tone;
+use crate::base::units::{count, percent, share};
+use crate::table::{Flame, Outline, Tone};
 use crate::tui::app::App;
 use crate::tui::panes::pen::Canvas;
 use crate::views::detail::Span;
@@ -84,9 +84,13 @@ fn remarks(app: &App) -> Vec<String> {
         let search = clip(&arrangement.query.filter, WIDEST_SEARCH);
         remarks.push(format!("/{search} matches {}", count(matches.count())));
     }
+    if let Some(flame) = &table.flame {
+        remarks.extend(flame_remarks(flame, &table.outline));
+    }
     remarks.extend_from_slice(&table.sheet.notes);
     // A sorted column that is on the screen has an arrow instead.
     if let Some(sort) = &arrangement.query.sort
+        && table.flame.is_none()
         && let Some(order) = arrangement.order
         && !app.geometry.columns.contains(&order.column)
     {
@@ -95,6 +99,24 @@ fn remarks(app: &App) -> Vec<String> {
     if table.sheet.hidden > 0 {
         let scope = app.settings.scope.name();
         remarks.push(format!("scope {scope} hides {}", count(table.sheet.hidden)));
+    }
+    remarks
+}
+
+/// Shares are of the whole graph, whatever the zoom.
+fn flame_remarks(flame: &Flame, outline: &Outline) -> Vec<String> {
+    let of_all = |weight| percent(share(weight, flame.total_weight).unwrap_or(0.0));
+    let mut remarks = Vec::new();
+    if let Some(marks) = &flame.marks {
+        let search = clip(&marks.search, WIDEST_SEARCH);
+        let matches = count(marks.count());
+        remarks.push(format!(
+            "/{search} matches {matches}: {}",
+            of_all(marks.weight)
+        ));
+    }
+    if flame.is_zoomed() {
+        remarks.push(format!("zoomed to {}", of_all(flame.shown_weight(outline))));
     }
     remarks
 }

@@ -82,3 +82,45 @@ fn a_column_added_later_and_its_delta_follow_all_released_columns() {
         .unwrap();
     assert_eq!(out, b"name,old,old_delta,change,depth,new,new_delta\n");
 }
+
+fn folded(filter: &str, limit: usize) -> String {
+    let calls = [
+        (None, ("main", 10_u64)),
+        (Some(0), ("a;b\nc", 3)),
+        (Some(0), ("walk", 7)),
+        (Some(2), ("", 2)),
+        (Some(2), ("walk", 1)),
+    ];
+    let table = List::<_, _, ()>::tree((), calls)
+        .column(Column::text("name"), |(), row| row.0.into())
+        .column(Column::count("total").weight(), |(), row| row.1.into());
+    let query = Query {
+        filter: filter.to_owned(),
+        sort: None,
+    };
+    let mut out = Vec::new();
+    Report::new(&Arrangement::new(Arc::new(table), query), limit)
+        .write(OutputFormat::Folded, &mut out)
+        .unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn a_folded_stack_has_its_own_weight_and_no_separator_in_a_name() {
+    let expected = [
+        r"main;a:b\nc 3",
+        "main;walk 4",
+        "main;walk;(unnamed) 2",
+        "main;walk;walk 1",
+    ];
+    assert_eq!(folded("", usize::MAX).lines().collect::<Vec<_>>(), expected);
+    assert_eq!(folded("", 2).lines().collect::<Vec<_>>(), expected[..2]);
+}
+
+#[test]
+fn a_search_keeps_the_folded_stacks_that_pass_through_a_match() {
+    assert_eq!(
+        folded("walk", usize::MAX),
+        "main;walk 4\nmain;walk;(unnamed) 2\nmain;walk;walk 1\n"
+    );
+}

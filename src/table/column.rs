@@ -235,6 +235,7 @@ impl Column {
     }
 
     /// For a new column of a released table. The explorer shows it where it is declared.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no table has such a column"))]
     pub fn added_later(self) -> Self {
         Self {
             is_added_later: true,

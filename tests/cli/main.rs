@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod findings;
+mod folded;
 mod record;
 mod reports;
 

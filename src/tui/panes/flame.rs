@@ -114,14 +114,17 @@ fn draw_summary(canvas: &mut Canvas, area: Rect, flame: &mut Flame, outline: &mu
     pen.write_at_end(arrows, Tone::Dim);
 }
 
-/// The row's weight and its share of the whole, then the table's other main cells. Each is a title and a value.
+/// The row's weight and its share of the whole graph, then the table's other main cells. Each is a title and a value.
 fn figures(flame: &Flame, rows: &dyn Rows, row: RowId) -> Vec<[Span; 2]> {
     let titled = |title: &str, value| [(format!("  {title} "), Tone::Dim), (value, Tone::Plain)];
     let weight_column = flame.weights.column();
     let weight = flame.weights.of(row);
     let amount = weight_column.notation.show(weight.into());
     let of_all = percent(share(weight, flame.total_weight).unwrap_or(0.0));
-    let mut figures = vec![titled(&weight_column.title, format!("{amount} ({of_all})"))];
+    let mut figures = vec![titled(
+        &weight_column.title,
+        format!("{amount} ({of_all} of graph)"),
+    )];
     for (index, column) in rows.columns().iter().enumerate() {
         let is_told_already =
             index == rows.name_column() || column.is_weight || column.key == "share";

@@ -1,6 +1,7 @@
 //! Keys replayed against the app, with its jobs run on the spot.
 
 mod choices;
+mod flames;
 mod manual;
 mod navigation;
 mod owners;

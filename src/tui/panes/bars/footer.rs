@@ -68,13 +68,13 @@ fn message(app: &App) -> Option<Span> {
     Some((format!("{change}; r reloads"), Tone::Warning))
 }
 
-/// The detail's own crumbs, or else the table's.
+/// The detail's own crumbs, or else the table's. A flame graph shows the parents itself.
 fn crumbs(app: &App) -> String {
     let Some(shown) = app.shown() else {
         return String::new();
     };
     let detail_crumbs = &app.described.detail.crumbs;
-    if detail_crumbs.is_empty() {
+    if detail_crumbs.is_empty() && shown.table.flame.is_none() {
         table_crumbs(&shown.table).join(" › ")
     } else {
         detail_crumbs.join(" › ")

@@ -109,11 +109,14 @@ fn flame_remarks(flame: &Flame, outline: &Outline) -> Vec<String> {
     let mut remarks = Vec::new();
     if let Some(marks) = &flame.marks {
         let search = clip(&marks.search, WIDEST_SEARCH);
-        let matches = count(marks.count());
-        remarks.push(format!(
-            "/{search} matches {matches}: {}",
-            of_all(marks.weight)
-        ));
+        remarks.push(match marks.count() {
+            0 => format!("/{search} matches 0"),
+            matches => format!(
+                "/{search} matches {} ({})",
+                count(matches),
+                of_all(marks.weight)
+            ),
+        });
     }
     if flame.is_zoomed() {
         remarks.push(format!("zoomed to {}", of_all(flame.shown_weight(outline))));

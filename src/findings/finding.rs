@@ -51,11 +51,15 @@ pub struct Finding {
     /// The figures behind it, in one line.
     pub evidence: String,
     pub fix: &'static str,
+    /// What the fix would change, in one sentence that promises no speed-up.
+    pub improves: String,
     pub related: Vec<RelatedLine>,
     pub sites: Vec<OwnedSite>,
     pub maps: Vec<OwnedMap>,
     /// Measures spread, not time.
     pub score: f64,
+    /// Its records stop early in the log.
+    pub is_start_up: bool,
 }
 
 /// Another line that plays a part.

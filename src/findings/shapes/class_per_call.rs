@@ -1,17 +1,15 @@
 //! A class that is declared inside a function, so that every call makes a new class with new shapes.
 
+use super::constructors::Constructors;
+use super::improvement::{CACHE_CAPACITY, Improvement};
 use super::survey::Survey;
 use super::{damped, judge_each};
-use crate::base::{HashMap, distinct, group_in_order};
+use crate::base::{distinct, group_in_order};
 use crate::findings::{Finding, FindingKind};
 use crate::profile::FunctionId;
-use crate::source::Origin;
-use crate::v8log::{MapEdgeKind, MapId, SiteId};
+use crate::v8log::{MapId, SiteId};
 
-/// One more than an inline cache holds.
-const FEWEST_ROOTS: usize = 5;
-
-type FunctionsByName<'a> = HashMap<&'a str, Vec<FunctionId>>;
+const FEWEST_ROOTS: usize = CACHE_CAPACITY + 1;
 
 /// A site that saw several copies of one class.
 struct Copies {
@@ -20,27 +18,20 @@ struct Copies {
 }
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
-    let own = survey
-        .log
-        .functions
-        .entries()
-        .filter(|(_, function)| function.origin() != Origin::Runtime);
-    let named = own.map(|(id, function)| (&*function.name, id));
-    let by_name: FunctionsByName = group_in_order(named).into_iter().collect();
-
+    let constructors = Constructors::new(survey);
     let mut sightings = Vec::new();
-    for site in &survey.mixed {
+    for site in survey.mixed_sites() {
         let roots = distinct(
             site.shapes
                 .iter()
-                .map(|shape| survey.log.maps.root(shape.map)),
+                .map(|shape| survey.log().maps.root(shape.map)),
         );
         if roots.len() < FEWEST_ROOTS {
             continue;
         }
         let classes = roots
             .into_iter()
-            .filter_map(|root| Some((constructor(survey, &by_name, root)?, root)));
+            .filter_map(|root| Some((constructors.own(root)?, root)));
         for (class, roots) in group_in_order(classes) {
             if roots.len() >= FEWEST_ROOTS {
                 sightings.push((
@@ -54,39 +45,31 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
         }
     }
     judge_each(sightings, |&class, sightings| {
-        judge(survey, class, sightings)
+        judge(survey, &constructors, class, sightings)
     })
 }
 
-fn constructor(survey: &Survey, by_name: &FunctionsByName, root: MapId) -> Option<FunctionId> {
-    let log = survey.log;
-    let edge = log
-        .maps
-        .edge(root)
-        .filter(|edge| edge.kind == MapEdgeKind::InitialMap)?;
-    let name = &log.strings[edge.name];
-    // The details of a subclass's map name the base class, so the address only counts if the names agree.
-    if let Some(constructor) = &survey.details(root).constructor
-        && let Some(function) = log.function_at_address(constructor.function_address)
-        && *log.functions[function].name == *name
-    {
-        return Some(function);
-    }
-    match by_name.get(name)?[..] {
-        [only] if !name.is_empty() => Some(only),
-        _ => None,
-    }
-}
-
-fn judge(survey: &Survey, constructor: FunctionId, sightings: &[Copies]) -> Option<Finding> {
+fn judge(
+    survey: &Survey,
+    constructors: &Constructors,
+    constructor: FunctionId,
+    sightings: &[Copies],
+) -> Option<Finding> {
     let declaration = survey.blame_for_function(constructor)?;
-    let class = survey.log.functions[constructor].label();
+    let class = survey.log().functions[constructor].label();
     let sites: Vec<_> = sightings.iter().map(|copies| copies.site).collect();
     let roots = distinct(
         sightings
             .iter()
             .flat_map(|copies| copies.roots.iter().copied()),
     );
+    let forest = &survey.log().maps;
+    let improvement = Improvement::of(survey, &sites, |map| {
+        if constructors.own(forest.root(map)) != Some(constructor) {
+            return None;
+        }
+        Some(survey.shape(map)?.names.clone())
+    });
     Some(Finding {
         subject: class.to_owned(),
         title: format!("class {class} is declared again on every call"),
@@ -100,7 +83,9 @@ fn judge(survey: &Survey, constructor: FunctionId, sightings: &[Copies]) -> Opti
             roots.len()
         ),
         fix: "Move the class out of the enclosing function.",
-        score: survey.score(&sites) + damped(roots.len()),
+        improves: improvement.sentence(),
+        score: improvement.score() + damped(roots.len()),
+        is_start_up: survey.sites_stop_early(&sites),
         ..survey.finding(FindingKind::ClassPerCall, &declaration, &sites, &roots)
     })
 }

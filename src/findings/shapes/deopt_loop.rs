@@ -7,13 +7,33 @@ use crate::base::text::list_some;
 use crate::base::{HashSet, distinct, group_in_order};
 use crate::findings::{Finding, FindingKind};
 use crate::profile::FunctionId;
-use crate::source::Origin;
+use crate::source::{Location, Origin};
 use crate::v8log::{Deopt, DeoptKind, Frame};
 
 /// Distinct code objects, not records: V8 14.6 logs the exit from one on-stack-replacement code again and again.
 const FEWEST_REPEATS: usize = 5;
 const SCORE_PER_REPEAT: f64 = 3.0;
 const FUNCTIONS_SHOWN: usize = 4;
+
+/// What the deopts of one loop have in common.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Failure<'a> {
+    function: FunctionId,
+    location: Location,
+    kind: &'a DeoptKind,
+    reason: &'a str,
+}
+
+impl<'a> Failure<'a> {
+    fn of(survey: &Survey, deopt: &'a Deopt) -> Option<Self> {
+        Some(Self {
+            function: survey.log().deoptimized_function(deopt)?,
+            location: deopt.innermost(),
+            kind: &deopt.kind,
+            reason: &deopt.reason,
+        })
+    }
+}
 
 struct DeoptLoop<'a> {
     function: FunctionId,
@@ -24,23 +44,29 @@ struct DeoptLoop<'a> {
 }
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
-    let mut counted = HashSet::new();
-    let mut faults = Vec::new();
-    for deopt in survey.log.deopts.iter().filter(|deopt| !is_routine(deopt)) {
-        let Some(function) = survey.log.deoptimized_function(deopt) else {
-            continue;
-        };
-        let cause = (function, deopt.innermost(), &deopt.kind, &deopt.reason);
-        if counted.insert((cause.clone(), deopt.code)) {
-            faults.push((cause, deopt));
+    let deopts = survey
+        .log()
+        .deopts
+        .iter()
+        .filter(|deopt| !is_routine(deopt));
+    let failures = deopts.filter_map(|deopt| Some((Failure::of(survey, deopt)?, deopt)));
+    let mut loops = Vec::new();
+    for (failure, deopts) in group_in_order(failures) {
+        let repeats = first_of_each_code(deopts);
+        if repeats.len() >= FEWEST_REPEATS {
+            loops.extend(blame(survey, failure.function, repeats));
         }
     }
-    let repeated = group_in_order(faults)
+    let by_place = loops
         .into_iter()
-        .filter(|(_, repeats)| repeats.len() >= FEWEST_REPEATS);
-    let loops = repeated.filter_map(|((function, ..), repeats)| blame(survey, function, repeats));
-    let by_place = loops.map(|found| (found.blamed.logged.clone(), found));
+        .map(|found| (found.blamed.logged.clone(), found));
     judge_each(by_place, |_, loops| judge(survey, loops))
+}
+
+fn first_of_each_code(mut deopts: Vec<&Deopt>) -> Vec<&Deopt> {
+    let mut seen = HashSet::new();
+    deopts.retain(|deopt| seen.insert(deopt.code));
+    deopts
 }
 
 fn is_routine(deopt: &Deopt) -> bool {
@@ -81,7 +107,7 @@ fn blame<'a>(
 
 fn judge(survey: &Survey, loops: &[DeoptLoop]) -> Option<Finding> {
     let first = loops.first()?;
-    let name_of = |function: FunctionId| survey.log.functions[function].label();
+    let name_of = |function: FunctionId| survey.log().functions[function].label();
     let functions = distinct(loops.iter().map(|found| found.function));
     let names = list_some(functions.iter().copied().map(name_of), FUNCTIONS_SHOWN);
     let repeats: usize = loops.iter().map(|found| found.repeats.len()).sum();
@@ -98,6 +124,7 @@ fn judge(survey: &Survey, loops: &[DeoptLoop]) -> Option<Finding> {
             &start,
         ))
     });
+    let deopts = loops.iter().flat_map(|found| &found.repeats);
     Some(Finding {
         title: format!("{names}: optimized and deoptimized again and again"),
         explanation: format!(
@@ -106,7 +133,11 @@ fn judge(survey: &Survey, loops: &[DeoptLoop]) -> Option<Finding> {
         evidence: format!("{repeats} compiled versions of {names} were dropped ({reason})"),
         fix: "Make the change once, before the hot code runs.",
         related: victims.collect(),
+        improves: format!(
+            "V8 could keep the optimized code of {names}, which it dropped {repeats} times."
+        ),
         score: SCORE_PER_REPEAT * repeats as f64,
+        is_start_up: survey.stops_early(deopts.map(|deopt| deopt.time)),
         ..survey.finding(FindingKind::DeoptLoop, &first.blamed, &[], &[])
     })
 }

@@ -2,7 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::object_as_map::OVERFLOW_REASON;
+use super::improvement::Improvement;
+use super::keyed_stores::OVERFLOW_REASON;
 use super::survey::Survey;
 use super::{damped, judge_each};
 use crate::base::units::plural;
@@ -20,7 +21,7 @@ type SitesByMap = HashMap<MapId, Vec<SiteId>>;
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
     let records: Vec<_> = survey
-        .log
+        .log()
         .normalizations
         .iter()
         .filter(|record| is_ordinary(survey, record))
@@ -49,21 +50,21 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 }
 
 fn is_ordinary(survey: &Survey, record: &Normalization) -> bool {
-    let log = survey.log;
+    let log = survey.log();
     !log.is_prototype_set_up(record) && log.frames[record.frame].origin() != Origin::Runtime
 }
 
 /// A record that has lost its line takes that of one like it or, failing that, its function's.
 fn blame(survey: &Survey, record: &Normalization, known_lines: &KnownLines) -> Option<Frame> {
-    let frame = &survey.log.frames[record.frame];
-    if !survey.log.has_lost_its_line(frame) {
+    let frame = &survey.log().frames[record.frame];
+    if !survey.log().has_lost_its_line(frame) {
         return survey.blame(record.frame).cloned();
     }
     if let Some(&known) = known_lines.get(&(record.reason, record.from)) {
         return Some(known.clone());
     }
     // Overflows belong to an object that is used as a map, and that needs the store's own line.
-    if &survey.log.strings[record.reason] == OVERFLOW_REASON {
+    if &survey.log().strings[record.reason] == OVERFLOW_REASON {
         return None;
     }
     survey.blame_for_function(frame.function?)
@@ -86,10 +87,13 @@ fn without_prototypes<'a>(
 }
 
 fn mixed_sites_by_map(survey: &Survey) -> SitesByMap {
-    let sightings = survey
-        .mixed
-        .iter()
-        .flat_map(|site| survey.log.sites.maps_at(site.id).map(|map| (map, site.id)));
+    let sightings = survey.mixed_sites().iter().flat_map(|site| {
+        survey
+            .log()
+            .sites
+            .maps_at(site.id)
+            .map(|map| (map, site.id))
+    });
     group_in_order(sightings).into_iter().collect()
 }
 
@@ -101,7 +105,7 @@ fn describe(
 ) -> Finding {
     let reasons = tally(records.iter().map(|record| record.reason));
     let commonest = reasons.iter().max_by_key(|(_, count)| *count);
-    let reason = commonest.map_or("", |&(reason, _)| &survey.log.strings[reason]);
+    let reason = commonest.map_or("", |&(reason, _)| &survey.log().strings[reason]);
     let (cause, fix) = cause_and_fix(reason);
     let class = records[0]
         .from
@@ -114,6 +118,13 @@ fn describe(
             .copied(),
     );
     sites.sort_unstable();
+    let fast_maps: HashMap<_, _> = records
+        .iter()
+        .filter_map(|record| Some((record.to?, record.from?)))
+        .collect();
+    let improvement = Improvement::of(survey, &sites, |map| {
+        Some(fast_maps.get(&map).copied().unwrap_or(map))
+    });
     Finding {
         title: format!(
             "{} turns each {class} into a dictionary",
@@ -129,7 +140,12 @@ fn describe(
         ),
         subject: class,
         fix,
-        score: survey.score(&sites) + damped(records.len()),
+        improves: format!(
+            "{} would stay out of dictionary mode.",
+            plural(records.len(), "object")
+        ),
+        score: improvement.score() + damped(records.len()),
+        is_start_up: survey.stops_early(records.iter().map(|record| record.time)),
         ..survey.finding(FindingKind::DictionaryMode, frame, &sites, &maps)
     }
 }

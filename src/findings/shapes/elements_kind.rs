@@ -1,7 +1,9 @@
 //! A function that reads arrays of several elements kinds.
 
+use super::improvement::Improvement;
 use super::judge_each;
-use super::survey::{MixedSite, Survey};
+use super::mixed_site::MixedSite;
+use super::survey::Survey;
 use super::wording::related;
 use crate::base::{HashSet, distinct};
 use crate::findings::{Finding, FindingKind};
@@ -31,7 +33,7 @@ impl ElementsKind {
     ];
 
     fn of_array(survey: &Survey, map: MapId) -> Option<Self> {
-        if survey.log.instance_type(map)? != "JS_ARRAY_TYPE" {
+        if survey.log().instance_type(map)? != "JS_ARRAY_TYPE" {
             return None;
         }
         let details = survey.details(map);
@@ -61,7 +63,7 @@ struct ArrayMiss {
 
 /// A site, and its first record for each kind of array.
 struct ArraySite<'a> {
-    site: &'a MixedSite<'a>,
+    site: &'a MixedSite,
     firsts: Vec<ArrayMiss>,
 }
 
@@ -73,7 +75,7 @@ struct KindChange<'a> {
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
     let changes = kind_changes(survey);
-    let sites = survey.mixed.iter().map(|site| ArraySite {
+    let sites = survey.mixed_sites().iter().map(|site| ArraySite {
         site,
         firsts: first_of_each_kind(survey, site),
     });
@@ -83,7 +85,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 }
 
 fn array_miss(survey: &Survey, order: u32) -> Option<ArrayMiss> {
-    let map = survey.log.sites.misses[order as usize].map?;
+    let map = survey.log().sites.misses[order as usize].map?;
     Some(ArrayMiss {
         order,
         map,
@@ -92,7 +94,7 @@ fn array_miss(survey: &Survey, order: u32) -> Option<ArrayMiss> {
 }
 
 fn first_of_each_kind(survey: &Survey, site: &MixedSite) -> Vec<ArrayMiss> {
-    let sites = &survey.log.sites;
+    let sites = &survey.log().sites;
     let with_feedback = sites
         .miss_indices(site.id)
         .iter()
@@ -105,11 +107,11 @@ fn first_of_each_kind(survey: &Survey, site: &MixedSite) -> Vec<ArrayMiss> {
 }
 
 /// No `map` record shows such a change. Its trace is a store that turns polymorphic on a map that it knew already.
-fn kind_changes<'a>(survey: &Survey<'a>) -> Vec<KindChange<'a>> {
-    let sites = &survey.log.sites;
+fn kind_changes<'a>(survey: &'a Survey) -> Vec<KindChange<'a>> {
+    let sites = &survey.log().sites;
     let mut changes = Vec::new();
     for store in survey
-        .mixed
+        .mixed_sites()
         .iter()
         .filter(|site| site.kind == IcKind::KeyedStore)
     {
@@ -124,7 +126,7 @@ fn kind_changes<'a>(survey: &Survey<'a>) -> Vec<KindChange<'a>> {
                 && let Some(miss) = array_miss(survey, order)
             {
                 changes.push(KindChange {
-                    frame: store.frame,
+                    frame: &store.frame,
                     miss,
                 });
             }
@@ -142,25 +144,37 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
     if kinds.len() < FEWEST_KINDS {
         return None;
     }
-    let reader = read.site.frame;
+    let reader = &read.site.frame;
     let last_new_kind = read.firsts.last()?.order;
     let mut stores: Vec<_> = changes
         .iter()
         .filter(|change| kinds.contains(&change.miss.kind))
         .collect();
+    let is_in_reader = |store: &KindChange| store.frame.function == reader.function;
     stores.sort_by_key(|store| {
-        let is_elsewhere = store.frame.logged.script != reader.logged.script;
-        (is_elsewhere, store.miss.order.abs_diff(last_new_kind))
+        let is_in_other_script = store.frame.logged.script != reader.logged.script;
+        (
+            !is_in_reader(store),
+            is_in_other_script,
+            store.miss.order.abs_diff(last_new_kind),
+        )
     });
+    // All arrays of a realm share their maps, so nothing ties a store elsewhere to the arrays that are read here.
     let (blamed, verdict) = match stores.first() {
-        Some(store) => (store.frame, "This store is the likeliest cause."),
+        Some(store) if is_in_reader(store) => (store.frame, "This store is the likeliest cause."),
+        Some(_) => (
+            reader,
+            "The log does not show where these arrays are filled, so the stores listed are guesses.",
+        ),
         None => (reader, "The log shows no store that changes a kind."),
     };
 
     let mut lines = vec![related("reads the arrays", reader)];
     for store in stores.iter().take(STORES_SHOWN) {
+        let doubt = if is_in_reader(store) { "" } else { "a guess: " };
+        let kind = store.miss.kind.name();
         lines.push(related(
-            format!("changes a {} array", store.miss.kind.name()),
+            format!("{doubt}changes a {kind} array"),
             store.frame,
         ));
     }
@@ -171,6 +185,9 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
         .map(|array_site| array_site.site.id)
         .collect();
     let maps = distinct(read.firsts.iter().map(|miss| miss.map));
+    let improvement = Improvement::of(survey, &sites, |map| {
+        ElementsKind::of_array(survey, map).map(|_| kinds[0])
+    });
     Some(Finding {
         subject: "Array".to_owned(),
         title: format!("{function} reads {} kinds of array", kinds.len()),
@@ -186,6 +203,9 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
         ),
         fix: "Keep one type of value in the arrays and leave no holes, or use a typed array.",
         related: lines,
+        improves: improvement.sentence(),
+        score: improvement.score(),
+        is_start_up: survey.sites_stop_early(&sites),
         ..survey.finding(FindingKind::ElementsKind, blamed, &sites, &maps)
     })
 }

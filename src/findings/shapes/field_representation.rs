@@ -3,9 +3,10 @@
 use super::survey::Survey;
 use super::wording::related;
 use super::{damped, judge_each};
+use crate::base::units::plural;
 use crate::base::{HashMap, distinct, group_in_order};
 use crate::findings::{Finding, FindingKind};
-use crate::v8log::{Deprecation, FieldChange, Frame, SiteId};
+use crate::v8log::{Deprecation, FieldChange, Frame, Representation, SiteId};
 
 /// With fewer, the change came before the objects were really used.
 const FEWEST_SITES: usize = 3;
@@ -21,9 +22,9 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
     let stores = sites_by_deprecation(survey)
         .into_iter()
         .filter_map(|(index, sites)| {
-            let deprecation = &survey.log.deprecations[index];
+            let deprecation = &survey.log().deprecations[index];
             let frame = survey.blame(deprecation.frame)?;
-            let change = survey.checked(survey.log.field_change(deprecation))?;
+            let change = survey.checked(survey.log().field_change(deprecation))?;
             let cause = (
                 &frame.logged,
                 survey.class_of(change.first_added),
@@ -44,7 +45,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 
 /// The index of each deprecation, with the sites that had seen one of its maps by then.
 fn sites_by_deprecation(survey: &Survey) -> Vec<(usize, Vec<SiteId>)> {
-    let log = survey.log;
+    let log = survey.log();
     let mut deprecated_by = HashMap::new();
     for (index, deprecation) in log.deprecations.iter().enumerate() {
         if survey.blame(deprecation.frame).is_some() {
@@ -64,6 +65,16 @@ fn sites_by_deprecation(survey: &Survey) -> Vec<(usize, Vec<SiteId>)> {
     group_in_order(sightings)
 }
 
+/// A literal's field is logged as `none` until its first store, which changes it in place and leaves no record. Only a
+/// small integer then widens to a double.
+fn old_representation(change: &FieldChange) -> &'static str {
+    match (change.from, change.to) {
+        (Representation::NoneYet, Representation::Double) => Representation::Smi.name(),
+        (Representation::NoneYet, _) => "a narrower kind",
+        (logged, _) => logged.name(),
+    }
+}
+
 fn judge(survey: &Survey, class: &str, stores: &[ChangingStore]) -> Option<Finding> {
     let sites = distinct(stores.iter().flat_map(|store| store.sites.iter().copied()));
     if sites.len() < FEWEST_SITES {
@@ -71,7 +82,7 @@ fn judge(survey: &Survey, class: &str, stores: &[ChangingStore]) -> Option<Findi
     }
     let ChangingStore { frame, change, .. } = stores.first()?;
     let field = survey.name(change.field);
-    let from = change.from.name();
+    let from = old_representation(change);
     let to = change.to.name();
     let first_store = survey.blame_for_map(change.first_added);
     let maps = distinct(
@@ -94,7 +105,12 @@ fn judge(survey: &Survey, class: &str, stores: &[ChangingStore]) -> Option<Findi
         related: Vec::from_iter(
             first_store.map(|frame| related(format!("`{field}` starts as {from}"), frame)),
         ),
+        improves: format!(
+            "{} would not have to learn a second shape of {class}.",
+            plural(sites.len(), "site")
+        ),
         score: damped(sites.len()),
+        is_start_up: survey.stops_early(stores.iter().map(|store| store.deprecation.time)),
         ..survey.finding(FindingKind::FieldRepresentation, frame, &sites, &maps)
     })
 }

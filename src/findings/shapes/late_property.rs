@@ -1,13 +1,16 @@
 //! A property that some objects gain long after they were built, so that their users meet two shapes.
 
+use super::constructors::Constructors;
+use super::improvement::Improvement;
 use super::judge_each;
+use super::mixed_site::MixedSite;
 use super::shape::Shape;
-use super::survey::{MixedSite, Survey};
+use super::survey::Survey;
 use super::wording::related;
 use crate::base::units::plural;
-use crate::base::{Sym, distinct};
-use crate::findings::{Finding, FindingKind};
-use crate::v8log::{Frame, MapId, Miss};
+use crate::base::{HashMap, Sym, distinct, group_in_order};
+use crate::findings::{Finding, FindingKind, RelatedLine};
+use crate::v8log::{Frame, MapId, Miss, SiteId};
 
 /// A map with more branches is a stage in building several kinds of object, such as syntax nodes.
 const MOST_BRANCHES: usize = 4;
@@ -16,7 +19,7 @@ const FEWEST_FUNCTIONS: usize = 2;
 
 /// A site that saw objects with and without a property.
 struct LateSighting<'a> {
-    site: &'a MixedSite<'a>,
+    site: &'a MixedSite,
     name: Sym,
     store: &'a Frame,
     /// The shape without the property.
@@ -25,33 +28,46 @@ struct LateSighting<'a> {
     after: MapId,
 }
 
+/// The properties that were gained late, by the site that saw it and the root of the objects' maps.
+type LateNames = HashMap<(SiteId, MapId), Vec<Sym>>;
+
 pub fn find(survey: &Survey) -> Vec<Finding> {
     let mut sightings = Vec::new();
-    for site in &survey.mixed {
-        for sighting in site
-            .shapes
-            .iter()
-            .filter_map(|shape| sighting(survey, site, shape))
-        {
-            let cause = (
-                &sighting.store.logged,
-                sighting.name,
-                survey.class_of(sighting.after),
-            );
-            sightings.push((cause, sighting));
-        }
+    for site in survey.mixed_sites() {
+        sightings.extend(
+            site.shapes
+                .iter()
+                .filter_map(|shape| sighting(survey, site, shape)),
+        );
     }
-    judge_each(sightings, |(_, _, class), sightings| {
-        judge(survey, class, sightings)
+    let late_names = late_names(survey, &sightings);
+    let constructors = Constructors::new(survey);
+    let by_cause = sightings.into_iter().map(|sighting| {
+        let class = survey.class_of(sighting.after);
+        ((&sighting.store.logged, sighting.name, class), sighting)
+    });
+    judge_each(by_cause, |(_, _, class), sightings| {
+        judge(survey, &constructors, &late_names, class, sightings)
     })
 }
 
+fn late_names(survey: &Survey, sightings: &[LateSighting]) -> LateNames {
+    let by_site = sightings
+        .iter()
+        .filter(|sighting| !survey.stores_several_keys(sighting.store))
+        .map(|sighting| {
+            let root = survey.log().maps.root(sighting.before);
+            ((sighting.site.id, root), sighting.name)
+        });
+    group_in_order(by_site).into_iter().collect()
+}
+
 fn sighting<'a>(
-    survey: &Survey<'a>,
+    survey: &'a Survey,
     site: &'a MixedSite,
     shape: &Shape,
 ) -> Option<LateSighting<'a>> {
-    let forest = &survey.log.maps;
+    let forest = &survey.log().maps;
     let ancestors = site
         .shapes
         .iter()
@@ -62,9 +78,9 @@ fn sighting<'a>(
     let name = forest
         .added_property(after)
         .filter(|&name| survey.is_property(name))?;
-    let store = survey.blame_for_map(after)?;
+    let store = survey.blame_for_map(survey.first_version_of(after))?;
     let is_the_store_itself = store.logged == site.frame.logged;
-    let is_still_being_built = survey.maker_of(after) == survey.maker_of(before);
+    let is_still_being_built = store.function == survey.maker_of(survey.first_version_of(before));
     if is_the_store_itself || is_still_being_built || is_a_stage(survey, before) {
         return None;
     }
@@ -78,7 +94,7 @@ fn sighting<'a>(
 }
 
 fn is_a_stage(survey: &Survey, map: MapId) -> bool {
-    let forest = &survey.log.maps;
+    let forest = &survey.log().maps;
     let mut branches = forest
         .children(map)
         .iter()
@@ -87,14 +103,16 @@ fn is_a_stage(survey: &Survey, map: MapId) -> bool {
 }
 
 /// An edge has the frame of the first code that took it, which may be set-up, or a literal that merely starts alike.
-/// So a warm store is blamed before a cold one, and what is no store at all is not blamed.
-fn store_to_blame<'a>(survey: &Survey<'a>, sighting: &LateSighting<'a>) -> Option<&'a Frame> {
-    let sites = &survey.log.sites;
+/// So a warm store is blamed before a cold one, and neither a copy loop nor what is no store at all is blamed.
+fn store_to_blame<'a>(survey: &'a Survey, sighting: &LateSighting<'a>) -> Option<&'a Frame> {
+    let sites = &survey.log().sites;
     let sites_at_store = survey.sites_at(sighting.store);
+    let is_ordinary_store =
+        !sites_at_store.is_empty() && !survey.stores_several_keys(sighting.store);
     let is_warm = sites_at_store
         .iter()
         .any(|&site| sites.feedback_at(site).next().is_some());
-    if is_warm {
+    if is_ordinary_store && is_warm {
         return Some(sighting.store);
     }
     let takes_edge = |miss: &&Miss| miss.key == sighting.name && miss.map == Some(sighting.before);
@@ -102,14 +120,70 @@ fn store_to_blame<'a>(survey: &Survey<'a>, sighting: &LateSighting<'a>) -> Optio
         .misses
         .iter()
         .filter(takes_edge)
-        .filter(|miss| miss.has_feedback() && sites[miss.site].kind.is_store());
-    if let Some(warm) = warm_stores.find_map(|miss| survey.blame_for_site(miss.site)) {
+        .filter(|miss| miss.has_feedback() && sites[miss.site].kind.is_store())
+        .filter_map(|miss| survey.blame_for_site(miss.site));
+    if let Some(warm) = warm_stores.find(|store| !survey.stores_several_keys(store)) {
         return Some(warm);
     }
-    (!sites_at_store.is_empty()).then_some(sighting.store)
+    is_ordinary_store.then_some(sighting.store)
 }
 
-fn judge<'a>(survey: &Survey<'a>, class: &str, sightings: &[LateSighting<'a>]) -> Option<Finding> {
+/// Where the property belongs. The log does not name a literal, so the last edge of its shape stands in for it.
+fn builder(survey: &Survey, constructors: &Constructors, before: MapId) -> Option<RelatedLine> {
+    let root = survey.log().maps.root(before);
+    let declaration = [constructors.own(root), constructors.base(root)]
+        .into_iter()
+        .find_map(|constructor| survey.blame_for_function(constructor?));
+    match declaration {
+        Some(declaration) => Some(related("the constructor", &declaration)),
+        None => Some(related(
+            "the shape is first built",
+            survey.blame_for_map(before)?,
+        )),
+    }
+}
+
+/// The score, and the sentence for it. Several late properties can each keep a site megamorphic. If so, the fix is to
+/// set them all, which is one edit.
+fn weigh_fix(
+    survey: &Survey,
+    late_names: &LateNames,
+    sighting: &LateSighting,
+    sites: &[SiteId],
+) -> (f64, String) {
+    let setting = |names: &[Sym]| {
+        Improvement::of(survey, sites, |map| {
+            Some(survey.shape(map)?.layout_with(names))
+        })
+    };
+    let root = survey.log().maps.root(sighting.before);
+    let of_class = sites
+        .iter()
+        .filter_map(|&site| late_names.get(&(site, root)))
+        .flatten()
+        .copied();
+    let all_names = distinct(std::iter::once(sighting.name).chain(of_class));
+
+    let alone = setting(&[sighting.name]);
+    let together = setting(&all_names);
+    if together.score() > alone.score() {
+        let others = survey.list(&all_names[1..]);
+        (
+            together.score(),
+            format!("With {others} set as well, {}", together.sentence()),
+        )
+    } else {
+        (alone.score(), alone.sentence())
+    }
+}
+
+fn judge<'a>(
+    survey: &'a Survey,
+    constructors: &Constructors,
+    late_names: &LateNames,
+    class: &str,
+    sightings: &[LateSighting<'a>],
+) -> Option<Finding> {
     let sites = distinct(sightings.iter().map(|sighting| sighting.site.id));
     let functions = distinct(
         sightings
@@ -127,7 +201,11 @@ fn judge<'a>(survey: &Survey<'a>, class: &str, sightings: &[LateSighting<'a>]) -
     } else {
         format!("{class} objects")
     };
-    let finished_at = survey.blame_for_map(first.before);
+    let builder = builder(survey, constructors, first.before);
+    let builder_note = builder.as_ref().map_or(String::new(), |line| {
+        format!("; {} at {}", line.role, line.location.short())
+    });
+    let (score, improves) = weigh_fix(survey, late_names, first, &sites);
     let maps = distinct(
         sightings
             .iter()
@@ -142,14 +220,15 @@ fn judge<'a>(survey: &Survey<'a>, class: &str, sightings: &[LateSighting<'a>]) -
             survey.function_of(store)
         ),
         evidence: format!(
-            "{} in {} saw {class} with and without `{name}`",
+            "{} in {} saw {class} with and without `{name}`{builder_note}",
             survey.count_sites(&sites),
             plural(functions.len(), "function")
         ),
         fix: "Set the property in the constructor or literal, to a neutral value.",
-        related: Vec::from_iter(
-            finished_at.map(|frame| related("the shape is finished here", frame)),
-        ),
+        improves,
+        related: Vec::from_iter(builder),
+        score,
+        is_start_up: survey.sites_stop_early(&sites),
         ..survey.finding(FindingKind::LateProperty, store, &sites, &maps)
     })
 }

@@ -1,15 +1,22 @@
 //! The rules about shapes, on a log's maps, inline caches and deopts. Each has a file, and its thresholds stand there.
 
 mod class_per_call;
+mod constructors;
 mod deopt_loop;
 mod dictionary_mode;
 mod elements_kind;
 mod field_representation;
+mod improvement;
+mod keyed_stores;
 mod late_property;
+mod mixed_site;
 mod object_as_map;
 mod optional_property;
+mod order_origin;
 mod property_order;
 mod shape;
+mod start_up;
+mod stub_cache;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -25,12 +32,12 @@ use super::Finding;
 use crate::base::group_in_order;
 use crate::v8log::Log;
 
-/// All but `object_as_map`, which runs before the others.
 const RULES: &[fn(&Survey) -> Vec<Finding>] = &[
     late_property::find,
     optional_property::find,
     property_order::find,
     class_per_call::find,
+    object_as_map::find,
     dictionary_mode::find,
     field_representation::find,
     elements_kind::find,
@@ -38,16 +45,17 @@ const RULES: &[fn(&Survey) -> Vec<Finding>] = &[
 ];
 
 pub fn find(log: &Arc<Log>) -> Result<Vec<Finding>> {
-    let mut survey = Survey::new(log);
-    // What a store of data keys makes is no shape, so the other rules must know those stores.
-    let (map_stores, mut findings) = object_as_map::find(&survey)
-        .into_iter()
-        .unzip::<_, _, _, Vec<_>>();
-    survey.study_sites(map_stores);
-    for rule in RULES {
-        findings.extend(rule(&survey));
-    }
+    let survey = Survey::new(log);
+    let mut findings: Vec<_> = RULES.iter().flat_map(|rule| rule(&survey)).collect();
     survey.finish()?;
+    // A score of 0 means that the fix would improve nothing.
+    findings.retain(|finding| finding.score > 0.0);
+    for finding in &mut findings {
+        debug_assert!(!finding.improves.is_empty());
+        if finding.is_start_up {
+            start_up::say_so(finding);
+        }
+    }
     Ok(findings)
 }
 

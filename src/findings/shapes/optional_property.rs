@@ -1,8 +1,10 @@
 //! A function that adds some properties only sometimes, so that each combination is a shape.
 
+use super::improvement::Improvement;
 use super::judge_each;
+use super::mixed_site::MixedSite;
 use super::shape::Shape;
-use super::survey::{MixedSite, Survey};
+use super::survey::Survey;
 use super::wording::related;
 use crate::base::{HashMap, HashSet, Sym, distinct, tally};
 use crate::findings::{Finding, FindingKind};
@@ -32,7 +34,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
     // Many sites see the same pair of shapes.
     let mut edges_by_pair = HashMap::new();
     let mut sightings = Vec::new();
-    for site in &survey.mixed {
+    for site in survey.mixed_sites() {
         for [small, large] in small_and_large(site) {
             let edges = edges_by_pair
                 .entry((small.map, large.map))
@@ -56,7 +58,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
 }
 
 /// The pairs of shapes with one root, of which the first has fewer properties.
-fn small_and_large<'a>(site: &'a MixedSite) -> impl Iterator<Item = [&'a Shape; 2]> {
+fn small_and_large(site: &MixedSite) -> impl Iterator<Item = [&Shape; 2]> {
     let pairs = site
         .shapes
         .iter()
@@ -67,7 +69,7 @@ fn small_and_large<'a>(site: &'a MixedSite) -> impl Iterator<Item = [&'a Shape; 
 }
 
 /// The edges by which `large` has more than `small`, if the function that took them also built `small`.
-fn optional_edges<'a>(survey: &Survey<'a>, small: &Shape, large: &Shape) -> Vec<OptionalEdge<'a>> {
+fn optional_edges<'a>(survey: &'a Survey, small: &Shape, large: &Shape) -> Vec<OptionalEdge<'a>> {
     if !small.names.iter().all(|&name| large.has(name)) {
         return Vec::new();
     }
@@ -81,6 +83,9 @@ fn optional_edges<'a>(survey: &Survey<'a>, small: &Shape, large: &Shape) -> Vec<
             return None;
         }
         let frame = survey.blame_for_map(map)?;
+        if survey.stores_several_keys(frame) {
+            return None;
+        }
         let function = frame
             .function
             .filter(|function| builders.contains(function))?;
@@ -137,7 +142,8 @@ fn judge(survey: &Survey, sightings: &[OptionalSighting]) -> Option<Finding> {
     }
     let blamed = edges.first()?.frame;
     let function = survey.function_of(blamed);
-    let names = survey.list(&edges.iter().map(|edge| edge.name).collect::<Vec<_>>());
+    let optional_names: Vec<_> = edges.iter().map(|edge| edge.name).collect();
+    let names = survey.list(&optional_names);
     let class = survey.class_of(sightings.first()?.shapes[0].map);
     let sites: Vec<_> = lists_per_site.iter().map(|&(site, _)| site).collect();
     let maps = distinct(
@@ -148,6 +154,9 @@ fn judge(survey: &Survey, sightings: &[OptionalSighting]) -> Option<Finding> {
     let stores = edges
         .iter()
         .map(|edge| related(format!("adds `{}`", survey.name(edge.name)), edge.frame));
+    let improvement = Improvement::of(survey, &sites, |map| {
+        Some(survey.shape(map)?.layout_with(&optional_names))
+    });
     Some(Finding {
         subject: format!("{class} {{{names}}}"),
         title: format!("{function} only sometimes sets {names}"),
@@ -161,6 +170,9 @@ fn judge(survey: &Survey, sightings: &[OptionalSighting]) -> Option<Finding> {
         ),
         fix: "Always create the properties, with a neutral value such as null, false or 0.",
         related: stores.collect(),
+        improves: improvement.sentence(),
+        score: improvement.score(),
+        is_start_up: survey.sites_stop_early(&sites),
         ..survey.finding(FindingKind::OptionalProperty, blamed, &sites, &maps)
     })
 }

@@ -1,27 +1,31 @@
 //! Objects with the same properties in another order, which V8 treats as another shape.
 
-use super::judge_each;
+use super::improvement::{CACHE_CAPACITY, Improvement};
+use super::mixed_site::MixedSite;
+use super::order_origin::{OrderOrigin, origin_of_order};
 use super::shape::Shape;
-use super::survey::{MixedSite, Survey};
+use super::survey::Survey;
 use super::wording::related;
-use crate::base::distinct;
-use crate::findings::{Finding, FindingKind};
-use crate::v8log::Frame;
+use crate::base::{HashMap, HashSet, distinct, group_in_order, tally};
+use crate::findings::{Finding, FindingKind, RelatedLine};
+use crate::v8log::{Frame, SiteId};
 
 const FEWEST_SITES: usize = 2;
-/// What an inline cache holds.
-const MOST_NAME_SETS: usize = 4;
 
 /// A site that saw both orders.
 struct TwoOrders<'a> {
-    site: &'a MixedSite<'a>,
+    site: &'a MixedSite,
     older: &'a Shape,
     younger: &'a Shape,
 }
 
 pub fn find(survey: &Survey) -> Vec<Finding> {
     let mut sightings = Vec::new();
-    for site in survey.mixed.iter().filter(|site| has_few_layouts(site)) {
+    for site in survey
+        .mixed_sites()
+        .iter()
+        .filter(|site| has_few_layouts(site))
+    {
         for younger in &site.shapes {
             let mut older_shapes = site.shapes.iter().filter(|shape| shape.map < younger.map);
             if let Some(older) = older_shapes.find(|older| is_reordered(survey, older, younger)) {
@@ -36,13 +40,50 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
             }
         }
     }
-    judge_each(sightings, |_, sightings| judge(survey, sightings))
+    let by_younger_shape = group_in_order(sightings)
+        .into_iter()
+        .map(|(_, sightings)| sightings);
+    let widespread = by_younger_shape.filter(|sightings| sightings.len() >= FEWEST_SITES);
+    merge_by_sites(widespread)
+        .iter()
+        .filter_map(|sightings| describe(survey, sightings))
+        .collect()
+}
+
+/// A group joins an earlier one if each shares most of its sites with the other. A group has each site once.
+fn merge_by_sites<'a>(groups: impl Iterator<Item = Vec<TwoOrders<'a>>>) -> Vec<Vec<TwoOrders<'a>>> {
+    let mut causes: Vec<Vec<TwoOrders>> = Vec::new();
+    // Both are about the first group of each cause.
+    let mut site_counts: Vec<usize> = Vec::new();
+    let mut causes_by_site: HashMap<SiteId, Vec<usize>> = HashMap::new();
+    for group in groups {
+        let met = group
+            .iter()
+            .filter_map(|sighting| causes_by_site.get(&sighting.site.id));
+        let shared_sites = tally(met.flatten().copied());
+        let same_cause = shared_sites
+            .into_iter()
+            .find(|&(cause, shared)| shared as usize * 2 > group.len().max(site_counts[cause]));
+        if let Some((cause, _)) = same_cause {
+            causes[cause].extend(group);
+            continue;
+        }
+        for sighting in &group {
+            causes_by_site
+                .entry(sighting.site.id)
+                .or_default()
+                .push(causes.len());
+        }
+        site_counts.push(group.len());
+        causes.push(group);
+    }
+    causes
 }
 
 /// A site that handles many kinds of object anyway, such as syntax nodes, meets equal names by chance, and one order
 /// would not help it.
 fn has_few_layouts(site: &MixedSite) -> bool {
-    distinct(site.shapes.iter().map(|shape| &shape.sorted_names)).len() <= MOST_NAME_SETS
+    distinct(site.shapes.iter().map(|shape| &shape.sorted_names)).len() <= CACHE_CAPACITY
 }
 
 fn is_reordered(survey: &Survey, a: &Shape, b: &Shape) -> bool {
@@ -58,44 +99,50 @@ fn is_literal(survey: &Survey, shape: &Shape) -> bool {
     survey.class_of(shape.map) == "Object" && survey.details(shape.root()).properties.is_empty()
 }
 
-/// Where `shape` first leaves the other's path.
-fn fork<'a>(survey: &Survey<'a>, shape: &Shape, other: &Shape) -> Option<&'a Frame> {
-    let own_maps = &shape.chain[shape.shared_with(other).max(1)..];
-    own_maps.iter().find_map(|&map| survey.blame_for_map(map))
-}
-
 /// `{…, y, x}`. Long shapes differ late, so the start that both have is left out.
 fn order_of(survey: &Survey, shape: &Shape, other: &Shape) -> String {
-    let common = shape
-        .names
-        .iter()
-        .zip(&other.names)
-        .take_while(|(a, b)| a == b)
-        .count();
+    let common = shape.common_names(other);
     let start = if common > 0 { "…, " } else { "" };
     format!("{{{start}{}}}", survey.list(&shape.names[common..]))
 }
 
-fn judge(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
-    let sites = distinct(sightings.iter().map(|sighting| sighting.site.id));
-    if sites.len() < FEWEST_SITES {
-        return None;
+/// The lines behind the orders, but for the blamed one.
+fn other_orders(survey: &Survey, sightings: &[TwoOrders], blamed: &Frame) -> Vec<RelatedLine> {
+    let mut seen_shapes = HashSet::new();
+    let mut seen_places: HashSet<_> = HashSet::from([&blamed.logged]);
+    let mut lines = Vec::new();
+    for &TwoOrders { older, younger, .. } in sightings {
+        for (shape, other) in [(younger, older), (older, younger)] {
+            if seen_shapes.insert(shape.map)
+                && let Some(origin) = origin_of_order(survey, shape, other)
+                && seen_places.insert(&origin.frame().logged)
+            {
+                lines.push(related("another order", origin.frame()));
+            }
+        }
     }
+    lines
+}
+
+fn describe(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
+    let sites = distinct(sightings.iter().map(|sighting| sighting.site.id));
     let &TwoOrders {
         site,
         older,
         younger,
     } = sightings.first()?;
-    let (blamed, built) = match fork(survey, younger, older) {
-        Some(builder) => (builder, "are built here"),
+    let (blamed, built) = match origin_of_order(survey, younger, older) {
+        Some(OrderOrigin::Built(frame)) => (frame, "are built here"),
+        Some(OrderOrigin::Copied(frame)) => {
+            (frame, "are copied from one that is built here, and end up")
+        }
         None => (
-            site.frame,
+            &site.frame,
             "arrive here (a built-in such as Object.assign made them, so the log has no line for that)",
         ),
     };
     let this_order = order_of(survey, younger, older);
     let other_order = order_of(survey, older, younger);
-    let other_builder = fork(survey, older, younger);
     let mut names: Vec<_> = younger
         .names
         .iter()
@@ -107,6 +154,14 @@ fn judge(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
             .iter()
             .flat_map(|sighting| [sighting.younger.map, sighting.older.map]),
     );
+    let name_sets: HashSet<_> = sightings
+        .iter()
+        .map(|sighting| &sighting.younger.sorted_names)
+        .collect();
+    let improvement = Improvement::of(survey, &sites, |map| {
+        let names = *name_sets.get(&survey.shape(map)?.sorted_names)?;
+        Some((survey.class_of(map), names))
+    });
     Some(Finding {
         subject: names.join(", "),
         title: format!("two orders of {this_order}"),
@@ -119,7 +174,10 @@ fn judge(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
             survey.count_sites(&sites)
         ),
         fix: "Use one order everywhere, or build the objects in one function.",
-        related: Vec::from_iter(other_builder.map(|frame| related("the other order", frame))),
+        related: other_orders(survey, sightings, blamed),
+        improves: improvement.sentence(),
+        score: improvement.score(),
+        is_start_up: survey.sites_stop_early(&sites),
         ..survey.finding(FindingKind::PropertyOrder, blamed, &sites, &maps)
     })
 }

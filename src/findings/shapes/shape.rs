@@ -16,12 +16,19 @@ pub struct Shape {
     pub sorted_names: Vec<Sym>,
 }
 
+/// What still tells shapes apart once all of them have certain properties.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Layout {
+    root: MapId,
+    other_names: Vec<Sym>,
+}
+
 impl Shape {
     /// `None` for a map that is deprecated, a dictionary, a prototype's, an entry of data, or not an ordinary object's.
     pub fn of(survey: &Survey, map: MapId) -> Option<Self> {
-        let forest = &survey.log.maps;
+        let forest = &survey.log().maps;
         let is_object = matches!(
-            survey.log.instance_type(map),
+            survey.log().instance_type(map),
             None | Some("JS_OBJECT_TYPE" | "JS_ERROR_TYPE")
         );
         if !is_object || forest.is_deprecated(map) {
@@ -74,6 +81,21 @@ impl Shape {
 
     pub fn has(&self, name: Sym) -> bool {
         self.sorted_names.binary_search(&name).is_ok()
+    }
+
+    /// The layout that the shape would have if its objects always had the `added` properties.
+    pub fn layout_with(&self, added: &[Sym]) -> Layout {
+        let others = self.names.iter().filter(|name| !added.contains(name));
+        Layout {
+            root: self.root(),
+            other_names: others.copied().collect(),
+        }
+    }
+
+    /// How many names the two have in common before their orders part.
+    pub fn common_names(&self, other: &Self) -> usize {
+        let pairs = self.names.iter().zip(&other.names);
+        pairs.take_while(|(a, b)| a == b).count()
     }
 
     /// How many maps the two chains have in common.

@@ -1,88 +1,76 @@
-//! What the rules share: which frames can be blamed, the mixed sites with their shapes, and map details read once.
+//! What the rules share: which frames can be blamed, and what is worked out once for all of them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::keyed_stores::KeyedStores;
+use super::mixed_site::MixedSite;
+use super::object_as_map::uses_object_as_map;
 use super::shape::Shape;
-use crate::base::{HashMap, HashSet, Owned, Sym, group_in_order};
+use super::start_up::StartUp;
+use super::stub_cache::StubCache;
+use crate::base::{HashMap, HashSet, IdVec, Owned, Sym, group_in_order};
 use crate::findings::{Finding, FindingKind};
 use crate::profile::{Function, FunctionId};
 use crate::source::{Location, Origin};
-use crate::v8log::{Frame, FrameId, IcKind, Log, MapDetails, MapId, SiteId};
+use crate::v8log::{Frame, FrameId, Log, MapDetails, MapId, SiteId};
 
-/// Rules compare pairs, so a site's later shapes are left out.
-const SHAPES_PER_SITE: usize = 40;
-const MEGAMORPHIC_WEIGHT: f64 = 3.0;
-
+/// Each part is worked out when first asked for, so the rules can run in any order.
+///
 /// Two frames are at the same place if their logged locations are equal, whatever their functions and tiers.
-pub struct Survey<'a> {
-    pub log: &'a Arc<Log>,
-    pub mixed: Vec<MixedSite<'a>>,
-    sites_by_place: HashMap<&'a Location, Vec<SiteId>>,
-    /// The stores that use an object as a map.
-    map_stores: HashSet<&'a Location>,
+#[derive(Default)]
+pub struct Survey {
+    log: Arc<Log>,
+    mixed_sites: OnceCell<Vec<MixedSite>>,
+    sites_by_place: OnceCell<HashMap<Location, Vec<SiteId>>>,
+    keyed_stores: OnceCell<KeyedStores>,
+    map_store_places: OnceCell<HashSet<Location>>,
+    maps_by_spelled_name: OnceCell<HashMap<Sym, Vec<MapId>>>,
+    replaced_maps: OnceCell<HashMap<MapId, MapId>>,
+    stub_cache: OnceCell<StubCache>,
+    start_up: OnceCell<StartUp>,
+    shapes: RefCell<HashMap<MapId, Option<Rc<Shape>>>>,
     details: RefCell<HashMap<MapId, Rc<MapDetails>>>,
     failure: RefCell<Option<anyhow::Error>>,
 }
 
-/// A site that reached a polymorphic or megamorphic state. That alone is no finding.
-pub struct MixedSite<'a> {
-    pub id: SiteId,
-    pub kind: IcKind,
-    pub frame: &'a Frame,
-    pub shapes: Vec<Rc<Shape>>,
-}
-
-impl<'a> Survey<'a> {
-    pub fn new(log: &'a Arc<Log>) -> Self {
-        let mut survey = Self {
-            log,
-            mixed: Vec::new(),
-            sites_by_place: HashMap::new(),
-            map_stores: HashSet::new(),
-            details: RefCell::default(),
-            failure: RefCell::default(),
-        };
-        let placed = log
-            .sites
-            .ids()
-            .filter_map(|site| Some((&survey.blame_for_site(site)?.logged, site)));
-        survey.sites_by_place = group_in_order(placed).into_iter().collect();
-        survey
+impl Survey {
+    pub fn new(log: &Arc<Log>) -> Self {
+        Self {
+            log: log.clone(),
+            ..Self::default()
+        }
     }
 
-    /// Fills `mixed`.
-    pub fn study_sites(&mut self, map_stores: HashSet<&'a Location>) {
-        self.map_stores = map_stores;
-        let sites = &self.log.sites;
-        let mut known_shapes = HashMap::new();
-        let mut mixed = Vec::new();
-        for id in sites.mixed() {
-            let Some(frame) = self.blame_for_site(id) else {
-                continue;
-            };
-            let shape_of = |map| {
-                known_shapes
-                    .entry(map)
-                    .or_insert_with(|| Shape::of(self, map).map(Rc::new))
-                    .clone()
-            };
-            let shapes = sites
-                .maps_at(id)
-                .filter_map(shape_of)
-                .take(SHAPES_PER_SITE)
-                .collect();
-            mixed.push(MixedSite {
-                id,
-                kind: sites[id].kind,
-                frame,
-                shapes,
-            });
-        }
-        self.mixed = mixed;
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    pub fn mixed_sites(&self) -> &[MixedSite] {
+        self.mixed_sites.get_or_init(|| MixedSite::all(self))
+    }
+
+    pub fn keyed_stores(&self) -> &KeyedStores {
+        self.keyed_stores.get_or_init(|| KeyedStores::of(self))
+    }
+
+    pub fn stub_cache(&self) -> &StubCache {
+        self.stub_cache.get_or_init(|| StubCache::of(self))
+    }
+
+    pub fn start_up(&self) -> &StartUp {
+        self.start_up.get_or_init(|| StartUp::of(&self.log))
+    }
+
+    pub fn shape(&self, map: MapId) -> Option<Rc<Shape>> {
+        self.shapes
+            .borrow_mut()
+            .entry(map)
+            .or_insert_with(|| Shape::of(self, map).map(Rc::new))
+            .clone()
     }
 
     /// Fails if any details could not be read, since the findings would then be wrong.
@@ -113,17 +101,17 @@ impl<'a> Survey<'a> {
     }
 
     /// The frame, if it has a true line in a script that is not the runtime's.
-    pub fn blame(&self, frame: FrameId) -> Option<&'a Frame> {
+    pub fn blame(&self, frame: FrameId) -> Option<&Frame> {
         let frame = &self.log.frames[frame];
         let has_line = frame.logged.is_known() && !self.log.has_lost_its_line(frame);
         (has_line && frame.origin() != Origin::Runtime).then_some(frame)
     }
 
-    pub fn blame_for_map(&self, map: MapId) -> Option<&'a Frame> {
+    pub fn blame_for_map(&self, map: MapId) -> Option<&Frame> {
         self.blame(self.log.maps.edge(map)?.frame)
     }
 
-    pub fn blame_for_site(&self, site: SiteId) -> Option<&'a Frame> {
+    pub fn blame_for_site(&self, site: SiteId) -> Option<&Frame> {
         self.blame(self.log.sites[site].frame)
     }
 
@@ -138,18 +126,73 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The deprecated map that this one goes back to, or else itself. A replacement's edge has the frame of the store
+    /// that widened a field, not of the one that added the property.
+    pub fn first_version_of(&self, mut map: MapId) -> MapId {
+        let replaced = self.replaced_maps.get_or_init(|| replaced_maps(&self.log));
+        while let Some(&older) = replaced.get(&map) {
+            map = older;
+        }
+        map
+    }
+
     pub fn maker_of(&self, map: MapId) -> Option<FunctionId> {
         self.log.frame_of_map(map)?.function
     }
 
+    /// Whether a store there uses an object as a map.
     pub fn is_map_store(&self, frame: &Frame) -> bool {
-        self.map_stores.contains(&frame.logged)
+        let places = self.map_store_places.get_or_init(|| {
+            let stores = self.keyed_stores().iter();
+            stores
+                .filter(|store| uses_object_as_map(self, store))
+                .map(|store| store.frame.logged.clone())
+                .collect()
+        });
+        places.contains(&frame.logged)
+    }
+
+    /// Whether a store there is a copy loop or stores data, so that no one property is its doing.
+    pub fn stores_several_keys(&self, frame: &Frame) -> bool {
+        self.keyed_stores()
+            .at(frame)
+            .is_some_and(|store| store.has_several_keys)
+    }
+
+    /// The maps by which a literal or an ordinary store added the name, oldest first.
+    pub fn maps_spelling_out(&self, name: Sym) -> &[MapId] {
+        let by_name = self.maps_by_spelled_name.get_or_init(|| {
+            let forest = &self.log.maps;
+            let spells_out_names: IdVec<FrameId, _> = self
+                .log
+                .frames
+                .ids()
+                .map(|id| {
+                    self.blame(id)
+                        .is_some_and(|frame| !self.stores_several_keys(frame))
+                })
+                .collect();
+            let spelled = forest
+                .ids()
+                .filter(|&map| {
+                    forest
+                        .edge(map)
+                        .is_some_and(|edge| spells_out_names[edge.frame])
+                })
+                .filter_map(|map| Some((forest.added_property(map)?, map)));
+            group_in_order(spelled).into_iter().collect()
+        });
+        by_name.get(&name).map_or(&[], Vec::as_slice)
     }
 
     pub fn sites_at(&self, frame: &Frame) -> &[SiteId] {
-        self.sites_by_place
-            .get(&frame.logged)
-            .map_or(&[], Vec::as_slice)
+        let by_place = self.sites_by_place.get_or_init(|| {
+            let sites = self.log.sites.ids();
+            let placed =
+                sites.filter_map(|site| Some((self.blame_for_site(site)?.logged.clone(), site)));
+            group_in_order(placed).into_iter().collect()
+        });
+        by_place.get(&frame.logged).map_or(&[], Vec::as_slice)
     }
 
     /// False for V8's own markers, such as those of `Object.freeze` and of elements kinds.
@@ -160,18 +203,11 @@ impl<'a> Survey<'a> {
         !name.is_empty() && !is_private_symbol && !is_marker_symbol
     }
 
-    pub fn megamorphic_among(&self, sites: &[SiteId]) -> usize {
-        sites
-            .iter()
-            .filter(|&&site| self.log.sites.worst_state(site).is_megamorphic())
-            .count()
+    pub fn is_megamorphic(&self, site: SiteId) -> bool {
+        self.log.sites.worst_state(site).is_megamorphic()
     }
 
-    pub fn score(&self, sites: &[SiteId]) -> f64 {
-        sites.len() as f64 + (MEGAMORPHIC_WEIGHT - 1.0) * self.megamorphic_among(sites) as f64
-    }
-
-    /// A finding with its place, its evidence and the score of its sites. The rule adds the words.
+    /// A finding with its place, sites and maps. The rule adds the words and the score, and says if it is start-up.
     pub fn finding(
         &self,
         kind: FindingKind,
@@ -191,13 +227,32 @@ impl<'a> Survey<'a> {
             explanation: String::new(),
             evidence: String::new(),
             fix: "",
+            improves: String::new(),
             related: Vec::new(),
             sites: sites
                 .iter()
-                .map(|&site| Owned::new(self.log, site))
+                .map(|&site| Owned::new(&self.log, site))
                 .collect(),
-            maps: maps.iter().map(|&map| Owned::new(self.log, map)).collect(),
-            score: self.score(sites),
+            maps: maps.iter().map(|&map| Owned::new(&self.log, map)).collect(),
+            score: 0.0,
+            is_start_up: false,
         }
     }
+}
+
+/// For each replacement, the older, deprecated map that added the same property.
+fn replaced_maps(log: &Log) -> HashMap<MapId, MapId> {
+    let mut replaced = HashMap::new();
+    for deprecation in &log.deprecations {
+        let with_name = |&map: &MapId| Some((log.maps.added_property(map)?, map));
+        let old_by_name: HashMap<_, _> = deprecation.maps.iter().filter_map(with_name).collect();
+        for (name, replacement) in deprecation.replacements.iter().filter_map(with_name) {
+            if let Some(&old) = old_by_name.get(&name)
+                && old < replacement
+            {
+                replaced.insert(replacement, old);
+            }
+        }
+    }
+    replaced
 }

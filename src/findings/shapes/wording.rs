@@ -9,10 +9,10 @@ use crate::v8log::{Frame, MapEdgeKind, MapId, SiteId};
 
 const NAMES_SHOWN: usize = 8;
 
-impl Survey<'_> {
+impl Survey {
     /// A symbol is `[description]`, without its hash, which differs between runs.
     pub fn name(&self, name: Sym) -> String {
-        let name = &self.log.strings[name];
+        let name = &self.log().strings[name];
         match name
             .strip_prefix("symbol(\"")
             .and_then(|rest| rest.rsplit_once("\" hash "))
@@ -28,10 +28,10 @@ impl Survey<'_> {
 
     /// `Object` for anything that has no named constructor.
     pub fn class_of(&self, map: MapId) -> String {
-        let root = self.log.maps.root(map);
-        let name = match self.log.maps.edge(root) {
+        let root = self.log().maps.root(map);
+        let name = match self.log().maps.edge(root) {
             Some(edge) if edge.kind == MapEdgeKind::InitialMap => {
-                self.log.strings[edge.name].to_owned()
+                self.log().strings[edge.name].to_owned()
             }
             _ => self
                 .details(root)
@@ -48,13 +48,17 @@ impl Survey<'_> {
     }
 
     pub fn function_of(&self, frame: &Frame) -> &str {
-        self.log.function_name_in(frame).unwrap_or("this code")
+        self.log().function_name_in(frame).unwrap_or("this code")
     }
 
     /// `12 sites (3 megamorphic)`
     pub fn count_sites(&self, sites: &[SiteId]) -> String {
         let all = plural(sites.len(), "site");
-        match self.megamorphic_among(sites) {
+        match sites
+            .iter()
+            .filter(|&&site| self.is_megamorphic(site))
+            .count()
+        {
             0 => all,
             megamorphic => format!("{all} ({megamorphic} megamorphic)"),
         }

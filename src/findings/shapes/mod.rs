@@ -11,6 +11,7 @@ mod keyed_stores;
 mod late_property;
 mod mixed_site;
 mod object_as_map;
+mod one_cause;
 mod optional_property;
 mod order_origin;
 mod property_order;
@@ -50,6 +51,7 @@ pub fn find(log: &Arc<Log>) -> Result<Vec<Finding>> {
     survey.finish()?;
     // A score of 0 means that the fix would improve nothing.
     findings.retain(|finding| finding.score > 0.0);
+    one_cause::drop_orders_of_late_properties(&mut findings);
     for finding in &mut findings {
         debug_assert!(!finding.improves.is_empty());
         if finding.is_start_up {

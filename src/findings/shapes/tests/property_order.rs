@@ -1,7 +1,7 @@
 //! Which line is blamed for two orders of the same properties.
 
-use super::NONE;
 use super::log_writer::{BUILT_IN, LogWriter, Step};
+use super::{NONE, READERS};
 
 #[test]
 fn the_younger_of_two_orders_is_blamed() {
@@ -69,4 +69,20 @@ fn orders_that_share_most_of_their_sites_are_one_finding() {
         findings(&[33, 41, 42]),
         ["property-order 21 x, y, z", "property-order 51 x, y, z"]
     );
+}
+
+#[test]
+fn an_order_that_a_late_property_makes_is_no_second_finding() {
+    let mut log = LogWriter::new();
+    let root = log.class("User");
+    let built = log.add(root, "id", 11);
+    let noted = log.add(built, "note", 11);
+    let note_first = log.add(noted, "flag", 21);
+    let flagged = log.add(built, "flag", 21);
+    let flag_first = log.add(flagged, "note", 11);
+    log.miss("StoreIC", 21, Step::Cold, built, "flag");
+    log.sites("LoadIC", &READERS, &[note_first, flag_first]);
+    assert_eq!(log.findings(), ["property-order 21 flag, id, note"]);
+    log.sites("LoadIC", &READERS, &[noted, note_first]);
+    assert_eq!(log.findings(), ["late-property 21 User.flag"]);
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """record_demo.py NODE NODE14: records demo/shop.js into the files that the binary embeds.
 
-NODE is Node 22 or later. Node 14 is the last that prints runtime call statistics. Needs the zstd program.
+NODE is Node 22 or later. Node 14 is the last that prints runtime call statistics. Needs zstd and binutils.
 The runtime's own source text is removed, and the program is made to live in /app.
 """
 
+import bisect
 import json
 import re
 import shutil
@@ -21,16 +22,54 @@ LONGEST_STRING = 60
 
 
 def without_runtime_source(log: str) -> Iterator[str]:
+    has_ticks = "\ntick," in log
+    own_scripts = set(re.findall(rf"^script-source,(\d+),{HOME}", log, re.MULTILINE))
     for line in log.splitlines():
         fields = line.split(",")
-        if fields[0] == "script-source" and not fields[2].startswith(HOME):
+        if fields[0] == "code-source-info":
+            if has_ticks and fields[2] in own_scripts:
+                yield line
+        elif fields[0] == "script-source" and fields[1] not in own_scripts:
             yield ",".join(fields[:3]) + ","
         elif fields[0] == "shared-library":
             yield ",".join([fields[0], Path(fields[1]).name, *fields[2:]])
         elif fields[:2] == ["code-creation", "RegExp"]:
             yield ",".join(fields[:6]) + ",(pattern)"
-        elif fields[0] not in ("code-source-info", "new", "delete"):
+        elif fields[0] not in ("new", "delete"):
             yield line
+
+
+def functions_in(library: str, start: int) -> list[tuple[int, int, str]]:
+    """The address, size and short name of each function, for a library whose first byte is at `start`."""
+
+    def output(*command: str) -> str:
+        return subprocess.run([*command, library], check=True, capture_output=True, text=True).stdout
+
+    offset, address = re.findall(r"LOAD +(\w+) +(\w+) .* R E ", output("readelf", "-lW"))[0]
+    shift = start + int(offset, 16) - int(address, 16)
+    symbols = re.findall(r"^(\w+) (\w+) [tTwW] (.*)", output("nm", "--demangle", "--print-size"), re.MULTILINE)
+    return sorted((int(at, 16) + shift, int(size, 16), name) for at, size, name in symbols)
+
+
+def short_name(symbol: str) -> str:
+    name = symbol.replace("(anonymous namespace)::", "")
+    while (plainer := re.sub(r"<[^<>]*>", "", name)) != name:
+        name = plainer
+    return name.split("(")[0].split()[-1]
+
+
+def with_native_names(log: str) -> str:
+    """Logs the native functions that ticks fell in, since the demo must work without the binary."""
+    counters = {int(pc, 16) for pc in re.findall(r"^tick,(\w+),", log, re.MULTILINE)}
+    records = set()
+    for library, first, last in re.findall(r"^shared-library,(/[^,]*node[^,/]*),(\w+),(\w+)", log, re.MULTILINE):
+        functions = functions_in(library, int(first, 16))
+        for pc in (pc for pc in counters if int(first, 16) <= pc < int(last, 16)):
+            address, size, symbol = functions[bisect.bisect(functions, (pc + 1,)) - 1]
+            if address <= pc < address + size and not symbol.startswith("Builtins_"):
+                records.add(f"code-creation,CPP,0,0,{address:#x},{size},{short_name(symbol)}\n")
+    version, rest = log.split("\n", 1)
+    return f"{version}\n{''.join(sorted(records))}{rest}"
 
 
 def scrubbed_snapshot(text: str, private: list[str]) -> str:
@@ -66,8 +105,9 @@ def record(node: str, node14: str, folder: Path) -> None:
     to_file = "--no-logfile-per-isolate --logfile=v8.log"
     run(node, f"--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev {to_file}", "60")
     store("shop-maps.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
-    run(node, f"--prof --prof-sampling-interval=500 --no-turbo-inlining --no-maglev {to_file}", "1200")
-    store("shop-profile.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
+    profiling = "--prof --prof-sampling-interval=250 --log-source-code --no-short-builtin-calls"
+    run(node, f"{profiling} --no-turbo-inlining --no-maglev {to_file}", "700")
+    store("shop-profile.log", "\n".join(without_runtime_source(with_native_names(read("v8.log")))) + "\n")
     store("shop-gc.txt", run(node, "--expose-gc --trace-gc --trace-gc-object-stats", "24"))
     store("shop-calls.txt", run(node14, "--runtime-call-stats", "600"))
     run(node, "", "24", "shop")

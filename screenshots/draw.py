@@ -18,11 +18,12 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 SCREENS = {
-    "overview": "jjjj",
+    "overview": "",
     "maps": "2/coupon\r\x1bp*jj",
     "sites": "3j",
     "deopts": "4ljj",
-    "profile": "5t*",
+    "profile": "5j",
+    "flame": "5fjjjjj",
     "source": "6/flaggedOn =\r\x1b",
     "types": "7jljj",
     "counters": "8/ParseFunction\r\x1b",

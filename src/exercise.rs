@@ -72,6 +72,7 @@ mod tests {
     static SAMPLES: LazyLock<Vec<String>> = LazyLock::new(|| {
         [
             vec![log_sample()],
+            crate::profile::samples(),
             crate::gc::tests::samples(),
             crate::heap::tests::samples(),
         ]

@@ -81,9 +81,13 @@ pub fn report_against(
 }
 
 pub fn columns_of(table: &str, loaded: Loaded, keys: &[&str]) -> Value {
+    columns_in_scope(table, loaded, Scope::All, keys)
+}
+
+pub fn columns_in_scope(table: &str, loaded: Loaded, scope: Scope, keys: &[&str]) -> Value {
     let view = catalogue::table_named(table).unwrap();
     let settings = Settings {
-        scope: Scope::All,
+        scope,
         ..Settings::default()
     };
     let rows = view

@@ -76,10 +76,10 @@ fn cells(pty: &Pty) -> Vec<&Cell> {
 }
 
 #[test]
-fn the_demo_opens_on_findings_and_is_silent_when_idle() {
+fn the_demo_opens_on_a_cost_and_is_silent_when_idle() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo");
-    pty.wait_for("gain `flaggedOn` late")
+    pty.wait_for("delete payment.cardNumber")
         .wait_for("Evidence")
         .drain(QUIET);
     assert!(!pty.receive(QUIET));

@@ -1,5 +1,6 @@
 //! What every finding has, whichever rule and file it came from.
 
+use super::CostKind;
 use crate::source::{Location, Origin};
 use crate::v8log::{OwnedMap, OwnedSite};
 
@@ -14,6 +15,7 @@ pub enum FindingKind {
     FieldRepresentation,
     ElementsKind,
     DeoptLoop,
+    Cost(CostKind),
 }
 
 impl FindingKind {
@@ -28,6 +30,7 @@ impl FindingKind {
             Self::FieldRepresentation => "field-representation",
             Self::ElementsKind => "elements-kind",
             Self::DeoptLoop => "deopt-loop",
+            Self::Cost(kind) => kind.wording().name,
         }
     }
 }
@@ -78,6 +81,11 @@ pub struct Identity<'a> {
 }
 
 impl Finding {
+    /// A cost with no sites has nothing to show but its line.
+    pub fn is_its_own_evidence(&self) -> bool {
+        matches!(self.kind, FindingKind::Cost(_)) && self.sites.is_empty()
+    }
+
     pub fn identity(&self) -> Identity<'_> {
         let whole = Identity {
             kind: self.kind,

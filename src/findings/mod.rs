@@ -1,5 +1,6 @@
 //! Findings: one cause each, with the line to edit. The rules are in a folder for each family.
 
+mod costs;
 mod finding;
 mod gate;
 mod ranking;
@@ -9,41 +10,84 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
+pub use costs::{Bill, Cost, CostKind};
 pub use finding::{Finding, FindingKind, RelatedLine};
 pub use gate::Gate;
-pub use ranking::RankedFinding;
+pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
 
-use crate::load::{File, Loaded};
+use self::costs::Shapes;
+use crate::load::{Capture, File, Loaded};
+use crate::source::Scope;
 
 /// The findings of every loaded file, the baseline's included. Each file's are worked out once, when first asked for.
 pub struct Findings {
     loaded: Loaded,
-    /// In the order of `Loaded::files`. An error is kept as text, since each caller gets a copy.
-    by_file: Vec<OnceLock<Result<Vec<Arc<Finding>>, String>>>,
+    /// In the order of `Loaded::files`.
+    by_file: Vec<OfFile>,
+}
+
+#[derive(Default)]
+struct OfFile {
+    /// An error is kept as text, since each caller gets a copy.
+    findings: OnceLock<Result<Vec<Arc<Finding>>, String>>,
+    /// One for each scope.
+    bills: [OnceLock<Arc<Bill>>; 3],
 }
 
 impl Findings {
     pub fn new(loaded: &Loaded) -> Self {
         Self {
             loaded: loaded.clone(),
-            by_file: loaded.files().map(|_| OnceLock::new()).collect(),
+            by_file: loaded.files().map(|_| OfFile::default()).collect(),
         }
     }
 
     /// Worst first, and at most one for each kind and line.
     pub fn in_file(&self, file: &Arc<File>) -> Result<&[Arc<Finding>]> {
-        let Some(index) = self
-            .loaded
-            .files()
-            .position(|loaded| Arc::ptr_eq(loaded, file))
-        else {
+        let Some(own) = self.of_file(file) else {
             return Ok(&[]);
         };
-        let found = self.by_file[index]
+        let found = own
+            .findings
             .get_or_init(|| self.find(file).map_err(|error| format!("{error:#}")));
         found
             .as_deref()
             .map_err(|message| anyhow!("{}: {message}", file.name))
+    }
+
+    /// What the lines of this scope cost. It is empty unless the file is a log with ticks.
+    pub fn bill(&self, file: &Arc<File>, scope: Scope) -> Result<Arc<Bill>> {
+        let (Some(own), Some(log), Some(profile)) = (self.of_file(file), &file.log, &file.profile)
+        else {
+            return Ok(Arc::default());
+        };
+        let with_maps = self.capture_of(file).log_of(file).unwrap_or(file);
+        let shapes = Shapes {
+            log: with_maps.log.as_ref().unwrap_or(log),
+            findings: self.in_file(with_maps)?,
+        };
+        Ok(own.bills[scope as usize]
+            .get_or_init(|| Arc::new(Bill::new(log, profile, &shapes, scope)))
+            .clone())
+    }
+
+    /// The bill that says what this log's sites and findings cost. `None` with no ticks for its thread.
+    pub fn bill_for(&self, log: &Arc<File>) -> Result<Option<Arc<Bill>>> {
+        self.capture_of(log)
+            .logged_ticks_of(log)
+            .map(|ticks| self.bill(ticks, Scope::All))
+            .transpose()
+    }
+
+    fn of_file(&self, file: &Arc<File>) -> Option<&OfFile> {
+        Some(&self.by_file[self.loaded.files().position(|loaded| loaded == file)?])
+    }
+
+    fn capture_of(&self, file: &File) -> &Capture {
+        match &self.loaded.baseline {
+            Some(baseline) if self.loaded.is_of_baseline(file) => baseline,
+            _ => &self.loaded.capture,
+        }
     }
 
     fn find(&self, file: &Arc<File>) -> Result<Vec<Arc<Finding>>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Finding, Findings};
+use super::{Cost, Finding, Findings};
 use crate::base::{Change, HashMap, HashSet};
 use crate::load::{Capture, Data, File};
 use crate::source::Scope;
@@ -17,15 +17,30 @@ pub struct RankedFinding {
     pub finding: Arc<Finding>,
     /// `None` without a baseline.
     pub change: Option<Change>,
+    /// The share of all ticks that its line and its sites pay for. `None` without a profile.
+    pub cost_share: Option<f64>,
 }
 
+/// Below this share a fix is lost in the noise of any measurement.
+pub const LEAST_NOTABLE_SHARE: f64 = 0.003;
+
 impl RankedFinding {
-    pub fn new(file: &Arc<File>, finding: &Arc<Finding>) -> Self {
+    pub fn of_cost(file: &Arc<File>, cost: &Cost) -> Self {
         Self {
             file: file.clone(),
-            finding: finding.clone(),
+            finding: cost.finding.clone(),
             change: None,
+            cost_share: Some(cost.share),
         }
+    }
+
+    /// Whether a profile shows that it costs next to nothing. What changed since the baseline is never negligible.
+    pub fn is_negligible(&self) -> bool {
+        let has_changed = matches!(self.change, Some(Change::New | Change::Gone));
+        !has_changed
+            && self
+                .cost_share
+                .is_some_and(|share| share < LEAST_NOTABLE_SHARE)
     }
 
     pub fn is_gone(&self) -> bool {
@@ -67,17 +82,65 @@ impl Findings {
         })
     }
 
+    /// The file's findings, each with what it costs.
+    fn priced(&self, file: &Arc<File>) -> Result<Vec<RankedFinding>> {
+        let findings = self.in_file(file)?;
+        let bill = if findings.is_empty() {
+            None
+        } else {
+            self.bill_for(file)?
+        };
+        let priced = findings.iter().map(|finding| RankedFinding {
+            file: file.clone(),
+            finding: finding.clone(),
+            change: None,
+            cost_share: bill.as_ref().map(|bill| bill.share_of_finding(finding)),
+        });
+        Ok(priced.collect())
+    }
+
+    /// The file's findings, and the notable costs of its thread in the program and its dependencies.
+    pub fn all_in(&self, file: &Arc<File>) -> Result<Vec<RankedFinding>> {
+        let mut all = self.priced(file)?;
+        if let Some(ticks) = self.capture_of(file).logged_ticks_of(file) {
+            all.extend(self.notable_costs(ticks, Scope::Deps)?);
+        }
+        Ok(all)
+    }
+
+    fn notable_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
+        let bill = self.bill(profile, scope)?;
+        let costs = bill
+            .costs
+            .iter()
+            .map(|cost| RankedFinding::of_cost(profile, cost));
+        Ok(costs.filter(|cost| !cost.is_negligible()).collect())
+    }
+
+    /// The findings and the costly lines of one profile, in one order. A finding stands for the cost of its own line.
+    pub fn with_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
+        let mut ranked = self.ranking(scope)?.findings;
+        let notable = ranked
+            .iter()
+            .filter(|ranked| !ranked.is_gone() && !ranked.is_negligible());
+        let explained: HashSet<_> = notable
+            .map(|ranked| ranked.finding.location.without_column())
+            .collect();
+        let costs = self.notable_costs(profile, scope)?.into_iter();
+        ranked.extend(
+            costs.filter(|cost| !explained.contains(&cost.finding.location.without_column())),
+        );
+        ranked.sort_by(|a, b| a.is_gone().cmp(&b.is_gone()).then_with(|| by_cost(a, b)));
+        Ok(ranked)
+    }
+
     /// Workers that run the same code have the same findings, which are listed once.
     fn in_capture(&self, capture: &Capture) -> Result<Vec<RankedFinding>> {
         let mut findings = Vec::new();
         for file in capture.ranked_files() {
-            findings.extend(
-                self.in_file(file)?
-                    .iter()
-                    .map(|finding| RankedFinding::new(file, finding)),
-            );
+            findings.extend(self.priced(file)?);
         }
-        findings.sort_by(|a, b| by_weight(&a.finding, &b.finding));
+        findings.sort_by(|a, b| by_cost(a, b).then_with(|| by_weight(&a.finding, &b.finding)));
         keep_one_for_each_line(&mut findings, |ranked| &ranked.finding);
         Ok(findings)
     }
@@ -117,8 +180,16 @@ fn mark_changes(findings: &mut Vec<RankedFinding>, old: &[RankedFinding]) {
     }
 }
 
+fn by_cost(a: &RankedFinding, b: &RankedFinding) -> Ordering {
+    b.cost_share
+        .unwrap_or(0.0)
+        .total_cmp(&a.cost_share.unwrap_or(0.0))
+}
+
 fn by_weight(a: &Finding, b: &Finding) -> Ordering {
-    b.score.total_cmp(&a.score)
+    a.is_start_up
+        .cmp(&b.is_start_up)
+        .then(b.score.total_cmp(&a.score))
 }
 
 pub(super) fn worst_first(a: &Finding, b: &Finding) -> Ordering {

@@ -1,8 +1,13 @@
 //! Which function allocated each live object of an allocation timeline.
 
+use std::sync::Arc;
+
 use super::{Graph, NodeId};
-use crate::base::{HashMap, Sym, fold_in_order, group_in_order};
-use crate::profile::{Function, FunctionKind};
+use crate::base::{HashMap, Id, Sym, fold_in_order, group_in_order};
+use crate::profile::{
+    Function, FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState,
+    Weight,
+};
 use crate::source::{Location, Script};
 
 #[derive(Default)]
@@ -54,22 +59,69 @@ impl Graph {
         !self.trace.stacks.is_empty()
     }
 
-    pub fn allocation_sites(&self) -> Vec<AllocationSite> {
-        let trace = &self.trace;
-        let stack_with_id: HashMap<_, _> = trace
-            .stacks
+    fn traced_objects(&self) -> impl Iterator<Item = TracedObject> {
+        let stacks = self.trace.stacks.iter().enumerate();
+        let stack_with_id: HashMap<_, _> = stacks.map(|(index, stack)| (stack.id, index)).collect();
+        self.trace
+            .stacks_of_nodes
             .iter()
-            .enumerate()
-            .map(|(index, stack)| (stack.id, index))
-            .collect();
-        let by_function = trace.stacks_of_nodes.iter().filter_map(|&(node, id)| {
-            let stack = *stack_with_id.get(&id)?;
-            Some((trace.stacks[stack].function, TracedObject { node, stack }))
-        });
+            .filter_map(move |&(node, id)| {
+                Some(TracedObject {
+                    node,
+                    stack: *stack_with_id.get(&id)?,
+                })
+            })
+    }
+
+    pub fn allocation_sites(&self) -> Vec<AllocationSite> {
+        let by_function = self
+            .traced_objects()
+            .map(|object| (self.trace.stacks[object.stack].function, object));
         group_in_order(by_function)
             .into_iter()
             .map(|(function, objects)| self.allocation_site(function, &objects))
             .collect()
+    }
+
+    /// The live bytes of each call stack. `None` if this is no allocation timeline.
+    pub fn allocation_profile(&self) -> Option<Profile> {
+        if !self.has_allocation_trace() {
+            return None;
+        }
+        let traced = (0..self.trace.functions.len()).map(|index| self.traced_function(index));
+        let functions = traced.chain([Function::out_of_scope()]).collect();
+        let mut stacks = StacksBuilder::default();
+        let mut stack_ids: Vec<StackId> = Vec::new();
+        for node in &self.trace.stacks {
+            // The first is `(root)`, which is no caller.
+            let caller = node
+                .caller
+                .filter(|&caller| caller > 0)
+                .map(|caller| stack_ids[caller]);
+            stack_ids.push(stacks.call(caller, FunctionId::at(node.function)));
+        }
+        let sizes = self.traced_objects().map(|object| {
+            (
+                stack_ids[object.stack],
+                Weight::of_bytes(self.size(object.node)),
+            )
+        });
+        let sums = fold_in_order(sizes, |sum: &mut Weight, size| *sum += size);
+        Some(Profile {
+            functions: Arc::new(functions),
+            stacks: Arc::new(stacks.finish()),
+            samples: sums
+                .into_iter()
+                .map(|(stack, weight)| Sample {
+                    time: 0,
+                    stack,
+                    state: VmState::JavaScript,
+                    weight,
+                })
+                .collect(),
+            unit: Some(Unit::Bytes),
+            ..Profile::default()
+        })
     }
 
     fn allocation_site(&self, function: usize, objects: &[TracedObject]) -> AllocationSite {

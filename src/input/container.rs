@@ -12,6 +12,8 @@ pub enum Container {
         events_at: usize,
     },
     PerfettoTrace,
+    /// A CPU profile or a sampled heap profile.
+    Profile,
     /// Logs and statistics, in any mix: each line tells for itself what it is.
     Lines,
 }
@@ -24,6 +26,8 @@ impl Container {
             Self::PerfettoTrace
         } else if let Some(events_at) = start_of_trace_events(head) {
             Self::JsonTrace { events_at }
+        } else if starts_profile(head) {
+            Self::Profile
         } else {
             Self::Lines
         }
@@ -42,6 +46,36 @@ fn starts_snapshot(head: &[u8]) -> bool {
 
 fn names_node_fields(members: &[u8]) -> bool {
     members.starts_with(b"\"") && memmem::find(members, b"\"node_fields\"").is_some()
+}
+
+/// Any key of a profile may come first, or of the inspector's reply around it. Program output can start that way too.
+fn starts_profile(head: &[u8]) -> bool {
+    const FIRST_KEYS: [&str; 10] = [
+        "nodes",
+        "head",
+        "startTime",
+        "endTime",
+        "profile",
+        "result",
+        "id",
+        "typeId",
+        "title",
+        "$vscode",
+    ];
+    let Some(members) = after_opening(head, b'{') else {
+        return false;
+    };
+    let value_of = |key: &str| first_byte_of_value(members, format!("\"{key}\"").as_bytes());
+    let mentions = |key: &str| memmem::find(members, format!("\"{key}\"").as_bytes()).is_some();
+    let starts_with_samples = ["samples", "timeDeltas"]
+        .into_iter()
+        .any(|key| value_of(key) == Some(b'['));
+    let starts_with_known_key = FIRST_KEYS.into_iter().any(|key| value_of(key).is_some());
+    starts_with_samples
+        || starts_with_known_key
+            && ["callFrame", "functionName", "timeDeltas"]
+                .into_iter()
+                .any(mentions)
 }
 
 /// `None` unless the first of the members has this key.

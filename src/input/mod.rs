@@ -2,6 +2,7 @@
 
 mod blocks;
 mod container;
+pub mod json;
 mod lines;
 mod progress;
 mod source;

@@ -163,7 +163,7 @@ impl Read for Metered {
 pub struct FileStamp {
     path: PathBuf,
     len: u64,
-    modified: Option<SystemTime>,
+    pub modified: Option<SystemTime>,
 }
 
 impl FileStamp {

@@ -47,6 +47,14 @@ impl Capture {
         Some(&self.files[pairs.partner_of(self.index_of(log)?)?])
     }
 
+    /// That profile or, failing that, the log's own ticks. Only a log's ticks can be charged to sites.
+    pub fn logged_ticks_of<'a>(&'a self, log: &'a Arc<File>) -> Option<&'a Arc<File>> {
+        self.clean_profile_of(log)
+            .into_iter()
+            .chain([log])
+            .find(|file| file.has(Data::LoggedTicks))
+    }
+
     /// The log whose events go with this profile.
     pub fn log_of(&self, clean_profile: &File) -> Option<&Arc<File>> {
         self.files_with(Data::Events).find(|log| {
@@ -103,7 +111,7 @@ impl Loaded {
     pub fn paired_with(&self, file: &File, data: Data) -> Option<&Arc<File>> {
         let index = self
             .partners
-            .for_data(data)
+            .for_data(file, data)
             .partner_of(self.capture.index_of(file)?)?;
         Some(&self.baseline.as_ref()?.files[index])
     }

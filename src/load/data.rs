@@ -9,7 +9,12 @@ pub enum Data {
     Maps,
     Sites,
     Deopts,
+    /// The samples of a CPU profile, whichever file they are from.
     Ticks,
+    /// Those of a log, which have their addresses.
+    LoggedTicks,
+    /// Ticks or allocations by call stack.
+    Stacks,
     Timers,
     Scripts,
     ObjectStats,
@@ -20,6 +25,7 @@ pub enum Data {
     /// A heap snapshot or a Dart size profile.
     Heap,
     JavaScriptHeap,
+    /// An allocation timeline or a sampled heap profile.
     Allocations,
     Dart,
 }

@@ -42,8 +42,14 @@ impl File {
         self.contents += contents;
     }
 
+    pub(super) fn add_profile(&mut self, profile: Profile) {
+        self.add_contents(&profile.describe());
+        self.profile = Some(Arc::new(profile));
+    }
+
     pub fn scripts(&self) -> Option<&Scripts> {
-        self.log.as_ref().map(|log| &log.scripts)
+        let logged = self.log.as_ref().map(|log| &log.scripts);
+        logged.or(self.profile.as_ref().map(|profile| &profile.scripts))
     }
 
     /// False for data that is pooled.
@@ -56,11 +62,13 @@ impl File {
             Data::Sites => log_has(|log| !log.sites.misses.is_empty()),
             Data::Deopts => log_has(|log| !log.deopts.is_empty()),
             Data::Timers => log_has(|log| !log.timers.is_empty()),
-            Data::Ticks => self.profile.is_some(),
+            Data::Ticks => self.has(Data::Stacks) && !self.has(Data::Allocations),
+            Data::LoggedTicks => self.has(Data::Ticks) && self.log.is_some(),
+            Data::Stacks => self.profile.is_some(),
             Data::Scripts => self.scripts().is_some_and(|scripts| !scripts.is_empty()),
             Data::Heap => self.heap.is_some(),
             Data::JavaScriptHeap => heap_has(|heap| !heap.graph.is_dart),
-            Data::Allocations => heap_has(|heap| heap.graph.has_allocation_trace()),
+            Data::Allocations => self.profile.as_deref().is_some_and(Profile::is_of_memory),
             Data::Dart => heap_has(|heap| heap.graph.is_dart),
             Data::Anything
             | Data::ObjectStats
@@ -71,12 +79,13 @@ impl File {
         }
     }
 
-    /// Logging maps and inline caches slows a program, so only ticks without them show where its time goes.
+    /// Logging maps slows a program, so only ticks without them show where its time goes.
     pub fn is_clean_profile(&self) -> bool {
-        self.has(Data::Ticks) && !self.has(Data::Maps) && !self.has(Data::Sites)
+        self.has(Data::Ticks) && !self.has(Data::Maps)
     }
 
     pub fn is_worker(&self) -> bool {
-        self.log.as_ref().is_some_and(|log| log.is_worker())
+        let mut scripts = self.scripts().into_iter().flat_map(Scripts::iter);
+        scripts.any(|script| script.name().contains("internal/main/worker_thread"))
     }
 }

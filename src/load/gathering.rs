@@ -76,7 +76,7 @@ impl Gathering {
         self.ranking[first..].sort_by_cached_key(|&index| {
             let file = &self.files[index];
             let snapshot_rank = file.has(Data::Heap).then_some(Reverse(index));
-            (snapshot_rank, isolate_rank(file))
+            (snapshot_rank, file.is_worker(), isolate_rank(file))
         });
     }
 }
@@ -85,7 +85,6 @@ impl Gathering {
 fn isolate_rank(file: &File) -> Option<impl Ord + use<>> {
     let log = file.log.as_ref()?;
     Some((
-        log.is_worker(),
         log.maps.is_empty(),
         !log.has_own_code(),
         Reverse(log.end_time),

@@ -48,8 +48,19 @@ impl Partners {
 
         let [logs, old_logs] = sides(|file| file.log.is_some());
         partners.logs = pair_threads(&logs, &old_logs);
-        let [profiles, old_profiles] = sides(|file| file.profile.is_some());
+        let [profiles, old_profiles] = sides(|file| file.has(Data::Ticks));
         partners.profiles = pair_threads(&profiles, &old_profiles);
+        let [sampled, old_sampled] =
+            sides(|file| file.has(Data::Allocations) && file.heap.is_none());
+        partners
+            .profiles
+            .0
+            .extend(pair_threads(&sampled, &old_sampled).0);
+        for &(index, _) in profiles.iter().filter(|(_, file)| file.log.is_none()) {
+            if !old_profiles.is_empty() && partners.profiles.partner_of(index).is_none() {
+                partners.doubts.push((index, NO_PARTNER));
+            }
+        }
         for &(index, file) in &logs {
             let is_paired = partners
                 .logs
@@ -71,10 +82,11 @@ impl Partners {
         partners
     }
 
-    pub fn for_data(&self, data: Data) -> &Pairs {
+    pub fn for_data(&self, file: &File, data: Data) -> &Pairs {
         match data {
-            Data::Ticks => &self.profiles,
-            Data::Heap | Data::JavaScriptHeap | Data::Allocations | Data::Dart => &self.heaps,
+            _ if file.heap.is_some() => &self.heaps,
+            _ if file.log.is_none() => &self.profiles,
+            Data::Ticks | Data::LoggedTicks | Data::Stacks => &self.profiles,
             _ => &self.logs,
         }
     }

@@ -12,6 +12,7 @@ use crate::counters::CounterReader;
 use crate::gc::GcReader;
 use crate::heap::Heap;
 use crate::input::{Container, Input, Progress, Source, Store, Unreadable, for_each_line};
+use crate::profile::ProfileReader;
 use crate::v8log::LogReader;
 
 /// A text with no record this far in is given up on, so that an endless pipe ends.
@@ -19,7 +20,7 @@ const MOST_BYTES_BEFORE_A_RECORD: u64 = 256 << 20;
 const LINES_PER_PROGRESS: u64 = 1 << 14;
 const CUT_COMPRESSION: &str = "the compressed data is cut short; what came before was kept";
 const UNRECOGNISED: Unreadable = Unreadable(
-    "not a V8 log, trace, heap snapshot, or output with GC or runtime call statistics \
+    "not a V8 log, profile, trace, heap snapshot, or output with GC or runtime call statistics \
      (Node 16 and later have runtime call statistics compiled out)",
 );
 
@@ -47,6 +48,7 @@ impl Readers {
 
         match Container::of(reader.fill_buf()?) {
             Container::HeapSnapshot => read_heap(&mut file, &mut reader, progress)?,
+            Container::Profile => read_profile(&mut file, &mut reader)?,
             Container::Lines => self.read_lines(&mut file, &mut reader, store, progress)?,
             Container::JsonTrace { events_at } => {
                 reader.consume(events_at);
@@ -86,7 +88,8 @@ impl Readers {
             let warnings = &mut file.warnings;
             let is_taken = log.read(line)?
                 || self.gc.read(line, warnings)
-                || self.counters.read(line, warnings);
+                || self.counters.read(line, warnings)
+                || log.read_traced_deopt(line);
             if is_taken {
                 has_records = true;
             } else {
@@ -105,13 +108,22 @@ impl Readers {
             }
             Ok(())
         })?;
-        if let Some(contents) = log.finish(&mut file.warnings) {
+        let written_at = file.stamp.as_ref().and_then(|stamp| stamp.modified);
+        if let Some(contents) = log.finish(written_at, &mut file.warnings) {
             file.add_contents(&contents.describe());
             file.log = Some(Arc::new(contents.log));
             file.profile = contents.profile.map(Arc::new);
         }
         Ok(())
     }
+}
+
+fn read_profile(file: &mut File, reader: &mut impl BufRead) -> Result<()> {
+    let profile = ProfileReader::read_whole(reader, &mut file.warnings)?;
+    // Only the end of a compressed file shows whether its checksum holds.
+    std::io::copy(reader, &mut std::io::sink())?;
+    file.add_profile(profile);
+    Ok(())
 }
 
 fn read_heap(file: &mut File, reader: &mut impl BufRead, progress: &Progress) -> Result<()> {
@@ -127,6 +139,7 @@ fn read_heap(file: &mut File, reader: &mut impl BufRead, progress: &Progress) ->
     };
     file.add_contents(kind);
     file.add_contents(&plural(heap.graph.node_count(), "node"));
+    file.profile = heap.graph.allocation_profile().map(Arc::new);
     file.heap = Some(Arc::new(heap));
     Ok(())
 }

@@ -6,14 +6,17 @@ use anyhow::Result;
 
 use super::File;
 use super::readers::Readers;
+use crate::base::group_in_order;
 use crate::gc::Liveness;
 use crate::input::trace::{Payload, read_json, read_perfetto};
 use crate::input::{Extent, Store, Warnings};
+use crate::profile::{Profile, ProfileReader};
 
 pub struct TraceReader<'a> {
     readers: &'a mut Readers,
-    /// Threads flush their events in any order, so object statistics are put aside until all can be sorted by time.
+    /// Threads flush their events in any order, so object statistics and profiles are put aside until all can be sorted by time.
     censuses: Vec<SpooledCensus>,
+    profile_events: Vec<SpooledProfileEvent>,
     spool: Store,
     /// About the payloads, as opposed to the container.
     warnings: Warnings,
@@ -25,11 +28,19 @@ struct SpooledCensus {
     json: Result<Extent>,
 }
 
+struct SpooledProfileEvent {
+    /// Its process and id.
+    profile: (i64, String),
+    timestamp: f64,
+    json: Result<Extent>,
+}
+
 impl<'a> TraceReader<'a> {
     pub fn new(readers: &'a mut Readers) -> Self {
         Self {
             readers,
             censuses: Vec::new(),
+            profile_events: Vec::new(),
             spool: Store::spooled(),
             warnings: Warnings::default(),
         }
@@ -55,6 +66,19 @@ impl<'a> TraceReader<'a> {
                 self.put_aside(timestamp, Liveness::Live, live);
                 self.put_aside(timestamp, Liveness::Dead, dead);
             }
+            Payload::Profile {
+                process,
+                id,
+                timestamp,
+                data,
+            } => {
+                let json = self.spool.keep(0, data.as_bytes());
+                self.profile_events.push(SpooledProfileEvent {
+                    profile: (process, id.to_owned()),
+                    timestamp,
+                    json,
+                });
+            }
             Payload::ZoneStats(json) => self.readers.gc.read_traced_zones(json, &mut self.warnings),
             Payload::RuntimeCalls { process, table } => {
                 self.readers
@@ -75,7 +99,24 @@ impl<'a> TraceReader<'a> {
         }
     }
 
+    /// The profiles of all threads, summed. `None` if they have no samples.
+    fn read_profiles(&mut self) -> Result<Option<Profile>> {
+        let mut events = std::mem::take(&mut self.profile_events);
+        events.sort_by(|a, b| a.timestamp.total_cmp(&b.timestamp));
+        let mut reader = ProfileReader::default();
+        for (_, chunks) in
+            group_in_order(events.into_iter().map(|event| (event.profile, event.json)))
+        {
+            for chunk in chunks {
+                reader.read_chunk(&self.spool.read(chunk?)?);
+            }
+            reader.end_thread();
+        }
+        Ok(Some(reader.finish(&mut self.warnings)).filter(|profile| !profile.samples.is_empty()))
+    }
+
     fn finish(mut self, file: &mut File) -> Result<()> {
+        let profile = self.read_profiles()?;
         self.censuses
             .sort_by(|a, b| a.timestamp.total_cmp(&b.timestamp));
         for census in self.censuses {
@@ -88,6 +129,9 @@ impl<'a> TraceReader<'a> {
         }
         file.warnings.append(self.warnings);
         file.add_contents("trace");
+        if let Some(profile) = profile {
+            file.add_profile(profile);
+        }
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What can be on a stack.
 
 use crate::base::{IdVec, define_id};
-use crate::source::{Location, Origin};
+use crate::source::{Location, Origin, Scope};
 
 define_id! {
     /// A function across all its tiers, or a built-in, a regular expression or a native library.
@@ -26,12 +26,37 @@ pub enum FunctionKind {
     RegExp,
     /// Any other code that V8 generated, with the log's tag for it.
     Generated(Box<str>),
+    Wasm,
+    /// A function of V8, the runtime or the system, named by its binary's symbols.
+    Native,
     /// Native code, of which only the file is known.
     Library,
+    /// `(program)`, `(idle)` or `(garbage collector)`, which stand for time outside JavaScript.
+    Vm,
+    /// Stands for the stacks that have no frame in scope.
+    OutOfScope,
     Unknown,
 }
 
 impl Function {
+    pub fn without_source(name: &str, kind: FunctionKind) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            start: Location::default(),
+        }
+    }
+
+    /// The functions of every profile end with this one.
+    pub fn out_of_scope() -> Self {
+        Self::without_source("(out of scope)", FunctionKind::OutOfScope)
+    }
+
+    /// Time outside JavaScript has no caller to charge, so it shows in every scope.
+    pub fn is_visible_in(&self, scope: Scope) -> bool {
+        self.kind == FunctionKind::Vm || scope.includes(self.origin())
+    }
+
     pub fn label(&self) -> &str {
         if !self.name.is_empty() {
             &self.name
@@ -60,6 +85,9 @@ impl FunctionKind {
             Self::BytecodeHandler => "BytecodeHandler",
             Self::RegExp => "RegExp",
             Self::Generated(tag) => tag,
+            Self::Wasm => "Wasm",
+            Self::Native => "Native",
+            Self::Vm | Self::OutOfScope => "VM",
             Self::Library => "Library",
             Self::Unknown => "Unknown",
         }

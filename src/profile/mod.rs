@@ -1,76 +1,128 @@
-//! A sampled profile, whichever file it came from: functions, the stacks that they form, and samples of those.
+//! A sampled profile, whichever file it came from: functions, the stacks that they form, and weighted samples of those.
 
+mod activity;
 mod calls;
 mod function;
+mod reader;
 mod stacks;
+pub mod symbols;
 mod vm_state;
+mod weight;
 
 use std::sync::{Arc, OnceLock};
 
-pub use calls::{Direction, FunctionTicks, Selection};
+pub use activity::Activity;
+pub use calls::{BottomUp, CallTree, FunctionWeight, Selection, TopDown};
 pub use function::{Function, FunctionId, FunctionKind, Functions};
+pub use reader::ProfileReader;
+#[cfg(test)]
+pub use reader::tests::samples;
 pub use stacks::{StackId, Stacks, StacksBuilder};
 pub use vm_state::VmState;
+pub use weight::{Unit, Weight};
 
-use crate::base::{HashMap, tally};
-use crate::source::Location;
+use crate::base::units::{bytes, plural};
+use crate::base::{HashMap, fold_in_order};
+use crate::source::{Location, Scripts};
 
+/// One tick or, where a file has only sums, all that it has for one stack.
 #[derive(Clone, Copy)]
 pub struct Sample {
     /// Microseconds on the thread's own clock.
     pub time: u64,
     pub stack: StackId,
     pub state: VmState,
+    pub weight: Weight,
+}
+
+/// The ticks that fell on one line while one function ran.
+#[derive(Clone)]
+pub struct LineTicks {
+    pub function: FunctionId,
+    pub line: Location,
+    pub ticks: u64,
 }
 
 #[derive(Default)]
 pub struct Profile {
     /// A profile from a log shares them with that log.
     pub functions: Arc<Functions>,
-    pub stacks: Stacks,
+    pub scripts: Scripts,
+    pub stacks: Arc<Stacks>,
     pub samples: Vec<Sample>,
-    pub interval_us: Option<u64>,
-    self_shares: OnceLock<HashMap<Location, f64>>,
+    /// What the samples' amounts count. `None` if their times are unknown.
+    pub unit: Option<Unit>,
+    /// Whether the samples say when they were taken.
+    pub has_clock: bool,
+    /// As the file gives them. A log has positions instead.
+    pub lines: Vec<LineTicks>,
+    pub threads: usize,
+    /// How many allocations a heap profile sampled.
+    pub sampled_allocations: usize,
+    pub self_shares: OnceLock<HashMap<Location, f64>>,
 }
 
 impl Profile {
-    pub fn new(
-        functions: Arc<Functions>,
-        stacks: Stacks,
-        samples: Vec<Sample>,
-        interval_us: Option<u64>,
-    ) -> Self {
-        Self {
-            functions,
-            stacks,
-            samples,
-            interval_us,
-            self_shares: OnceLock::new(),
+    pub fn is_of_memory(&self) -> bool {
+        self.unit == Some(Unit::Bytes)
+    }
+
+    /// What shares are of: bytes in a profile of memory, and otherwise ticks.
+    pub fn measure(&self, weight: Weight) -> u64 {
+        if self.is_of_memory() {
+            weight.amount
+        } else {
+            weight.ticks
+        }
+    }
+
+    pub fn amount_in(&self, unit: Unit, weight: Weight) -> Option<u64> {
+        (self.unit == Some(unit)).then_some(weight.amount)
+    }
+
+    pub fn total(&self) -> Weight {
+        self.samples.iter().map(|sample| sample.weight).sum()
+    }
+
+    /// `CPU profile, 2,100 ticks`
+    pub fn describe(&self) -> String {
+        let total = self.total();
+        match self.threads {
+            _ if self.is_of_memory() => format!("heap profile, {}", bytes(total.amount)),
+            0 | 1 => format!("CPU profile, {}", plural(total.ticks, "tick")),
+            threads => format!(
+                "CPU profiles of {threads} threads, {}",
+                plural(total.ticks, "tick")
+            ),
         }
     }
 
     /// The function that was running.
-    pub fn innermost(&self, sample: &Sample) -> &Function {
-        &self.functions[self.stacks.function(sample.stack)]
+    pub fn running(&self, sample: &Sample) -> FunctionId {
+        self.stacks.function(sample.stack)
     }
 
-    pub fn ticks_by_state(&self, in_range: impl Fn(u64) -> bool) -> Vec<(VmState, u64)> {
-        let selected = self.samples.iter().filter(|sample| in_range(sample.time));
-        tally(selected.map(|sample| sample.state))
+    /// The weight of the samples that have each key. Those with no key are left out.
+    pub fn weigh_by<Key: Clone + Eq + std::hash::Hash>(
+        &self,
+        key_of: impl Fn(&Sample) -> Option<Key>,
+    ) -> Vec<(Key, Weight)> {
+        let keyed = self
+            .samples
+            .iter()
+            .filter_map(|sample| Some((key_of(sample)?, sample.weight)));
+        fold_in_order(keyed, |sum: &mut Weight, weight| *sum += weight)
     }
 
-    /// The share of all samples in which the function that starts there was running. That joins two files.
+    /// The share of all ticks in which the function that starts there was running. That joins two files.
     pub fn self_share(&self, function_start: &Location) -> f64 {
         let shares = self.self_shares.get_or_init(|| {
-            let running = self
-                .samples
-                .iter()
-                .map(|sample| self.stacks.function(sample.stack));
+            let all_ticks = self.total().ticks.max(1);
             let mut shares = HashMap::new();
-            for (function, samples) in tally(running) {
+            for (function, weight) in self.weigh_by(|sample| Some(self.running(sample))) {
                 let start = self.functions[function].location();
                 if start.script.is_some() {
-                    shares.insert(start, samples as f64 / self.samples.len() as f64);
+                    shares.insert(start, weight.ticks as f64 / all_ticks as f64);
                 }
             }
             shares

@@ -19,18 +19,21 @@ struct Stack {
 pub struct Stacks(IdVec<StackId, Stack>);
 
 impl Stacks {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Callers first.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StackId> + Clone + use<> {
+        self.0.ids()
+    }
+
     pub fn function(&self, stack: StackId) -> FunctionId {
         self.0[stack].function
     }
 
     pub fn caller(&self, stack: StackId) -> Option<StackId> {
         self.0[stack].caller
-    }
-
-    /// Innermost first.
-    pub fn frames(&self, stack: StackId) -> impl Iterator<Item = FunctionId> + '_ {
-        std::iter::successors(Some(stack), |&stack| self.caller(stack))
-            .map(|stack| self.function(stack))
     }
 }
 
@@ -41,6 +44,10 @@ impl StacksBuilder {
     #[inline]
     pub fn call(&mut self, caller: Option<StackId>, function: FunctionId) -> StackId {
         self.0.intern(Stack { function, caller })
+    }
+
+    pub fn function(&self, stack: StackId) -> FunctionId {
+        self.0.values[stack].function
     }
 
     /// The frames come outermost first. `None` if there are none.

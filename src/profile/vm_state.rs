@@ -17,6 +17,10 @@ pub enum VmState {
 }
 
 impl VmState {
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::Idle | Self::IdleExternal | Self::AtomicsWait)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::JavaScript => "JavaScript",

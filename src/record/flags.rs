@@ -27,24 +27,30 @@ impl Flags {
     pub fn new(runtime: Runtime, kinds: Kinds, folder: &Path, scratch: &Path) -> Result<Self> {
         let mut flags = Self::default();
         if kinds.maps {
-            flags.log_maps(runtime.version(), scratch);
+            flags.log_maps(runtime.version());
         }
         if kinds.profile {
-            flags.add("--prof");
-        }
-        if kinds.maps && kinds.profile {
-            flags
-                .notes
-                .push("logging maps distorts the profile; record --profile alone, and open both folders together");
+            flags.profile(runtime.version());
         }
         if kinds.maps || kinds.profile {
-            flags.log_into(folder)?;
+            // Otherwise V8 9.4 to 13.6 print a line for each deopt among the program's output.
+            flags.add("--redirect-code-traces");
+            flags.add_with_path("--redirect-code-traces-to=", &scratch.join("traces"));
+            flags.log_into(&folder.join(if kinds.twice && kinds.profile {
+                "profile.log"
+            } else {
+                "v8.log"
+            }))?;
         }
         if let Runtime::Deno(_) = runtime {
             flags.move_arguments_to_deno_v8_flags()?;
         }
         if kinds.gc_stats {
             flags.trace_gc_stats(folder);
+        }
+        if kinds.allocations {
+            flags.add("--heap-prof");
+            flags.add_with_path("--heap-prof-dir=", folder);
         }
         if kinds.heap {
             flags
@@ -57,13 +63,10 @@ impl Flags {
         Ok(flags)
     }
 
-    fn log_maps(&mut self, version: Version, scratch: &Path) {
+    fn log_maps(&mut self, version: Version) {
         for flag in version.map_flags().unwrap_or_default() {
             self.add(flag);
         }
-        // Otherwise V8 9.4 to 13.6 print a line for each deopt among the program's output.
-        self.add("--redirect-code-traces");
-        self.add_with_path("--redirect-code-traces-to=", &scratch.join("traces"));
         if version.maglev_loses_positions() {
             self.add("--no-maglev");
             self.notes
@@ -71,8 +74,16 @@ impl Flags {
         }
     }
 
-    fn log_into(&mut self, folder: &Path) -> Result<()> {
-        let log = folder.join("v8.log");
+    fn profile(&mut self, version: Version) {
+        self.add("--prof");
+        for flag in version.cost_flags() {
+            if !self.arguments.contains(&flag.into()) {
+                self.add(flag);
+            }
+        }
+    }
+
+    fn log_into(&mut self, log: &Path) -> Result<()> {
         let log = log
             .to_str()
             .context("V8 needs a folder whose name is valid Unicode")?;
@@ -132,7 +143,7 @@ mod tests {
     use super::*;
 
     fn map_flags(runtime: Runtime) -> Flags {
-        let maps = Kinds::default().or_maps();
+        let maps = Kinds::default().runs()[0];
         Flags::new(runtime, maps, Path::new("/out/100%"), Path::new("/scratch")).unwrap()
     }
 
@@ -149,6 +160,42 @@ mod tests {
         assert!(has(Version(13, 6), "--no-maglev"));
         assert!(!has(Version(14, 6), "--no-maglev"));
         assert!(has(Version(14, 6), "--logfile=/out/100%%/v8.log"));
+    }
+
+    #[test]
+    fn a_profile_of_its_own_logs_no_maps_and_keeps_maglev() {
+        let twice = Kinds {
+            twice: true,
+            ..Kinds::default()
+        };
+        let runs: Vec<_> = twice
+            .runs()
+            .into_iter()
+            .map(|kinds| {
+                let flags = Flags::new(
+                    Runtime::Node(Version(13, 6)),
+                    kinds,
+                    Path::new("/out"),
+                    Path::new("/scratch"),
+                )
+                .unwrap();
+                [
+                    "--prof",
+                    "--log-ic",
+                    "--log-maps",
+                    "--no-maglev",
+                    "--logfile=/out/v8.log",
+                ]
+                .map(|flag| flags.arguments.contains(&flag.into()))
+            })
+            .collect();
+        assert_eq!(
+            runs,
+            [
+                [true, true, false, false, false],
+                [false, true, true, true, true]
+            ]
+        );
     }
 
     #[test]

@@ -18,12 +18,18 @@ use self::runtime::Runtime;
 /// What to record.
 #[derive(Clone, Copy, Default, PartialEq, clap::Args)]
 pub struct Kinds {
-    /// Maps, inline caches, deopts and sources (the default)
+    /// Maps, inline caches, deopts and sources. The default is these and --profile, in one run
     #[arg(long)]
     pub maps: bool,
-    /// Profiler ticks. Record them in a run of their own: logging maps distorts them
+    /// Profiler ticks, with what it takes to charge them to lines
     #[arg(long)]
     pub profile: bool,
+    /// Two runs: a clean profile, and then maps, whose logging can distort one
+    #[arg(long)]
+    pub twice: bool,
+    /// A sampled heap profile at exit: which functions allocated what is still live
+    #[arg(long)]
+    pub allocations: bool,
     /// Object statistics at each full GC, and at exit
     #[arg(long)]
     pub gc_stats: bool,
@@ -33,11 +39,31 @@ pub struct Kinds {
 }
 
 impl Kinds {
-    fn or_maps(self) -> Self {
-        let is_none_chosen = self == Self::default();
-        Self {
-            maps: self.maps || is_none_chosen,
-            ..self
+    /// What each run of the program records.
+    fn runs(self) -> Vec<Self> {
+        let profile = Self {
+            profile: true,
+            ..Self::default()
+        };
+        if self.twice {
+            vec![
+                Self {
+                    twice: true,
+                    ..profile
+                },
+                Self {
+                    maps: true,
+                    profile: false,
+                    ..self
+                },
+            ]
+        } else if self == Self::default() {
+            vec![Self {
+                maps: true,
+                ..profile
+            }]
+        } else {
+            vec![self]
         }
     }
 
@@ -60,46 +86,70 @@ pub fn run(
     command: &[OsString],
     tell: &dyn Fn(&str),
 ) -> Result<Recording> {
-    let kinds = kinds.or_maps();
-    let (program, arguments) = command
-        .split_first()
+    let runs = kinds.runs();
+    let program = command
+        .first()
         .context("name the command to run, as in: v8scope record -- node app.js")?;
     let runtime = Runtime::detect(program)?;
-    runtime.check(kinds)?;
+    runs.iter().try_for_each(|&kinds| runtime.check(kinds))?;
 
     let folder = match output {
         Some(folder) => claim_named_folder(folder)?,
         None => claim_numbered_folder()?,
     };
-    let scratch = tempfile::tempdir()?;
-    let flags = Flags::new(
-        runtime,
-        kinds,
-        &std::path::absolute(&folder)?,
-        scratch.path(),
-    )?;
-    for note in flags.notes {
-        tell(note);
+    let mut status = 0;
+    for (index, &kinds) in runs.iter().enumerate() {
+        if status != 0 {
+            tell("the first run failed or was interrupted, so there is no second");
+            break;
+        }
+        if kinds.twice {
+            tell(&format!(
+                "run {} of {}: {}",
+                index + 1,
+                runs.len(),
+                if kinds.maps { "maps" } else { "profile" }
+            ));
+        }
+        status = run_once(runtime, kinds, &folder, command, tell)?;
     }
-
-    let mut command = Command::new(program);
-    command
-        .args(flags.arguments)
-        .args(arguments)
-        .envs(flags.environment);
-    let child =
-        Child::spawn(command).with_context(|| format!("cannot run {}", program.display()))?;
-    if kinds.heap {
-        let pid = child.id();
-        tell(&format!("`kill -USR2 {pid}` takes a heap snapshot"));
-    }
-    let exit_marker = kinds.needs_hook().then(|| scratch.path().join(EXIT_MARKER));
-    let status = child.wait(exit_marker)?;
     tell(&format!(
         "recorded into {0}; open it again with: v8scope {0}",
         folder.display()
     ));
     Ok(Recording { folder, status })
+}
+
+/// `words` starts with the program.
+fn run_once(
+    runtime: Runtime,
+    kinds: Kinds,
+    folder: &Path,
+    words: &[OsString],
+    tell: &dyn Fn(&str),
+) -> Result<u8> {
+    let scratch = tempfile::tempdir()?;
+    let flags = Flags::new(
+        runtime,
+        kinds,
+        &std::path::absolute(folder)?,
+        scratch.path(),
+    )?;
+    for note in flags.notes {
+        tell(note);
+    }
+    let mut command = Command::new(&words[0]);
+    command
+        .args(flags.arguments)
+        .args(&words[1..])
+        .envs(flags.environment);
+    let child =
+        Child::spawn(command).with_context(|| format!("cannot run {}", words[0].display()))?;
+    if kinds.heap {
+        let pid = child.id();
+        tell(&format!("`kill -USR2 {pid}` takes a heap snapshot"));
+    }
+    Ok(child.wait(kinds.needs_hook().then(|| scratch.path().join(EXIT_MARKER)))?)
 }
 
 /// Refuses a folder that holds anything, so that no earlier recording is overwritten or mixed in.

@@ -55,6 +55,12 @@ impl Runtime {
                 "V8 {version} cannot log maps; use Node 10 or later"
             );
         }
+        if kinds.allocations {
+            ensure!(
+                matches!(self, Self::Node(_)) && version >= OLDEST_WITH_HOOK,
+                "--allocations needs Node 12 or later"
+            );
+        }
         if kinds.needs_hook() {
             ensure!(
                 matches!(self, Self::Node(_)),
@@ -101,7 +107,7 @@ mod tests {
 
     #[test]
     fn what_a_runtime_cannot_record_is_refused() {
-        let maps = Kinds::default().or_maps();
+        let maps = Kinds::default().runs()[0];
         let error = Runtime::Node(Version(6, 2)).check(maps).unwrap_err();
         assert!(error.to_string().contains("Node 10 or later"));
 

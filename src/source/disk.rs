@@ -18,6 +18,19 @@ pub fn local_path(script: &str) -> Option<PathBuf> {
     (path.is_absolute() && !is_network_share).then_some(path)
 }
 
+/// The decoded path of a `file:` URL, and any other name as it is.
+pub fn without_file_scheme(name: &str) -> String {
+    let path = name
+        .starts_with("file:///")
+        .then(|| local_path(name))
+        .flatten();
+    match path {
+        // A query tells two instances of one module apart.
+        Some(path) if !name.contains(['?', '#']) => path.to_string_lossy().into_owned(),
+        _ => name.to_owned(),
+    }
+}
+
 /// Never opens a device or a pipe, and never reads without end.
 pub fn read_text(path: &Path) -> Result<String> {
     let metadata = path.metadata()?;

@@ -31,6 +31,15 @@ impl Location {
         }
     }
 
+    /// A profile knows the line of a tick, but not its column.
+    pub fn on_line(script: Option<Script>, line: i64) -> Self {
+        Self {
+            script,
+            line: positive(line),
+            column: None,
+        }
+    }
+
     pub fn of_script(script: Script) -> Self {
         Self {
             script: Some(script),
@@ -86,7 +95,7 @@ impl Location {
             self.script
                 .as_ref()?
                 .source_map()?
-                .original(self.line()?, self.column()?)
+                .original(self.line()?, self.column())
         };
         mapped().unwrap_or_else(|| self.clone())
     }

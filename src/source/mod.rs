@@ -1,5 +1,6 @@
 //! Source code, as every kind of file refers to it: scripts, locations in them, their text and their source maps.
 
+mod compiled;
 mod disk;
 mod location;
 mod origin;
@@ -8,6 +9,7 @@ mod scripts;
 mod source_map;
 mod text;
 
+pub use compiled::CompiledText;
 pub use location::Location;
 pub use origin::{Origin, Scope};
 pub use script::{RecordedText, Script};

@@ -9,7 +9,7 @@ pub enum Origin {
 }
 
 /// How much code to show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Scope {
     /// Your own code
     App,

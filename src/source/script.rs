@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
-use super::{Origin, SourceMap, SourceText, disk};
+use super::{CompiledText, Origin, SourceMap, SourceText, disk};
 use crate::base::stable_hash;
 
 /// The text that a recording holds. It can be megabytes long, so it may stay in the file until it is needed.
@@ -29,13 +29,15 @@ fn from_last(mut text: String, marker: &str) -> String {
     text.split_off(text.rfind(marker).unwrap_or(text.len()))
 }
 
-/// A handle that is cheap to clone and to hash. Scripts of one name are equal, so that files can be joined by location.
+/// A handle that is cheap to clone and to hash. Scripts of one name or path are equal, so that files can be joined by location.
 #[derive(Clone)]
 pub struct Script(Arc<SharedScript>);
 
 struct SharedScript {
     name: String,
-    name_hash: u64,
+    /// A log names a module by its `file:` URL, and a profile by its path.
+    path: String,
+    path_hash: u64,
     origin: Origin,
     recorded: Option<Box<dyn RecordedText>>,
     text: OnceLock<Arc<SourceText>>,
@@ -44,9 +46,11 @@ struct SharedScript {
 
 impl Script {
     pub fn new(name: &str, origin: Origin, recorded: Option<Box<dyn RecordedText>>) -> Self {
+        let path = disk::without_file_scheme(name);
         Self(Arc::new(SharedScript {
             name: name.to_owned(),
-            name_hash: stable_hash(name),
+            path_hash: stable_hash(&path),
+            path,
             origin,
             recorded,
             text: OnceLock::new(),
@@ -57,6 +61,11 @@ impl Script {
     /// For a file that gives a script's name alone.
     pub fn named(name: &str) -> Self {
         Self::new(name, Origin::of(name), None)
+    }
+
+    /// The same, under its path if the name is a `file:` URL.
+    pub fn at_url(url: &str) -> Self {
+        Self::named(&disk::without_file_scheme(url))
     }
 
     /// One of the sources of a source map. It is never mapped again.
@@ -96,6 +105,12 @@ impl Script {
         Ok(self.0.text.get_or_init(|| text).clone())
     }
 
+    /// The text that V8 compiled, if the recording holds it. It is read afresh and not kept.
+    pub fn compiled_text(&self) -> Option<CompiledText> {
+        let text = self.0.recorded.as_ref()?.read().ok()?;
+        Some(CompiledText::new(self.clone(), SourceText::recorded(text)))
+    }
+
     fn read_text(&self) -> Result<SourceText> {
         // A loader such as tsx logs compiled text under the original's name, so a source map's copy comes first.
         let namesake = self
@@ -107,7 +122,7 @@ impl Script {
         }
         let text = self
             .read_from_disk()
-            .context("the log does not hold this script's text")?;
+            .context("the recording does not hold this script's text")?;
         Ok(SourceText::from_disk(text))
     }
 
@@ -145,7 +160,7 @@ impl Script {
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || self.0.name_hash == other.0.name_hash && self.name() == other.name()
+            || self.0.path_hash == other.0.path_hash && self.0.path == other.0.path
     }
 }
 
@@ -153,7 +168,7 @@ impl Eq for Script {}
 
 impl Hash for Script {
     fn hash<State: Hasher>(&self, state: &mut State) {
-        state.write_u64(self.0.name_hash);
+        state.write_u64(self.0.path_hash);
     }
 }
 

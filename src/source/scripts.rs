@@ -33,6 +33,12 @@ impl Scripts {
         original.or(self.get(script.name())).cloned()
     }
 
+    /// This file's own handle for a script of another.
+    pub fn equal_to(&self, script: &Script) -> Option<&Script> {
+        self.get(script.name())
+            .or_else(|| self.iter().find(|&own| own == script))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

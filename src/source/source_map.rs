@@ -89,7 +89,31 @@ impl SourceMap {
     }
 
     /// The line and the column count from 1.
-    pub(super) fn original(&self, line: u32, column: u32) -> Option<Location> {
+    pub(super) fn original(&self, line: u32, column: Option<u32>) -> Option<Location> {
+        match column {
+            Some(column) => self.original_at(line, column),
+            None => self.original_line(line),
+        }
+    }
+
+    /// A line that was joined from several, as a minified one is, has no single original.
+    fn original_line(&self, line: u32) -> Option<Location> {
+        let mut tokens = self.map.tokens();
+        let first_column = if tokens.seek(line - 1, 0) {
+            tokens.find(|token| token.get_dst_line() >= line - 1)
+        } else {
+            self.map.get_token(0)
+        }?
+        .get_dst_col();
+        let first = self
+            .original_at(line, 1)
+            .or_else(|| self.original_at(line, first_column.saturating_add(1)))?
+            .without_column();
+        let last = self.original_at(line, u32::MAX)?.without_column();
+        (first == last).then_some(first)
+    }
+
+    fn original_at(&self, line: u32, column: u32) -> Option<Location> {
         let token = self.map.lookup_token(line - 1, column - 1)?;
         let is_from_earlier_line = token.get_dst_line() != line - 1;
         if is_from_earlier_line {

@@ -70,6 +70,18 @@ impl SourceText {
         Some(self.text[start..end].trim_end_matches(LINE_ENDS))
     }
 
+    /// Each line with its ending.
+    pub(super) fn whole_lines(&self) -> impl Iterator<Item = &str> {
+        let ends = self.line_starts[1..]
+            .iter()
+            .copied()
+            .chain([self.text.len()]);
+        self.line_starts
+            .iter()
+            .zip(ends)
+            .map(|(&start, end)| &self.text[start..end])
+    }
+
     /// Never empty.
     pub fn pieces(&self, line: u32) -> Vec<Piece> {
         let text = self.line(line).unwrap_or_default();

@@ -50,8 +50,6 @@ pub enum Total {
     Blank,
     Sum,
     Highest,
-    /// The value belongs to something that several rows share, which the column with this key names. Each counts once.
-    SumOncePer(&'static str),
 }
 
 /// Each has one meaning and one colour.
@@ -235,7 +233,6 @@ impl Column {
     }
 
     /// For a new column of a released table. The explorer shows it where it is declared.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no table has such a column"))]
     pub fn added_later(self) -> Self {
         Self {
             is_added_later: true,

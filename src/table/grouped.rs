@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Cell, Column, Linked, Matcher, Notation, RowId, Rows, Structure, Tone, Total};
-use crate::base::{Cancellation, HashSet, group_in_order, stable_hash, units};
+use crate::base::{Cancellation, group_in_order, stable_hash, units};
 
 /// Marks a group's row. The rest of such an id is the group's index.
 const GROUP: RowId = 1 << 63;
@@ -76,16 +76,6 @@ fn total(rows: &dyn Rows, members: &[RowId], column: usize) -> Cell<'static> {
             .max_by(Cell::compare)
             .unwrap_or_default()
             .into_owned(),
-        Total::SumOncePer(key) => {
-            let Some(owner) = rows.column_named(key) else {
-                return Cell::Null;
-            };
-            let mut counted = HashSet::new();
-            sum(members
-                .iter()
-                .filter(|&&row| counted.insert(rows.cell(row, owner).raw().into_owned()))
-                .map(cell_of))
-        }
     }
 }
 

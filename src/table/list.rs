@@ -51,13 +51,6 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
         }
     }
 
-    pub fn with_chains(self) -> Self {
-        Self {
-            structure: Structure::Chains,
-            ..self
-        }
-    }
-
     pub fn has_column(&self, key: &str) -> bool {
         self.columns.iter().any(|column| column.key == key)
     }

@@ -33,6 +33,7 @@ pub struct Panes {
 pub struct PaneContents {
     /// The chart's rows besides its bars. `None` without a chart.
     pub chart_frame_rows: Option<u16>,
+    pub has_chart_bars: bool,
     pub has_detail: bool,
     pub is_detail_focused: bool,
     /// The detail pane yields some of its share to the table and the chart.
@@ -77,7 +78,9 @@ impl PaneContents {
         if screen.height < SHORTEST_WITH_PANES {
             return 0;
         }
-        let bar_rows = if screen.height < SHORTEST_WITH_GROWING_CHART || self.is_flame {
+        let bar_rows = if !self.has_chart_bars {
+            0
+        } else if screen.height < SHORTEST_WITH_GROWING_CHART || self.is_flame {
             FEWEST_BAR_ROWS
         } else if self.prefers_rows {
             available.height / 5

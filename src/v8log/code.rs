@@ -1,7 +1,7 @@
 //! Compiled code, and the frames in which records were logged.
 
 use crate::base::define_id;
-use crate::profile::FunctionId;
+use crate::profile::{FunctionId, Functions};
 use crate::source::{Location, Origin};
 
 define_id! {
@@ -32,6 +32,14 @@ impl Frame {
     /// In the source that someone wrote.
     pub fn location(&self) -> Location {
         self.logged.original()
+    }
+
+    /// Maglev code in V8 13.6 logs every event at 1:1.
+    pub fn has_lost_its_line(&self, functions: &Functions) -> bool {
+        let first_line = self
+            .function
+            .and_then(|function| functions[function].start.line());
+        self.logged.is_start_of_script() && first_line != Some(1)
     }
 
     pub fn origin(&self) -> Origin {

@@ -1,5 +1,6 @@
 //! The V8 log of one isolate: its code, maps, inline caches, deopts and timers. Its ticks become a profile.
 
+mod charges;
 mod code;
 mod comparison;
 mod deopts;
@@ -20,6 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
+pub use charges::{Accountant, Charge, Precision, Work};
 pub use code::{Code, CodeId, Frame, FrameId, Tier};
 pub use comparison::{ComparedShape, ShapeComparison};
 pub use deopts::{Deopt, DeoptId, DeoptKind, TierEvent};
@@ -35,6 +37,7 @@ pub use timers::TimerSpan;
 pub use totals::ScriptActivity;
 pub use version::Version;
 
+use self::charges::{SourceInfo, TickPaths};
 use self::escapes::Escapes;
 use crate::base::{HashMap, IdVec, Owned, Strings};
 use crate::input::Store;
@@ -61,10 +64,14 @@ pub struct Log {
     pub deprecations: Vec<Deprecation>,
     pub sites: Sites,
     pub deopts: IdVec<DeoptId, Deopt>,
+    /// The deopts are from `--trace-deopt`, whose text has no times.
+    pub has_untimed_deopts: bool,
     pub timers: Vec<TimerSpan>,
     pub end_time: u64,
     /// Every address that a function's SharedFunctionInfo has had.
     function_addresses: HashMap<u64, FunctionId>,
+    source_infos: HashMap<CodeId, SourceInfo>,
+    tick_paths: TickPaths,
     store: Arc<Store>,
     root_names: OnceLock<HashMap<MapId, String>>,
 }
@@ -110,24 +117,10 @@ impl Log {
             .map_or(Origin::Runtime, Frame::origin)
     }
 
-    /// Maglev code in V8 13.6 logs every event at 1:1.
-    pub fn has_lost_its_line(&self, frame: &Frame) -> bool {
-        let first_line = self
-            .function_in(frame)
-            .and_then(|function| function.start.line());
-        frame.logged.is_start_of_script() && first_line != Some(1)
-    }
-
     /// V8 sets up every prototype in dictionary mode.
     pub fn is_prototype_set_up(&self, record: &Normalization) -> bool {
         let reason = &self.strings[record.reason];
         reason.contains("Prototype") || reason.contains("ProtoMap")
-    }
-
-    pub fn is_worker(&self) -> bool {
-        self.scripts
-            .iter()
-            .any(|script| script.name().contains("internal/main/worker_thread"))
     }
 
     pub fn has_own_code(&self) -> bool {

@@ -119,6 +119,18 @@ impl IcKind {
         }
     }
 
+    /// The kind of site that a built-in such as `KeyedLoadIC_Megamorphic` works for.
+    pub(super) fn served_by(builtin: &str) -> Option<Self> {
+        let (access, _) = builtin.split_once("IC")?;
+        match access {
+            "Load" => Some(Self::Load),
+            "KeyedLoad" | "KeyedHas" | "EnumeratedKeyedLoad" => Some(Self::KeyedLoad),
+            "Store" | "DefineNamedOwn" => Some(Self::Store),
+            "KeyedStore" | "DefineKeyedOwn" => Some(Self::KeyedStore),
+            _ => None,
+        }
+    }
+
     pub fn is_load(self) -> bool {
         matches!(self, Self::Load | Self::KeyedLoad | Self::LoadGlobal)
     }

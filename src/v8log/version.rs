@@ -35,6 +35,25 @@ impl Version {
         }
     }
 
+    /// What it takes, besides `--prof`, to charge ticks to lines and sites.
+    pub fn cost_flags(self) -> &'static [&'static str] {
+        if self < Self(6, 4) {
+            &[]
+        } else if self < Self(9, 0) {
+            &["--trace-ic", "--log-code", "--log-source-code"]
+        } else if self < Self(9, 4) {
+            &["--log-ic", "--log-code", "--log-source-code"]
+        } else {
+            // Short calls go to a copy of the built-ins, which some versions do not log.
+            &[
+                "--log-ic",
+                "--log-code",
+                "--log-source-code",
+                "--no-short-builtin-calls",
+            ]
+        }
+    }
+
     pub fn timer_flag(self) -> &'static str {
         if self < Self(12, 0) {
             "--log-internal-timer-events"

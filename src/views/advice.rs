@@ -28,7 +28,11 @@ impl Advice {
             Data::Sites => ("inline cache events", logging(version)),
             Data::Deopts => ("deopts", logging(version)),
             Data::Scripts => ("code records", logging(version)),
-            Data::Ticks => ("profiler ticks", node("--prof")),
+            Data::Ticks | Data::Stacks => ("profiler ticks", node("--prof")),
+            Data::LoggedTicks => (
+                "ticks in built-ins",
+                "v8scope record --profile -- node app.js".to_owned(),
+            ),
             Data::Timers => ("timer events", node(version.timer_flag())),
             Data::ObjectStats => (
                 "GC object statistics",
@@ -53,8 +57,8 @@ impl Advice {
                 "v8scope record --heap -- node app.js".to_owned(),
             ),
             Data::Allocations => (
-                "allocation timeline",
-                "DevTools' \"Allocations on timeline\", with stack traces".to_owned(),
+                "heap profile or allocation timeline",
+                "v8scope record --allocations -- node app.js".to_owned(),
             ),
             Data::Dart => ("Dart size profile", DART_COMMAND.to_owned()),
         };

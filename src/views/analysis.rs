@@ -34,7 +34,7 @@ impl Analysis {
                 progress.stage("Building the map tree")?;
                 log.root_names();
                 progress.stage("Looking for findings")?;
-                analysis.findings.in_file(file)?;
+                analysis.findings.all_in(file)?;
             }
         }
         for heap in analysis

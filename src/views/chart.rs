@@ -2,6 +2,7 @@
 
 use crate::base::TimeRange;
 use crate::base::group_in_order;
+use crate::profile::Activity;
 use crate::table::Notation;
 
 /// Bounds the work for one cell of a frame, since a log can have millions of timers.
@@ -10,13 +11,29 @@ const MOST_MARKERS_SEARCHED: usize = 1000;
 pub enum Chart {
     Timeline(Timeline),
     Collections(Collections),
+    Division(Division),
+}
+
+/// How a run divides.
+#[derive(Default)]
+pub struct Division {
+    /// How long it took.
+    pub title: String,
+    /// Each with its share, largest first.
+    pub parts: Vec<(Activity, f64)>,
 }
 
 impl Chart {
+    /// Whether keys can move through it.
+    pub fn has_steps(&self) -> bool {
+        !matches!(self, Self::Division(_))
+    }
+
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Timeline(timeline) => timeline.series.is_empty(),
             Self::Collections(collections) => collections.bars.is_empty(),
+            Self::Division(division) => division.parts.is_empty(),
         }
     }
 }

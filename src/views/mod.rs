@@ -26,7 +26,7 @@ mod source;
 mod types;
 
 pub use analysis::Analysis;
-pub use chart::{Chart, Collections, Marker, Timeline};
+pub use chart::{Chart, Collections, Division, Marker, Timeline};
 pub use context::{Context, Settings};
 pub use link::Link;
 pub use overview::{FINDINGS, OVERVIEW};

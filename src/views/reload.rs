@@ -69,16 +69,16 @@ impl Succession {
         } = self.successor(&*old.file(&self.before)?)?;
         Some(match old {
             Subject::Finding(ranked) => {
-                let findings = self.analysis.findings.in_file(file).ok()?;
+                let findings = self.analysis.findings.all_in(file).ok()?;
                 let same = findings
-                    .iter()
-                    .filter(|finding| finding.identity() == ranked.finding.identity());
+                    .into_iter()
+                    .filter(|own| own.finding.identity() == ranked.finding.identity());
                 let line = ranked.finding.location.line().unwrap_or(0);
                 let nearest =
-                    same.min_by_key(|finding| finding.location.line().unwrap_or(0).abs_diff(line))?;
+                    same.min_by_key(|own| own.finding.location.line().unwrap_or(0).abs_diff(line))?;
                 Subject::Finding(RankedFinding {
                     change: ranked.change,
-                    ..RankedFinding::new(file, nearest)
+                    ..nearest
                 })
             }
             Subject::Place(place) => {

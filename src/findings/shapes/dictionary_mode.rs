@@ -57,7 +57,7 @@ fn is_ordinary(survey: &Survey, record: &Normalization) -> bool {
 /// A record that has lost its line takes that of one like it or, failing that, its function's.
 fn blame(survey: &Survey, record: &Normalization, known_lines: &KnownLines) -> Option<Frame> {
     let frame = &survey.log().frames[record.frame];
-    if !survey.log().has_lost_its_line(frame) {
+    if !frame.has_lost_its_line(&survey.log().functions) {
         return survey.blame(record.frame).cloned();
     }
     if let Some(&known) = known_lines.get(&(record.reason, record.from)) {

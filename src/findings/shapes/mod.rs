@@ -53,7 +53,6 @@ pub fn find(log: &Arc<Log>) -> Result<Vec<Finding>> {
     findings.retain(|finding| finding.score > 0.0);
     one_cause::drop_orders_of_late_properties(&mut findings);
     for finding in &mut findings {
-        debug_assert!(!finding.improves.is_empty());
         if finding.is_start_up {
             start_up::say_so(finding);
         }

@@ -103,7 +103,7 @@ impl Survey {
     /// The frame, if it has a true line in a script that is not the runtime's.
     pub fn blame(&self, frame: FrameId) -> Option<&Frame> {
         let frame = &self.log.frames[frame];
-        let has_line = frame.logged.is_known() && !self.log.has_lost_its_line(frame);
+        let has_line = frame.logged.is_known() && !frame.has_lost_its_line(&self.log.functions);
         (has_line && frame.origin() != Origin::Runtime).then_some(frame)
     }
 

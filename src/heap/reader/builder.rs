@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::checks::check_graph;
 use super::header::{Header, RecordLayout};
-use super::scanner::Scanner;
 use crate::base::units::{count, plural};
 use crate::base::{Id, Sym};
 use crate::heap::Graph;
@@ -14,6 +13,7 @@ use crate::heap::allocations::{TraceFunction, TraceNode};
 use crate::heap::detached::Detachedness;
 use crate::heap::graph::NodeLocation;
 use crate::input::Progress;
+use crate::input::json::Scanner;
 
 /// Of nodes, of edges and of strings: what 32-bit ids can number.
 const MAX_ITEMS: u64 = 4_000_000_000;

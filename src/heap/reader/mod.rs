@@ -3,19 +3,17 @@
 mod builder;
 mod checks;
 mod header;
-mod plain_integers;
-mod scanner;
 
 use std::io::BufRead;
 
 use anyhow::{Context, Result, bail};
 
 use self::builder::GraphBuilder;
-use self::scanner::Scanner;
 use super::Graph;
 use crate::base::text::clip;
 use crate::base::units::count;
 use crate::input::Progress;
+use crate::input::json::Scanner;
 
 /// A damaged file can have a member name of any length, and error messages quote it.
 const MEMBER_NAME_CELLS: usize = 40;

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, Payload, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
+    CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, RUNTIME_CALLS_ARGUMENT,
+    ZONE_STATS_EVENT,
 };
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
@@ -23,6 +24,8 @@ struct JsonTraceEvent<'a> {
     #[serde(default)]
     pid: i64,
     #[serde(default, borrow)]
+    id: Option<&'a RawValue>,
+    #[serde(default, borrow)]
     args: BTreeMap<Cow<'a, str>, &'a RawValue>,
 }
 
@@ -32,7 +35,13 @@ pub fn read_json(
     warnings: &mut Warnings,
     mut visit: impl FnMut(Payload),
 ) -> Result<()> {
-    let markers = [OBJECT_STATS_EVENT, ZONE_STATS_EVENT, RUNTIME_CALLS_ARGUMENT].map(Finder::new);
+    let markers = [
+        OBJECT_STATS_EVENT,
+        ZONE_STATS_EVENT,
+        RUNTIME_CALLS_ARGUMENT,
+        PROFILE_EVENTS[0],
+    ]
+    .map(Finder::new);
     let mut event = Vec::new();
     loop {
         match next_event(reader, &mut event)? {
@@ -57,6 +66,16 @@ pub fn read_json(
 
 fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Result<()> {
     let event: JsonTraceEvent = serde_json::from_slice(json)?;
+    if PROFILE_EVENTS.contains(&&*event.name)
+        && let Some(data) = event.args.get("data")
+    {
+        visit(Payload::Profile {
+            process: event.pid,
+            id: event.id.map_or("", RawValue::get),
+            timestamp: event.ts,
+            data: data.get(),
+        });
+    }
     let mut arguments = BTreeMap::new();
     for (name, value) in &event.args {
         // Most payloads are strings that hold JSON.

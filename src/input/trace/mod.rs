@@ -18,11 +18,20 @@ pub enum Payload<'a> {
         process: i64,
         table: &'a str,
     },
+    /// The start of a CPU profile, or a chunk of it. Every process numbers its own profiles.
+    Profile {
+        process: i64,
+        id: &'a str,
+        timestamp: f64,
+        data: &'a str,
+    },
 }
 
 const OBJECT_STATS_EVENT: &str = "V8.GC_Objects_Stats";
 const ZONE_STATS_EVENT: &str = "V8.Zone_Stats";
 const RUNTIME_CALLS_ARGUMENT: &str = "runtime-call-stats";
+
+const PROFILE_EVENTS: [&str; 2] = ["Profile", "ProfileChunk"];
 
 const CUT_TRACE: &str =
     "the trace is cut short, and its whole events were kept; let the program exit by itself";

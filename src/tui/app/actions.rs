@@ -7,7 +7,7 @@ use crate::table::{Flame, Motion, Sort, Structure};
 use crate::tui::jobs::{CursorTarget, Job};
 use crate::tui::keymap::Action;
 use crate::tui::time_cursor::TimeCursor;
-use crate::views::{Link, catalogue};
+use crate::views::{Chart, Link, catalogue};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
@@ -97,7 +97,7 @@ impl App {
                     || self.is_comparing_collections()
             }
             Action::NextGrouping => !page.view.groupings.is_empty(),
-            Action::Step(_) => self.chart().is_some(),
+            Action::Step(_) => self.chart().is_some_and(Chart::has_steps),
             Action::MarkCollection => page.view.shows_one_collection,
             Action::Table(_) => self.sibling_tables().len() > 1,
             Action::NextPane => self.described.related.is_some(),

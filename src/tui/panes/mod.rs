@@ -3,6 +3,7 @@
 mod bars;
 mod collections;
 mod detail;
+mod division;
 mod flame;
 mod loading;
 mod pen;
@@ -48,6 +49,7 @@ fn draw_chart(canvas: &mut Canvas, area: Rect, app: &App) {
     match app.chart() {
         Some(Chart::Timeline(chart)) => timeline::draw(canvas, area, chart, app),
         Some(Chart::Collections(chart)) => collections::draw(canvas, area, chart, app),
+        Some(Chart::Division(chart)) => division::draw(canvas, area, chart),
         None => {}
     }
 }
@@ -89,7 +91,9 @@ fn pane_contents(app: &App) -> PaneContents {
         chart_frame_rows: app.chart().map(|chart| match chart {
             Chart::Timeline(_) => timeline::FRAME_ROWS,
             Chart::Collections(_) => collections::FRAME_ROWS,
+            Chart::Division(_) => 1,
         }),
+        has_chart_bars: !matches!(app.chart(), Some(Chart::Division(_))),
         has_detail: app.geometry.has_detail,
         is_detail_focused: app.pane != Pane::Table,
         prefers_rows: table.sheet.prefers_rows,

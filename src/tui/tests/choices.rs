@@ -17,22 +17,22 @@ LoadIC,0x300,6,2,1,0,1,0x0,path,,
 LoadIC,0x100,7,4,1,X,X,0x0,once,,
 ";
 
-/// `total` has one tick of four, and `parse` two.
+/// Of four ticks, one is in a built-in at `.price` and two at `.units`.
 const PROFILE: &str = "\
 v8-version,13,6,0,0,0
+profiler,begin,1000
+script-source,1,/app.js,total(){\\nprice;\\nunits;\\n}
+code-creation,Builtin,2,0,0x900,8,LoadIC
 code-creation,JS,9,1,0x100,8,total /app.js:1:1,0x1,~
-code-creation,JS,9,1,0x200,8,parse /node_modules/csv.js:1:1,0x2,~
+code-source-info,0x100,1,0,24,C0O0C2O9C4O16,,
 tick,0x100,2,0,0x0,0
-tick,0x200,3,0,0x0,0
-tick,0x200,4,0,0x0,0
-tick,0x0,5,0,0x0,1
+tick,0x900,3,0,0x0,0,0x102
+tick,0x900,4,0,0x0,0,0x104
+tick,0x900,5,0,0x0,0,0x104
 ";
 
 fn sites() -> Session {
-    Session::of_files(
-        load_files(&[("sites", SITES), ("profile", PROFILE)], &[]),
-        "ics",
-    )
+    Session::of_files(load_files(&[("sites", SITES)], &[]), "ics")
 }
 
 #[test]
@@ -59,14 +59,19 @@ fn x_adds_the_sites_of_cold_code() {
 }
 
 #[test]
-fn b_groups_and_counts_a_function_s_share_once() {
+fn b_groups_and_counts_each_tick_once() {
+    let with_maps = format!("{SITES}map-create,8,0x1\n");
+    let loaded = load_files(&[("sites", &with_maps), ("profile", PROFILE)], &[]);
     assert_eq!(
-        sites()
-            .keys("b")
-            .rows(&["access", "state", "events", "tick_share"]),
+        Session::of_files(loaded, "ics").keys("b").rows(&[
+            "access",
+            "state",
+            "events",
+            "cost_share"
+        ]),
         [
-            "parse (1) megamorphic 1 50.0%",
-            "total (2) polymorphic 3 25.0%"
+            "total (2) polymorphic 3 75.0%",
+            "parse (1) megamorphic 1 0.0%"
         ]
     );
     assert_eq!(

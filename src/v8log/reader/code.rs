@@ -6,6 +6,8 @@ use super::{LogReader, MALFORMED, Parsed, Record};
 use crate::base::{HashMap, HashSet, IdVec, Interner};
 use crate::input::{Extent, Line};
 use crate::profile::{FunctionId, FunctionKind};
+use crate::source::Origin;
+use crate::v8log::charges::{CodePoint, SourceInfo};
 use crate::v8log::{Code, CodeId, Tier};
 
 /// How many raw line feeds a function's name may hold.
@@ -17,6 +19,9 @@ pub type ScriptRecords = HashMap<String, Option<Extent>>;
 #[derive(Default)]
 pub struct CodeState {
     pub created: IdVec<CodeId, Code>,
+    /// Guessed from the end of each name, since ticks need them before the scripts are known.
+    pub rough_origins: IdVec<CodeId, Origin>,
+    pub source_infos: HashMap<CodeId, SourceInfo>,
     pub live: CodeMap<CodeId>,
     pub functions: Interner<FunctionId, UnsplitName>,
     pub function_addresses: HashMap<u64, FunctionId>,
@@ -59,8 +64,44 @@ impl CodeState {
         })
     }
 
-    pub fn at(&mut self, address: u64) -> Option<Code> {
-        self.live.find(address).map(|code| self.created[code])
+    pub fn unknown_function(&mut self) -> FunctionId {
+        self.function_named(FunctionKind::Unknown, b"(unknown)")
+    }
+
+    #[inline]
+    pub fn point_at(&mut self, address: u64) -> Option<CodePoint> {
+        let (code, offset) = self.live.find_with_offset(address)?;
+        Some(CodePoint {
+            code,
+            offset: offset as u32,
+        })
+    }
+
+    pub fn is_javascript(&self, point: CodePoint) -> bool {
+        self.created[point.code].tier.is_some()
+    }
+
+    /// Code of which only the function's name and the tier are known.
+    pub fn add_unplaced(&mut self, name: &str, tier: Tier) -> CodeId {
+        let function = self.function_named(FunctionKind::JavaScript, name.as_bytes());
+        self.add(Code {
+            function,
+            tier: Some(tier),
+            time: 0,
+        })
+    }
+
+    fn add(&mut self, code: Code) -> CodeId {
+        let name = &self.functions.values[code.function].text;
+        let script = name
+            .rsplit(|&byte| byte == b' ')
+            .next()
+            .filter(|script| code.tier.is_some() && !script.starts_with(b":"));
+        self.rough_origins
+            .push(script.map_or(Origin::Runtime, |script| {
+                Origin::of(&String::from_utf8_lossy(script))
+            }));
+        self.created.push(code)
     }
 }
 
@@ -71,6 +112,8 @@ fn kind_of_tag(tag: &[u8]) -> FunctionKind {
         }
         b"Builtin" => FunctionKind::Builtin,
         b"BytecodeHandler" => FunctionKind::BytecodeHandler,
+        // V8 never writes this tag. It lets a log carry its native names to another machine.
+        b"CPP" => FunctionKind::Native,
         b"RegExp" => FunctionKind::RegExp,
         _ => FunctionKind::Generated(String::from_utf8_lossy(tag).into()),
     }
@@ -98,7 +141,11 @@ impl LogReader {
         };
         let tail = fields.remainder()?;
         if kind != FunctionKind::JavaScript {
+            let is_builtin = kind == FunctionKind::Builtin;
             let function = self.code.function_named(kind, tail);
+            if is_builtin {
+                self.ticks.libraries.add_builtin(head.start, function);
+            }
             self.add_code(head, function, None);
         } else if self.add_function_code(head, tail).is_none() {
             self.code.continued = Some(ContinuedRecord {
@@ -151,12 +198,49 @@ impl LogReader {
 
     fn add_code(&mut self, head: CodeHead, function: FunctionId, tier: Option<Tier>) {
         self.advance_clock(head.time);
-        let code = self.code.created.push(Code {
+        let code = self.code.add(Code {
             function,
             tier,
             time: head.time,
         });
         self.code.live.insert(head.start, head.size, code);
+    }
+
+    /// Only ticks need positions, and the profiler starts before any code is logged.
+    pub(super) fn source_info(
+        &mut self,
+        Record {
+            mut fields, line, ..
+        }: Record,
+    ) -> Parsed {
+        if self.ticks.interval_us.is_none() {
+            return Some(());
+        }
+        let code = self.code.live.find(fields.address()?);
+        let _script_id = fields.integer()?;
+        let start = fields.integer()?;
+        let _end = fields.integer()?;
+        let tables = fields.remainder()?;
+        let addresses = tables
+            .split(|&byte| byte == b'S')
+            .skip(1)
+            .map(|address| Fields::new(address).address());
+        let inlined = addresses
+            .map(|address| self.code.function_addresses.get(&address?).copied())
+            .collect();
+        if let (Some(code), Ok(start), Some(tables)) =
+            (code, start.try_into(), self.keep(line, tables))
+        {
+            self.code.source_infos.insert(
+                code,
+                SourceInfo {
+                    start,
+                    tables,
+                    inlined,
+                },
+            );
+        }
+        Some(())
     }
 
     pub(super) fn code_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {

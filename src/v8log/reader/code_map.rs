@@ -37,17 +37,23 @@ impl<T: Copy> CodeMap<T> {
 
     #[inline]
     pub fn find(&mut self, address: u64) -> Option<T> {
+        self.find_with_offset(address).map(|(value, _)| value)
+    }
+
+    /// Also says how far into its range the address is.
+    #[inline]
+    pub fn find_with_offset(&mut self, address: u64) -> Option<(T, u64)> {
         if let Some((start, range)) = self.last_found
             && (start..range.end).contains(&address)
         {
-            return Some(range.value);
+            return Some((range.value, address - start));
         }
         let (&start, &range) = self.ranges.range(..=address).next_back()?;
         if address >= range.end {
             return None;
         }
         self.last_found = Some((start, range));
-        Some(range.value)
+        Some((range.value, address - start))
     }
 }
 

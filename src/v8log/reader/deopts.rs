@@ -5,7 +5,7 @@ use super::{LogReader, Parsed, Record};
 use crate::base::IdVec;
 use crate::source::{Location, Scripts};
 use crate::v8log::escapes::Escapes;
-use crate::v8log::{Deopt, DeoptId, DeoptKind, FrameId};
+use crate::v8log::{CodeId, Deopt, DeoptId, DeoptKind, FrameId};
 
 #[derive(Default)]
 pub struct DeoptState {
@@ -65,18 +65,32 @@ impl LogReader {
             Escapes::Quoted => String::from_utf8_lossy(location),
             escapes => escapes.decode_utf8(location),
         };
+        let code = self.code.live.find(code_start);
+        let kind = DeoptKind::parse(&self.escapes.decode(kind));
+        let reason = self.escapes.decode(reason).into_owned();
+        self.add_deopt(time, code, kind, reason, location.into_owned());
+        Some(())
+    }
+
+    pub(super) fn add_deopt(
+        &mut self,
+        time: u64,
+        code: Option<CodeId>,
+        kind: DeoptKind,
+        reason: String,
+        location: String,
+    ) {
         for (script, _) in stack_in(&location) {
             self.code.scripts.entry_ref(script).or_default();
         }
-        self.deopts.locations.push(location.into_owned());
+        self.deopts.locations.push(location);
         self.deopts.deopts.push(Deopt {
             time,
-            code: self.code.live.find(code_start),
-            kind: DeoptKind::parse(&self.escapes.decode(kind)),
-            reason: self.escapes.decode(reason).into_owned(),
+            code,
+            kind,
+            reason,
             stack: Vec::new(),
             during_map_change: None,
         });
-        Some(())
     }
 }

@@ -1,20 +1,24 @@
 //! Putting the models together at the end of a log, when all its scripts are known.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::code::ScriptRecords;
 use super::function_names::NameSplitter;
 use super::{LogReader, describe_counts};
+use crate::base::units::plural;
 use crate::input::{Extent, Store, Warnings};
-use crate::profile::Profile;
-use crate::source::{Origin, RecordedText, Script, Scripts};
+use crate::profile::{Activity, Function, Profile};
+use crate::source::{Location, Origin, RecordedText, Script, Scripts};
 use crate::v8log::escapes::Escapes;
-use crate::v8log::{Frame, Log, Tier};
+use crate::v8log::{Log, Tier};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
+const SLOWED_BY_LOGGING: &str = "logging maps took over a tenth of this run, which distorts its profile; `v8scope record --twice` profiles a run of its own";
+const MOST_LOGGING_SHARE: f64 = 0.1;
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
 
 /// The models that one log file gives.
@@ -28,6 +32,12 @@ impl LogContents {
     pub fn describe(&self) -> String {
         let kind = match self.log.version {
             Some(version) => format!("V8 {version} log"),
+            None if self.log.has_untimed_deopts => {
+                return format!(
+                    "--trace-deopt output, {}",
+                    plural(self.log.deopts.len(), "deopt")
+                );
+            }
             None => "V8 log".to_owned(),
         };
         let ticks = self
@@ -44,11 +54,17 @@ impl LogContents {
 }
 
 impl LogReader {
-    /// `None` if the file held no log.
-    pub fn finish(mut self, warnings: &mut Warnings) -> Option<LogContents> {
+    /// `None` if the file held no log. A binary that is newer than `written_at` may not be the one that ran.
+    pub fn finish(
+        mut self,
+        written_at: Option<SystemTime>,
+        warnings: &mut Warnings,
+    ) -> Option<LogContents> {
         self.abandon_continued_code();
+        self.adopt_traced_deopts();
+        let (profile, tick_paths) = self.finish_ticks(written_at).unzip();
         let tracked = self.tracker.finish();
-        if !self.is_log {
+        if !self.is_log && !self.has_untimed_deopts {
             return None;
         }
         let mut code = self.code;
@@ -63,9 +79,23 @@ impl LogReader {
             functions
                 .into_iter()
                 .map(|function| function.resolve(&scripts))
+                .chain([Function::out_of_scope()])
                 .collect(),
         );
-        let frames = self.frames.finish(&functions);
+        let mut frames = self.frames.finish(&functions);
+        // A profile is of the program as it really runs, so nobody should turn Maglev off for it.
+        let is_clean_profile = profile.is_some() && tracked.forest.is_empty();
+        let mut has_lost_lines = false;
+        for frame in frames
+            .iter_mut()
+            .filter(|frame| frame.tier == Some(Tier::Maglev) && frame.has_lost_its_line(&functions))
+        {
+            if is_clean_profile {
+                frame.logged = Location::on_line(frame.logged.script.take(), 0);
+            } else {
+                has_lost_lines = true;
+            }
+        }
         let log = Log {
             version: self.version,
             sites: self.sites.finish(&frames, &self.strings, tracked.misses),
@@ -82,19 +112,36 @@ impl LogReader {
             timers: self.timers,
             end_time: self.end_time,
             function_addresses: code.function_addresses,
+            has_untimed_deopts: self.has_untimed_deopts,
+            source_infos: code.source_infos,
+            tick_paths: tick_paths.unwrap_or_default(),
             store,
             root_names: Default::default(),
         };
         self.warnings.add(NEVER_CREATED, tracked.never_created);
-        let is_lost =
-            |frame: &Frame| frame.tier == Some(Tier::Maglev) && log.has_lost_its_line(frame);
-        if log.frames.iter().any(is_lost) {
-            self.warnings.add(LOST_LINES, 1);
+        self.warnings.add(LOST_LINES, has_lost_lines.into());
+        let profile = profile.map(|profile| Profile {
+            functions: log.functions.clone(),
+            scripts: log.scripts.clone(),
+            ..profile
+        });
+        if !is_clean_profile && profile.as_ref().is_some_and(is_slowed_by_logging) {
+            self.warnings.add(SLOWED_BY_LOGGING, 1);
         }
-        warnings.append(self.warnings);
-        let profile = self.ticks.finish(log.functions.clone());
+        // Traced deopts are always among the program's own output.
+        if self.is_log {
+            warnings.append(self.warnings);
+        }
         Some(LogContents { log, profile })
     }
+}
+
+fn is_slowed_by_logging(profile: &Profile) -> bool {
+    let logging = profile
+        .activities()
+        .into_iter()
+        .filter(|&activity| activity == Activity::Logging);
+    logging.count() as f64 > MOST_LOGGING_SHARE * profile.samples.len() as f64
 }
 
 fn build_scripts(records: &ScriptRecords, store: &Arc<Store>, escapes: Escapes) -> Scripts {

@@ -7,6 +7,7 @@ mod fields;
 mod finish;
 mod frames;
 mod function_names;
+mod libraries;
 mod live_maps;
 mod maps;
 mod recent;
@@ -14,6 +15,7 @@ mod sites;
 #[cfg(test)]
 mod tests;
 mod ticks;
+mod traced_deopts;
 mod tracker;
 
 use anyhow::Result;
@@ -26,6 +28,7 @@ use self::maps::MapState;
 use self::recent::Recent;
 use self::sites::SiteState;
 use self::ticks::TickState;
+use self::traced_deopts::TracedDeopt;
 use self::tracker::Tracker;
 use super::escapes::Escapes;
 use super::timers::OpenTimers;
@@ -55,6 +58,8 @@ pub struct LogReader {
     tracker: Pipeline<Tracker>,
     sites: SiteState,
     deopts: DeoptState,
+    traced_deopts: Vec<TracedDeopt>,
+    has_untimed_deopts: bool,
     ticks: TickState,
     open_timers: OpenTimers,
     timers: Vec<TimerSpan>,
@@ -138,6 +143,7 @@ impl LogReader {
             _ if is_inline_cache(name) => Self::miss,
             b"tick" => Self::tick,
             b"code-creation" => Self::code_creation,
+            b"code-source-info" => Self::source_info,
             b"code-move" => Self::code_move,
             b"sfi-move" => Self::function_move,
             b"code-deopt" => Self::deopt,
@@ -248,7 +254,6 @@ fn is_unused(name: &[u8]) -> bool {
     matches!(
         name,
         b"v8-platform"
-            | b"code-source-info"
             | b"code-disable-optimization"
             | b"code-delete"
             | b"code-disassemble"

@@ -191,10 +191,8 @@ fn a_tick_in_a_bytecode_handler_belongs_to_the_interpreted_function() {
     );
     let profile = file.profile.as_ref().unwrap();
     let names = |sample: &Sample| {
-        profile
-            .stacks
-            .frames(sample.stack)
-            .map(|function| profile.functions[function].label())
+        std::iter::successors(Some(sample.stack), |&stack| profile.stacks.caller(stack))
+            .map(|stack| profile.functions[profile.stacks.function(stack)].label())
             .collect::<Vec<_>>()
     };
     let stacks: Vec<_> = profile.samples.iter().map(names).collect();
@@ -248,4 +246,17 @@ fn logs_that_isolates_shared_are_called_out() {
             (super::SEVERAL_ISOLATES, vec![3])
         ]
     );
+}
+
+#[test]
+fn traced_deopts_are_read_in_both_forms_and_have_no_time() {
+    let text = "listening\n\
+        [bailout (kind: deopt-eager, reason: wrong map): begin. deoptimizing 0x1 <JSFunction add (sfi = 0x2)>, 0x3 <Code MAGLEV>, opt id 2]\n\
+        [deoptimizing (DEOPT soft): begin 0x1 <JSFunction (sfi = 0x2)> (opt #0) @1]\n    ;;; deoptimize at </a.js:4:9>, not a Smi\n";
+    let keys = ["function", "kind", "reason", "tier", "line", "time_us"];
+    let expected = serde_json::json!([
+        ["add", "eager", "wrong map", "Maglev", null, null],
+        ["(anonymous)", "soft", "not a Smi", "TurboFan", 4, null]
+    ]);
+    assert_eq!(crate::testing::report("deopts", text, &keys), expected);
 }

@@ -1,57 +1,49 @@
 //! The records of `--prof`.
 
-use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::code_map::CodeMap;
+use super::libraries::{Libraries, NativeNames};
 use super::{LogReader, Parsed, Record};
-use crate::base::text::file_name;
+use crate::base::Interner;
 use crate::profile::{
-    FunctionId, FunctionKind, Functions, Profile, Sample, StacksBuilder, VmState,
+    FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState, Weight,
 };
-use crate::v8log::{Code, Version};
+use crate::source::Origin;
+use crate::v8log::Version;
+use crate::v8log::charges::{CodePoint, TickPath, TickPathId, TickPaths};
 
 #[derive(Default)]
 pub struct TickState {
     stacks: StacksBuilder,
-    samples: Vec<Sample>,
-    interval_us: Option<u64>,
-    libraries: CodeMap<FunctionId>,
+    ticks: Vec<Tick>,
+    paths: Interner<TickPathId, TickPath>,
+    pub interval_us: Option<u64>,
+    pub libraries: Libraries,
     /// The frames of the tick being read, innermost first.
-    frames: Vec<FunctionId>,
+    frames: Vec<CodePoint>,
+}
+
+/// Its native frames are still addresses: each binary is read once, at the end of the log.
+struct Tick {
+    time: u64,
+    state: VmState,
+    /// The frames in logged code.
+    stack: Option<StackId>,
+    path: TickPathId,
+    /// The entry of the embedder's function that JavaScript called.
+    callback: Option<u64>,
+    is_in_callback: bool,
+    /// `None` if logged code was running.
+    pc: Option<u64>,
 }
 
 impl TickState {
     pub fn count(&self) -> usize {
-        self.samples.len()
-    }
-
-    pub fn finish(self, functions: Arc<Functions>) -> Option<Profile> {
-        if self.samples.is_empty() {
-            return None;
-        }
-        Some(Profile::new(
-            functions,
-            self.stacks.finish(),
-            self.samples,
-            self.interval_us,
-        ))
+        self.ticks.len()
     }
 }
 
 impl LogReader {
-    pub(super) fn shared_library(&mut self, Record { mut fields, .. }: Record) -> Parsed {
-        let path = String::from_utf8_lossy(fields.unquoted()?);
-        let start = fields.address()?;
-        let end = fields.address()?;
-        let library = self
-            .code
-            .function_named(FunctionKind::Library, file_name(&path).as_bytes());
-        self.ticks
-            .libraries
-            .insert(start, end.checked_sub(start)?, library);
-        Some(())
-    }
-
     pub(super) fn profiler(&mut self, Record { mut fields, .. }: Record) -> Parsed {
         if fields.unquoted()? == b"begin" {
             self.ticks.interval_us = Some(match fields.unsigned()? {
@@ -70,71 +62,140 @@ impl LogReader {
         let top_of_stack = fields.address()?;
         let state = vm_state(fields.unsigned()?, self.version);
 
+        // In a callback, the field for the top of the stack holds the callback's address.
+        let innermost = self
+            .code
+            .point_at(if is_in_callback { top_of_stack } else { pc });
         self.ticks.frames.clear();
-        if is_in_callback {
-            // The field then holds the callback's address.
-            self.push_running_code(top_of_stack);
-        } else {
-            self.push_running_code(pc);
-            self.push_frameless_caller(top_of_stack);
+        self.ticks.frames.extend(innermost);
+        // Code that builds no frame leaves its caller's return address on top of the stack.
+        if !is_in_callback
+            && let Some(caller) = self.code.point_at(top_of_stack)
+            && self.code.is_javascript(caller)
+        {
+            self.ticks.frames.push(caller);
         }
         while !fields.is_finished() {
             if fields.is_at_address() {
-                self.push_caller(fields.address()?);
+                self.ticks
+                    .frames
+                    .extend(self.code.point_at(fields.address()?));
             } else if fields.raw()? != b"overflow" {
                 return None;
             }
         }
-        if self.ticks.frames.is_empty() {
-            self.push_unknown();
-        }
-        let stack = self
-            .ticks
-            .stacks
-            .stack_of(self.ticks.frames.iter().rev().copied())?;
         self.advance_clock(time);
-        self.ticks.samples.push(Sample { time, stack, state });
+
+        let path = TickPath {
+            starts_at_pc: innermost.is_some() && !is_in_callback,
+            frames: self.frames_that_may_pay(),
+        };
+        let tick = Tick {
+            time,
+            state,
+            stack: self.stack_of_frames(),
+            path: self.ticks.paths.intern(path),
+            callback: (is_in_callback && innermost.is_none()).then_some(top_of_stack),
+            is_in_callback,
+            pc: (is_in_callback || innermost.is_none()).then_some(pc),
+        };
+        self.ticks.ticks.push(tick);
         Some(())
     }
 
-    /// Logged code wins over a library's range.
-    fn push_running_code(&mut self, pc: u64) {
-        if let Some(code) = self.code.at(pc) {
-            self.push_code(code);
-        } else if let Some(library) = self.ticks.libraries.find(pc) {
-            self.ticks.frames.push(library);
-        } else {
-            self.push_unknown();
-        }
-    }
-
-    /// Code that builds no frame leaves its caller's return address on top of the stack.
-    fn push_frameless_caller(&mut self, top_of_stack: u64) {
-        if let Some(code) = self.code.at(top_of_stack)
-            && code.tier.is_some()
-        {
-            self.push_code(code);
-        }
-    }
-
-    fn push_caller(&mut self, return_address: u64) {
-        if let Some(code) = self.code.at(return_address) {
-            self.push_code(code);
-        }
-    }
-
     /// A bytecode handler is left out, so that its time is the interpreted function's.
-    fn push_code(&mut self, code: Code) {
-        if self.code.functions.values[code.function].kind != FunctionKind::BytecodeHandler {
-            self.ticks.frames.push(code.function);
-        }
+    fn stack_of_frames(&mut self) -> Option<StackId> {
+        let functions = self
+            .ticks
+            .frames
+            .iter()
+            .rev()
+            .map(|frame| self.code.created[frame.code].function);
+        let shown = functions.filter(|&function| {
+            self.code.functions.values[function].kind != FunctionKind::BytecodeHandler
+        });
+        self.ticks.stacks.stack_of(shown)
     }
 
-    fn push_unknown(&mut self) {
-        let unknown = self
-            .code
-            .function_named(FunctionKind::Unknown, b"(unknown)");
-        self.ticks.frames.push(unknown);
+    /// Down to the caller of the first JavaScript frame, and from there on each that is nearer to the user's own code.
+    fn frames_that_may_pay(&self) -> Box<[CodePoint]> {
+        let frames = &self.ticks.frames;
+        let first_javascript = frames
+            .iter()
+            .position(|&frame| self.code.is_javascript(frame));
+        let always_kept = first_javascript.map_or(0, |first| first + 2);
+        let mut nearest = Origin::Runtime;
+        let kept = frames.iter().enumerate().filter(|&(index, frame)| {
+            let origin = self.code.rough_origins[frame.code];
+            let is_nearer = origin < nearest;
+            nearest = nearest.min(origin);
+            index < always_kept || is_nearer
+        });
+        kept.map(|(_, &frame)| frame).collect()
+    }
+
+    /// The profile still lacks its functions and scripts. `None` if there are no ticks.
+    pub(super) fn finish_ticks(
+        &mut self,
+        written_at: Option<SystemTime>,
+    ) -> Option<(Profile, TickPaths)> {
+        let ticks = std::mem::take(&mut self.ticks.ticks);
+        if ticks.is_empty() {
+            return None;
+        }
+        let addresses = ticks
+            .iter()
+            .flat_map(|tick| [tick.callback, tick.pc])
+            .flatten();
+        let names = self.name_native_code(addresses, written_at);
+        let weight = Weight::tick_of(self.ticks.interval_us.unwrap_or(0));
+        let samples = ticks.iter().map(|tick| Sample {
+            time: tick.time,
+            stack: self.whole_stack(tick, &names),
+            state: tick.state,
+            weight,
+        });
+        let profile = Profile {
+            samples: samples.collect(),
+            stacks: std::mem::take(&mut self.ticks.stacks).finish().into(),
+            unit: self.ticks.interval_us.map(|_| Unit::Micros),
+            has_clock: true,
+            threads: 1,
+            ..Profile::default()
+        };
+        let paths = TickPaths {
+            paths: std::mem::take(&mut self.ticks.paths).values,
+            of_samples: ticks.iter().map(|tick| tick.path).collect(),
+        };
+        Some((profile, paths))
+    }
+
+    fn whole_stack(&mut self, tick: &Tick, names: &NativeNames) -> StackId {
+        let callback = tick
+            .callback
+            .map(|address| self.native_function(address, names));
+        let running = match tick.pc {
+            // The callback says more than a library's name would.
+            Some(pc) if tick.is_in_callback => names
+                .get(&pc)
+                .copied()
+                .filter(|&function| Some(function) != callback),
+            pc => pc.map(|pc| self.native_function(pc, names)),
+        };
+        let mut stack = tick.stack;
+        for function in callback.into_iter().chain(running) {
+            if self.code.functions.values[function].kind != FunctionKind::BytecodeHandler {
+                stack = Some(self.ticks.stacks.call(stack, function));
+            }
+        }
+        stack.unwrap_or_else(|| self.ticks.stacks.call(None, self.code.unknown_function()))
+    }
+
+    fn native_function(&mut self, address: u64, names: &NativeNames) -> FunctionId {
+        let named = names.get(&address).copied();
+        named
+            .or_else(|| self.ticks.libraries.function_at(address))
+            .unwrap_or_else(|| self.code.unknown_function())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Counters screen: V8's own time, its counters, its pauses and its scratch memory.
 
 mod dump;
+mod engine;
 mod pauses;
 mod runtime_calls;
 mod zones;
@@ -13,6 +14,7 @@ pub static SCREEN: Screen = Screen::new(
     "Counters",
     &[
         &RUNTIME_CALLS,
+        &engine::ENGINE,
         &dump::COUNTERS,
         &GC_PAUSES,
         &pauses::GC_PAUSE_KINDS,

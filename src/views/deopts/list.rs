@@ -21,7 +21,9 @@ pub static DEOPTS: View = View::new(
 .charted(chart);
 
 fn chart(context: &Context) -> Chart {
-    let events = context.log().deopts.iter().map(|deopt| ChartEvent {
+    let log = context.log();
+    let timed = log.deopts.iter().filter(|_| !log.has_untimed_deopts);
+    let events = timed.map(|deopt| ChartEvent {
         origin: deopt.origin(),
         series: deopt.kind.name(),
         time: deopt.time,
@@ -34,7 +36,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let in_range = log
         .deopts
         .ids()
-        .filter(|&id| context.in_range(log.deopts[id].time));
+        .filter(|&id| log.has_untimed_deopts || context.in_range(log.deopts[id].time));
     let (mut rows, hidden) = context.scoped(in_range, |&id| log.deopts[id].origin());
     let puts_faults_first = context.is_screen && context.grouping != Some(BY_TIME);
     if puts_faults_first {
@@ -58,7 +60,9 @@ fn build(context: &Context) -> Result<Sheet> {
             log.deopts[id].location().short().into()
         })
         .column(Column::moment("time_us"), |log, &id| {
-            log.deopts[id].time.into()
+            (!log.has_untimed_deopts)
+                .then_some(log.deopts[id].time)
+                .into()
         })
         .column(Column::text("kind").identity().minor(), |log, &id| {
             log.deopts[id].kind.name().into()

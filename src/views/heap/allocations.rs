@@ -1,4 +1,4 @@
-//! Live objects by the function that allocated them.
+//! Live bytes by the function that allocated them.
 
 use std::sync::Arc;
 
@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use super::object_tree::opening_to_objects;
 use super::set_subject;
+use crate::base::Owned;
 use crate::load::Data;
-use crate::profile::Function;
-use crate::table::Column;
+use crate::profile::{Function, TopDown};
+use crate::table::{Cell, Column};
+use crate::views::profile::selection;
 use crate::views::subject::NodeSet;
-use crate::views::{Context, Sheet, Table, View};
+use crate::views::{Context, Sheet, Subject, Table, View};
 
 pub static ALLOCATIONS: View = View::new(
     "allocations",
@@ -29,6 +31,40 @@ fn name_of(function: &Function) -> &str {
 }
 
 fn build(context: &Context) -> Result<Sheet> {
+    Ok(if context.file.has(Data::Heap) {
+        of_timeline(context)
+    } else {
+        of_heap_profile(context)
+    })
+}
+
+/// It has sampled sizes, and no objects.
+fn of_heap_profile(context: &Context) -> Sheet {
+    let profile = context.profile();
+    let functions = TopDown::new(selection(context)).by_function(&context.cancellation);
+    let rows = functions
+        .into_iter()
+        .map(|node| (node.function, node.own))
+        .filter(|(_, own)| own.amount > 0);
+    let table = Table::new(profile.clone(), rows)
+        .column(
+            Column::text("function").identity(),
+            |profile, &(function, _)| name_of(&profile.functions[function]).into(),
+        )
+        .column(Column::count("live_count").data_only(), |_, _| Cell::Null)
+        .column(
+            Column::bytes("live_bytes").measure().sorted(),
+            |_, (_, own)| own.amount.into(),
+        )
+        .located("Starts at", |profile, &(function, _)| {
+            profile.functions[function].location()
+        })
+        .bar(|(_, own)| own.amount)
+        .about(|profile, &(function, _)| Some(Subject::Function(Owned::new(profile, function))));
+    Sheet::of(table).noting("sampled")
+}
+
+fn of_timeline(context: &Context) -> Sheet {
     let heap = context.heap();
     let rows = heap.graph.allocation_sites().into_iter().map(|site| {
         let callers = site
@@ -58,5 +94,5 @@ fn build(context: &Context) -> Result<Sheet> {
         .with_object_columns()
         .located("Starts at", |_, (set, _)| set.location.clone())
         .about(|heap, (set, _)| set_subject(heap, set));
-    Ok(opening_to_objects(context, table))
+    opening_to_objects(context, table)
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use crate::base::Change;
-use crate::findings::RankedFinding;
+use crate::base::units::{percent, plural};
+use crate::findings::{Finding, LEAST_NOTABLE_SHARE, RankedFinding};
 use crate::load::Data;
 use crate::source::Scope;
-use crate::table::{Column, Tone};
-use crate::views::profile::{tick_share, tick_share_column};
+use crate::table::{Cell, Column, Tone};
+use crate::views::profile::{cost_share_column, tick_share};
 use crate::views::view::Coverage;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
@@ -23,54 +24,137 @@ pub static FINDINGS: View = View::new(
 pub const NONE_FOUND: &str =
     "No rule matched. Polymorphic sites alone are normal; the Sites screen lists them.";
 
+pub const ABOUT_NEGLIGIBLE: &str =
+    "These are true, but the profile shows next to no time at their lines and sites.";
+
+pub fn negligible_title(count: usize) -> String {
+    format!(
+        "{}, each under {}",
+        plural(count, "more finding"),
+        percent(LEAST_NOTABLE_SHARE)
+    )
+}
+
+enum FindingRow {
+    Finding {
+        ranked: RankedFinding,
+        tick_share: Option<f64>,
+    },
+    /// It opens to this many negligible findings.
+    Fold(usize),
+}
+
+impl FindingRow {
+    fn ranked(&self) -> Option<&RankedFinding> {
+        match self {
+            Self::Finding { ranked, .. } => Some(ranked),
+            Self::Fold(_) => None,
+        }
+    }
+
+    fn finding(&self) -> Option<&Finding> {
+        Some(&self.ranked()?.finding)
+    }
+}
+
+/// The explorer folds the negligible ones into a last row.
+fn rows(context: &Context, findings: Vec<RankedFinding>) -> Table<(), FindingRow> {
+    let row = |ranked: RankedFinding| {
+        let start = ranked.finding.function_start.as_ref();
+        FindingRow::Finding {
+            tick_share: start.and_then(|start| tick_share(context, &ranked.file, start)),
+            ranked,
+        }
+    };
+    let (folded, shown): (Vec<_>, Vec<_>) = findings
+        .into_iter()
+        .partition(|ranked| context.is_screen && ranked.is_negligible());
+    if folded.is_empty() {
+        return Table::new((), shown.into_iter().map(row));
+    }
+    let mut rows: Vec<_> = shown
+        .into_iter()
+        .map(|ranked| (None, row(ranked)))
+        .collect();
+    let fold = rows.len();
+    rows.push((None, FindingRow::Fold(folded.len())));
+    rows.extend(folded.into_iter().map(|ranked| (Some(fold), row(ranked))));
+    Table::tree((), rows)
+}
+
 fn build(context: &Context) -> Result<Sheet> {
     let ranking = context.analysis.findings.ranking(context.settings.scope)?;
-    let rows = ranking.findings.into_iter().map(|ranked| {
-        let start = ranked.finding.function_start.as_ref();
-        (
-            start.and_then(|start| tick_share(context, &ranked.file, start)),
-            ranked,
-        )
-    });
     let change = Column::text("change").toned();
     let change = if ranking.has_baseline {
         change
     } else {
         change.hidden()
     };
-    let table = Table::new((), rows)
+    let table = rows(context, ranking.findings)
         .column(
             Column::text("finding").screen_only().toned(),
-            |(), (_, row)| (&row.finding.title).into(),
+            |(), row| match row {
+                FindingRow::Finding { ranked, .. } => (&ranked.finding.title).into(),
+                FindingRow::Fold(count) => negligible_title(*count).into(),
+            },
         )
-        .column(change, |(), (_, row)| row.change.map(Change::name).into())
-        .column(Column::text("kind").minor(), |(), (_, row)| {
-            row.finding.kind.name().into()
+        .column(change, |(), row| {
+            row.ranked()
+                .and_then(|ranked| ranked.change)
+                .map(Change::name)
+                .into()
         })
-        .located("Edit", |(), (_, row)| row.finding.location.clone())
-        .column(Column::text("function").reports_only(), |(), (_, row)| {
-            row.finding.function.as_ref().into()
+        .column(Column::text("kind").minor(), |(), row| {
+            row.finding().map(|finding| finding.kind.name()).into()
         })
-        .column(Column::text("subject").reports_only(), |(), (_, row)| {
-            (&row.finding.subject).into()
+        .located("Edit", |(), row| {
+            row.finding()
+                .map(|finding| finding.location.clone())
+                .unwrap_or_default()
         })
-        .column(Column::count("sites"), |(), (_, row)| {
-            row.finding.sites.len().into()
+        .column(Column::text("function").reports_only(), |(), row| {
+            row.finding()
+                .and_then(|finding| finding.function.as_ref())
+                .into()
         })
-        .column(Column::count("score").minor(), |(), (_, row)| {
-            to_tenths(row.finding.score).into()
+        .column(Column::text("subject").reports_only(), |(), row| {
+            row.finding().map(|finding| &finding.subject).into()
         })
-        .column(tick_share_column(context), |(), &(tick_share, _)| {
-            tick_share.into()
+        .column(cost_share_column(context), |(), row| {
+            row.ranked().and_then(|ranked| ranked.cost_share).into()
         })
-        .column(Column::text("evidence").reports_only(), |(), (_, row)| {
-            (&row.finding.evidence).into()
+        .column(Column::count("sites"), |(), row| {
+            row.finding().map(|finding| finding.sites.len()).into()
         })
-        .column(Column::text("fix").data_only(), |(), (_, row)| {
-            row.finding.fix.into()
+        .column(Column::count("score").minor(), |(), row| {
+            row.finding().map(|finding| to_tenths(finding.score)).into()
         })
-        .toned(|(), (_, row)| tone_of(row))
-        .about(|(), (_, row)| Some(Subject::Finding(row.clone())));
+        .column(
+            Column::percent("tick_share").data_only(),
+            |(), row| match row {
+                FindingRow::Finding { tick_share, .. } => (*tick_share).into(),
+                FindingRow::Fold(_) => Cell::Null,
+            },
+        )
+        .column(Column::text("evidence").reports_only(), |(), row| {
+            row.finding().map(|finding| &finding.evidence).into()
+        })
+        .column(Column::text("fix").data_only(), |(), row| {
+            row.finding().map(|finding| finding.fix).into()
+        })
+        .column(
+            Column::text("improves").data_only().added_later(),
+            |(), row| row.finding().map(|finding| &finding.improves).into(),
+        )
+        .toned(|(), row| row.ranked().map_or(Tone::Dim, tone_of))
+        .about(|(), row| {
+            Some(match row {
+                FindingRow::Finding { ranked, .. } => Subject::Finding(ranked.clone()),
+                FindingRow::Fold(count) => {
+                    Subject::note(negligible_title(*count), ABOUT_NEGLIGIBLE)
+                }
+            })
+        });
     Ok(Sheet::of(table).hiding(ranking.hidden).or_say(NONE_FOUND))
 }
 

@@ -28,16 +28,17 @@ pub static SCREEN: Screen = Screen::new(
 )
 .with_subjects(describe, follow);
 
-fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
     if let Subject::Finding(ranked) = subject {
         detail.code(&ranked.finding.location);
-        describe_finding(detail, context, ranked);
+        describe_finding(detail, ranked);
     }
     Ok(())
 }
 
 fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
+        Subject::Finding(ranked) if ranked.finding.is_its_own_evidence() => Some(Lead::Source),
         Subject::Finding(ranked) if !ranked.is_gone() => {
             Some(Link::to(&evidence::EVIDENCE).focusing(subject).into())
         }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::gc::Liveness;
 use crate::heap::Heap;
 use crate::load::{Capture, Data, File};
+use crate::profile::{Profile, Unit, VmState};
 use crate::source::Origin;
 use crate::table::{Column, Notation};
 use crate::v8log::Log;
@@ -42,6 +43,18 @@ fn build(context: &Context) -> Result<Sheet> {
                 of_log(context, file, log),
                 Some(file),
                 pair_of(context, file, Data::Scripts),
+            );
+        }
+    }
+    for file in capture
+        .ranked_files()
+        .filter(|file| file.log.is_none() && file.heap.is_none())
+    {
+        if let Some(profile) = &file.profile {
+            add(
+                of_profile(profile),
+                Some(file),
+                pair_of(context, file, Data::Stacks),
             );
         }
     }
@@ -104,7 +117,12 @@ fn of_log(context: &Context, file: &File, log: &Log) -> Metrics {
         profile
             .samples
             .iter()
-            .filter(|sample| counts(profile.innermost(sample).origin(), sample.time))
+            .filter(|sample| {
+                counts(
+                    profile.functions[profile.running(sample)].origin(),
+                    sample.time,
+                )
+            })
             .count()
     });
     let metrics = [
@@ -120,6 +138,35 @@ fn of_log(context: &Context, file: &File, log: &Log) -> Metrics {
         ("scripts", log.source_count),
     ];
     metrics.map(|(metric, value)| (metric, value as u64)).into()
+}
+
+fn of_profile(profile: &Profile) -> Metrics {
+    let total = profile.total();
+    if profile.is_of_memory() {
+        return vec![
+            ("live_bytes", total.amount),
+            ("samples", profile.sampled_allocations as u64),
+        ];
+    }
+    let by_state = profile.weigh_by(|sample| Some(sample.state));
+    let ticks_in = |wanted| {
+        by_state
+            .iter()
+            .find(|&&(state, _)| state == wanted)
+            .map_or(0, |(_, weight)| weight.ticks)
+    };
+    let mut metrics = vec![("ticks", total.ticks)];
+    metrics.extend(
+        profile
+            .amount_in(Unit::Micros, total)
+            .map(|time| ("sampled_us", time)),
+    );
+    metrics.extend([
+        ("threads", profile.threads as u64),
+        ("idle_ticks", ticks_in(VmState::Idle)),
+        ("gc_ticks", ticks_in(VmState::Gc)),
+    ]);
+    metrics
 }
 
 fn of_heap(heap: &Heap) -> Metrics {

@@ -1,16 +1,13 @@
-//! Ticks by function and by call path.
-
-use std::sync::Arc;
+//! Samples by function and by call path.
 
 use anyhow::Result;
 
+use super::call_rows::{CallRows, Leading};
 use super::chart;
-use crate::base::Owned;
-use crate::base::units::{percent, share};
 use crate::load::Data;
-use crate::profile::{Direction, FunctionTicks, Profile, Selection};
-use crate::table::Column;
-use crate::views::{Context, Sheet, Subject, Table, View};
+use crate::profile::{BottomUp, Selection, TopDown};
+use crate::source::Scope;
+use crate::views::{Context, Sheet, View};
 
 pub static TICKS: View = View::new(
     "ticks",
@@ -22,7 +19,7 @@ pub static TICKS: View = View::new(
 
 pub static TOP_DOWN: View = View::new(
     "top-down",
-    Data::Ticks,
+    Data::Stacks,
     top_down,
     "The call tree, from callers to callees",
 )
@@ -30,100 +27,58 @@ pub static TOP_DOWN: View = View::new(
 
 pub static BOTTOM_UP: View = View::new(
     "bottom-up",
-    Data::Ticks,
+    Data::Stacks,
     bottom_up,
     "The call tree, from the functions that ran to their callers",
 )
 .charted(chart);
 
-type FunctionTable = Table<Arc<Profile>, FunctionTicks>;
-
-/// The ticks that a table is sorted by, and that its share and bar show.
-#[derive(Clone, Copy, PartialEq)]
-enum LeadingTicks {
-    Own,
-    Total,
-}
-
-impl LeadingTicks {
-    fn of(self, calls: &FunctionTicks) -> u64 {
-        match self {
-            Self::Own => calls.self_ticks,
-            Self::Total => calls.total_ticks,
-        }
-    }
-}
-
-fn selection(context: &Context) -> Selection<'_> {
-    Selection::new(context.profile(), |sample| context.in_range(sample.time))
+pub fn selection(context: &Context) -> Selection {
+    let profile = context.profile();
+    let is_selected = |time| !profile.has_clock || context.in_range(time);
+    profile.select(
+        context.settings.scope,
+        |sample| is_selected(sample.time),
+        &context.cancellation,
+    )
 }
 
 fn by_function(context: &Context) -> Result<Sheet> {
-    let profile = context.profile();
     let selection = selection(context);
-    let calls = selection.by_function(&context.cancellation);
-    let (calls, hidden) = context.scoped(calls, |calls| profile.functions[calls.function].origin());
-    let shown_ticks = calls.iter().map(|calls| calls.self_ticks).sum();
-    let covered = share(shown_ticks, selection.ticks()).unwrap_or(0.0);
-    let table = with_columns(
-        Table::new(profile.clone(), calls),
-        selection.ticks(),
-        LeadingTicks::Own,
-    );
-    let sheet = Sheet::of(table)
-        .hiding(hidden)
-        .noting_if(
-            context.file.has(Data::Maps),
-            "map logging distorts this profile",
-        )
-        .noting_if(hidden > 0, format!("{} of ticks", percent(covered)));
-    Ok(sheet)
+    let all = selection.total();
+    let functions = TopDown::new(selection).by_function(&context.cancellation);
+    Ok(sheet(
+        context,
+        CallRows::new(context, functions, all, Leading::Own),
+    ))
 }
 
 fn top_down(context: &Context) -> Result<Sheet> {
-    Ok(tree(context, Direction::TopDown).opened(1))
+    let selection = selection(context);
+    let all = selection.total();
+    Ok(sheet(
+        context,
+        CallRows::new(context, TopDown::new(selection), all, Leading::Total),
+    )
+    .opened(1))
 }
 
 fn bottom_up(context: &Context) -> Result<Sheet> {
-    Ok(tree(context, Direction::BottomUp))
-}
-
-fn tree(context: &Context, direction: Direction) -> Sheet {
     let selection = selection(context);
-    let tree = selection.tree(direction, context.settings.scope, &context.cancellation);
-    let table = Table::tree(context.profile().clone(), tree.nodes).with_chains();
-    Sheet::of(with_columns(table, selection.ticks(), LeadingTicks::Total))
-        .hiding(tree.hidden_ticks as usize)
+    let all = selection.total();
+    Ok(sheet(
+        context,
+        CallRows::new(context, BottomUp::new(selection), all, Leading::Total),
+    ))
 }
 
-fn with_columns(table: FunctionTable, all_ticks: u64, leading: LeadingTicks) -> FunctionTable {
-    let own = Column::count("self_ticks")
-        .titled("Self")
-        .measure()
-        .sorted_if(leading == LeadingTicks::Own);
-    let total = Column::count("total_ticks")
-        .titled("Total")
-        .measure()
-        .sorted_if(leading == LeadingTicks::Total);
-    let total = match leading {
-        LeadingTicks::Own => total,
-        LeadingTicks::Total => total.weight(),
-    };
-    table
-        .column(Column::text("function").identity(), |profile, calls| {
-            profile.functions[calls.function].label().into()
-        })
-        .column(own, |_, calls| calls.self_ticks.into())
-        .column(total, |_, calls| calls.total_ticks.into())
-        .column(Column::percent("share"), move |_, calls| {
-            share(leading.of(calls), all_ticks).into()
-        })
-        .located("Starts at", |profile, calls| {
-            profile.functions[calls.function].location()
-        })
-        .column(Column::text("kind").minor().identity(), |profile, calls| {
-            profile.functions[calls.function].kind.name().into()
-        })
-        .bar(move |calls| leading.of(calls))
-        .about(|profile, calls| Some(Subject::Function(Owned::new(profile, calls.function))))
+fn sheet(context: &Context, rows: CallRows) -> Sheet {
+    let has_unused_range = context.settings.range.is_some() && !context.profile().has_clock;
+    Sheet::of(rows)
+        .noting_if(context.file.has(Data::Maps), "with map logging")
+        .noting_if(
+            context.settings.scope != Scope::All,
+            "callers pay for hidden frames",
+        )
+        .noting_if(has_unused_range, "no times, so the whole run")
 }

@@ -1,26 +1,34 @@
 //! The Profile screen: where the samples fell.
 
+mod call_rows;
 mod calls;
+mod costs;
+mod hot_lines;
 mod timers;
 mod vm_states;
 
 use anyhow::Result;
 
+pub use self::calls::{TICKS, TOP_DOWN, selection};
+pub use self::costs::COSTS;
+pub use self::hot_lines::hot_lines;
 use super::deopts::tier_history;
 use super::detail::Detail;
 use super::event_chart::{ChartEvent, event_chart};
 use super::link::Lead;
 use super::{Chart, Context, Screen, Subject, View};
-use crate::load::File;
+use crate::load::{Data, File};
 use crate::profile::FunctionKind;
 use crate::source::{Location, Origin};
-use crate::table::{Column, Tone};
+use crate::table::{Column, Tone, Total};
 
 pub static SCREEN: Screen = Screen::new(
     "Profile",
     &[
-        &calls::TICKS,
-        &calls::TOP_DOWN,
+        &COSTS,
+        &TICKS,
+        &hot_lines::HOT_LINES,
+        &TOP_DOWN,
         &calls::BOTTOM_UP,
         &vm_states::VM_STATES,
         &timers::TIMERS,
@@ -46,11 +54,15 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
             }
         }
         FunctionKind::Library => detail.say(
-            "Native code in this library: V8 itself, the runtime, or the system.",
+            "Native code in this file. Its functions have names only on a machine with the binary that ran, and its symbols.",
             Tone::Plain,
         ),
+        FunctionKind::Native => detail.say("A native function of V8, the runtime or the system. The bottom-up table shows its callers.", Tone::Plain),
+        FunctionKind::Wasm => detail.say("A WebAssembly function. Its column is its offset in the module.", Tone::Plain),
+        FunctionKind::Vm => detail.say("Time outside JavaScript, which the profile gives no caller.", Tone::Plain),
+        FunctionKind::OutOfScope => detail.say("Stacks with no frame in this scope. s widens it.", Tone::Plain),
         FunctionKind::Unknown => {
-            detail.say("Addresses in no code that the log names.", Tone::Plain)
+            detail.say("Samples in no code that the file names.", Tone::Plain)
         }
         kind => detail.say(
             format!(
@@ -67,8 +79,10 @@ fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option
     matches!(subject, Subject::Function(_)).then_some(Lead::Source)
 }
 
-fn chart(context: &Context) -> Chart {
-    let events = context.profile().samples.iter().map(|sample| ChartEvent {
+pub fn chart(context: &Context) -> Chart {
+    let profile = context.profile();
+    let timed = profile.samples.iter().filter(|_| profile.has_clock);
+    let events = timed.map(|sample| ChartEvent {
         origin: Origin::App,
         series: sample.state.name(),
         time: sample.time,
@@ -82,15 +96,13 @@ pub fn tick_share(context: &Context, log: &File, function_start: &Location) -> O
     Some(profile.self_share(function_start))
 }
 
-/// People only see it when there is a profile.
-pub fn tick_share_column(context: &Context) -> Column {
-    let column = Column::percent("tick_share").titled("Ticks");
-    let has_profile = context
-        .capture
-        .files
-        .iter()
-        .any(|file| file.is_clean_profile());
-    if has_profile {
+/// People only see it when there are ticks to charge.
+pub fn cost_share_column(context: &Context) -> Column {
+    let column = Column::percent("cost_share")
+        .titled("Cost")
+        .totalled(Total::Sum)
+        .added_later();
+    if context.capture.has(Data::LoggedTicks) {
         column
     } else {
         column.data_only()

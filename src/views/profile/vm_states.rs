@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::chart;
 use crate::base::units::share;
 use crate::load::Data;
+use crate::profile::{Unit, Weight};
 use crate::table::Column;
 use crate::views::{Context, Sheet, Table, View};
 
@@ -18,25 +19,27 @@ pub static VM_STATES: View = View::new(
 
 fn build(context: &Context) -> Result<Sheet> {
     let profile = context.profile();
-    let states = profile.ticks_by_state(|time| context.in_range(time));
-    let all_ticks = states.iter().map(|(_, ticks)| ticks).sum();
+    let is_selected = |time| !profile.has_clock || context.in_range(time);
+    let states = profile.weigh_by(|sample| is_selected(sample.time).then_some(sample.state));
+    let all_ticks = states
+        .iter()
+        .map(|&(_, weight)| weight)
+        .sum::<Weight>()
+        .ticks;
     let table = Table::new(profile.clone(), states)
         .column(Column::text("state").identity(), |_, (state, _)| {
             state.name().into()
         })
         .column(
             Column::count("ticks").measure().sorted(),
-            |_, &(_, ticks)| ticks.into(),
+            |_, (_, weight)| weight.ticks.into(),
         )
-        .column(Column::percent("share"), move |_, &(_, ticks)| {
-            share(ticks, all_ticks).into()
+        .column(Column::percent("share"), move |_, (_, weight)| {
+            share(weight.ticks, all_ticks).into()
         })
-        .column(Column::micros("sampled_us"), |profile, &(_, ticks)| {
-            profile
-                .interval_us
-                .map(|interval| interval.saturating_mul(ticks))
-                .into()
+        .column(Column::micros("sampled_us"), |profile, &(_, weight)| {
+            profile.amount_in(Unit::Micros, weight).into()
         })
-        .bar(|&(_, ticks)| ticks);
+        .bar(|(_, weight)| weight.ticks);
     Ok(Sheet::of(table))
 }

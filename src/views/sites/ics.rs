@@ -1,4 +1,4 @@
-//! Inline-cache sites, worst state first.
+//! Inline-cache sites.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -6,20 +6,21 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::tone_of_state;
-use crate::base::{Id, Owned};
+use crate::base::Owned;
+use crate::findings::Bill;
 use crate::load::Data;
 use crate::source::Origin;
 use crate::table::{Cell, Column, Total};
 use crate::v8log::{IcState, Log, Miss, SiteId, SiteSummary};
 use crate::views::event_chart::{ChartEvent, event_chart};
-use crate::views::profile::{tick_share, tick_share_column};
+use crate::views::profile::{cost_share_column, tick_share};
 use crate::views::{Chart, Context, Sheet, Subject, Table, View};
 
 pub static ICS: View = View::new(
     "ics",
     Data::Sites,
     build,
-    "Inline-cache sites, worst state first",
+    "Inline-cache sites, costliest or worst state first",
 )
 .grouped_by(&["site", "function", "script", "property", "state"])
 .charted(chart);
@@ -30,6 +31,7 @@ struct SiteRow {
     /// The worst on the screen, and the last in reports.
     state: IcState,
     tick_share: Option<f64>,
+    cost_share: Option<f64>,
 }
 
 fn is_shown(context: &Context, miss: &Miss) -> bool {
@@ -51,7 +53,7 @@ fn chart(context: &Context) -> Chart {
     event_chart(context, "Cache misses", events)
 }
 
-fn row(context: &Context, site: SiteId) -> Option<SiteRow> {
+fn row(context: &Context, bill: Option<&Bill>, site: SiteId) -> Option<SiteRow> {
     let log = context.log();
     let summary = log.summarize_site(site, |miss| {
         is_shown(context, miss) && context.in_range(miss.time)
@@ -65,6 +67,7 @@ fn row(context: &Context, site: SiteId) -> Option<SiteRow> {
             summary.last.new_state
         },
         summary,
+        cost_share: bill.map(|bill| bill.share_of_site(&Owned::new(log, site))),
         tick_share: function
             .and_then(|function| tick_share(context, &context.file, &function.location())),
     })
@@ -72,13 +75,16 @@ fn row(context: &Context, site: SiteId) -> Option<SiteRow> {
 
 fn build(context: &Context) -> Result<Sheet> {
     let log = context.log();
+    let bill = context.analysis.findings.bill_for(&context.file)?;
     let origin = |row: &SiteRow| match &context.focus {
         // The site that a link leads to is shown, whatever the scope.
         Some(Subject::Site(focus)) if focus.id == row.site => Origin::App,
         _ => log.frame_of_site(row.site).origin(),
     };
     let (mut rows, hidden) = context.scoped(
-        log.sites.ids().filter_map(|site| row(context, site)),
+        log.sites
+            .ids()
+            .filter_map(|site| row(context, bill.as_deref(), site)),
         origin,
     );
     rows.sort_by_key(|row| Reverse((row.state, row.summary.shapes, row.summary.events)));
@@ -97,8 +103,7 @@ fn ranked(state: IcState) -> Cell<'static> {
 }
 
 fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
-    // The share is the function's, so a group counts it once however many sites that has.
-    let tick_share = tick_share_column(context).totalled(Total::SumOncePer("function_id"));
+    let is_priced = context.capture.logged_ticks_of(&context.file).is_some();
     Table::new(context.log().clone(), rows)
         .column(Column::text("access").screen_only(), |log, row| {
             log.access_name(row.site).into()
@@ -106,7 +111,7 @@ fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
         .column(
             Column::text("state")
                 .toned()
-                .sorted()
+                .sorted_if(!is_priced)
                 .totalled(Total::Highest),
             |_, row| ranked(row.state),
         )
@@ -115,7 +120,12 @@ fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
             log.function_name_in(log.frame_of_site(row.site)).into()
         })
         .located("At", |log, row| log.frame_of_site(row.site).location())
-        .column(tick_share, |_, row| row.tick_share.into())
+        .column(cost_share_column(context).sorted_if(is_priced), |_, row| {
+            row.cost_share.into()
+        })
+        .column(Column::percent("tick_share").data_only(), |_, row| {
+            row.tick_share.into()
+        })
         .column(
             Column::count("events").titled("Misses").measure().minor(),
             |_, row| row.summary.events.into(),
@@ -130,9 +140,6 @@ fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
             Column::text("access_name").hidden().identity(),
             |log, row| log.access_name(row.site).into(),
         )
-        .column(Column::plain("function_id").hidden(), |log, row| {
-            log.frame_of_site(row.site).function.map(Id::index).into()
-        })
         .column(Column::text("worst_state").data_only(), |_, row| {
             ranked(row.summary.worst)
         })

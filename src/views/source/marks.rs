@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::base::units::plural;
 use crate::base::{Owned, group_in_order};
-use crate::findings::RankedFinding;
+use crate::findings::FindingKind;
 use crate::source::{Location, Script};
 use crate::table::Tone;
 use crate::v8log::MapSet;
@@ -12,7 +12,7 @@ use crate::views::sites::tone_of_state;
 use crate::views::subject::Mark;
 use crate::views::{Context, Subject};
 
-pub const LEGEND: &str = "! finding  D deopt  M megamorphic  P polymorphic  + maps";
+pub const LEGEND: &str = "! finding  $ cost  D deopt  M megamorphic  P polymorphic  + maps";
 
 /// Most important first.
 pub fn in_script(context: &Context, script: &Script) -> Result<Vec<Mark>> {
@@ -41,14 +41,19 @@ impl ScriptMarks<'_> {
 
     fn add_findings(&mut self) -> Result<()> {
         let file = &self.context.file;
-        for finding in self.context.analysis.findings.in_file(file)? {
+        for ranked in self.context.analysis.findings.all_in(file)? {
+            let finding = &ranked.finding;
             if self.is_here(&finding.location) {
                 self.marks.push(Mark {
-                    symbol: '!',
+                    symbol: if matches!(finding.kind, FindingKind::Cost(_)) {
+                        '$'
+                    } else {
+                        '!'
+                    },
                     tone: Tone::Bad,
                     location: finding.location.clone(),
                     text: finding.title.clone(),
-                    subject: Subject::Finding(RankedFinding::new(file, finding)),
+                    subject: Subject::Finding(ranked),
                 });
             }
         }

@@ -1,5 +1,6 @@
 //! The Source screen: scripts, with a mark wherever something happened.
 
+mod heat;
 mod marks;
 mod scripts;
 mod text;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use super::detail::Detail;
 use super::link::Lead;
 use super::overview::describe_finding;
-use super::subject::SourceLine;
+use super::subject::{Mark, SourceLine};
 use super::{Context, Link, Screen, Sheet, Subject, Table, View};
 use crate::base::Owned;
 use crate::load::{Capture, Data, File};
@@ -21,10 +22,10 @@ use crate::table::{Column, Tone};
 pub static SCREEN: Screen =
     Screen::new("Source", &[&text::SOURCE, &scripts::SCRIPTS]).with_subjects(describe, follow);
 
-fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
     match subject {
         Subject::Place(place) => describe_place(detail, &place.id),
-        Subject::Line(line) => describe_line(detail, context, line),
+        Subject::Line(line) => describe_line(detail, line),
         _ => {}
     }
     Ok(())
@@ -37,14 +38,14 @@ fn describe_place(detail: &mut Detail, location: &Location) {
     detail.say(location.full(), Tone::Dim);
 }
 
-fn describe_line(detail: &mut Detail, context: &Context, line: &SourceLine) {
+fn describe_line(detail: &mut Detail, line: &SourceLine) {
     let place = line.start.id.short();
     detail.title.clone_from(&place);
     let Some(first) = line.marks.first() else {
         return detail.say(marks::LEGEND, Tone::Dim);
     };
     if let Subject::Finding(finding) = &first.subject {
-        describe_finding(detail, context, finding);
+        describe_finding(detail, finding);
     }
     let table = Table::new((), line.marks.clone())
         .column(Column::text("mark").toned(), |(), mark| {
@@ -63,7 +64,12 @@ fn describe_line(detail: &mut Detail, context: &Context, line: &SourceLine) {
 
 fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
-        Subject::Line(line) => Some(Lead::Subject(line.marks.first()?.subject.clone())),
+        Subject::Line(line) => {
+            let leads_elsewhere = |mark: &&Mark| !matches!(&mark.subject, Subject::Finding(ranked) if ranked.finding.is_its_own_evidence());
+            Some(Lead::Subject(
+                line.marks.iter().find(leads_elsewhere)?.subject.clone(),
+            ))
+        }
         Subject::Place(place) => {
             let file = file_with_marks(&context.capture, &place.owner, place.id.script.as_ref()?);
             let place = Subject::Place(Owned::new(file, place.id.clone()));
@@ -86,10 +92,13 @@ fn file_with_marks<'a>(
 ) -> &'a Arc<File> {
     let ran_script = |log: &&Arc<File>| {
         log.scripts()
-            .is_some_and(|scripts| scripts.get(script.name()).is_some())
+            .is_some_and(|scripts| scripts.equal_to(script).is_some())
     };
     let log = if file.has(Data::Heap) {
-        capture.files_with(Data::Scripts).find(ran_script)
+        capture
+            .files_with(Data::Scripts)
+            .filter(|file| file.log.is_some())
+            .find(ran_script)
     } else {
         capture.log_of(file)
     };

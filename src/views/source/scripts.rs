@@ -1,10 +1,14 @@
 //! The scripts, and how much happened in each.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
-use crate::base::Owned;
+use super::heat::Heat;
+use crate::base::{Owned, tally};
 use crate::load::Data;
-use crate::source::{Location, Script};
+use crate::profile::Profile;
+use crate::source::{Location, Origin, Script};
 use crate::table::Column;
 use crate::v8log::ScriptActivity;
 use crate::views::{Context, Sheet, Subject, Table, View};
@@ -16,21 +20,62 @@ pub static SCRIPTS: View = View::new(
     "The scripts, with the findings, deopts, mixed sites and maps in each",
 );
 
-/// Busiest first, and how many the scope hides.
+/// Busiest first, and how many the scope hides. Ticks say that best, if there are any.
 pub fn ranked(context: &Context) -> Result<(Vec<(Script, ScriptActivity)>, usize)> {
     let findings = context.analysis.findings.in_file(&context.file)?;
-    let scripts = context
-        .log()
-        .activity_by_script(findings.iter().map(|finding| finding.location.clone()));
+    let mut scripts = match &context.file.log {
+        Some(log) => {
+            log.activity_by_script(findings.iter().map(|finding| finding.location.clone()))
+        }
+        None => functions_by_script(context.profile()),
+    };
+    let heat = Heat::of(context)?;
+    scripts.sort_by_key(|(script, _)| {
+        (
+            script.origin() == Origin::Runtime,
+            Reverse(heat.ticks_in(script)),
+        )
+    });
     Ok(context.scoped(scripts, |(script, _)| script.origin()))
+}
+
+fn functions_by_script(profile: &Profile) -> Vec<(Script, ScriptActivity)> {
+    let scripts = tally(
+        profile
+            .functions
+            .iter()
+            .filter_map(|function| function.location().script),
+    );
+    scripts
+        .into_iter()
+        .map(|(script, functions)| {
+            (
+                script,
+                ScriptActivity {
+                    functions,
+                    ..ScriptActivity::default()
+                },
+            )
+        })
+        .collect()
 }
 
 fn build(context: &Context) -> Result<Sheet> {
     let (scripts, hidden) = ranked(context)?;
+    let heat = Heat::of(context)?;
+    let ticks = Column::count("ticks").added_later();
+    let ticks = if heat.is_known() {
+        ticks
+    } else {
+        ticks.data_only()
+    };
     let count = |key| Column::count(key).measure();
     let table = Table::new(context.file.clone(), scripts)
         .column(Column::path("script").identity(), |_, (script, _)| {
             script.name().into()
+        })
+        .column(ticks, move |_, (script, _)| {
+            heat.is_known().then(|| heat.ticks_in(script)).into()
         })
         .column(count("findings"), |_, (_, own)| own.findings.into())
         .column(count("deopts"), |_, (_, own)| own.deopts.into())

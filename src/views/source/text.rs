@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 
+use super::heat::Heat;
 use super::{marks, scripts};
 use crate::base::text::file_name;
 use crate::base::{HashMap, Owned, group_in_order};
+use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::Data;
 use crate::source::{Location, Piece, Scope, Script, SourceText};
 use crate::table::{Cell, Column, Notation, Tone};
@@ -24,6 +26,8 @@ pub static SOURCE: View = View::new(
 struct MarkedPiece {
     piece: Piece,
     marks: Vec<Mark>,
+    /// The line's share of all ticks, on its first piece.
+    heat: Option<f64>,
 }
 
 fn build(context: &Context) -> Result<Sheet> {
@@ -56,7 +60,7 @@ fn with_recorded_text<'a>(context: &'a Context, script: &'a Script) -> &'a Scrip
     if script.has_recorded_text() {
         return script;
     }
-    context.log().scripts.get(script.name()).unwrap_or(script)
+    context.log().scripts.equal_to(script).unwrap_or(script)
 }
 
 fn sheet_of(context: &Context, script: &Script) -> Result<Sheet> {
@@ -65,10 +69,13 @@ fn sheet_of(context: &Context, script: &Script) -> Result<Sheet> {
         .into_iter()
         .map(|mark| (mark.location.line(), mark));
     let mut marks_by_line: HashMap<_, _> = group_in_order(marks).into_iter().collect();
+    let heat = Heat::of(context)?;
     let mut rows = Vec::new();
     for line in context.cancellation.watch(1..=text.line_count()) {
         let marks = marks_by_line.remove(&Some(line)).unwrap_or_default();
-        rows.extend(share_out(marks, text.pieces(line)));
+        let mut pieces = share_out(marks, text.pieces(line));
+        pieces[0].heat = heat.of_line(script, line);
+        rows.extend(pieces);
     }
     let doubt = if text.is_from_disk {
         " (from disk, so perhaps edited since)"
@@ -91,6 +98,7 @@ fn share_out(marks: Vec<Mark>, pieces: Vec<Piece>) -> Vec<MarkedPiece> {
         .map(|piece| MarkedPiece {
             piece,
             marks: Vec::new(),
+            heat: None,
         })
         .collect();
     for mark in marks {
@@ -109,6 +117,8 @@ fn table(
     rows: Vec<MarkedPiece>,
 ) -> Table<Arc<SourceText>, MarkedPiece> {
     let file = context.file.clone();
+    let heat = Column::percent("tick_share").titled("").added_later();
+    let is_hot = rows.iter().any(|row| row.heat.is_some());
     Table::new(text, rows)
         .column(Column::plain("at").titled("").screen_only(), |_, row| {
             gutter(&row.piece)
@@ -119,6 +129,9 @@ fn table(
         .column(Column::plain("column").data_only(), |_, row| {
             row.piece.column.into()
         })
+        .column(if is_hot { heat } else { heat.data_only() }, |_, row| {
+            row.heat.into()
+        })
         .column(
             Column::new("marks", Notation::Drawing).titled("").toned(),
             |_, row| symbols(&row.marks).into(),
@@ -127,8 +140,8 @@ fn table(
             text.piece(&row.piece).replace('\t', "  ").into()
         })
         .toned(|_, row| row.marks.first().map_or(Tone::Plain, |mark| mark.tone))
-        .marked(|_, row| !row.marks.is_empty())
-        .about(move |_, MarkedPiece { piece, marks }| {
+        .marked(|_, row| !row.marks.is_empty() || row.heat >= Some(LEAST_NOTABLE_SHARE))
+        .about(move |_, MarkedPiece { piece, marks, .. }| {
             let start = Location::new(script.clone(), piece.line.into(), piece.column.into());
             Some(Subject::Line(Arc::new(SourceLine {
                 start: Owned::new(&file, start),

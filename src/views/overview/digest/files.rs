@@ -76,7 +76,9 @@ pub fn missing(context: &Context) -> Section {
 fn expected_in(capture: &Capture) -> &'static [Data] {
     if capture.files.iter().any(|file| file.log.is_some()) {
         &[Data::Maps, Data::Sites, Data::Ticks]
-    } else if capture.has(Data::Heap) {
+    } else if capture.has(Data::Ticks) {
+        &[Data::LoggedTicks]
+    } else if capture.has(Data::Heap) || capture.has(Data::Allocations) {
         &[]
     } else {
         &[Data::ObjectStats, Data::Pauses, Data::RuntimeCalls]

@@ -2,10 +2,12 @@
 
 mod files;
 mod memory;
+mod profile;
 mod time;
 
 use anyhow::Result;
 
+use crate::base::units::percent;
 use crate::load::Data;
 use crate::source::Scope;
 use crate::table::{Column, Tone};
@@ -19,15 +21,23 @@ pub static OVERVIEW: View = View::new(
     "The main results of every file",
 )
 .covering(Coverage::Digest)
+.charted(profile::chart)
 .reported_at(Scope::Deps);
 
 const ITEMS_SHOWN: usize = 5;
+/// With its share, a bar is as wide as a size, so it takes no room from the words.
+const BAR_CELLS: f64 = 5.0;
+const PLAIN_TIME_DISCOUNT: f64 = 10.0;
 
 #[derive(Default)]
 struct DigestItem {
     text: String,
     place: String,
     figure: String,
+    /// Of all ticks.
+    share: Option<f64>,
+    /// Rows that it stands for, which open below it.
+    folded: Vec<DigestItem>,
     tone: Tone,
     subject: Option<Subject>,
 }
@@ -46,6 +56,13 @@ impl DigestItem {
 
     fn with_figure(self, figure: String) -> Self {
         Self { figure, ..self }
+    }
+
+    fn with_share(self, share: f64) -> Self {
+        Self {
+            share: Some(share),
+            ..self.with_figure(percent(share))
+        }
     }
 
     fn toned(self, tone: Tone) -> Self {
@@ -73,6 +90,13 @@ impl Section {
         }
     }
 
+    fn top_share(&self) -> f64 {
+        self.items
+            .first()
+            .and_then(|item| item.share)
+            .unwrap_or(0.0)
+    }
+
     /// The first rows of a table.
     fn leading_to(table: &View, title: &str, items: impl IntoIterator<Item = DigestItem>) -> Self {
         Self::new(title, table.about, Some(table), items)
@@ -80,8 +104,18 @@ impl Section {
 }
 
 fn build(context: &Context) -> Result<Sheet> {
+    let mut of_time = [time::findings(context)?, profile::busiest(context)];
+    // A cost comes with a fix, so it goes first unless it is dwarfed.
+    if of_time[0].top_share() * PLAIN_TIME_DISCOUNT < of_time[1].top_share() {
+        of_time.reverse();
+    }
+    let [first, second] = of_time;
     let sections = [
-        time::findings(context)?,
+        time::division(context),
+        profile::changes(context),
+        first,
+        second,
+        profile::allocations(context),
         memory::holders(context),
         memory::growing_types(context),
         time::pauses(context),
@@ -97,8 +131,24 @@ fn build(context: &Context) -> Result<Sheet> {
     {
         let heading = rows.len();
         rows.push((None, section.heading));
-        rows.extend(section.items.into_iter().map(|item| (Some(heading), item)));
+        for mut item in section.items {
+            let folded = std::mem::take(&mut item.folded);
+            let index = rows.len();
+            rows.push((Some(heading), item));
+            // A report cannot fold.
+            rows.extend(
+                folded
+                    .into_iter()
+                    .filter(|_| context.is_screen)
+                    .map(|item| (Some(index), item)),
+            );
+        }
     }
+    let largest_share = rows
+        .iter()
+        .filter_map(|(_, item)| item.share)
+        .reduce(f64::max);
+    let largest_share = largest_share.filter(|_| context.is_screen);
     let table = Table::tree((), rows)
         .column(Column::text("item").titled("").toned(), |(), item| {
             (&item.text).into()
@@ -106,9 +156,18 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::path("at").titled(""), |(), item| {
             (&item.place).into()
         })
-        .column(Column::text("figure").titled(""), |(), item| {
-            (&item.figure).into()
-        })
+        .column(
+            Column::text("figure").titled(""),
+            move |(), item| match item.share.zip(largest_share) {
+                Some((share, largest)) => format!(
+                    "{:>5} {}",
+                    item.figure,
+                    "■".repeat((share / largest * BAR_CELLS).round() as usize)
+                )
+                .into(),
+                None => (&item.figure).into(),
+            },
+        )
         .toned(|(), item| item.tone)
         .about(|(), item| item.subject.clone());
     Ok(Sheet::of(table).under_headings())

@@ -2,38 +2,54 @@
 
 use anyhow::Result;
 
-use super::{DigestItem, ITEMS_SHOWN, Section};
+use super::{DigestItem, ITEMS_SHOWN, Section, profile};
 use crate::base::units::{self, count, plural};
 use crate::counters::call_group;
 use crate::findings::RankedFinding;
 use crate::load::Data;
 use crate::table::Tone;
 use crate::views::counters::{GC_PAUSES, RUNTIME_CALLS};
-use crate::views::overview::findings::{FINDINGS, NONE_FOUND, tone_of};
-use crate::views::{Context, Subject};
+use crate::views::overview::findings::{
+    ABOUT_NEGLIGIBLE, FINDINGS, NONE_FOUND, negligible_title, tone_of,
+};
+use crate::views::profile::COSTS;
+use crate::views::{Context, Subject, View};
 
 const FINDINGS_SHOWN: usize = 9;
-const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch, not by time.";
+/// With a profile the first few matter, and the sections below need room too.
+const COSTS_SHOWN: usize = 6;
+const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch. With a profile, they are ranked by time.";
+const ABOUT_COSTS: &str = "Each row is a line to edit, with the share of all ticks that V8's built-ins and native code spend on its behalf. That is what it costs, and no promise of what a fix saves.";
+
+/// The explorer draws it as a chart.
+pub fn division(context: &Context) -> Section {
+    let division = profile::division(context);
+    let is_shown = !context.is_screen && !division.parts.is_empty();
+    Section::new(
+        "Time",
+        "",
+        None,
+        is_shown.then(|| DigestItem::note(division.describe(), "", None)),
+    )
+}
 
 pub fn findings(context: &Context) -> Result<Section> {
+    let (findings, scope) = (&context.analysis.findings, context.settings.scope);
+    if let Some(file) = profile::timed_file(context).filter(|file| file.has(Data::LoggedTicks)) {
+        let items = ranked_items(findings.with_costs(file, scope)?, COSTS_SHOWN, &COSTS);
+        return Ok(Section::new(
+            "Costly lines",
+            ABOUT_COSTS,
+            Some(&COSTS),
+            items,
+        ));
+    }
     if !context.capture.has(Data::Events) {
         return Ok(Section::default());
     }
-    let findings = context
-        .analysis
-        .findings
-        .ranking(context.settings.scope)?
-        .findings;
-    let mut items: Vec<_> = findings
-        .iter()
-        .take(FINDINGS_SHOWN)
-        .map(finding_item)
-        .collect();
-    if findings.is_empty() {
+    let mut items = ranked_items(findings.ranking(scope)?.findings, FINDINGS_SHOWN, &FINDINGS);
+    if items.is_empty() {
         items.push(DigestItem::note("No findings", NONE_FOUND, None).toned(Tone::Good));
-    } else if findings.len() > FINDINGS_SHOWN {
-        let more = format!("… and {} more", findings.len() - FINDINGS_SHOWN);
-        items.push(DigestItem::note(more, ABOUT_FINDINGS, Some(&FINDINGS)));
     }
     Ok(Section::new(
         "Findings",
@@ -43,9 +59,46 @@ pub fn findings(context: &Context) -> Result<Section> {
     ))
 }
 
+fn ranked_items(ranked: Vec<RankedFinding>, most_shown: usize, table: &View) -> Vec<DigestItem> {
+    let (negligible, notable): (Vec<_>, Vec<_>) =
+        ranked.into_iter().partition(RankedFinding::is_negligible);
+    let mut items: Vec<_> = notable.iter().map(finding_item).collect();
+    if items.len() > most_shown {
+        let rest = items.split_off(most_shown);
+        let more = DigestItem::note(
+            format!("… and {} more", rest.len()),
+            table.about,
+            Some(table),
+        );
+        // Costs and findings share no table that could list them.
+        let is_mixed = *table == COSTS;
+        items.push(if is_mixed {
+            DigestItem {
+                folded: rest,
+                ..more
+            }
+        } else {
+            more
+        });
+    }
+    if !negligible.is_empty() {
+        let fold = DigestItem::note(
+            negligible_title(negligible.len()),
+            ABOUT_NEGLIGIBLE,
+            Some(&FINDINGS),
+        )
+        .toned(Tone::Dim);
+        items.push(DigestItem {
+            folded: negligible.iter().map(finding_item).collect(),
+            ..fold
+        });
+    }
+    items
+}
+
 fn finding_item(ranked: &RankedFinding) -> DigestItem {
     let finding = &ranked.finding;
-    DigestItem {
+    let item = DigestItem {
         text: match ranked.change {
             Some(change) => format!("{}: {}", change.name(), finding.title),
             None => finding.title.clone(),
@@ -57,6 +110,11 @@ fn finding_item(ranked: &RankedFinding) -> DigestItem {
         },
         tone: tone_of(ranked),
         subject: Some(Subject::Finding(ranked.clone())),
+        ..DigestItem::default()
+    };
+    match ranked.cost_share {
+        Some(share) => item.with_share(share),
+        None => item,
     }
 }
 

@@ -1,4 +1,6 @@
-//! A streaming scanner for a snapshot's JSON: serde is too slow for its integer arrays, and this never recurses.
+//! A streaming scanner for snapshots and profiles: serde is too slow for their JSON, and this never recurses.
+
+mod plain_integers;
 
 use std::borrow::Cow;
 use std::io::BufRead;
@@ -6,7 +8,7 @@ use std::io::BufRead;
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::{Deserializer, Visitor};
 
-use super::plain_integers::scan_plain_integers;
+use self::plain_integers::scan_plain_integers;
 use crate::base::{BufferSender, recycling_channel};
 use crate::input::MAX_RECORD_BYTES;
 
@@ -40,16 +42,16 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     }
 
     #[inline]
-    fn consume(&mut self, bytes: usize) {
+    pub fn consume(&mut self, bytes: usize) {
         self.reader.consume(bytes);
         self.offset += bytes as u64;
     }
 
-    /// The next byte. The end of the input is an error, since a snapshot ends with its closing brace.
+    /// The next byte. The end of the input is an error, since a document ends with its closing brace.
     #[inline]
     fn peek_raw(&mut self) -> Result<u8> {
         let byte = self.reader.fill_buf()?.first().copied();
-        byte.context("the snapshot is cut short (was the process killed, or the disk full?)")
+        byte.context("the file is cut short (was the process killed, or the disk full?)")
     }
 
     /// The next byte that is no white space.
@@ -61,6 +63,13 @@ impl<'a, R: BufRead> Scanner<'a, R> {
                 byte => return Ok(byte),
             }
         }
+    }
+
+    /// The bytes that are at hand, from the next that is no white space. They can end anywhere.
+    #[inline]
+    pub fn look_ahead(&mut self) -> Result<&[u8]> {
+        self.peek()?;
+        Ok(self.reader.fill_buf()?)
     }
 
     /// Takes `byte` if it comes next.
@@ -115,6 +124,53 @@ impl<'a, R: BufRead> Scanner<'a, R> {
         } else {
             value
         })
+    }
+
+    /// Any number, to the nearest whole one.
+    pub fn rounded(&mut self) -> Result<i64> {
+        let ahead = self.look_ahead()?;
+        let digits = ahead
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        let is_plain =
+            (1..=18).contains(&digits) && matches!(ahead.get(digits), Some(b',' | b']' | b'}'));
+        if !is_plain {
+            return Ok(serde_json::from_slice::<f64>(self.value_text()?)?.round() as i64);
+        }
+        let value = ahead[..digits]
+            .iter()
+            .fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
+        self.consume(digits);
+        Ok(value)
+    }
+
+    /// Reads an array, calling `read_item` at the start of each item.
+    pub fn items(&mut self, mut read_item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(b'[')?;
+        let mut has_more = !self.eat(b']')?;
+        while has_more {
+            read_item(self)?;
+            has_more = self.has_more(b']')?;
+        }
+        Ok(())
+    }
+
+    /// Reads a member's name and the colon after it, and lends the name to `take`.
+    pub fn key<T>(&mut self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let ahead = self.look_ahead()?;
+        let letters = ahead[1..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .count();
+        if ahead[0] == b'"' && ahead[1 + letters..].starts_with(b"\":") {
+            let taken = take(&ahead[1..=letters]);
+            self.consume(letters + 3);
+            return Ok(taken);
+        }
+        let taken = self.string(|name| take(name.as_bytes()))?;
+        self.expect(b':')?;
+        Ok(taken)
     }
 
     /// Reads a flat array of integers as records of `width` values.

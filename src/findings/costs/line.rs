@@ -1,0 +1,174 @@
+//! From the charges of one line to its cost: which kind it is, and the evidence.
+
+use super::CostKind;
+use crate::base::text::clip;
+use crate::base::units::percent;
+use crate::base::{HashMap, fold_in_order};
+use crate::profile::{FunctionId, FunctionKind, Functions};
+use crate::v8log::{Charge, Work};
+
+const PATTERN_CELLS: usize = 32;
+const NAMES_SHOWN: usize = 3;
+/// A kind with less of a line's ticks does not explain it.
+const LEAST_TELLING_SHARE: f64 = 0.3;
+/// Hashing is a small part of what a built key costs, but nothing else tells it from a plain keyed access.
+const LEAST_HASHING_SHARE: f64 = 0.1;
+
+/// Remembers the kind that each function's name suggests.
+pub struct Judge<'a> {
+    functions: &'a Functions,
+    kinds: HashMap<FunctionId, Option<CostKind>>,
+}
+
+/// Most ticks first.
+fn heaviest_first<Key: Clone + Eq + std::hash::Hash>(
+    ticks: impl Iterator<Item = (Key, f64)>,
+) -> Vec<(Key, f64)> {
+    let mut sums = fold_in_order(ticks, |sum: &mut f64, ticks| *sum += ticks);
+    sums.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sums
+}
+
+pub fn sum_of(charges: &[&(Charge, f64)]) -> f64 {
+    charges.iter().map(|(_, ticks)| ticks).sum()
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(functions: &'a Functions) -> Self {
+        Self {
+            functions,
+            kinds: HashMap::new(),
+        }
+    }
+
+    /// `code` is the source at the line's position, if that is known.
+    pub fn kind(&mut self, charges: &[&(Charge, f64)], code: Option<&str>) -> CostKind {
+        let hinted = code.and_then(CostKind::of_source);
+        let mut kinds: Vec<_> = charges
+            .iter()
+            .map(|(charge, ticks)| (self.kind_of(charge.work, hinted), *ticks))
+            .collect();
+        let all = sum_of(charges);
+
+        let hashing: f64 = kinds
+            .iter()
+            .filter(|(kind, _)| *kind == Some(CostKind::ComputedKey))
+            .map(|(_, ticks)| ticks)
+            .sum();
+        if hashing >= LEAST_HASHING_SHARE * all {
+            for (kind, _) in &mut kinds {
+                if matches!(
+                    kind,
+                    Some(CostKind::Megamorphic | CostKind::StringBuilding | CostKind::Collection)
+                ) {
+                    *kind = Some(CostKind::ComputedKey);
+                }
+            }
+        }
+        let known = kinds
+            .into_iter()
+            .filter_map(|(kind, ticks)| Some((kind?, ticks)));
+        match heaviest_first(known).first() {
+            Some(&(kind, ticks)) if ticks >= LEAST_TELLING_SHARE * all => kind,
+            _ => CostKind::Other,
+        }
+    }
+
+    /// What was asked for says more than the helper that happened to run, unless that is a look-up with a new key.
+    fn kind_of(&mut self, work: Work, hinted: Option<CostKind>) -> Option<CostKind> {
+        let Work::Engine {
+            leaf,
+            entry,
+            hidden_caller: None,
+        } = work
+        else {
+            // No fix at this line changes how the code that it calls works.
+            return None;
+        };
+        let of_leaf = self.kind_of_function(leaf);
+        let of_entry = entry.and_then(|entry| self.kind_of_function(entry));
+        let is_native = matches!(
+            self.functions[leaf].kind,
+            FunctionKind::Native | FunctionKind::Library
+        );
+        match of_entry {
+            None | Some(CostKind::Megamorphic | CostKind::Collection) if is_native => {
+                hinted.or(of_leaf).or(of_entry)
+            }
+            _ => of_entry.or(of_leaf).or(hinted),
+        }
+    }
+
+    fn kind_of_function(&mut self, id: FunctionId) -> Option<CostKind> {
+        let function = &self.functions[id];
+        *self.kinds.entry(id).or_insert_with(|| match function.kind {
+            FunctionKind::RegExp => Some(CostKind::RegExp),
+            _ => CostKind::of_name(&function.name),
+        })
+    }
+
+    /// `ObjectAssign 61%, SetDataProperties 20%`
+    pub fn evidence(&self, charges: &[&(Charge, f64)]) -> String {
+        let leaves = charges
+            .iter()
+            .filter_map(|(charge, ticks)| match charge.work {
+                Work::Engine { leaf, .. } => Some((leaf, *ticks)),
+                Work::JavaScript => None,
+            });
+        let all = sum_of(charges);
+        let shown = heaviest_first(leaves).into_iter().take(NAMES_SHOWN);
+        shown
+            .map(|(leaf, ticks)| format!("{} {}", self.name(leaf), percent(ticks / all)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// What the line calls that takes most of its ticks.
+    pub fn chief_callee(&self, charges: &[&(Charge, f64)]) -> String {
+        let callees = charges
+            .iter()
+            .filter_map(|(charge, ticks)| match charge.work {
+                Work::Engine {
+                    leaf,
+                    entry,
+                    hidden_caller,
+                } => Some((hidden_caller.or(entry).unwrap_or(leaf), *ticks)),
+                Work::JavaScript => None,
+            });
+        heaviest_first(callees)
+            .first()
+            .map(|&(callee, _)| self.name(callee))
+            .unwrap_or_default()
+    }
+
+    /// The pattern that takes most of the line's ticks, if one does.
+    pub fn chief_pattern(&self, charges: &[&(Charge, f64)]) -> Option<String> {
+        let patterns = charges
+            .iter()
+            .filter_map(|(charge, ticks)| match charge.work {
+                Work::Engine { leaf, .. } if self.functions[leaf].kind == FunctionKind::RegExp => {
+                    Some((leaf, *ticks))
+                }
+                _ => None,
+            });
+        let &(pattern, ticks) = heaviest_first(patterns).first()?;
+        (ticks >= LEAST_TELLING_SHARE * sum_of(charges)).then(|| self.name(pattern))
+    }
+
+    fn name(&self, function: FunctionId) -> String {
+        let function = &self.functions[function];
+        match function.kind {
+            FunctionKind::RegExp => format!("/{}/", clip(&function.name, PATTERN_CELLS)),
+            FunctionKind::JavaScript if function.start.script.is_none() => {
+                "code from eval or new Function".to_owned()
+            }
+            FunctionKind::JavaScript => {
+                format!("{} ({})", function.label(), function.location().short())
+            }
+            _ => function
+                .label()
+                .trim_start_matches("v8::internal::")
+                .to_owned(),
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! What each line costs: the ticks that V8's built-ins and native code spend on its behalf.
+
+mod kind;
+mod line;
+
+use std::sync::Arc;
+
+pub use self::kind::CostKind;
+use self::line::{Judge, sum_of};
+use super::{Finding, FindingKind, RelatedLine};
+use crate::base::{HashMap, HashSet, Owned, distinct, fold_in_order, group_in_order};
+use crate::profile::{LineTicks, Profile};
+use crate::source::{Location, Scope};
+use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
+
+const MOST_MAPS_LINKED: usize = 32;
+
+pub struct Cost {
+    pub finding: Arc<Finding>,
+    /// Ticks that are split or moved in proportion make fractions.
+    pub ticks: f64,
+    /// Of all ticks.
+    pub share: f64,
+    /// False if the line is only the function's start, or has its ticks by an even split.
+    pub is_exact: bool,
+}
+
+/// One log's ticks, charged to the lines of one scope.
+#[derive(Default)]
+pub struct Bill {
+    /// Most ticks first.
+    pub costs: Vec<Cost>,
+    /// With the ticks of the lines' own instructions.
+    pub hot_lines: Vec<LineTicks>,
+    /// The share of the engine's ticks at each place, before any source map.
+    shares_by_place: HashMap<Location, f64>,
+    /// The same for each line that someone wrote.
+    shares_by_line: HashMap<Location, f64>,
+}
+
+/// What the log with maps knows about the places that a profile charges.
+pub struct Shapes<'a> {
+    pub log: &'a Arc<Log>,
+    pub findings: &'a [Arc<Finding>],
+}
+
+impl Bill {
+    pub(super) fn new(log: &Log, profile: &Profile, shapes: &Shapes, scope: Scope) -> Self {
+        let mut accountant = Accountant::new(log, Some(shapes.log), scope);
+        let charges = accountant.charge(profile);
+        let all_ticks = profile.total().ticks as f64;
+        let engine = || {
+            charges
+                .iter()
+                .filter(|(charge, _)| charge.work != Work::JavaScript)
+        };
+
+        let mut bill = Self {
+            hot_lines: hot_lines(&charges),
+            ..Self::default()
+        };
+        for (charge, ticks) in
+            engine().filter(|(charge, _)| charge.precision != Precision::Function)
+        {
+            *bill
+                .shares_by_place
+                .entry(charge.logged.clone())
+                .or_default() += ticks / all_ticks;
+            *bill
+                .shares_by_line
+                .entry(line_of(&charge.logged))
+                .or_default() += ticks / all_ticks;
+        }
+
+        let mut judge = Judge::new(&log.functions);
+        let sites = mixed_sites_by_place(shapes.log);
+        let row_of = |charge: &Charge| {
+            (
+                charge.function,
+                line_of(&charge.logged),
+                charge.precision == Precision::Function,
+            )
+        };
+        for (_, charges) in group_in_order(engine().map(|entry| (row_of(&entry.0), entry))) {
+            let Some((chief, _)) = charges.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+                continue;
+            };
+            let has_line = chief.precision != Precision::Function;
+            let code = has_line
+                .then(|| accountant.code_around(&chief.logged))
+                .flatten();
+            let kind = judge.kind(&charges, code.as_deref());
+            let title = title(&judge, kind, &charges, || {
+                has_line
+                    .then(|| accountant.call_at(&chief.logged))
+                    .flatten()
+            });
+            let mut finding = describe(log, kind, chief, title, judge.evidence(&charges));
+            let places = distinct(charges.iter().map(|(charge, _)| &charge.logged));
+            link(
+                &mut finding,
+                places
+                    .into_iter()
+                    .filter_map(|place| sites.get(place))
+                    .flatten(),
+                shapes.findings,
+            );
+
+            let ticks = sum_of(&charges);
+            let exact = charges
+                .iter()
+                .filter(|(charge, _)| charge.precision == Precision::Exact);
+            let is_exact = exact.map(|(_, ticks)| ticks).sum::<f64>() > ticks / 2.0;
+            bill.costs.push(Cost {
+                finding: Arc::new(finding),
+                ticks,
+                share: ticks / all_ticks,
+                is_exact,
+            });
+        }
+        bill.costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+        bill
+    }
+
+    pub fn share_of_site(&self, site: &OwnedSite) -> f64 {
+        self.shares_by_place
+            .get(&site.owner.frame_of_site(site.id).logged)
+            .copied()
+            .unwrap_or(0.0)
+    }
+
+    /// That of its line and its sites, each place counted once.
+    pub(super) fn share_of_finding(&self, finding: &Finding) -> f64 {
+        let line = finding.location.without_column();
+        let mut counted = HashSet::new();
+        let elsewhere = finding.sites.iter().filter(|site| {
+            let place = &site.owner.frame_of_site(site.id).logged;
+            line_of(place) != line && counted.insert(place.clone())
+        });
+        let of_line = self.shares_by_line.get(&line).copied().unwrap_or(0.0);
+        elsewhere.fold(of_line, |sum, site| sum + self.share_of_site(site))
+    }
+}
+
+fn line_of(logged: &Location) -> Location {
+    logged.original().without_column()
+}
+
+/// Code with no positions has its ticks on the function's first line.
+fn hot_lines(charges: &[(Charge, f64)]) -> Vec<LineTicks> {
+    let by_line = charges
+        .iter()
+        .map(|(charge, ticks)| ((charge.function, line_of(&charge.logged)), *ticks));
+    let sums = fold_in_order(by_line, |sum: &mut f64, ticks| *sum += ticks);
+    let lines = sums.into_iter().map(|((function, line), ticks)| LineTicks {
+        function,
+        line,
+        ticks: ticks.round() as u64,
+    });
+    lines.filter(|line| line.ticks > 0).collect()
+}
+
+fn mixed_sites_by_place(log: &Arc<Log>) -> HashMap<Location, Vec<OwnedSite>> {
+    let sites = log.sites.mixed().map(|site| {
+        (
+            log.frame_of_site(site).logged.clone(),
+            Owned::new(log, site),
+        )
+    });
+    group_in_order(sites).into_iter().collect()
+}
+
+/// With no known kind, the call in the source says more than any of the helpers that it runs.
+fn title(
+    judge: &Judge,
+    kind: CostKind,
+    charges: &[&(Charge, f64)],
+    call_in_source: impl FnOnce() -> Option<String>,
+) -> String {
+    match (kind, judge.chief_pattern(charges)) {
+        (CostKind::Other, _) => match call_in_source() {
+            Some(call) => format!("native code under {call}()"),
+            None => format!("time in {}", judge.chief_callee(charges)),
+        },
+        (CostKind::RegExp, Some(pattern)) => format!("regular expression {pattern}"),
+        _ => kind.wording().title.to_owned(),
+    }
+}
+
+fn describe(
+    log: &Log,
+    kind: CostKind,
+    chief: &Charge,
+    mut title: String,
+    evidence: String,
+) -> Finding {
+    let wording = kind.wording();
+    let function = &log.functions[chief.function];
+    if chief.precision == Precision::Function {
+        title += &format!(", somewhere in {}", function.label());
+    }
+    let location = chief.logged.original();
+    let generated = (location.script != chief.logged.script).then(|| RelatedLine {
+        role: "the generated code that ran".to_owned(),
+        location: chief.logged.clone(),
+    });
+    let doubt = match chief.precision {
+        Precision::Exact => "",
+        Precision::Split => {
+            " The function has several such sites, and its ticks are split evenly among them."
+        }
+        Precision::Function => " The ticks name the function, but no line in it.",
+    };
+    Finding {
+        kind: FindingKind::Cost(kind),
+        location,
+        origin: function.origin(),
+        function: Some(function.label().to_owned()),
+        function_start: Some(function.location()),
+        subject: String::new(),
+        title,
+        explanation: format!("{}{doubt}", wording.explanation),
+        evidence,
+        fix: wording.fix,
+        related: generated.into_iter().collect(),
+        sites: Vec::new(),
+        maps: Vec::new(),
+        score: 0.0,
+        improves: String::new(),
+        is_start_up: false,
+    }
+}
+
+/// Adds the sites at the line, the shapes that they saw, and the findings that explain those.
+fn link<'a>(
+    cost: &mut Finding,
+    sites: impl Iterator<Item = &'a OwnedSite>,
+    findings: &[Arc<Finding>],
+) {
+    cost.sites = sites.cloned().collect();
+    let Some(first) = cost.sites.first() else {
+        return;
+    };
+    let maps = distinct(
+        cost.sites
+            .iter()
+            .flat_map(|site| site.owner.sites.maps_at(site.id).take(MOST_MAPS_LINKED)),
+    );
+    cost.maps = maps
+        .into_iter()
+        .take(MOST_MAPS_LINKED)
+        .map(|map| first.sibling(map))
+        .collect();
+    let causes = findings
+        .iter()
+        .filter(|finding| finding.sites.iter().any(|site| cost.sites.contains(site)));
+    let causes = causes.map(|cause| RelatedLine {
+        role: format!("a cause of its shapes: {}", cause.title),
+        location: cause.location.clone(),
+    });
+    cost.related.extend(causes);
+}

@@ -1,0 +1,294 @@
+//! What a tick was spent on, told by the VM's state first and then by the name of what ran.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::RegexSet;
+
+use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState, Weight};
+use crate::base::{HashMap, IdVec, fold_in_order, tally};
+use crate::source::Scope;
+
+/// The parts of V8. They have the names of the groups of its runtime call statistics, where there are such.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EngineGroup {
+    InlineCache,
+    Gc,
+    Parse,
+    Compile,
+    Optimize,
+    Runtime,
+    Api,
+    Callback,
+    Builtin,
+    RegExp,
+    Logging,
+    System,
+}
+
+/// The first pattern that a name matches wins.
+const PATTERNS: [(EngineGroup, &str); 9] = [
+    // V8 logs in whatever state it is in. Nothing else that it does for JavaScript formats or writes text.
+    (
+        EngineGroup::Logging,
+        r"Logger::|LogFile::|::Log::|LogEvent|::(Map|Name|Short|HeapObjectShort)Print|::Print[A-Z]|::operator<<|^std::.*(stream|locale|num_put|ios_base|stringbuf|use_facet)|printf|^_IO_|^_*(libc_)?(fwrite|fflush|write)$",
+    ),
+    (
+        EngineGroup::InlineCache,
+        r"IC($|_|::|Trampoline|Baseline|Generic)|StubCache|FeedbackNexus|(Load|Store)Handler::",
+    ),
+    (EngineGroup::RegExp, r"RegExp|Irregexp"),
+    (
+        EngineGroup::Gc,
+        r"Scaveng|MarkCompact|Marking|Sweeper|Evacuat|RecordWrite|WriteBarrier",
+    ),
+    (EngineGroup::Parse, r"::(Pre)?Parser(Base)?::|::Scanner::"),
+    (
+        EngineGroup::Optimize,
+        r"::compiler::|::maglev::|Deoptimizer|TieringManager",
+    ),
+    (
+        EngineGroup::Compile,
+        r"::interpreter::|::baseline::|::Compiler::",
+    ),
+    (
+        EngineGroup::Runtime,
+        r"^v8::(internal|base|bigint)::|^unibrow::",
+    ),
+    (EngineGroup::Api, r"^v8::"),
+];
+
+static NAMES: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSet::new(PATTERNS.map(|(_, pattern)| pattern)).expect("the patterns are valid")
+});
+
+impl EngineGroup {
+    /// `None` while the program's own code runs.
+    pub fn of(function: &Function, state: VmState) -> Option<Self> {
+        let by_state = match state {
+            VmState::Gc => Some(Self::Gc),
+            VmState::Parser => Some(Self::Parse),
+            VmState::BytecodeCompiler => Some(Self::Compile),
+            VmState::Compiler => Some(Self::Optimize),
+            VmState::Logging => Some(Self::Logging),
+            VmState::External => Some(Self::Callback),
+            _ if state.is_idle() => Some(Self::System),
+            _ => None,
+        };
+        let by_name = || {
+            NAMES
+                .matches(&function.name)
+                .iter()
+                .next()
+                .map(|index| PATTERNS[index].0)
+        };
+        Some(match function.kind {
+            FunctionKind::JavaScript | FunctionKind::Wasm | FunctionKind::BytecodeHandler => {
+                return None;
+            }
+            _ if by_state.is_some() => return by_state,
+            FunctionKind::RegExp => Self::RegExp,
+            FunctionKind::Builtin | FunctionKind::Generated(_) => {
+                by_name().unwrap_or(Self::Builtin)
+            }
+            FunctionKind::Native if function.name.starts_with("node::") => Self::Callback,
+            FunctionKind::Native => by_name().unwrap_or(Self::System),
+            FunctionKind::Library
+            | FunctionKind::Vm
+            | FunctionKind::OutOfScope
+            | FunctionKind::Unknown => Self::System,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InlineCache => "ic",
+            Self::Gc => "gc",
+            Self::Parse => "parse",
+            Self::Compile => "compile",
+            Self::Optimize => "optimize",
+            Self::Runtime => "runtime",
+            Self::Api => "api",
+            Self::Callback => "callback",
+            Self::Builtin => "builtin",
+            Self::RegExp => "regexp",
+            Self::Logging => "logging",
+            Self::System => "system",
+        }
+    }
+}
+
+/// How a run divides, in the terms of someone who wants it faster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Activity {
+    JavaScript,
+    /// Built-ins and native code that work for a line of JavaScript.
+    SlowPaths,
+    RegExp,
+    Gc,
+    Compiling,
+    Logging,
+    Idle,
+    Other,
+}
+
+impl Activity {
+    pub fn of(function: &Function, state: VmState) -> Self {
+        match EngineGroup::of(function, state) {
+            _ if state.is_idle() => Self::Idle,
+            None => Self::JavaScript,
+            Some(EngineGroup::RegExp) => Self::RegExp,
+            Some(EngineGroup::Gc) if state == VmState::Gc => Self::Gc,
+            Some(EngineGroup::Parse | EngineGroup::Compile | EngineGroup::Optimize) => {
+                Self::Compiling
+            }
+            Some(EngineGroup::Logging) => Self::Logging,
+            Some(_) if matches!(function.kind, FunctionKind::Vm | FunctionKind::Unknown) => {
+                Self::Other
+            }
+            Some(_) => Self::SlowPaths,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::JavaScript => "JavaScript",
+            Self::SlowPaths => "built-ins",
+            Self::RegExp => "RegExp",
+            Self::Gc => "GC",
+            Self::Compiling => "compiling",
+            Self::Logging => "logging",
+            Self::Idle => "idle",
+            Self::Other => "other",
+        }
+    }
+}
+
+impl Profile {
+    /// Says what each sample was spent on. Each function and state is judged once.
+    pub fn activities(&self) -> Vec<Activity> {
+        let mut judged = HashMap::new();
+        let activity_of = |sample: &Sample| {
+            let function = self.running(sample);
+            let activity = *judged
+                .entry((function, sample.state))
+                .or_insert_with(|| Activity::of(&self.functions[function], sample.state));
+            // With no JavaScript below it, native code is starting up or waiting.
+            let has_no_caller = self.stacks.caller(sample.stack).is_none();
+            if activity == Activity::SlowPaths && has_no_caller {
+                Activity::Other
+            } else {
+                activity
+            }
+        };
+        self.samples.iter().map(activity_of).collect()
+    }
+
+    /// The ticks of each activity, most first.
+    pub fn division(&self) -> Vec<(Activity, u64)> {
+        let selected = self.activities().into_iter().zip(&self.samples);
+        let weights = selected.map(|(activity, sample)| (activity, sample.weight));
+        let sums = fold_in_order(weights, |sum: &mut Weight, weight| *sum += weight);
+        let mut parts: Vec<_> = sums
+            .into_iter()
+            .map(|(activity, sum)| (activity, sum.ticks))
+            .collect();
+        parts.sort_by_key(|&(_, ticks)| Reverse(ticks));
+        parts
+    }
+
+    /// For each sample, the innermost function of the program that is in scope.
+    pub fn payers(&self, scope: Scope) -> Vec<Option<FunctionId>> {
+        let mut payers = IdVec::filled(None, self.stacks.len());
+        for stack in self.stacks.ids() {
+            let id = self.stacks.function(stack);
+            let function = &self.functions[id];
+            let is_program = matches!(function.kind, FunctionKind::JavaScript | FunctionKind::Wasm);
+            let may_pay = is_program && scope.includes(function.origin());
+            payers[stack] = if may_pay {
+                Some(id)
+            } else {
+                self.stacks.caller(stack).and_then(|caller| payers[caller])
+            };
+        }
+        self.samples
+            .iter()
+            .map(|sample| payers[sample.stack])
+            .collect()
+    }
+
+    /// A collection starts when an allocation fails, so this tends to be the function that allocates most.
+    pub fn most_interrupted_by_gc(&self, scope: Scope) -> Option<FunctionId> {
+        let payers = self.payers(scope);
+        let mut interrupted = Vec::new();
+        let mut last_running = None;
+        for (sample, payer) in self.samples.iter().zip(payers) {
+            if sample.state == VmState::Gc {
+                // A CPU profile gives a collection no caller, but the tick before has one.
+                interrupted.extend(payer.or(last_running).filter(|_| self.has_clock));
+            } else {
+                last_running = payer;
+            }
+        }
+        tally(interrupted)
+            .into_iter()
+            .max_by_key(|&(_, ticks)| ticks)
+            .map(|(function, _)| function)
+    }
+
+    /// The ticks of each built-in and native function, apart for each group that it worked for.
+    pub fn engine_ticks(
+        &self,
+        in_range: impl Fn(u64) -> bool,
+    ) -> Vec<((FunctionId, EngineGroup), u64)> {
+        let by_state = self
+            .weigh_by(|sample| in_range(sample.time).then(|| (self.running(sample), sample.state)));
+        let by_group = by_state
+            .into_iter()
+            .filter_map(|((function, state), weight)| {
+                let group = EngineGroup::of(&self.functions[function], state)?;
+                Some(((function, group), weight.ticks))
+            });
+        fold_in_order(by_group, |sum: &mut u64, ticks| *sum += ticks)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_state_decides_first_and_then_the_name() {
+        let group = |name, kind, state| {
+            EngineGroup::of(&Function::without_source(name, kind), state).map(EngineGroup::name)
+        };
+        let native = |name| group(name, FunctionKind::Native, VmState::JavaScript);
+        assert_eq!(
+            native("v8::internal::JSObject::MigrateToMap"),
+            Some("runtime")
+        );
+        assert_eq!(native("v8::internal::LoadIC::Load"), Some("ic"));
+        assert_eq!(
+            native("v8::internal::V8FileLogger::MapEvent"),
+            Some("logging")
+        );
+        assert_eq!(native("v8::String::NewFromUtf8"), Some("api"));
+        assert_eq!(native("memcpy"), Some("system"));
+        assert_eq!(
+            group("memcpy", FunctionKind::Native, VmState::Gc),
+            Some("gc")
+        );
+        assert_eq!(
+            group(
+                "ArrayPrototypePush",
+                FunctionKind::Builtin,
+                VmState::JavaScript
+            ),
+            Some("builtin")
+        );
+        assert_eq!(
+            group("LoadIC", FunctionKind::JavaScript, VmState::JavaScript),
+            None
+        );
+    }
+}

@@ -1,0 +1,116 @@
+//! CPU profiles and sampled heap profiles in JSON: flat, as a tree, or in the chunks of a trace.
+
+mod frames;
+mod nodes;
+mod resolve;
+#[cfg(test)]
+pub mod tests;
+mod thread;
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use self::frames::Frames;
+use self::thread::Thread;
+use super::{LineTicks, Profile, Sample, StacksBuilder, Unit};
+use crate::base::fold_in_order;
+use crate::input::Warnings;
+use crate::input::json::Scanner;
+
+const DAMAGED: &str = "the profile is cut short or damaged; what came before was kept";
+
+/// Sums the profiles of any number of threads.
+#[derive(Default)]
+pub struct ProfileReader {
+    frames: Frames,
+    stacks: StacksBuilder,
+    thread: Thread,
+    samples: Vec<Sample>,
+    lines: Vec<LineTicks>,
+    threads: usize,
+    is_of_memory: bool,
+    sampled_allocations: usize,
+    lacks_times: bool,
+    warnings: Warnings,
+}
+
+impl ProfileReader {
+    /// Reads a file that is one profile.
+    pub fn read_whole(reader: &mut impl BufRead, warnings: &mut Warnings) -> Result<Profile> {
+        let mut profile = Self::default();
+        if let Err(error) = profile
+            .thread
+            .read(&mut Scanner::new(reader), &mut profile.frames)
+        {
+            if profile.thread.nodes.is_empty() || error.is::<std::io::Error>() {
+                return Err(error.context("the profile cannot be read"));
+            }
+            profile.warnings.add(DAMAGED, 1);
+        }
+        profile.end_thread();
+        ensure!(
+            !profile.samples.is_empty() || !profile.is_damaged(),
+            "the profile is cut short or damaged before its first sample"
+        );
+        Ok(profile.finish(warnings))
+    }
+
+    /// Reads the next part of the current thread's profile, from a trace.
+    pub fn read_chunk(&mut self, mut json: &[u8]) {
+        let result = self
+            .thread
+            .read(&mut Scanner::new(&mut json), &mut self.frames);
+        self.warnings.add(DAMAGED, result.is_err().into());
+    }
+
+    fn is_damaged(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.cause == DAMAGED)
+    }
+
+    pub fn finish(mut self, warnings: &mut Warnings) -> Profile {
+        warnings.append(self.warnings);
+        let start = self
+            .samples
+            .iter()
+            .map(|sample| sample.time)
+            .min()
+            .unwrap_or(0);
+        for sample in &mut self.samples {
+            sample.time -= start;
+        }
+        let lines = self
+            .lines
+            .into_iter()
+            .map(|line| ((line.function, line.line), line.ticks));
+        let lines = fold_in_order(lines, |sum: &mut u64, ticks| {
+            *sum = sum.saturating_add(ticks)
+        });
+        let has_clock = !self.is_of_memory && !self.lacks_times;
+        let (functions, scripts) = self.frames.finish();
+        Profile {
+            functions: Arc::new(functions),
+            scripts,
+            stacks: Arc::new(self.stacks.finish()),
+            samples: self.samples,
+            unit: if self.is_of_memory {
+                Some(Unit::Bytes)
+            } else {
+                has_clock.then_some(Unit::Micros)
+            },
+            has_clock,
+            lines: lines
+                .into_iter()
+                .map(|((function, line), ticks)| LineTicks {
+                    function,
+                    line,
+                    ticks,
+                })
+                .collect(),
+            threads: self.threads,
+            sampled_allocations: self.sampled_allocations,
+            ..Profile::default()
+        }
+    }
+}

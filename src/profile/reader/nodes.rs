@@ -1,0 +1,213 @@
+//! The nodes of a profile, each of which is one call path. They come in a list, or nested to any depth.
+
+use std::io::BufRead;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::frames::{CallFrame, Frame, FrameMember, Frames};
+use crate::input::json::Scanner;
+
+#[derive(Default)]
+pub struct Node {
+    pub id: Option<i64>,
+    pub frame: Option<Frame>,
+    /// The index of the node that it is nested in.
+    pub enclosing: Option<usize>,
+    pub hits: u64,
+    pub self_size: u64,
+}
+
+/// A call between two nodes of a list, by their ids.
+pub struct Call {
+    pub caller: i64,
+    pub callee: i64,
+}
+
+pub struct NodeLine {
+    /// An index.
+    pub node: usize,
+    pub line: i64,
+    pub ticks: u64,
+}
+
+#[derive(Default)]
+pub struct Nodes {
+    pub list: Vec<Node>,
+    pub calls: Vec<Call>,
+    pub lines: Vec<NodeLine>,
+    pub have_sizes: bool,
+}
+
+/// A node whose closing brace has not come yet. Its id may come after the members that refer to it.
+#[derive(Default)]
+struct OpenNode {
+    index: usize,
+    /// A node of the tree form holds its frame's members itself.
+    own_frame: Option<CallFrame>,
+    parent: Option<i64>,
+    children: Vec<i64>,
+}
+
+#[derive(Deserialize)]
+struct PositionTicks {
+    line: i64,
+    #[serde(alias = "hitCount")]
+    ticks: u64,
+}
+
+enum Member {
+    Id,
+    CallFrame,
+    OfFrame(FrameMember),
+    HitCount,
+    SelfSize,
+    Parent,
+    Children,
+    Lines,
+    Other,
+}
+
+impl Member {
+    fn named(key: &[u8]) -> Self {
+        match key {
+            b"id" => Self::Id,
+            b"callFrame" => Self::CallFrame,
+            b"hitCount" => Self::HitCount,
+            b"selfSize" => Self::SelfSize,
+            b"parent" => Self::Parent,
+            b"children" => Self::Children,
+            b"positionTicks" | b"lineTicks" => Self::Lines,
+            _ => FrameMember::named(key).map_or(Self::Other, Self::OfFrame),
+        }
+    }
+}
+
+impl Nodes {
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Reads a node and those nested in it. After an error, what was read of them is kept.
+    pub fn read<R: BufRead>(
+        &mut self,
+        scanner: &mut Scanner<R>,
+        frames: &mut Frames,
+    ) -> Result<()> {
+        let mut open = Vec::new();
+        let result = self.read_nested(scanner, frames, &mut open);
+        for node in open {
+            self.close(node, frames);
+        }
+        result
+    }
+
+    fn read_nested<R: BufRead>(
+        &mut self,
+        scanner: &mut Scanner<R>,
+        frames: &mut Frames,
+        open: &mut Vec<OpenNode>,
+    ) -> Result<()> {
+        self.open(scanner, open)?;
+        while let Some(node) = open.last_mut() {
+            scanner.eat(b',')?;
+            let child_follows = if scanner.eat(b'}')? {
+                self.close(std::mem::take(node), frames);
+                open.pop();
+                !open.is_empty() && scanner.has_more(b']')?
+            } else {
+                self.read_member(scanner, frames, node)?
+            };
+            if child_follows {
+                self.open(scanner, open)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn open<R: BufRead>(
+        &mut self,
+        scanner: &mut Scanner<R>,
+        open: &mut Vec<OpenNode>,
+    ) -> Result<()> {
+        scanner.expect(b'{')?;
+        let enclosing = open.last().map(|node| node.index);
+        open.push(OpenNode {
+            index: self.list.len(),
+            ..OpenNode::default()
+        });
+        self.list.push(Node {
+            enclosing,
+            ..Node::default()
+        });
+        Ok(())
+    }
+
+    fn close(&mut self, open: OpenNode, frames: &mut Frames) {
+        let node = &mut self.list[open.index];
+        if let Some(frame) = open.own_frame {
+            node.frame = node.frame.or_else(|| Some(frames.intern(frame, 1)));
+        }
+        if let Some(id) = node.id {
+            self.calls
+                .extend(open.parent.map(|caller| Call { caller, callee: id }));
+            self.calls.extend(
+                open.children
+                    .into_iter()
+                    .map(|callee| Call { caller: id, callee }),
+            );
+        }
+    }
+
+    /// True if it stopped before a nested node.
+    fn read_member<R: BufRead>(
+        &mut self,
+        scanner: &mut Scanner<R>,
+        frames: &mut Frames,
+        open: &mut OpenNode,
+    ) -> Result<bool> {
+        let node = &mut self.list[open.index];
+        match scanner.key(Member::named)? {
+            Member::Id => node.id = Some(scanner.rounded()?),
+            Member::CallFrame => node.frame = Some(frames.read(scanner)?),
+            Member::OfFrame(member) => open
+                .own_frame
+                .get_or_insert_default()
+                .read_member(member, scanner)?,
+            Member::HitCount => node.hits = scanner.rounded()?.try_into()?,
+            Member::SelfSize => {
+                node.self_size = scanner.rounded()?.try_into()?;
+                self.have_sizes = true;
+            }
+            Member::Parent => open.parent = Some(scanner.rounded()?),
+            Member::Children => return read_children(scanner, &mut open.children),
+            Member::Lines => {
+                let lines: Option<Vec<PositionTicks>> =
+                    serde_json::from_slice(scanner.value_text()?)?;
+                self.lines.extend(lines.into_iter().flatten().map(
+                    |PositionTicks { line, ticks }| NodeLine {
+                        node: open.index,
+                        line,
+                        ticks,
+                    },
+                ));
+            }
+            Member::Other => scanner.skip_value()?,
+        }
+        Ok(false)
+    }
+}
+
+/// Reads a list of ids, or stops before the first nested node and says so.
+fn read_children<R: BufRead>(scanner: &mut Scanner<R>, ids: &mut Vec<i64>) -> Result<bool> {
+    scanner.expect(b'[')?;
+    if scanner.look_ahead()?.starts_with(b"{") {
+        return Ok(true);
+    }
+    let mut has_more = !scanner.eat(b']')?;
+    while has_more {
+        ids.push(scanner.rounded()?);
+        has_more = scanner.has_more(b']')?;
+    }
+    Ok(false)
+}

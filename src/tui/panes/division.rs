@@ -1,0 +1,50 @@
+//! How the run divides, in one row: a bar for each activity, followed by its share.
+
+use ratatui::layout::Rect;
+
+use super::pen::Canvas;
+use crate::base::text::width;
+use crate::table::Tone;
+use crate::views::Division;
+
+const LEAST_SHARE_SHOWN: f64 = 0.02;
+/// The labels give way, from the smallest on, until the bars have this much of the row.
+const LEAST_PART_FOR_BARS: usize = 12;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, division: &Division) {
+    let theme = canvas.theme;
+    let mut pen = canvas.pen(area);
+    pen.write(&format!(" {} ", division.title), Tone::Strong);
+
+    let shown = division
+        .parts
+        .iter()
+        .filter(|(_, share)| *share >= LEAST_SHARE_SHOWN);
+    let mut parts: Vec<_> = shown
+        .map(|&(activity, share)| {
+            (
+                activity,
+                share,
+                format!(" {:.0}% {} ", share * 100.0, activity.name()),
+            )
+        })
+        .collect();
+    let room = pen.room();
+    let bar_cells = loop {
+        // Each bar has a cell of its own, and its share of the rest.
+        let taken: usize = parts.iter().map(|(_, _, label)| width(label) + 1).sum();
+        let left = room.saturating_sub(taken);
+        if left >= room / LEAST_PART_FOR_BARS || parts.pop().is_none() {
+            break left;
+        }
+    };
+    for (activity, share, label) in parts {
+        let series = activity as usize;
+        let cells = 1 + (share * bar_cells as f64) as usize;
+        pen.write(
+            &theme.series_fill(series).repeat(cells),
+            Tone::Series(series),
+        );
+        pen.write(&label, Tone::Plain);
+    }
+}

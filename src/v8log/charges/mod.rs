@@ -1,0 +1,320 @@
+//! From a tick to the line that asked for it, through position tables, inlining, and built-ins that build no frame.
+
+mod callees;
+mod positions;
+#[cfg(test)]
+mod tests;
+
+pub use self::positions::SourceInfo;
+
+use self::callees::Callees;
+use self::positions::{Place, Positions};
+use super::{CodeId, IcKind, Log};
+use crate::base::{HashSet, IdVec, define_id, fold_in_order, tally};
+use crate::profile::{Activity, FunctionId, FunctionKind, Profile, VmState};
+use crate::source::{Location, Scope};
+
+define_id!(TickPathId);
+
+/// An address, which stays true when its code moves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CodePoint {
+    pub code: CodeId,
+    pub offset: u32,
+}
+
+/// The frames of a tick that can decide who pays for it, innermost first.
+#[derive(PartialEq, Eq, Hash)]
+pub struct TickPath {
+    /// Otherwise the first frame is a return address like the others.
+    pub starts_at_pc: bool,
+    pub frames: Box<[CodePoint]>,
+}
+
+#[derive(Default)]
+pub struct TickPaths {
+    pub paths: IdVec<TickPathId, TickPath>,
+    /// In the order of the profile's samples.
+    pub of_samples: Vec<TickPathId>,
+}
+
+/// Work that one place in the source pays for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Charge {
+    /// The function that holds the place, inlined or not.
+    pub function: FunctionId,
+    /// Before any source map.
+    pub logged: Location,
+    pub precision: Precision,
+    pub work: Work,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Precision {
+    Exact,
+    /// One of several sites, which share the ticks evenly.
+    Split,
+    /// The place is only where the function starts.
+    Function,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Work {
+    /// Its own instructions, or those of JavaScript that is out of scope.
+    JavaScript,
+    /// A built-in or native code.
+    Engine {
+        /// What was running.
+        leaf: FunctionId,
+        /// The built-in or callback that JavaScript called, if that is known and is another.
+        entry: Option<FunctionId>,
+        /// The JavaScript that called it, if that is out of scope.
+        hidden_caller: Option<FunctionId>,
+    },
+}
+
+/// Ticks that are alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct TickKind {
+    path: TickPathId,
+    leaf: FunctionId,
+    /// The function below the leaf. That is how a native callback is known.
+    below_leaf: Option<FunctionId>,
+    is_javascript: bool,
+    is_external: bool,
+}
+
+/// Charges the ticks of one log.
+pub struct Accountant<'a> {
+    log: &'a Log,
+    scope: Scope,
+    positions: Positions<'a>,
+    callees: Callees,
+    /// Before any source map, so that the log of another run can supply them.
+    megamorphic_sites: HashSet<(Location, IcKind)>,
+}
+
+/// The frame of a tick's first JavaScript.
+#[derive(Clone, Copy)]
+enum Caller {
+    Running(CodePoint),
+    ReturnAddress(CodePoint),
+    /// The stack skips it, so only its code is known.
+    Skipped(CodeId),
+}
+
+impl<'a> Accountant<'a> {
+    /// `other_run` is a log of the same program, whose inline caches count too.
+    pub fn new(log: &'a Log, other_run: Option<&Log>, scope: Scope) -> Self {
+        let sites = other_run.into_iter().chain([log]).flat_map(|log| {
+            let megamorphic = log
+                .sites
+                .ids()
+                .filter(|&site| log.sites.worst_state(site).is_megamorphic());
+            megamorphic.map(|site| (log.frame_of_site(site).logged.clone(), log.sites[site].kind))
+        });
+        Self {
+            log,
+            scope,
+            positions: Positions::new(log),
+            callees: Callees::new(log),
+            megamorphic_sites: sites.collect(),
+        }
+    }
+
+    /// Each charge with its ticks. Collecting, compiling, logging and idling belong to no line.
+    pub fn charge(&mut self, profile: &Profile) -> Vec<(Charge, f64)> {
+        let ticks = profile
+            .samples
+            .iter()
+            .zip(profile.activities())
+            .zip(&self.log.tick_paths.of_samples);
+        let kinds = ticks.filter_map(|((sample, activity), &path)| {
+            let belongs_to_a_line = matches!(
+                activity,
+                Activity::JavaScript | Activity::SlowPaths | Activity::RegExp
+            );
+            belongs_to_a_line.then(|| TickKind {
+                path,
+                leaf: profile.running(sample),
+                below_leaf: profile
+                    .stacks
+                    .caller(sample.stack)
+                    .map(|caller| profile.stacks.function(caller)),
+                is_javascript: activity == Activity::JavaScript,
+                is_external: sample.state == VmState::External,
+            })
+        });
+        let mut charges = Vec::new();
+        for (kind, ticks) in tally(kinds) {
+            charges.extend(
+                self.shares_of(kind)
+                    .into_iter()
+                    .map(|(charge, share)| (charge, share * ticks as f64)),
+            );
+        }
+        fold_in_order(charges, |sum: &mut f64, ticks| *sum += ticks)
+    }
+
+    /// The compiled text near a place that was charged.
+    pub fn code_around(&mut self, logged: &Location) -> Option<String> {
+        self.positions
+            .text_of(logged.script.as_ref()?)?
+            .around(logged)
+    }
+
+    /// The name of what is called at a place that was charged.
+    pub fn call_at(&mut self, logged: &Location) -> Option<String> {
+        self.positions
+            .text_of(logged.script.as_ref()?)?
+            .call_at(logged)
+    }
+
+    /// Who pays which part of one tick. The parts add up to less than 1 where no frame is in scope.
+    fn shares_of(&mut self, kind: TickKind) -> Vec<(Charge, f64)> {
+        let path = &self.log.tick_paths.paths[kind.path];
+        let Some(first) = path
+            .frames
+            .iter()
+            .position(|frame| self.log.code[frame.code].tier.is_some())
+        else {
+            return Vec::new();
+        };
+        let may_skip_a_frame = !kind.is_javascript && !kind.is_external;
+        let skip = may_skip_a_frame
+            .then(|| self.callees.skipped_in(self.log, path, first))
+            .flatten();
+        let (engine_frames, callers, outer_frames) = match skip {
+            Some((index, callees)) => {
+                let callers = callees
+                    .into_iter()
+                    .map(|(code, share)| (Caller::Skipped(code), share));
+                (
+                    &path.frames[..index],
+                    callers.collect(),
+                    &path.frames[first..],
+                )
+            }
+            None if first == 0 && path.starts_at_pc => (
+                &[][..],
+                vec![(Caller::Running(path.frames[0]), 1.0)],
+                &path.frames[1..],
+            ),
+            None => (
+                &path.frames[..first],
+                vec![(Caller::ReturnAddress(path.frames[first]), 1.0)],
+                &path.frames[first + 1..],
+            ),
+        };
+        let entry = self.entry(kind, engine_frames);
+
+        let mut shares = Vec::new();
+        for (caller, share) in callers {
+            let (chains, precision) = self.places_in(caller, entry.unwrap_or(kind.leaf));
+            for chain in &chains {
+                let Some((payer, is_direct)) = self.payer(chain, outer_frames) else {
+                    continue;
+                };
+                let work = match kind.is_javascript {
+                    true => Work::JavaScript,
+                    false => Work::Engine {
+                        leaf: kind.leaf,
+                        entry,
+                        hidden_caller: (!is_direct).then(|| chain[0].function),
+                    },
+                };
+                let precision = match payer.logged {
+                    None => Precision::Function,
+                    Some(_) if is_direct => precision,
+                    Some(_) => Precision::Exact,
+                };
+                let logged = payer
+                    .logged
+                    .unwrap_or_else(|| self.log.functions[payer.function].start.clone());
+                shares.push((
+                    Charge {
+                        function: payer.function,
+                        logged,
+                        precision,
+                        work,
+                    },
+                    share / chains.len() as f64,
+                ));
+            }
+        }
+        shares
+    }
+
+    /// The outermost of the engine's frames that says what was asked for.
+    fn entry(&self, kind: TickKind, engine_frames: &[CodePoint]) -> Option<FunctionId> {
+        let callback = kind
+            .below_leaf
+            .filter(|&function| self.log.functions[function].kind == FunctionKind::Native);
+        let builtins = engine_frames
+            .iter()
+            .rev()
+            .map(|frame| self.log.code[frame.code].function);
+        let mut telling = callback.into_iter().chain(builtins).filter(|&function| {
+            let function = &self.log.functions[function];
+            let is_glue = [
+                "CEntry",
+                "Interpreter",
+                "Adaptor",
+                "JSEntry",
+                "Baseline",
+                "Call",
+                "Construct",
+                "JSConstruct",
+            ]
+            .iter()
+            .any(|glue| function.name.starts_with(glue));
+            !is_glue && function.kind != FunctionKind::BytecodeHandler
+        });
+        telling.next().filter(|&entry| entry != kind.leaf)
+    }
+
+    /// The places where the caller may have been, each with the calls that it was inlined at.
+    fn places_in(&mut self, caller: Caller, called: FunctionId) -> (Vec<Vec<Place>>, Precision) {
+        let (code, known) = match caller {
+            Caller::Running(point) => (point.code, self.positions.at(point)),
+            Caller::ReturnAddress(point) => (point.code, self.positions.before(point)),
+            Caller::Skipped(code) => (
+                code,
+                vec![Place::somewhere_in(self.log.code[code].function)],
+            ),
+        };
+        let served = IcKind::served_by(&self.log.functions[called].name)
+            .filter(|_| known[0].logged.is_none());
+        let Some(kind) = served else {
+            return (vec![known], Precision::Exact);
+        };
+        let mut sites = self.positions.all_in(code);
+        sites.retain(|chain| {
+            chain[0]
+                .logged
+                .clone()
+                .is_some_and(|logged| self.megamorphic_sites.contains(&(logged, kind)))
+        });
+        match sites.len() {
+            0 => (vec![known], Precision::Exact),
+            1 => (sites, Precision::Exact),
+            _ => (sites, Precision::Split),
+        }
+    }
+
+    /// The innermost place that is in scope, and whether it is the innermost of all.
+    fn payer(&mut self, chain: &[Place], outer_frames: &[CodePoint]) -> Option<(Place, bool)> {
+        let (log, scope) = (self.log, self.scope);
+        let is_in_scope = |place: &Place| scope.includes(log.functions[place.function].origin());
+        if let Some(index) = chain.iter().position(is_in_scope) {
+            return Some((chain[index].clone(), index == 0));
+        }
+        let javascript = outer_frames
+            .iter()
+            .filter(|frame| log.code[frame.code].tier.is_some());
+        let payer = javascript
+            .flat_map(|&frame| self.positions.before(frame))
+            .find(is_in_scope)?;
+        Some((payer, false))
+    }
+}

@@ -1,0 +1,199 @@
+//! The binaries of the process, and whether the files on this machine can name their functions.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::code_map::CodeMap;
+use super::{LogReader, Parsed, Record};
+use crate::base::text::file_name;
+use crate::base::{HashMap, distinct, group_in_order};
+use crate::profile::{FunctionId, FunctionKind, symbols};
+
+const OTHER_BUILD: &str = "a binary on this machine is damaged, or not the one that ran, so its ticks carry its name alone";
+const BUILTIN_PREFIX: &str = "Builtins_";
+/// Enough that no other build has them all at the same addresses.
+const BUILTINS_COMPARED: usize = 64;
+
+/// The function at each address that a symbol names.
+pub type NativeNames = HashMap<u64, FunctionId>;
+
+#[derive(Default)]
+pub struct Libraries {
+    /// The program itself comes first.
+    list: Vec<Library>,
+    indices: CodeMap<usize>,
+    builtins: Vec<(u64, FunctionId)>,
+}
+
+struct Library {
+    path: PathBuf,
+    /// Where the first byte of the file would be.
+    start: u64,
+    size: u64,
+    function: FunctionId,
+}
+
+/// What the file at a library's path turned out to be.
+enum Binary {
+    Missing,
+    Other,
+    /// With the name at each address that has one.
+    Same(Vec<(u64, String)>),
+}
+
+impl Libraries {
+    pub fn function_at(&mut self, address: u64) -> Option<FunctionId> {
+        self.indices
+            .find(address)
+            .map(|index| self.list[index].function)
+    }
+
+    pub fn add_builtin(&mut self, address: u64, function: FunctionId) {
+        self.builtins.push((address, function));
+    }
+}
+
+impl LogReader {
+    pub(super) fn shared_library(&mut self, Record { mut fields, .. }: Record) -> Parsed {
+        let path = String::from_utf8_lossy(fields.unquoted()?);
+        let start = fields.address()?;
+        let size = fields.address()?.checked_sub(start)?;
+        let function = self
+            .code
+            .function_named(FunctionKind::Library, file_name(&path).as_bytes());
+        let libraries = &mut self.ticks.libraries;
+        libraries.indices.insert(start, size, libraries.list.len());
+        libraries.list.push(Library {
+            path: path.into_owned().into(),
+            start,
+            size,
+            function,
+        });
+        Some(())
+    }
+
+    pub(super) fn name_native_code(
+        &mut self,
+        addresses: impl Iterator<Item = u64>,
+        written_at: Option<SystemTime>,
+    ) -> NativeNames {
+        let libraries = &mut self.ticks.libraries;
+        let by_library = distinct(addresses)
+            .into_iter()
+            .filter_map(|address| Some((libraries.indices.find(address)?, address)));
+        let mut wanted = group_in_order(by_library);
+        if wanted.is_empty() {
+            return NativeNames::new();
+        }
+        // If the program is not here, this is another machine, and its system libraries are not to be trusted either.
+        let program = libraries.indices.find(libraries.list[0].start).unwrap_or(0);
+        if wanted.iter().all(|&(index, _)| index != program) {
+            wanted.push((program, Vec::new()));
+        }
+        wanted.sort_by_key(|&(index, _)| index != program);
+
+        let mut names = NativeNames::new();
+        for (index, addresses) in wanted {
+            let binary = self.read_binary(&self.ticks.libraries.list[index], addresses, written_at);
+            self.warnings
+                .add(OTHER_BUILD, u64::from(matches!(binary, Binary::Other)));
+            match binary {
+                Binary::Same(found) => names.extend(
+                    found
+                        .into_iter()
+                        .map(|(address, name)| (address, self.function_of_symbol(&name))),
+                ),
+                _ if index == program => break,
+                _ => {}
+            }
+        }
+        names
+    }
+
+    /// A binary that holds V8 must have the built-ins where the log has them. Any other must be older than the log.
+    fn read_binary(
+        &self,
+        library: &Library,
+        addresses: Vec<u64>,
+        written_at: Option<SystemTime>,
+    ) -> Binary {
+        let is_local =
+            library.path.is_absolute() && !library.path.to_string_lossy().starts_with(r"\\");
+        let Some(metadata) = is_local.then(|| library.path.metadata().ok()).flatten() else {
+            return Binary::Missing;
+        };
+        let is_inside = |&&(address, _): &&(u64, FunctionId)| {
+            address.wrapping_sub(library.start) < library.size
+        };
+        let builtins: Vec<_> = self
+            .ticks
+            .libraries
+            .builtins
+            .iter()
+            .filter(is_inside)
+            .collect();
+        let compared: Vec<_> = builtins
+            .iter()
+            .step_by(builtins.len() / BUILTINS_COMPARED + 1)
+            .collect();
+        let all_addresses = addresses
+            .iter()
+            .copied()
+            .chain(compared.iter().map(|(address, _)| *address));
+        let offsets: Vec<_> = all_addresses
+            .map(|address| address - library.start)
+            .collect();
+        let Ok(mut names) = symbols::names_at(&library.path, library.size, &offsets) else {
+            return Binary::Other;
+        };
+
+        let builtin_names = names.split_off(addresses.len());
+        let agreements =
+            compared
+                .iter()
+                .zip(&builtin_names)
+                .filter_map(|((_, function), symbol)| {
+                    let logged = &*self.code.functions.values[*function].text;
+                    Some(
+                        symbol
+                            .as_ref()?
+                            .strip_prefix(BUILTIN_PREFIX)
+                            .map(str::as_bytes)
+                            == Some(logged),
+                    )
+                });
+        let agreements: Vec<_> = agreements.collect();
+        let is_newer_than_log = metadata
+            .modified()
+            .ok()
+            .zip(written_at)
+            .is_some_and(|(binary, log)| binary > log);
+        let is_same = if agreements.is_empty() {
+            !is_newer_than_log
+        } else {
+            !agreements.contains(&false)
+        };
+        if !is_same {
+            return Binary::Other;
+        }
+        Binary::Same(
+            addresses
+                .into_iter()
+                .zip(names)
+                .filter_map(|(address, name)| Some((address, name?)))
+                .collect(),
+        )
+    }
+
+    /// V8 may run a copy of its built-ins and log only that, while C++ calls the originals.
+    fn function_of_symbol(&mut self, symbol: &str) -> FunctionId {
+        let (kind, name) = match symbol.strip_prefix(BUILTIN_PREFIX) {
+            Some(name) if name.ends_with("Handler") && !name.contains("Promise") => {
+                (FunctionKind::BytecodeHandler, name)
+            }
+            Some(name) => (FunctionKind::Builtin, name),
+            None => (FunctionKind::Native, symbol),
+        };
+        self.code.function_named(kind, name.as_bytes())
+    }
+}

@@ -1,0 +1,50 @@
+//! V8's own time, from ticks. It stands in for the runtime call statistics that Node 16 and later lack.
+
+use anyhow::Result;
+
+use crate::base::Owned;
+use crate::base::units::share;
+use crate::load::Data;
+use crate::table::{Column, Total};
+use crate::views::profile::chart;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+pub static ENGINE: View = View::new(
+    "engine",
+    Data::LoggedTicks,
+    build,
+    "The ticks of each built-in and native function, by part of V8",
+)
+.grouped_by(&["group", "function"])
+.charted(chart);
+
+fn build(context: &Context) -> Result<Sheet> {
+    let profile = context.profile();
+    let all_ticks = profile
+        .samples
+        .iter()
+        .filter(|sample| context.in_range(sample.time))
+        .count() as u64;
+    let table = Table::new(
+        profile.clone(),
+        profile.engine_ticks(|time| context.in_range(time)),
+    )
+    .column(
+        Column::text("name").identity(),
+        |profile, &((function, _), _)| profile.functions[function].label().into(),
+    )
+    .column(Column::text("group").identity(), |_, ((_, group), _)| {
+        group.name().into()
+    })
+    .column(
+        Column::count("ticks").measure().sorted(),
+        |_, &(_, ticks)| ticks.into(),
+    )
+    .column(
+        Column::percent("share").totalled(Total::Sum),
+        move |_, &(_, ticks)| share(ticks, all_ticks).into(),
+    )
+    .bar(|&(_, ticks)| ticks)
+    .about(|profile, &((function, _), _)| Some(Subject::Function(Owned::new(profile, function))));
+    Ok(Sheet::of(table))
+}

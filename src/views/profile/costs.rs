@@ -1,0 +1,66 @@
+//! What each line makes V8's built-ins and native code do.
+
+use anyhow::Result;
+
+use crate::findings::RankedFinding;
+use crate::load::Data;
+use crate::source::Scope;
+use crate::table::Column;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+pub static COSTS: View = View::new(
+    "costs",
+    Data::LoggedTicks,
+    build,
+    "The lines that spend time in V8's built-ins and native code, with the usual fix",
+)
+.reported_at(Scope::Deps);
+
+struct CostRow {
+    ranked: RankedFinding,
+    ticks: u64,
+    is_exact: bool,
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let bill = context
+        .analysis
+        .findings
+        .bill(&context.file, context.settings.scope)?;
+    let rows = bill.costs.iter().map(|cost| CostRow {
+        ranked: RankedFinding::of_cost(&context.file, cost),
+        ticks: cost.ticks.round() as u64,
+        is_exact: cost.is_exact,
+    });
+    let table = Table::new((), rows.filter(|row| row.ticks > 0))
+        .column(Column::text("cost").screen_only(), |(), row| {
+            (&row.ranked.finding.title).into()
+        })
+        .column(Column::text("kind").minor().identity(), |(), row| {
+            row.ranked.finding.kind.name().into()
+        })
+        .column(Column::text("function").minor().identity(), |(), row| {
+            row.ranked.finding.function.as_ref().into()
+        })
+        .located("At", |(), row| row.ranked.finding.location.clone())
+        .column(Column::count("ticks").measure().sorted(), |(), row| {
+            row.ticks.into()
+        })
+        .column(Column::percent("share"), |(), row| {
+            row.ranked.cost_share.into()
+        })
+        .column(Column::plain("exact").reports_only(), |(), row| {
+            row.is_exact.into()
+        })
+        .column(Column::text("evidence").reports_only(), |(), row| {
+            (&row.ranked.finding.evidence).into()
+        })
+        .column(Column::text("fix").reports_only(), |(), row| {
+            Some(row.ranked.finding.fix)
+                .filter(|fix| !fix.is_empty())
+                .into()
+        })
+        .bar(|row| row.ticks)
+        .about(|(), row| Some(Subject::Finding(row.ranked.clone())));
+    Ok(Sheet::of(table).or_say("No line in this scope spent a tick in a built-in or native code. `hot-lines` shows JavaScript's own time."))
+}

@@ -1,0 +1,101 @@
+//! Ticks by line of source.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::base::units::share;
+use crate::base::{Owned, fold_in_order};
+use crate::load::{Data, File};
+use crate::profile::LineTicks;
+use crate::source::Scope;
+use crate::table::Column;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+pub static HOT_LINES: View = View::new(
+    "hot-lines",
+    Data::Ticks,
+    build,
+    "The ticks of each line of source",
+);
+
+/// In the source that someone wrote. A log's lines also pay for the frames that the scope hides.
+pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Vec<LineTicks>> {
+    if file.has(Data::LoggedTicks) {
+        return Ok(context
+            .analysis
+            .findings
+            .bill(file, scope)?
+            .hot_lines
+            .clone());
+    }
+    let lines = file.profile.iter().flat_map(|profile| &profile.lines);
+    let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
+    let sums = fold_in_order(original, |sum: &mut u64, ticks| {
+        *sum = sum.saturating_add(ticks)
+    });
+    Ok(sums
+        .into_iter()
+        .map(|((function, line), ticks)| LineTicks {
+            function,
+            line,
+            ticks,
+        })
+        .collect())
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let profile = context.profile();
+    let all_ticks = profile.total().ticks;
+    let lines = hot_lines(context, &context.file, context.settings.scope)?;
+    let (lines, hidden) = context.scoped(lines, |line| line.line.origin());
+    // Two functions of one name on one line, as in minified code, are one row.
+    let by_name = lines.into_iter().map(|line| {
+        (
+            (
+                profile.functions[line.function].label().to_owned(),
+                line.line,
+            ),
+            line.ticks,
+        )
+    });
+    let rows = fold_in_order(by_name, |sum: &mut u64, ticks| {
+        *sum = sum.saturating_add(ticks)
+    });
+    let table = Table::new(context.file.clone(), rows)
+        .column(
+            Column::text("function").identity(),
+            |_, ((function, _), _)| function.into(),
+        )
+        .column(
+            Column::path("at").titled("At").screen_only(),
+            |_, ((_, line), _)| line.short().into(),
+        )
+        .column(
+            Column::path("script").reports_only().identity(),
+            |_, ((_, line), _)| line.script_name().into(),
+        )
+        .column(
+            Column::plain("line").reports_only().identity(),
+            |_, ((_, line), _)| line.line().into(),
+        )
+        .column(
+            Column::count("self_ticks")
+                .titled("Ticks")
+                .measure()
+                .sorted(),
+            |_, &(_, ticks)| ticks.into(),
+        )
+        .column(Column::percent("share"), move |_, &(_, ticks)| {
+            share(ticks, all_ticks).into()
+        })
+        .bar(|&(_, ticks)| ticks)
+        .about(|file, ((_, line), _)| {
+            line.script
+                .is_some()
+                .then(|| Subject::Place(Owned::new(file, line.clone())))
+        });
+    Ok(Sheet::of(table)
+        .hiding(hidden)
+        .or_say("This profile has no ticks by line."))
+}

@@ -1,0 +1,57 @@
+//! The ticks of each line and script, from the profile that goes with the file.
+
+use anyhow::Result;
+
+use crate::base::HashMap;
+use crate::base::units::share;
+use crate::load::Data;
+use crate::source::{Location, Scope, Script};
+use crate::views::Context;
+use crate::views::profile::hot_lines;
+
+#[derive(Default)]
+pub struct Heat {
+    all_ticks: u64,
+    by_line: HashMap<Location, u64>,
+    by_script: HashMap<Script, u64>,
+}
+
+impl Heat {
+    pub fn of(context: &Context) -> Result<Self> {
+        let file = context
+            .capture
+            .clean_profile_of(&context.file)
+            .unwrap_or(&context.file);
+        let Some(profile) = file.profile.as_ref().filter(|_| file.has(Data::Ticks)) else {
+            return Ok(Self::default());
+        };
+        let mut heat = Self {
+            all_ticks: profile.total().ticks,
+            ..Self::default()
+        };
+        let add = |sum: &mut u64, ticks| *sum = sum.saturating_add(ticks);
+        for line in hot_lines(context, file, context.settings.scope.max(Scope::Deps))? {
+            if let Some(script) = line.line.script.clone() {
+                add(heat.by_script.entry(script).or_default(), line.ticks);
+                add(heat.by_line.entry(line.line).or_default(), line.ticks);
+            }
+        }
+        Ok(heat)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.all_ticks > 0
+    }
+
+    /// Its share of all ticks. `None` if it has none.
+    pub fn of_line(&self, script: &Script, line: u32) -> Option<f64> {
+        let ticks = self
+            .by_line
+            .get(&Location::on_line(Some(script.clone()), line.into()))?;
+        share(*ticks, self.all_ticks)
+    }
+
+    pub fn ticks_in(&self, script: &Script) -> u64 {
+        self.by_script.get(script).copied().unwrap_or(0)
+    }
+}

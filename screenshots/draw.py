@@ -23,7 +23,7 @@ SCREENS = {
     "sites": "3j",
     "deopts": "4ljj",
     "profile": "5j",
-    "flame": "5fjjjjj",
+    "flame": "5fjjj",
     "source": "6/flaggedOn =\r\x1b",
     "types": "7jljj",
     "counters": "8/ParseFunction\r\x1b",

@@ -84,6 +84,19 @@ impl Profile {
         self.samples.iter().map(|sample| sample.weight).sum()
     }
 
+    /// From the first sample to the last or, with several threads, the sum over them.
+    pub fn duration_us(&self) -> Option<u64> {
+        if self.threads > 1 {
+            return self.amount_in(Unit::Micros, self.total());
+        }
+        let times = self
+            .samples
+            .iter()
+            .map(|sample| sample.time)
+            .filter(|_| self.has_clock);
+        Some(times.clone().max()? - times.min()?)
+    }
+
     /// `CPU profile, 2,100 ticks`
     pub fn describe(&self) -> String {
         let total = self.total();

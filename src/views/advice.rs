@@ -30,7 +30,7 @@ impl Advice {
             Data::Scripts => ("code records", logging(version)),
             Data::Ticks | Data::Stacks => ("profiler ticks", node("--prof")),
             Data::LoggedTicks => (
-                "ticks in built-ins",
+                "ticks from --prof",
                 "v8scope record --profile -- node app.js".to_owned(),
             ),
             Data::Timers => ("timer events", node(version.timer_flag())),

@@ -65,11 +65,18 @@ impl<'a> Judge<'a> {
                 }
             }
         }
+        // V8's C++ helpers serve every kind, so they count neither for nor against one.
+        let helpers = charges
+            .iter()
+            .zip(&kinds)
+            .filter(|((charge, _), (kind, _))| kind.is_none() && self.is_helper(charge.work));
+        let neutral: f64 = helpers.map(|(_, (_, ticks))| ticks).sum();
+        let telling = LEAST_TELLING_SHARE * (all - neutral.min(all / 2.0));
         let known = kinds
             .into_iter()
             .filter_map(|(kind, ticks)| Some((kind?, ticks)));
         match heaviest_first(known).first() {
-            Some(&(kind, ticks)) if ticks >= LEAST_TELLING_SHARE * all => kind,
+            Some(&(kind, ticks)) if ticks >= telling => kind,
             _ => CostKind::Other,
         }
     }
@@ -97,6 +104,10 @@ impl<'a> Judge<'a> {
             }
             _ => of_entry.or(of_leaf).or(hinted),
         }
+    }
+
+    fn is_helper(&self, work: Work) -> bool {
+        matches!(work, Work::Engine { leaf, hidden_caller: None, .. } if self.functions[leaf].name.starts_with("v8::internal::"))
     }
 
     fn kind_of_function(&mut self, id: FunctionId) -> Option<CostKind> {

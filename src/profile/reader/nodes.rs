@@ -6,47 +6,51 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::frames::{CallFrame, Frame, FrameMember, Frames};
+use crate::base::{IdVec, define_id};
 use crate::input::json::Scanner;
+
+define_id!(NodeIndex);
+
+/// As the file numbers its nodes.
+pub type NodeId = i32;
 
 #[derive(Default)]
 pub struct Node {
-    pub id: Option<i64>,
+    pub id: Option<NodeId>,
     pub frame: Option<Frame>,
-    /// The index of the node that it is nested in.
-    pub enclosing: Option<usize>,
-    pub hits: u64,
-    pub self_size: u64,
+    /// In a list of nodes it is only known once all are read.
+    pub parent: Option<NodeIndex>,
+    /// Its bytes in a heap profile, and otherwise its hit count.
+    pub own: u64,
 }
 
 /// A call between two nodes of a list, by their ids.
 pub struct Call {
-    pub caller: i64,
-    pub callee: i64,
+    pub caller: NodeId,
+    pub callee: NodeId,
 }
 
 pub struct NodeLine {
-    /// An index.
-    pub node: usize,
+    pub node: NodeIndex,
     pub line: i64,
     pub ticks: u64,
 }
 
 #[derive(Default)]
 pub struct Nodes {
-    pub list: Vec<Node>,
+    pub list: IdVec<NodeIndex, Node>,
     pub calls: Vec<Call>,
     pub lines: Vec<NodeLine>,
     pub have_sizes: bool,
 }
 
 /// A node whose closing brace has not come yet. Its id may come after the members that refer to it.
-#[derive(Default)]
 struct OpenNode {
-    index: usize,
+    index: NodeIndex,
     /// A node of the tree form holds its frame's members itself.
     own_frame: Option<CallFrame>,
-    parent: Option<i64>,
-    children: Vec<i64>,
+    parent: Option<NodeId>,
+    children: Vec<NodeId>,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +100,7 @@ impl Nodes {
     ) -> Result<()> {
         let mut open = Vec::new();
         let result = self.read_nested(scanner, frames, &mut open);
-        for node in open {
+        for node in &mut open {
             self.close(node, frames);
         }
         result
@@ -112,7 +116,7 @@ impl Nodes {
         while let Some(node) = open.last_mut() {
             scanner.eat(b',')?;
             let child_follows = if scanner.eat(b'}')? {
-                self.close(std::mem::take(node), frames);
+                self.close(node, frames);
                 open.pop();
                 !open.is_empty() && scanner.has_more(b']')?
             } else {
@@ -131,21 +135,23 @@ impl Nodes {
         open: &mut Vec<OpenNode>,
     ) -> Result<()> {
         scanner.expect(b'{')?;
-        let enclosing = open.last().map(|node| node.index);
-        open.push(OpenNode {
-            index: self.list.len(),
-            ..OpenNode::default()
-        });
-        self.list.push(Node {
-            enclosing,
+        let parent = open.last().map(|node| node.index);
+        let index = self.list.push(Node {
+            parent,
             ..Node::default()
+        });
+        open.push(OpenNode {
+            index,
+            own_frame: None,
+            parent: None,
+            children: Vec::new(),
         });
         Ok(())
     }
 
-    fn close(&mut self, open: OpenNode, frames: &mut Frames) {
+    fn close(&mut self, open: &mut OpenNode, frames: &mut Frames) {
         let node = &mut self.list[open.index];
-        if let Some(frame) = open.own_frame {
+        if let Some(frame) = open.own_frame.take() {
             node.frame = node.frame.or_else(|| Some(frames.intern(frame, 1)));
         }
         if let Some(id) = node.id {
@@ -153,8 +159,8 @@ impl Nodes {
                 .extend(open.parent.map(|caller| Call { caller, callee: id }));
             self.calls.extend(
                 open.children
-                    .into_iter()
-                    .map(|callee| Call { caller: id, callee }),
+                    .iter()
+                    .map(|&callee| Call { caller: id, callee }),
             );
         }
     }
@@ -168,18 +174,18 @@ impl Nodes {
     ) -> Result<bool> {
         let node = &mut self.list[open.index];
         match scanner.key(Member::named)? {
-            Member::Id => node.id = Some(scanner.rounded()?),
+            Member::Id => node.id = Some(read_id(scanner)?),
             Member::CallFrame => node.frame = Some(frames.read(scanner)?),
             Member::OfFrame(member) => open
                 .own_frame
                 .get_or_insert_default()
                 .read_member(member, scanner)?,
-            Member::HitCount => node.hits = scanner.rounded()?.try_into()?,
+            Member::HitCount if !self.have_sizes => node.own = scanner.rounded()?.try_into()?,
             Member::SelfSize => {
-                node.self_size = scanner.rounded()?.try_into()?;
+                node.own = scanner.rounded()?.try_into()?;
                 self.have_sizes = true;
             }
-            Member::Parent => open.parent = Some(scanner.rounded()?),
+            Member::Parent => open.parent = Some(read_id(scanner)?),
             Member::Children => return read_children(scanner, &mut open.children),
             Member::Lines => {
                 let lines: Option<Vec<PositionTicks>> =
@@ -192,21 +198,25 @@ impl Nodes {
                     },
                 ));
             }
-            Member::Other => scanner.skip_value()?,
+            Member::HitCount | Member::Other => scanner.skip_value()?,
         }
         Ok(false)
     }
 }
 
+pub fn read_id<R: BufRead>(scanner: &mut Scanner<R>) -> Result<NodeId> {
+    Ok(scanner.rounded()?.try_into()?)
+}
+
 /// Reads a list of ids, or stops before the first nested node and says so.
-fn read_children<R: BufRead>(scanner: &mut Scanner<R>, ids: &mut Vec<i64>) -> Result<bool> {
+fn read_children<R: BufRead>(scanner: &mut Scanner<R>, ids: &mut Vec<NodeId>) -> Result<bool> {
     scanner.expect(b'[')?;
     if scanner.look_ahead()?.starts_with(b"{") {
         return Ok(true);
     }
     let mut has_more = !scanner.eat(b']')?;
     while has_more {
-        ids.push(scanner.rounded()?);
+        ids.push(read_id(scanner)?);
         has_more = scanner.has_more(b']')?;
     }
     Ok(false)

@@ -2,9 +2,9 @@
 
 use super::ProfileReader;
 use super::frames::{GARBAGE_COLLECTOR, IDLE};
-use super::nodes::Nodes;
+use super::nodes::{NodeId, NodeIndex, Nodes};
 use super::thread::Thread;
-use crate::base::HashMap;
+use crate::base::{HashMap, IdVec};
 use crate::profile::{FunctionId, FunctionKind, LineTicks, Sample, StackId, VmState, Weight};
 use crate::source::Location;
 
@@ -32,22 +32,16 @@ struct Path {
 enum Visit {
     NotYet,
     UnderWay,
-    Done(Path),
+    Done,
 }
 
 impl ProfileReader {
     /// What is read next is another thread's.
     pub fn end_thread(&mut self) {
-        let thread = std::mem::take(&mut self.thread);
+        let mut thread = std::mem::take(&mut self.thread);
+        let indices = self.link(&mut thread.nodes);
         let nodes = &thread.nodes;
-        let indices: HashMap<i64, usize> = nodes
-            .list
-            .iter()
-            .enumerate()
-            .filter_map(|(index, node)| Some((node.id?, index)))
-            .collect();
-        let parents = self.parents(nodes, &indices);
-        let paths = self.paths(nodes, &parents);
+        let paths = self.paths(nodes);
         let samples_before = self.samples.len();
 
         if nodes.have_sizes {
@@ -55,20 +49,17 @@ impl ProfileReader {
             self.sampled_allocations += thread.sampled_allocations;
             self.add_sums(
                 &paths,
-                nodes
-                    .list
-                    .iter()
-                    .map(|node| Weight::of_bytes(node.self_size)),
+                nodes.list.iter().map(|node| Weight::of_bytes(node.own)),
             );
         } else if thread.has_whole_samples && !thread.samples.is_empty() {
             self.add_ticks(&thread, |id| indices.get(&id).map(|&index| paths[index]));
-        } else if nodes.list.iter().any(|node| node.hits > 0) {
+        } else if nodes.list.iter().any(|node| node.own > 0) {
             self.warnings.add(NO_SAMPLES, 1);
             self.lacks_times = true;
             self.add_sums(
                 &paths,
                 nodes.list.iter().map(|node| Weight {
-                    ticks: node.hits,
+                    ticks: node.own,
                     amount: 0,
                 }),
             );
@@ -79,33 +70,40 @@ impl ProfileReader {
         self.threads += usize::from(self.samples.len() > samples_before);
     }
 
-    fn parents(&mut self, nodes: &Nodes, indices: &HashMap<i64, usize>) -> Vec<Option<usize>> {
-        let mut parents: Vec<_> = nodes.list.iter().map(|node| node.enclosing).collect();
-        for call in &nodes.calls {
+    /// Gives each node of a list its parent, and returns the index of each id.
+    fn link(&mut self, nodes: &mut Nodes) -> HashMap<NodeId, NodeIndex> {
+        let mut indices = HashMap::with_capacity(nodes.list.len());
+        indices.extend(
+            nodes
+                .list
+                .entries()
+                .filter_map(|(index, node)| Some((node.id?, index))),
+        );
+        for call in std::mem::take(&mut nodes.calls) {
             match (indices.get(&call.caller), indices.get(&call.callee)) {
-                (Some(&caller), Some(&callee)) => parents[callee] = Some(caller),
+                (Some(&caller), Some(&callee)) => nodes.list[callee].parent = Some(caller),
                 _ => self.warnings.add(MISSING_LINK, 1),
             }
         }
-        parents
+        indices
     }
 
     /// Climbs from each node to an ancestor that is done, and then comes down again.
-    fn paths(&mut self, nodes: &Nodes, parents: &[Option<usize>]) -> Vec<Path> {
-        let mut visits = vec![Visit::NotYet; parents.len()];
-        let mut paths = Vec::with_capacity(parents.len());
+    fn paths(&mut self, nodes: &Nodes) -> IdVec<NodeIndex, Path> {
+        let mut visits = IdVec::filled(Visit::NotYet, nodes.list.len());
+        let mut paths = IdVec::filled(Path::default(), nodes.list.len());
         let mut climbed = Vec::new();
-        for start in 0..parents.len() {
+        for start in nodes.list.ids() {
             let mut next = Some(start);
             let mut path = Path::default();
             while let Some(index) = next.take() {
                 match visits[index] {
-                    Visit::Done(known) => path = known,
+                    Visit::Done => path = paths[index],
                     Visit::UnderWay => self.warnings.add(CIRCLE, 1),
                     Visit::NotYet => {
                         visits[index] = Visit::UnderWay;
                         climbed.push(index);
-                        next = parents[index];
+                        next = nodes.list[index].parent;
                     }
                 }
             }
@@ -121,9 +119,9 @@ impl ProfileReader {
                 if frame.has_script_id || function.start.script.is_some() {
                     path.script_holder = Some(frame.function);
                 }
-                visits[index] = Visit::Done(path);
+                visits[index] = Visit::Done;
+                paths[index] = path;
             }
-            paths.push(path);
         }
         paths
     }
@@ -140,7 +138,7 @@ impl ProfileReader {
     }
 
     /// A tick lasts until the next, and the last takes no time.
-    fn add_ticks(&mut self, thread: &Thread, path_of: impl Fn(i64) -> Option<Path>) {
+    fn add_ticks(&mut self, thread: &Thread, path_of: impl Fn(NodeId) -> Option<Path>) {
         let times = thread.times().unwrap_or_else(|| {
             self.warnings.add(NO_TIMES, 1);
             self.lacks_times = true;

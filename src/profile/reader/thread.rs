@@ -5,14 +5,14 @@ use std::io::BufRead;
 use anyhow::Result;
 
 use super::frames::Frames;
-use super::nodes::Nodes;
+use super::nodes::{NodeId, Nodes, read_id};
 use crate::input::json::Scanner;
 
 #[derive(Default)]
 pub struct Thread {
     pub nodes: Nodes,
     /// The id of each sample's node.
-    pub samples: Vec<i64>,
+    pub samples: Vec<NodeId>,
     /// False if the file ends among them.
     pub has_whole_samples: bool,
     pub start_time: i64,
@@ -66,7 +66,7 @@ impl Thread {
                 scanner.skip_value()?;
                 self.sampled_allocations += 1;
             } else {
-                self.samples.push(scanner.rounded()?);
+                self.samples.push(read_id(scanner)?);
             }
             Ok(())
         })?;

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::pen::Canvas;
 use crate::base::text::width;
+use crate::profile::Activity;
 use crate::table::Tone;
 use crate::views::Division;
 
@@ -39,7 +40,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, division: &Division) {
         }
     };
     for (activity, share, label) in parts {
-        let series = activity as usize;
+        // What is not the program's own work shares the last colour.
+        let series = (activity as usize).min(Activity::Logging as usize);
         let cells = 1 + (share * bar_cells as f64) as usize;
         pen.write(
             &theme.series_fill(series).repeat(cells),

@@ -6,6 +6,7 @@ mod list;
 use anyhow::Result;
 
 pub use self::detail::tier_history;
+pub use self::list::DEOPTS;
 use super::detail::Detail;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};

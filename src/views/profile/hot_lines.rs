@@ -1,15 +1,17 @@
 //! Ticks by line of source.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::base::units::share;
+use crate::base::units::{percent, share};
 use crate::base::{Owned, fold_in_order};
 use crate::load::{Data, File};
-use crate::profile::LineTicks;
+use crate::profile::{FunctionId, LineTicks};
 use crate::source::Scope;
-use crate::table::Column;
+use crate::table::{Column, Tone};
+use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
 pub static HOT_LINES: View = View::new(
@@ -18,6 +20,8 @@ pub static HOT_LINES: View = View::new(
     build,
     "The ticks of each line of source",
 );
+
+const HOTTEST_SHOWN: usize = 3;
 
 /// In the source that someone wrote. A log's lines also pay for the frames that the scope hides.
 pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Vec<LineTicks>> {
@@ -42,6 +46,31 @@ pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Ve
             ticks,
         })
         .collect())
+}
+
+/// Where in the function its time goes.
+pub fn describe_hottest(
+    detail: &mut Detail,
+    context: &Context,
+    file: &Arc<File>,
+    function: FunctionId,
+) -> Result<()> {
+    let all_ticks = file
+        .profile
+        .as_ref()
+        .map_or(0, |profile| profile.total().ticks);
+    let mut lines = hot_lines(context, file, context.settings.scope)?;
+    lines.retain(|line| line.function == function);
+    lines.sort_by_key(|line| Reverse(line.ticks));
+    if !lines.is_empty() {
+        detail.blank();
+        detail.say("Its hottest lines", Tone::Dim);
+    }
+    for line in lines.iter().take(HOTTEST_SHOWN) {
+        let share = percent(share(line.ticks, all_ticks).unwrap_or(0.0));
+        detail.code_between(&format!("{share:>5} "), &line.line, "");
+    }
+    Ok(())
 }
 
 fn build(context: &Context) -> Result<Sheet> {

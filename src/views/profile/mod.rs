@@ -45,12 +45,13 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
     detail.code(&function.location());
     match &function.kind {
         FunctionKind::JavaScript => {
+            let Some(file) = subject.file(context.loaded()) else {
+                return Ok(());
+            };
+            hot_lines::describe_hottest(detail, context, &file, owned.id)?;
             // A log and its own profile number their functions alike.
-            if let Some(log) = subject
-                .file(context.loaded())
-                .and_then(|file| file.log.clone())
-            {
-                tier_history(detail, &log, owned.id, None);
+            if let Some(log) = &file.log {
+                tier_history(detail, log, owned.id, None);
             }
         }
         FunctionKind::Library => detail.say(

@@ -113,6 +113,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let sections = [
         time::division(context),
         profile::changes(context),
+        time::deopts(context),
         first,
         second,
         profile::allocations(context),

@@ -9,12 +9,13 @@ use crate::base::units::{bytes, count, micros, percent, plural, share};
 use crate::base::{Owned, fold_in_order, group_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::{Data, File};
-use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown, Unit};
+use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
 use crate::table::Tone;
 use crate::views::chart::Division;
 use crate::views::profile::{TICKS, TOP_DOWN, selection};
 use crate::views::{Chart, Context, Subject};
 
+const SECOND: u64 = 1_000_000;
 const FUNCTIONS_SHOWN: usize = 5;
 const LEAST_SHARE_SHOWN: f64 = 0.02;
 const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
@@ -30,7 +31,8 @@ pub fn division(context: &Context) -> Division {
         return Division::default();
     };
     let total = profile.total();
-    let title = match profile.amount_in(Unit::Micros, total) {
+    let title = match profile.duration_us() {
+        Some(time @ SECOND..) => format!("{:.1} s", time as f64 / SECOND as f64),
         Some(time) => micros(time as f64),
         None => plural(total.ticks, "tick"),
     };
@@ -108,9 +110,7 @@ fn activity_item(
     }
     match activity {
         Activity::Gc => match profile.most_interrupted_by_gc(context.settings.scope) {
-            Some(function) => {
-                function_item(profile, function, "garbage collection, most often during")
-            }
+            Some(function) => function_item(profile, function, "GC, most often during"),
             None => DigestItem::note("garbage collection", ABOUT_GC, None),
         },
         Activity::Idle => DigestItem::note(
@@ -232,6 +232,7 @@ impl Division {
         let parts: Vec<_> = self
             .parts
             .iter()
+            .filter(|(_, share)| *share >= LEAST_NOTABLE_SHARE)
             .map(|(activity, share)| format!("{} {}", percent(*share), activity.name()))
             .collect();
         format!("{}: {}", self.title, parts.join(", "))

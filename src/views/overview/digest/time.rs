@@ -1,14 +1,18 @@
 //! The sections on why it is slow.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
 use super::{DigestItem, ITEMS_SHOWN, Section, profile};
+use crate::base::tally;
 use crate::base::units::{self, count, plural};
 use crate::counters::call_group;
 use crate::findings::RankedFinding;
 use crate::load::Data;
 use crate::table::Tone;
 use crate::views::counters::{GC_PAUSES, RUNTIME_CALLS};
+use crate::views::deopts::DEOPTS;
 use crate::views::overview::findings::{
     ABOUT_NEGLIGIBLE, FINDINGS, NONE_FOUND, negligible_title, tone_of,
 };
@@ -116,6 +120,32 @@ fn finding_item(ranked: &RankedFinding) -> DigestItem {
         Some(share) => item.with_share(share),
         None => item,
     }
+}
+
+/// Findings say more, but they need maps or inline caches.
+pub fn deopts(context: &Context) -> Section {
+    let has_more = context.capture.has(Data::Maps)
+        || context.capture.has(Data::Sites)
+        || context.capture.has(Data::Ticks);
+    let logs = context
+        .capture
+        .files
+        .iter()
+        .filter_map(|file| file.log.as_ref())
+        .filter(|_| !has_more);
+    let faults = logs
+        .flat_map(|log| log.deopts.iter())
+        .filter(|deopt| !deopt.is_tier_up());
+    let mut reasons = tally(faults.map(|deopt| (&deopt.reason, deopt.explanation())));
+    reasons.sort_by_key(|&(_, deopts)| Reverse(deopts));
+    let items = reasons
+        .into_iter()
+        .take(ITEMS_SHOWN)
+        .map(|((reason, explanation), deopts)| {
+            DigestItem::note(reason, explanation.unwrap_or(DEOPTS.about), Some(&DEOPTS))
+                .with_figure(plural(deopts, "deopt"))
+        });
+    Section::leading_to(&DEOPTS, "Why optimized code was thrown away", items)
 }
 
 fn micros(time: u64) -> String {

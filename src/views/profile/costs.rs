@@ -49,9 +49,10 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::percent("share"), |(), row| {
             row.ranked.cost_share.into()
         })
-        .column(Column::plain("exact").reports_only(), |(), row| {
-            row.is_exact.into()
-        })
+        .column(
+            Column::plain("exact").reports_only().identity(),
+            |(), row| row.is_exact.into(),
+        )
         .column(Column::text("evidence").reports_only(), |(), row| {
             (&row.ranked.finding.evidence).into()
         })

@@ -6,7 +6,10 @@ use crate::{assert_contains, folder_with, run};
 fn without_a_terminal_the_overview_is_printed() {
     let outcome = run(&folder_with(&[]), "demo");
     assert_eq!(outcome.status, 0);
-    assert_contains(&outcome.stdout, "gain `flaggedOn` late");
+    assert_contains(
+        &outcome.stdout,
+        "charge turns each Payment into a dictionary",
+    );
     assert_contains(&outcome.stdout, "global.sessionCache");
 }
 

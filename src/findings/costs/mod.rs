@@ -9,7 +9,7 @@ pub use self::kind::CostKind;
 use self::line::{Judge, sum_of};
 use super::{Finding, FindingKind, RelatedLine};
 use crate::base::{HashMap, HashSet, Owned, distinct, fold_in_order, group_in_order};
-use crate::profile::{LineTicks, Profile};
+use crate::profile::{FunctionKind, LineTicks, Profile};
 use crate::source::{Location, Scope};
 use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
 
@@ -32,9 +32,9 @@ pub struct Bill {
     pub costs: Vec<Cost>,
     /// With the ticks of the lines' own instructions.
     pub hot_lines: Vec<LineTicks>,
-    /// The share of the engine's ticks at each place, before any source map.
+    /// The share of property accesses' ticks at each place, before any source map.
     shares_by_place: HashMap<Location, f64>,
-    /// The same for each line that someone wrote.
+    /// The share of all the engine's ticks at each line that someone wrote.
     shares_by_line: HashMap<Location, f64>,
 }
 
@@ -62,14 +62,17 @@ impl Bill {
         for (charge, ticks) in
             engine().filter(|(charge, _)| charge.precision != Precision::Function)
         {
-            *bill
-                .shares_by_place
-                .entry(charge.logged.clone())
-                .or_default() += ticks / all_ticks;
+            let share = ticks / all_ticks;
             *bill
                 .shares_by_line
                 .entry(line_of(&charge.logged))
-                .or_default() += ticks / all_ticks;
+                .or_default() += share;
+            if may_be_access(log, charge.work) {
+                *bill
+                    .shares_by_place
+                    .entry(charge.logged.clone())
+                    .or_default() += share;
+            }
         }
 
         let mut judge = Judge::new(&log.functions);
@@ -140,6 +143,21 @@ impl Bill {
         let of_line = self.shares_by_line.get(&line).copied().unwrap_or(0.0);
         elsewhere.fold(of_line, |sum, site| sum + self.share_of_site(site))
     }
+}
+
+/// A method's look-up and its call have one position, but only the look-up is the site's.
+fn may_be_access(log: &Log, work: Work) -> bool {
+    let Work::Engine {
+        leaf,
+        entry,
+        hidden_caller: None,
+    } = work
+    else {
+        return false;
+    };
+    let asked_for = &log.functions[entry.unwrap_or(leaf)];
+    asked_for.name.contains("IC")
+        || entry.is_none() && matches!(asked_for.kind, FunctionKind::Native | FunctionKind::Library)
 }
 
 fn line_of(logged: &Location) -> Location {

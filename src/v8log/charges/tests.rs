@@ -289,3 +289,16 @@ fn a_cost_of_no_known_kind_is_named_after_the_call_in_the_source() {
         "{overview}"
     );
 }
+
+#[test]
+fn a_site_does_not_pay_for_the_method_that_it_finds() {
+    let records = [
+        megamorphic_load_on(6),
+        ticks(3, ASSIGN, &[READ + 9]),
+        ticks(1, MEGAMORPHIC_LOAD, &[READ + 9]),
+    ];
+    assert_eq!(
+        report("ics", log(&records), &["cost_share"]),
+        json!([[0.25]])
+    );
+}

@@ -133,6 +133,12 @@ pub fn utf16_len(text: &str) -> usize {
     }
 }
 
+/// The text from a UTF-16 offset on, which is how V8 counts columns.
+pub fn utf16_slice(text: &str, start: usize, units: usize) -> String {
+    let units: Vec<_> = text.encode_utf16().skip(start).take(units).collect();
+    String::from_utf16_lossy(&units)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -219,13 +219,16 @@ impl Profile {
 
     /// A collection starts when an allocation fails, so this tends to be the function that allocates most.
     pub fn most_interrupted_by_gc(&self, scope: Scope) -> Option<FunctionId> {
+        if !self.has_clock {
+            return None;
+        }
         let payers = self.payers(scope);
         let mut interrupted = Vec::new();
         let mut last_running = None;
         for (sample, payer) in self.samples.iter().zip(payers) {
             if sample.state == VmState::Gc {
                 // A CPU profile gives a collection no caller, but the tick before has one.
-                interrupted.extend(payer.or(last_running).filter(|_| self.has_clock));
+                interrupted.extend(payer.or(last_running));
             } else {
                 last_running = payer;
             }

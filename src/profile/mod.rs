@@ -89,11 +89,10 @@ impl Profile {
         if self.threads > 1 {
             return self.amount_in(Unit::Micros, self.total());
         }
-        let times = self
-            .samples
-            .iter()
-            .map(|sample| sample.time)
-            .filter(|_| self.has_clock);
+        if !self.has_clock {
+            return None;
+        }
+        let times = self.samples.iter().map(|sample| sample.time);
         Some(times.clone().max()? - times.min()?)
     }
 

@@ -96,12 +96,14 @@ fn readable(symbol: &str) -> String {
         return format!("{rust:#}");
     }
     let original = symbol.split('.').next().unwrap_or(symbol);
+    if !original.starts_with("_Z") {
+        return original.to_owned();
+    }
     let options = cpp_demangle::DemangleOptions::new()
         .no_params()
         .no_return_type();
     let demangled = cpp_demangle::Symbol::new(original)
         .ok()
-        .filter(|_| original.starts_with("_Z"))
         .and_then(|symbol| symbol.demangle_with_options(&options).ok());
     match demangled {
         Some(name) => without_template_arguments(&name).replace("(anonymous namespace)::", ""),

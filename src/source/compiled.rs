@@ -1,7 +1,7 @@
 //! The text that V8 compiled, in which its position tables count.
 
 use super::{Location, Script, SourceText};
-use crate::base::text::utf16_len;
+use crate::base::text::{utf16_len, utf16_slice};
 
 /// Enough for one statement, and no more of a minified line.
 const UNITS_AROUND: usize = 60;
@@ -45,12 +45,7 @@ impl CompiledText {
     /// `format` at `a.format(b)`, and `new Intl.Collator` at `new Intl.Collator()`: V8 puts a call at those words.
     pub fn call_at(&self, location: &Location) -> Option<String> {
         let line = self.text.line(location.line()?)?;
-        let units: Vec<_> = line
-            .encode_utf16()
-            .skip(location.column()? as usize - 1)
-            .take(UNITS_AROUND)
-            .collect();
-        let text = String::from_utf16_lossy(&units);
+        let text = utf16_slice(line, location.column()? as usize - 1, UNITS_AROUND);
         let (callee, _) = text.split_once('(')?;
         let name = callee.strip_prefix("new ").unwrap_or(callee);
         let is_name = !name.is_empty()
@@ -64,12 +59,7 @@ impl CompiledText {
     pub fn around(&self, location: &Location) -> Option<String> {
         let line = self.text.line(location.line()?)?;
         let start = (location.column()? as usize).saturating_sub(UNITS_AROUND);
-        let units: Vec<_> = line
-            .encode_utf16()
-            .skip(start)
-            .take(2 * UNITS_AROUND)
-            .collect();
-        Some(String::from_utf16_lossy(&units))
+        Some(utf16_slice(line, start, 2 * UNITS_AROUND))
     }
 }
 

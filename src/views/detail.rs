@@ -1,7 +1,7 @@
 //! What the detail pane says about a row, and the kinds of line that it is made of.
 
 use super::Sheet;
-use crate::base::text::{printable, shorten, width};
+use crate::base::text::{printable, shorten, utf16_slice, width};
 use crate::source::Location;
 use crate::table::Tone;
 
@@ -175,11 +175,7 @@ fn excerpt(line: &str, location: &Location) -> String {
     // Columns count UTF-16 units.
     let column = location.column().unwrap_or(1) as usize;
     let skipped = column.saturating_sub(CHARACTERS_BEFORE_COLUMN + 1);
-    let units: Vec<_> = line
-        .encode_utf16()
-        .skip(skipped)
-        .take(EXCERPT_CHARACTERS)
-        .collect();
+    let code = utf16_slice(line, skipped, EXCERPT_CHARACTERS);
     let start = if skipped > 0 { "…" } else { "" };
-    format!("{start}{}…", String::from_utf16_lossy(&units).trim())
+    format!("{start}{}…", code.trim())
 }

@@ -71,7 +71,7 @@ impl Profile {
             .functions
             .entries()
             .find(|(_, function)| function.kind == FunctionKind::OutOfScope);
-        let Some((stand_in, _)) = stand_in.filter(|_| scope != Scope::All) else {
+        let (Some((stand_in, _)), Scope::App | Scope::Deps) = (stand_in, scope) else {
             return Selection {
                 stacks: self.stacks.clone(),
                 weights,

@@ -36,8 +36,9 @@ impl Callees {
         first_javascript: usize,
     ) -> Option<(usize, Vec<(CodeId, f64)>)> {
         let first_return_address = usize::from(path.starts_at_pc);
-        let (index, callees) = (first_return_address..=first_javascript)
-            .find_map(|index| Some((index, self.0.get(&path.frames[index])?)))?;
+        let mut return_addresses = first_return_address..=first_javascript;
+        let index = return_addresses.find(|&index| self.0.contains_key(&path.frames[index]))?;
+        let callees = &self.0[&path.frames[index]];
         let above = &log.functions[log.code[path.frames[index.checked_sub(1)?].code].function];
         // Other code is called from a frame, and C++ can call back into JavaScript with no frame of its own between.
         if above.kind != FunctionKind::Builtin || is_called_like_javascript(&above.name) {

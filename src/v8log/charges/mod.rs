@@ -283,9 +283,10 @@ impl<'a> Accountant<'a> {
                 vec![Place::somewhere_in(self.log.code[code].function)],
             ),
         };
-        let served = IcKind::served_by(&self.log.functions[called].name)
-            .filter(|_| known[0].logged.is_none());
-        let Some(kind) = served else {
+        if known[0].logged.is_some() {
+            return (vec![known], Precision::Exact);
+        }
+        let Some(kind) = IcKind::served_by(&self.log.functions[called].name) else {
             return (vec![known], Precision::Exact);
         };
         let mut sites = self.positions.all_in(code);
@@ -304,7 +305,8 @@ impl<'a> Accountant<'a> {
 
     /// The innermost place that is in scope, and whether it is the innermost of all.
     fn payer(&mut self, chain: &[Place], outer_frames: &[CodePoint]) -> Option<(Place, bool)> {
-        let (log, scope) = (self.log, self.scope);
+        let log = self.log;
+        let scope = self.scope;
         let is_in_scope = |place: &Place| scope.includes(log.functions[place.function].origin());
         if let Some(index) = chain.iter().position(is_in_scope) {
             return Some((chain[index].clone(), index == 0));

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use crate::base::Patterns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallGroup {
@@ -87,16 +87,10 @@ const PATTERNS: [(CallGroup, &str); 13] = [
     (CallGroup::JavaScript, "^JS_Execution$"),
 ];
 
-static PATTERN_SET: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(PATTERNS.map(|(_, pattern)| pattern)).expect("the patterns are constants")
-});
+static GROUPS: LazyLock<Patterns<CallGroup>> = LazyLock::new(|| Patterns::new(PATTERNS));
 
 pub fn call_group(counter: &str) -> CallGroup {
-    let Some(first_match) = PATTERN_SET.matches(counter).iter().next() else {
-        return CallGroup::Runtime;
-    };
-    let (group, _) = PATTERNS[first_match];
-    group
+    GROUPS.kind_of(counter).unwrap_or(CallGroup::Runtime)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use crate::base::Patterns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -109,13 +109,11 @@ static GROUPS: [TypeGroup; 13] = [
     group("other", "Types that no rule places.", ""),
 ];
 
-static GROUP_PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(GROUPS.iter().map(|group| group.pattern)).expect("the patterns are constants")
-});
+static GROUP_PATTERNS: LazyLock<Patterns<&TypeGroup>> =
+    LazyLock::new(|| Patterns::new(GROUPS.iter().map(|group| (group, group.pattern))));
 
 fn group_of_type(name: &str) -> Option<&'static TypeGroup> {
-    let first_match = GROUP_PATTERNS.matches(name).iter().next()?;
-    Some(&GROUPS[first_match])
+    GROUP_PATTERNS.kind_of(name)
 }
 
 /// Part of a type's name, and what it means. The first part that occurs in a name explains it.

@@ -3,10 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use regex::RegexSet;
-
 use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState, Weight};
-use crate::base::{HashMap, IdVec, fold_in_order, tally};
+use crate::base::{HashMap, IdVec, Patterns, fold_in_order, tally};
 use crate::source::Scope;
 
 /// The parts of V8. They have the names of the groups of its runtime call statistics, where there are such.
@@ -58,9 +56,7 @@ const PATTERNS: [(EngineGroup, &str); 9] = [
     (EngineGroup::Api, r"^v8::"),
 ];
 
-static NAMES: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(PATTERNS.map(|(_, pattern)| pattern)).expect("the patterns are valid")
-});
+static NAMES: LazyLock<Patterns<EngineGroup>> = LazyLock::new(|| Patterns::new(PATTERNS));
 
 impl EngineGroup {
     /// `None` while the program's own code runs.
@@ -75,13 +71,7 @@ impl EngineGroup {
             _ if state.is_idle() => Some(Self::System),
             _ => None,
         };
-        let by_name = || {
-            NAMES
-                .matches(&function.name)
-                .iter()
-                .next()
-                .map(|index| PATTERNS[index].0)
-        };
+        let by_name = || NAMES.kind_of(&function.name);
         Some(match function.kind {
             FunctionKind::JavaScript | FunctionKind::Wasm | FunctionKind::BytecodeHandler => {
                 return None;

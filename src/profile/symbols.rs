@@ -1,18 +1,21 @@
 //! The names of native functions, from the symbol table of an ELF binary on this machine.
 
 use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use object::elf::PF_X;
-use object::read::elf::{ElfFile64, ProgramHeader};
-use object::{Endianness, Object, ObjectSymbol, ReadCache, SymbolKind};
+use anyhow::{Context, Result, ensure};
+use object::elf::{
+    FileHeader64, PF_X, ProgramHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, SectionHeader64, Sym64,
+};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
+use object::{Endianness, ReadCache, ReadRef};
 
 /// Those of x64 and of arm64's kernels.
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 
-type Elf<'data> = ElfFile64<'data, Endianness, &'data ReadCache<File>>;
+type Section = SectionHeader64<Endianness>;
 
 /// Code in the file, and where it is in the address space that symbols use.
 struct Segment {
@@ -27,8 +30,9 @@ pub fn names_at(path: &Path, mapped_bytes: u64, offsets: &[u64]) -> Result<Vec<O
     // The path comes from a recording, and opening a pipe would block.
     ensure!(path.metadata()?.is_file(), "it is no regular file");
     let data = ReadCache::new(File::open(path)?);
-    let elf = Elf::parse(&data)?;
-    let segments = code_segments(&elf);
+    let header = FileHeader64::<Endianness>::parse(&data)?;
+    let endian = header.endian()?;
+    let segments = code_segments(header.program_headers(endian, &data)?, endian);
     let ends_as_mapped = |segment: &Segment| {
         PAGE_SIZES
             .iter()
@@ -49,32 +53,66 @@ pub fn names_at(path: &Path, mapped_bytes: u64, offsets: &[u64]) -> Result<Vec<O
         .collect();
     wanted.sort_unstable();
 
-    let mut names = vec![None; offsets.len()];
     // A stripped library still names what it exports. Sizes keep those names off their neighbours.
-    for symbol in elf.symbols().chain(elf.dynamic_symbols()) {
-        let first = wanted.partition_point(|&(address, _)| address < symbol.address());
+    let sections = header.section_headers(endian, &data)?;
+    let of_type = |wanted| {
+        sections
+            .iter()
+            .find(|section| section.sh_type(endian) == wanted)
+    };
+    let mut names = vec![None; offsets.len()];
+    let Some(table) = of_type(SHT_SYMTAB).or(of_type(SHT_DYNSYM)) else {
+        return Ok(names);
+    };
+    let strings = sections
+        .get(table.sh_link(endian) as usize)
+        .context("its symbols have no names")?;
+    let strings_start = strings.sh_offset(endian);
+    let strings_end = strings_start.saturating_add(strings.sh_size(endian));
+    for_each_function(path, table, endian, |symbol| {
+        let start = symbol.st_value(endian);
+        let first = wanted.partition_point(|&(address, _)| address < start);
         let inside = wanted[first..]
             .iter()
-            .take_while(|&&(address, _)| address - symbol.address() < symbol.size());
+            .take_while(|&&(address, _)| address - start < symbol.st_size(endian));
         let unnamed: Vec<_> = inside
             .map(|&(_, index)| index)
             .filter(|&index| names[index].is_none())
             .collect();
-        if unnamed.is_empty() || symbol.kind() != SymbolKind::Text {
-            continue;
+        if unnamed.is_empty() {
+            return;
         }
-        let name = readable(symbol.name()?);
+        let name_start = strings_start.saturating_add(symbol.st_name(endian).into());
+        let name = (&data).read_bytes_at_until(name_start..strings_end, 0).ok();
+        let name = name.map(|name| readable(&String::from_utf8_lossy(name)));
         for index in unnamed {
-            names[index] = Some(name.clone());
+            names[index] = name.clone();
         }
-    }
+    })?;
     Ok(names)
 }
 
-fn code_segments(elf: &Elf) -> Vec<Segment> {
-    let endian = elf.endian();
-    let executable = elf
-        .elf_program_headers()
+/// Node's tables are 17 MB, more than most logs need, so they are never held whole.
+fn for_each_function(
+    path: &Path,
+    table: &Section,
+    endian: Endianness,
+    mut visit: impl FnMut(&Sym64<Endianness>),
+) -> Result<()> {
+    let mut reader = BufReader::with_capacity(64 << 10, File::open(path)?);
+    reader.seek(SeekFrom::Start(table.sh_offset(endian)))?;
+    let mut symbol = Sym64::default();
+    for _ in 0..table.sh_size(endian) / size_of_val(&symbol) as u64 {
+        reader.read_exact(object::bytes_of_mut(&mut symbol))?;
+        if symbol.st_type() == STT_FUNC {
+            visit(&symbol);
+        }
+    }
+    Ok(())
+}
+
+fn code_segments(headers: &[ProgramHeader64<Endianness>], endian: Endianness) -> Vec<Segment> {
+    let executable = headers
         .iter()
         .filter(|header| header.p_flags(endian).contains(PF_X));
     let segments = executable.map(|header| {

@@ -33,11 +33,14 @@ pub struct Piece {
 impl SourceText {
     pub(super) fn recorded(text: String) -> Self {
         let mut line_starts = vec![0];
-        for (at, end) in text.match_indices(LINE_ENDS) {
-            let next = at + end.len();
-            let is_half_of_crlf = text[at..].starts_with("\r\n");
-            if !is_half_of_crlf && next < text.len() {
-                line_starts.push(next);
+        // U+2028 and U+2029 start with this byte.
+        for at in memchr::memchr3_iter(b'\n', b'\r', 0xe2, text.as_bytes()) {
+            let rest = &text[at..];
+            if let Some(next) = rest.strip_prefix(LINE_ENDS)
+                && !rest.starts_with("\r\n")
+                && !next.is_empty()
+            {
+                line_starts.push(text.len() - next.len());
             }
         }
         Self {

@@ -35,6 +35,11 @@ impl Escapes {
         self.decode_as(field, HexUnit::CodePoint)
     }
 
+    /// For a script's text, which is too large to copy.
+    pub fn decode_owned(self, field: Vec<u8>) -> String {
+        self.decode_in_place(field, HexUnit::CodePoint)
+    }
+
     /// For deopt locations and map details, which V8 prints as UTF-8 and then escapes byte by byte.
     pub fn decode_utf8(self, field: &[u8]) -> Cow<'_, str> {
         self.decode_as(field, HexUnit::Utf8Byte)
@@ -55,34 +60,55 @@ impl Escapes {
         }
     }
 
-    fn decode_as(self, mut field: &[u8], unit: HexUnit) -> Cow<'_, str> {
+    fn decode_as(self, field: &[u8], unit: HexUnit) -> Cow<'_, str> {
         if self.is_plain(field) {
             return String::from_utf8_lossy(field);
         }
-        let mut text = Vec::with_capacity(field.len());
-        while let Some(at) = self.next_escape(field) {
-            text.extend_from_slice(&field[..at]);
-            field = self.decode_one(&field[at..], unit, &mut text);
-        }
-        text.extend_from_slice(field);
-        match String::from_utf8(text) {
-            Ok(text) => Cow::Owned(text),
-            Err(error) => Cow::Owned(String::from_utf8_lossy(error.as_bytes()).into_owned()),
-        }
+        Cow::Owned(self.decode_in_place(field.to_vec(), unit))
     }
 
-    /// Decodes the escape at the start of `field`, or keeps its first byte if it is none. Returns the rest.
-    fn decode_one<'a>(self, field: &'a [u8], unit: HexUnit, text: &mut Vec<u8>) -> &'a [u8] {
-        let (c, rest) = match (self.hex_escape(field), unit) {
+    /// No escape is shorter than its text, so what is written never overtakes what is still to be read.
+    fn decode_in_place(self, mut bytes: Vec<u8>, unit: HexUnit) -> String {
+        let mut read = 0;
+        let mut written = 0;
+        loop {
+            let plain = self
+                .next_escape(&bytes[read..])
+                .unwrap_or(bytes.len() - read);
+            bytes.copy_within(read..read + plain, written);
+            read += plain;
+            written += plain;
+            if read == bytes.len() {
+                break;
+            }
+            let mut buffer = [0; 4];
+            let (decoded, rest) = self.decode_one(&bytes[read..], unit, &mut buffer);
+            read = bytes.len() - rest.len();
+            bytes[written..written + decoded].copy_from_slice(&buffer[..decoded]);
+            written += decoded;
+        }
+        bytes.truncate(written);
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    }
+
+    /// Decodes the escape at the start of `field`, or keeps its first byte if it is none.
+    /// Returns how many bytes that put into the buffer, and the rest of the field.
+    fn decode_one<'a>(
+        self,
+        field: &'a [u8],
+        unit: HexUnit,
+        buffer: &mut [u8; 4],
+    ) -> (usize, &'a [u8]) {
+        let (character, rest) = match (self.hex_escape(field), unit) {
             (Some((byte, rest)), HexUnit::Utf8Byte) => {
-                text.push(byte);
-                return rest;
+                buffer[0] = byte;
+                return (1, rest);
             }
             (Some((byte, rest)), HexUnit::CodePoint) => (char::from(byte), rest),
             (None, _) => utf16_escape(field).unwrap_or_else(|| self.short_escape(field)),
         };
-        text.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
-        rest
+        (character.encode_utf8(buffer).len(), rest)
     }
 
     /// An escape of two bytes, or else the first byte as it is.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use crate::base::Patterns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CostKind {
@@ -116,12 +116,8 @@ const BY_SOURCE: [(CostKind, &str); 9] = [
     ),
 ];
 
-fn compile(rules: &[(CostKind, &str)]) -> RegexSet {
-    RegexSet::new(rules.iter().map(|(_, pattern)| pattern)).expect("the patterns are valid")
-}
-
-static NAMES: LazyLock<RegexSet> = LazyLock::new(|| compile(&BY_NAME));
-static SOURCES: LazyLock<RegexSet> = LazyLock::new(|| compile(&BY_SOURCE));
+static NAMES: LazyLock<Patterns<CostKind>> = LazyLock::new(|| Patterns::new(BY_NAME));
+static SOURCES: LazyLock<Patterns<CostKind>> = LazyLock::new(|| Patterns::new(BY_SOURCE));
 
 pub struct Wording {
     pub name: &'static str,
@@ -133,19 +129,11 @@ pub struct Wording {
 
 impl CostKind {
     pub(super) fn of_name(name: &str) -> Option<Self> {
-        NAMES
-            .matches(name)
-            .iter()
-            .next()
-            .map(|index| BY_NAME[index].0)
+        NAMES.kind_of(name)
     }
 
     pub(super) fn of_source(code: &str) -> Option<Self> {
-        SOURCES
-            .matches(code)
-            .iter()
-            .next()
-            .map(|index| BY_SOURCE[index].0)
+        SOURCES.kind_of(code)
     }
 
     pub fn wording(self) -> Wording {

@@ -168,10 +168,7 @@ struct LoggedText {
 
 impl RecordedText for LoggedText {
     fn read(&self) -> Result<String> {
-        Ok(self
-            .escapes
-            .decode(&self.store.read(self.extent)?)
-            .into_owned())
+        Ok(self.escapes.decode_owned(self.store.read(self.extent)?))
     }
 
     /// Spares decoding all that comes before.

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
-pub use costs::{Bill, Cost, CostKind};
+pub use costs::{Bill, Cost, CostKind, Prices};
 pub use finding::{Finding, FindingKind, RelatedLine};
 pub use gate::Gate;
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
@@ -32,6 +32,7 @@ struct OfFile {
     findings: OnceLock<Result<Vec<Arc<Finding>>, String>>,
     /// One for each scope.
     bills: [OnceLock<Arc<Bill>>; 3],
+    prices: OnceLock<Option<Prices>>,
 }
 
 impl Findings {
@@ -71,12 +72,17 @@ impl Findings {
             .clone())
     }
 
-    /// The bill that says what this log's sites and findings cost. `None` with no ticks for its thread.
-    pub fn bill_for(&self, log: &Arc<File>) -> Result<Option<Arc<Bill>>> {
-        self.capture_of(log)
-            .logged_ticks_of(log)
-            .map(|ticks| self.bill(ticks, Scope::All))
-            .transpose()
+    /// What this log's sites and findings cost. `None` with no ticks for its thread.
+    pub fn prices(&self, file: &Arc<File>) -> Option<&Prices> {
+        let prices = self.of_file(file)?.prices.get_or_init(|| {
+            let ticks = self.capture_of(file).logged_ticks_of(file)?;
+            Some(Prices::new(
+                ticks.log.as_ref()?,
+                ticks.profile.as_ref()?,
+                file.log.as_ref()?,
+            ))
+        });
+        prices.as_ref()
     }
 
     fn of_file(&self, file: &Arc<File>) -> Option<&OfFile> {

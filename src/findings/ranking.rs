@@ -85,16 +85,13 @@ impl Findings {
     /// The file's findings, each with what it costs.
     fn priced(&self, file: &Arc<File>) -> Result<Vec<RankedFinding>> {
         let findings = self.in_file(file)?;
-        let bill = if findings.is_empty() {
-            None
-        } else {
-            self.bill_for(file)?
-        };
         let priced = findings.iter().map(|finding| RankedFinding {
             file: file.clone(),
             finding: finding.clone(),
             change: None,
-            cost_share: bill.as_ref().map(|bill| bill.share_of_finding(finding)),
+            cost_share: self
+                .prices(file)
+                .map(|prices| prices.share_of_finding(finding)),
         });
         Ok(priced.collect())
     }

@@ -67,6 +67,9 @@ impl Assembly {
         let collections = &mut self.isolates[isolate].collections;
         let progress = &mut self.progress[isolate - self.first_of_file];
         if collections.last().is_none_or(|last| last.id != record.id) {
+            if let Some(finished) = collections.last_mut() {
+                finished.shrink_to_fit();
+            }
             collections.push(Collection {
                 id: record.id,
                 time_ms,

@@ -69,6 +69,12 @@ impl Collection {
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        for census in [&mut self.live, &mut self.dead].into_iter().flatten() {
+            census.types.shrink_to_fit();
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         let Some(live) = self.complete(Liveness::Live) else {
             return false;

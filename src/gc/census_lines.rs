@@ -171,19 +171,20 @@ fn parse_type_data<'a>(cursor: &mut Cursor, name: &'a [u8]) -> Option<TypeRecord
 }
 
 /// Each method expects a literal, and returns `None` at anything that V8 would not have printed.
+/// They are always inlined, so that each literal is compared without a call.
 struct Cursor<'a> {
     rest: &'a [u8],
 }
 
 impl<'a> Cursor<'a> {
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, literal: &[u8]) -> Option<()> {
         self.rest = self.rest.strip_prefix(literal)?;
         Some(())
     }
 
     /// A string without escapes. The literal ends with the opening quote, and the closing one is skipped.
-    #[inline]
+    #[inline(always)]
     fn string_after(&mut self, literal: &[u8]) -> Option<&'a [u8]> {
         self.skip(literal)?;
         let len = memchr::memchr2(b'"', b'\\', self.rest)?;
@@ -192,7 +193,7 @@ impl<'a> Cursor<'a> {
         Some(string)
     }
 
-    #[inline]
+    #[inline(always)]
     fn number_after(&mut self, literal: &[u8]) -> Option<u64> {
         self.skip(literal)?;
         let start = self.rest.iter().take(MOST_DIGITS);
@@ -210,7 +211,7 @@ impl<'a> Cursor<'a> {
         Some(value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn list_after(&mut self, literal: &[u8]) -> Option<Vec<u32>> {
         let mut values = Vec::with_capacity(USUAL_BUCKETS);
         values.push(self.number_after(literal)?.try_into().ok()?);

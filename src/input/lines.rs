@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 pub const MAX_RECORD_BYTES: usize = 128 << 20;
 /// A line adds at most two items to any column, so this keeps every id within 32 bits.
 const MAX_LINES: u64 = 2_000_000_000;
+/// Few lines are longer, so the room that one of them needed is given back.
+const KEPT_BUFFER_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
@@ -52,6 +54,9 @@ pub fn for_each_line(
             offset += bytes.len() as u64 + 1;
             start = end + 1;
             unfinished.clear();
+        }
+        if unfinished.is_empty() {
+            unfinished.shrink_to(KEPT_BUFFER_BYTES);
         }
         check_limits(number, unfinished.len() + block.len() - start)?;
         unfinished.extend_from_slice(&block[start..]);

@@ -14,5 +14,5 @@ pub use container::Container;
 pub use lines::{Line, MAX_RECORD_BYTES, for_each_line};
 pub use progress::{Progress, Status};
 pub use source::{FileStamp, Input, Source, Unreadable};
-pub use store::{Extent, Store};
+pub use store::{Check, Extent, Store};
 pub use warnings::Warnings;

@@ -12,8 +12,18 @@ use anyhow::{Context, Result, ensure};
 pub struct Extent {
     offset: u64,
     len: u32,
-    checksum: u32,
+    checksum: Checksum,
 }
+
+/// How much of a text its checksum covers.
+#[derive(Clone, Copy)]
+pub enum Check {
+    Whole = 0,
+    /// For bulky text that starts with what no other run repeats, such as addresses.
+    Start = 1,
+}
+
+const START_BYTES: usize = 1024;
 
 /// The input file itself or, for a pipe or a compressed file, an unnamed temporary file.
 pub struct Store(Mutex<Backing>);
@@ -45,7 +55,7 @@ impl Store {
     }
 
     /// Remembers `bytes`, which lie at `offset` of the input's text.
-    pub fn keep(&mut self, offset: u64, bytes: &[u8]) -> Result<Extent> {
+    pub fn keep(&mut self, offset: u64, bytes: &[u8], check: Check) -> Result<Extent> {
         let offset = match self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
             Backing::InPlace(_) => offset,
             Backing::Spooled(spool) => spool
@@ -55,7 +65,7 @@ impl Store {
         Ok(Extent {
             offset,
             len: bytes.len().try_into()?,
-            checksum: checksum(bytes),
+            checksum: Checksum::of(bytes, check),
         })
     }
 
@@ -69,7 +79,7 @@ impl Store {
         let read = file
             .seek(SeekFrom::Start(extent.offset))
             .and_then(|_| file.read_exact(&mut bytes));
-        let is_intact = read.is_ok() && checksum(&bytes) == extent.checksum;
+        let is_intact = read.is_ok() && extent.checksum.matches(&bytes);
         ensure!(is_intact, CHANGED);
         Ok(bytes)
     }
@@ -105,8 +115,28 @@ impl Spool {
     }
 }
 
-fn checksum(bytes: &[u8]) -> u32 {
-    foldhash::fast::FixedState::default().hash_one(bytes) as u32
+/// The lowest bit says whether it covers the start alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Checksum(u32);
+
+impl Checksum {
+    fn of(bytes: &[u8], check: Check) -> Self {
+        let checked = match check {
+            Check::Whole => bytes,
+            Check::Start => &bytes[..bytes.len().min(START_BYTES)],
+        };
+        let hash = foldhash::fast::FixedState::default().hash_one(checked) as u32;
+        Self(hash << 1 | check as u32)
+    }
+
+    fn matches(self, bytes: &[u8]) -> bool {
+        let check = if self.0 & 1 == 0 {
+            Check::Whole
+        } else {
+            Check::Start
+        };
+        self == Self::of(bytes, check)
+    }
 }
 
 #[cfg(test)]
@@ -118,7 +148,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "first second").unwrap();
         let mut store = Store::in_place(file.reopen().unwrap());
-        let extent = store.keep(6, b"second").unwrap();
+        let extent = store.keep(6, b"second", Check::Whole).unwrap();
         assert_eq!(store.read(extent).unwrap(), b"second");
         for other in ["first sekond", "first"] {
             std::fs::write(&file, other).unwrap();

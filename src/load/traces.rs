@@ -9,7 +9,7 @@ use super::readers::Readers;
 use crate::base::group_in_order;
 use crate::gc::Liveness;
 use crate::input::trace::{Payload, read_json, read_perfetto};
-use crate::input::{Extent, Store, Warnings};
+use crate::input::{Check, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader};
 
 pub struct TraceReader<'a> {
@@ -72,7 +72,7 @@ impl<'a> TraceReader<'a> {
                 timestamp,
                 data,
             } => {
-                let json = self.spool.keep(0, data.as_bytes());
+                let json = self.spool.keep(0, data.as_bytes(), Check::Whole);
                 self.profile_events.push(SpooledProfileEvent {
                     profile: (process, id.to_owned()),
                     timestamp,
@@ -90,7 +90,7 @@ impl<'a> TraceReader<'a> {
 
     fn put_aside(&mut self, timestamp: f64, liveness: Liveness, json: Option<&str>) {
         if let Some(json) = json {
-            let json = self.spool.keep(0, json.as_bytes());
+            let json = self.spool.keep(0, json.as_bytes(), Check::Whole);
             self.censuses.push(SpooledCensus {
                 timestamp,
                 liveness,

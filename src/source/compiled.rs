@@ -1,7 +1,7 @@
 //! The text that V8 compiled, in which its position tables count.
 
 use super::{Location, Script, SourceText};
-use crate::base::text::{utf16_len, utf16_slice};
+use crate::base::text::utf16_slice;
 
 /// Enough for one statement, and no more of a minified line.
 const UNITS_AROUND: usize = 60;
@@ -10,31 +10,27 @@ pub struct CompiledText {
     script: Script,
     text: SourceText,
     /// In UTF-16 units, as V8 counts. The last is the end of the text.
-    line_offsets: Vec<u64>,
+    line_offsets: Vec<u32>,
 }
 
 impl CompiledText {
     pub(super) fn new(script: Script, text: SourceText) -> Self {
-        let mut line_offsets = vec![0];
-        let mut offset = 0;
-        for line in text.whole_lines() {
-            offset += utf16_len(line) as u64;
-            line_offsets.push(offset);
-        }
         Self {
+            line_offsets: text.utf16_line_starts(),
             script,
             text,
-            line_offsets,
         }
     }
 
     /// `None` beyond the end.
     pub fn location_at(&self, offset: u64) -> Option<Location> {
-        let line = self.line_offsets.partition_point(|&start| start <= offset);
+        let line = self
+            .line_offsets
+            .partition_point(|&start| u64::from(start) <= offset);
         if line == self.line_offsets.len() {
             return None;
         }
-        let column = offset - self.line_offsets[line - 1] + 1;
+        let column = offset - u64::from(self.line_offsets[line - 1]) + 1;
         Some(Location::new(
             Some(self.script.clone()),
             line as i64,

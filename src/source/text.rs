@@ -15,7 +15,8 @@ const LINE_ENDS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 #[derive(Default)]
 pub struct SourceText {
     text: String,
-    line_starts: Vec<usize>,
+    /// No text that is read is longer than 32 bits can count.
+    line_starts: Vec<u32>,
     /// Such text may have been edited since the recording.
     pub is_from_disk: bool,
 }
@@ -40,7 +41,7 @@ impl SourceText {
                 && !rest.starts_with("\r\n")
                 && !next.is_empty()
             {
-                line_starts.push(text.len() - next.len());
+                line_starts.push((text.len() - next.len()) as u32);
             }
         }
         Self {
@@ -63,26 +64,29 @@ impl SourceText {
 
     /// Counts from 1.
     pub fn line(&self, line: u32) -> Option<&str> {
-        let index = (line as usize).checked_sub(1)?;
-        let start = *self.line_starts.get(index)?;
-        let end = self
-            .line_starts
-            .get(index + 1)
-            .copied()
-            .unwrap_or(self.text.len());
-        Some(self.text[start..end].trim_end_matches(LINE_ENDS))
+        let bytes = self.bytes_of_line((line as usize).checked_sub(1)?)?;
+        Some(self.text[bytes].trim_end_matches(LINE_ENDS))
     }
 
-    /// Each line with its ending.
-    pub(super) fn whole_lines(&self) -> impl Iterator<Item = &str> {
-        let ends = self.line_starts[1..]
-            .iter()
-            .copied()
-            .chain([self.text.len()]);
-        self.line_starts
-            .iter()
-            .zip(ends)
-            .map(|(&start, end)| &self.text[start..end])
+    /// With its ending.
+    fn bytes_of_line(&self, index: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts.get(index)? as usize;
+        let next = self.line_starts.get(index + 1);
+        Some(start..next.map_or(self.text.len(), |&next| next as usize))
+    }
+
+    /// Where each line starts in UTF-16 units, and lastly where the text ends.
+    pub(super) fn utf16_line_starts(&self) -> Vec<u32> {
+        if self.text.is_ascii() {
+            return [&self.line_starts[..], &[self.text.len() as u32]].concat();
+        }
+        let mut starts = vec![0];
+        let mut offset = 0;
+        for bytes in (0..).map_while(|index| self.bytes_of_line(index)) {
+            offset += utf16_len(&self.text[bytes]) as u32;
+            starts.push(offset);
+        }
+        starts
     }
 
     /// Never empty.

@@ -2,14 +2,16 @@
 
 mod kind;
 mod line;
+mod prices;
 
 use std::sync::Arc;
 
 pub use self::kind::CostKind;
 use self::line::{Judge, sum_of};
+pub use self::prices::Prices;
 use super::{Finding, FindingKind, RelatedLine};
-use crate::base::{HashMap, HashSet, Owned, distinct, fold_in_order, group_in_order};
-use crate::profile::{FunctionKind, LineTicks, Profile};
+use crate::base::{HashMap, Owned, distinct, fold_in_order, group_in_order};
+use crate::profile::{LineTicks, Profile};
 use crate::source::{Location, Scope};
 use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
 
@@ -32,10 +34,6 @@ pub struct Bill {
     pub costs: Vec<Cost>,
     /// With the ticks of the lines' own instructions.
     pub hot_lines: Vec<LineTicks>,
-    /// The share of property accesses' ticks at each place, before any source map.
-    shares_by_place: HashMap<Location, f64>,
-    /// The share of all the engine's ticks at each line that someone wrote.
-    shares_by_line: HashMap<Location, f64>,
 }
 
 /// What the log with maps knows about the places that a profile charges.
@@ -49,32 +47,14 @@ impl Bill {
         let mut accountant = Accountant::new(log, Some(shapes.log), scope);
         let charges = accountant.charge(profile);
         let all_ticks = profile.total().ticks as f64;
-        let engine = || {
-            charges
-                .iter()
-                .filter(|(charge, _)| charge.work != Work::JavaScript)
-        };
+        let engine = charges
+            .iter()
+            .filter(|(charge, _)| charge.work != Work::JavaScript);
 
         let mut bill = Self {
             hot_lines: hot_lines(&charges),
-            ..Self::default()
+            costs: Vec::new(),
         };
-        for (charge, ticks) in
-            engine().filter(|(charge, _)| charge.precision != Precision::Function)
-        {
-            let share = ticks / all_ticks;
-            *bill
-                .shares_by_line
-                .entry(line_of(&charge.logged))
-                .or_default() += share;
-            if may_be_access(log, charge.work) {
-                *bill
-                    .shares_by_place
-                    .entry(charge.logged.clone())
-                    .or_default() += share;
-            }
-        }
-
         let mut judge = Judge::new(&log.functions);
         let sites = mixed_sites_by_place(shapes.log);
         let row_of = |charge: &Charge| {
@@ -84,7 +64,7 @@ impl Bill {
                 charge.precision == Precision::Function,
             )
         };
-        for (_, charges) in group_in_order(engine().map(|entry| (row_of(&entry.0), entry))) {
+        for (_, charges) in group_in_order(engine.map(|entry| (row_of(&entry.0), entry))) {
             let Some((chief, _)) = charges.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
                 continue;
             };
@@ -124,40 +104,6 @@ impl Bill {
         bill.costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
         bill
     }
-
-    pub fn share_of_site(&self, site: &OwnedSite) -> f64 {
-        self.shares_by_place
-            .get(&site.owner.frame_of_site(site.id).logged)
-            .copied()
-            .unwrap_or(0.0)
-    }
-
-    /// That of its line and its sites, each place counted once.
-    pub(super) fn share_of_finding(&self, finding: &Finding) -> f64 {
-        let line = finding.location.without_column();
-        let mut counted = HashSet::new();
-        let elsewhere = finding.sites.iter().filter(|site| {
-            let place = &site.owner.frame_of_site(site.id).logged;
-            line_of(place) != line && counted.insert(place.clone())
-        });
-        let of_line = self.shares_by_line.get(&line).copied().unwrap_or(0.0);
-        elsewhere.fold(of_line, |sum, site| sum + self.share_of_site(site))
-    }
-}
-
-/// A method's look-up and its call have one position, but only the look-up is the site's.
-fn may_be_access(log: &Log, work: Work) -> bool {
-    let Work::Engine {
-        leaf,
-        entry,
-        hidden_caller: None,
-    } = work
-    else {
-        return false;
-    };
-    let asked_for = &log.functions[entry.unwrap_or(leaf)];
-    asked_for.name.contains("IC")
-        || entry.is_none() && matches!(asked_for.kind, FunctionKind::Native | FunctionKind::Library)
 }
 
 fn line_of(logged: &Location) -> Location {

@@ -143,11 +143,10 @@ impl<'a> Positions<'a> {
     fn read_tables(&mut self, code: CodeId) -> Option<Tables> {
         let created = self.log.code[code];
         // Sparkplug's table is that of the bytecode, so its offsets mean nothing in the machine code.
-        let info = self
-            .log
-            .source_infos
-            .get(&code)
-            .filter(|_| created.tier != Some(Tier::Sparkplug))?;
+        if created.tier == Some(Tier::Sparkplug) {
+            return None;
+        }
+        let info = self.log.source_infos.get(&code)?;
         // Another script of the same name, or one that starts in the middle of a page, has the function elsewhere.
         let start = &self.log.functions[created.function].start;
         // Evaluated code has no script, but the functions that it inlines have.

@@ -4,7 +4,7 @@ use super::code_map::CodeMap;
 use super::fields::Fields;
 use super::{LogReader, MALFORMED, Parsed, Record};
 use crate::base::{HashMap, HashSet, IdVec, Interner};
-use crate::input::{Extent, Line};
+use crate::input::{Check, Extent, Line};
 use crate::profile::{FunctionId, FunctionKind};
 use crate::source::Origin;
 use crate::v8log::charges::{CodePoint, SourceInfo};
@@ -228,9 +228,11 @@ impl LogReader {
         let inlined = addresses
             .map(|address| self.code.function_addresses.get(&address?).copied())
             .collect();
-        if let (Some(code), Ok(start), Some(tables)) =
-            (code, start.try_into(), self.keep(line, tables))
-        {
+        if let (Some(code), Ok(start), Some(tables)) = (
+            code,
+            start.try_into(),
+            self.keep(line, tables, Check::Whole),
+        ) {
             self.code.source_infos.insert(
                 code,
                 SourceInfo {
@@ -276,7 +278,7 @@ impl LogReader {
         let text = if source.is_empty() {
             None
         } else {
-            self.keep(record.line, source)
+            self.keep(record.line, source, Check::Whole)
         };
         self.code.scripts.insert(name.into_owned(), text);
         Some(())

@@ -2,12 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use super::recent::Recent;
+
 /// Nothing reports that code died: new or moved code evicts whatever it overlaps.
 pub struct CodeMap<T> {
     /// By start address. Ranges never overlap, so only the last that starts at or before an address can hold it.
     ranges: BTreeMap<u64, CodeRange<T>>,
-    /// The latest result of `find`, with its start. Events come in runs from one function.
-    last_found: Option<(u64, CodeRange<T>)>,
+    /// By address. Events and stacks name the same few again and again.
+    recent: Recent<FoundCode<T>>,
+    /// How many ranges have been removed so far.
+    removals: u64,
+}
+
+/// It is true until any range is removed.
+#[derive(Clone, Copy)]
+struct FoundCode<T> {
+    start: u64,
+    range: CodeRange<T>,
+    removals: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -24,13 +36,15 @@ impl<T: Copy> CodeMap<T> {
             && other.end > start
         {
             self.ranges.remove(&other_start);
+            self.removals += 1;
         }
-        self.ranges.insert(start, CodeRange { end, value });
-        self.last_found = None;
+        let replaced = self.ranges.insert(start, CodeRange { end, value });
+        self.removals += u64::from(replaced.is_some());
     }
 
     pub fn relocate(&mut self, from: u64, to: u64) {
         if let Some(range) = self.ranges.remove(&from) {
+            self.removals += 1;
             self.insert(to, range.end - from, range.value);
         }
     }
@@ -43,7 +57,13 @@ impl<T: Copy> CodeMap<T> {
     /// Also says how far into its range the address is.
     #[inline]
     pub fn find_with_offset(&mut self, address: u64) -> Option<(T, u64)> {
-        if let Some((start, range)) = self.last_found
+        let slot = self.recent.slot(address as usize);
+        if let Some(FoundCode {
+            start,
+            range,
+            removals,
+        }) = *slot
+            && removals == self.removals
             && (start..range.end).contains(&address)
         {
             return Some((range.value, address - start));
@@ -52,16 +72,21 @@ impl<T: Copy> CodeMap<T> {
         if address >= range.end {
             return None;
         }
-        self.last_found = Some((start, range));
+        *slot = Some(FoundCode {
+            start,
+            range,
+            removals: self.removals,
+        });
         Some((range.value, address - start))
     }
 }
 
-impl<T> Default for CodeMap<T> {
+impl<T: Copy> Default for CodeMap<T> {
     fn default() -> Self {
         Self {
             ranges: BTreeMap::new(),
-            last_found: None,
+            recent: Recent::default(),
+            removals: 0,
         }
     }
 }

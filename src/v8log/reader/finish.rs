@@ -174,7 +174,9 @@ impl RecordedText for LoggedText {
     /// Spares decoding all that comes before.
     fn read_from_last(&self, marker: &str) -> Result<String> {
         let field = self.store.read(self.extent)?;
-        let start = memchr::memmem::rfind(&field, marker.as_bytes()).unwrap_or(field.len());
+        // Only the forward search uses SIMD.
+        let last = memchr::memmem::find_iter(&field, marker).last();
+        let start = last.unwrap_or(field.len());
         Ok(self.escapes.decode(&field[start..]).into_owned())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tracker::{MapEffect, MapEvent, MapRecord};
 use super::{LogReader, Parsed, Record};
+use crate::input::Check;
 use crate::v8log::MapEdgeKind;
 
 /// ` - type: ` is within the first two attributes in every layout.
@@ -50,7 +51,7 @@ impl LogReader {
         let text = if details.is_empty() {
             None
         } else {
-            self.keep(line, details)
+            self.keep(line, details, Check::Start)
         };
         self.tracker.send(MapEvent::Details {
             time,

@@ -35,7 +35,7 @@ use super::timers::OpenTimers;
 use super::{TimerSpan, Version};
 use crate::base::units::plural;
 use crate::base::{Pipeline, Strings, Sym};
-use crate::input::{Extent, Line, Store, Warnings};
+use crate::input::{Check, Extent, Line, Store, Warnings};
 
 const MALFORMED: &str = "malformed record, skipped";
 const UNKNOWN: &str = "not a V8 record (program output?), skipped";
@@ -222,9 +222,9 @@ impl LogReader {
     }
 
     /// Puts aside the last field of a line.
-    fn keep(&mut self, line: Line, last_field: &[u8]) -> Option<Extent> {
+    fn keep(&mut self, line: Line, last_field: &[u8], check: Check) -> Option<Extent> {
         let offset = line.offset + (line.bytes.len() - last_field.len()) as u64;
-        match self.store.keep(offset, last_field) {
+        match self.store.keep(offset, last_field, check) {
             Ok(extent) => Some(extent),
             Err(error) => {
                 self.failure = Some(error);

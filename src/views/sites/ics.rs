@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::tone_of_state;
 use crate::base::Owned;
-use crate::findings::Bill;
+use crate::findings::Prices;
 use crate::load::Data;
 use crate::source::Origin;
 use crate::table::{Cell, Column, Total};
@@ -53,7 +53,7 @@ fn chart(context: &Context) -> Chart {
     event_chart(context, "Cache misses", events)
 }
 
-fn row(context: &Context, bill: Option<&Bill>, site: SiteId) -> Option<SiteRow> {
+fn row(context: &Context, prices: Option<&Prices>, site: SiteId) -> Option<SiteRow> {
     let log = context.log();
     let summary = log.summarize_site(site, |miss| {
         is_shown(context, miss) && context.in_range(miss.time)
@@ -67,7 +67,7 @@ fn row(context: &Context, bill: Option<&Bill>, site: SiteId) -> Option<SiteRow> 
             summary.last.new_state
         },
         summary,
-        cost_share: bill.map(|bill| bill.share_of_site(&Owned::new(log, site))),
+        cost_share: prices.map(|prices| prices.share_of_site(&Owned::new(log, site))),
         tick_share: function
             .and_then(|function| tick_share(context, &context.file, &function.location())),
     })
@@ -75,7 +75,7 @@ fn row(context: &Context, bill: Option<&Bill>, site: SiteId) -> Option<SiteRow> 
 
 fn build(context: &Context) -> Result<Sheet> {
     let log = context.log();
-    let bill = context.analysis.findings.bill_for(&context.file)?;
+    let prices = context.analysis.findings.prices(&context.file);
     let origin = |row: &SiteRow| match &context.focus {
         // The site that a link leads to is shown, whatever the scope.
         Some(Subject::Site(focus)) if focus.id == row.site => Origin::App,
@@ -84,7 +84,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let (mut rows, hidden) = context.scoped(
         log.sites
             .ids()
-            .filter_map(|site| row(context, bill.as_deref(), site)),
+            .filter_map(|site| row(context, prices, site)),
         origin,
     );
     rows.sort_by_key(|row| Reverse((row.state, row.summary.shapes, row.summary.events)));

@@ -73,15 +73,18 @@ def with_native_names(log: str) -> str:
 
 
 def scrubbed_snapshot(text: str, private: list[str]) -> str:
+    own_source = (DEMO / "shop.js").read_text()
     snapshot = json.loads(text)
     strings, fields = snapshot["strings"], snapshot["snapshot"]["meta"]["node_fields"]
     types = snapshot["snapshot"]["meta"]["node_types"][0]
     nodes = snapshot["nodes"]
     patterns = {nodes[at + 1] for at in range(0, len(nodes), len(fields)) if types[nodes[at]] == "regexp"}
+    # Node builds paths piece by piece.
+    pieces = {f"/{part}" for path in private for part in Path(path).parts}
     for index, string in enumerate(strings):
         is_edge_name = " / part of key " in string
-        is_text = len(string) > LONGEST_STRING or "\n" in string or index in patterns
-        if (is_text and not is_edge_name) or any(path in string for path in private):
+        is_text = string != own_source and (len(string) > LONGEST_STRING or "\n" in string or index in patterns)
+        if (is_text and not is_edge_name) or string in pieces or any(path in string for path in private):
             strings[index] = f"(text {index})"
     return json.dumps(snapshot, separators=(",", ":"))
 
@@ -110,7 +113,7 @@ def record(node: str, node14: str, folder: Path) -> None:
     store("shop-profile.log", "\n".join(without_runtime_source(with_native_names(read("v8.log")))) + "\n")
     store("shop-gc.txt", run(node, "--expose-gc --trace-gc --trace-gc-object-stats", "24"))
     store("shop-calls.txt", run(node14, "--runtime-call-stats", "600"))
-    run(node, "", "24", "shop")
+    run(node, "--heap-snapshot-string-limit=100000", "24", "shop")
     private = [str(Path(node).resolve().parents[1]), *re.findall(r"^/[^/]+/", str(folder))]
     for name in ("shop-before.heapsnapshot", "shop-after.heapsnapshot"):
         store(name, scrubbed_snapshot(read(name), private))

@@ -27,7 +27,8 @@ SCREENS = {
     "source": "6/flaggedOn =\r\x1b",
     "types": "7jljj",
     "counters": "8/ParseFunction\r\x1b",
-    "heap": "9tjjljl",
+    "leaks": "9",
+    "heap": "9ttjjljl",
 }
 COLUMNS, ROWS, FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, MARGIN = 132, 34, 15, 9, 18, 12
 QUIET_SECONDS = 0.4

@@ -47,6 +47,10 @@ pub fn load(bytes: impl AsRef<[u8]>) -> Loaded {
 
 /// Each file is a name and a text.
 pub fn load_files(files: &[(&'static str, &str)], baseline: &[(&'static str, &str)]) -> Loaded {
+    plan_of(files, baseline).read(&Arc::default()).unwrap()
+}
+
+pub fn plan_of(files: &[(&'static str, &str)], baseline: &[(&'static str, &str)]) -> Plan {
     let sources = |files: &[(&'static str, &str)]| {
         files
             .iter()
@@ -58,13 +62,23 @@ pub fn load_files(files: &[(&'static str, &str)], baseline: &[(&'static str, &st
         baseline: sources(baseline),
         ..Plan::default()
     }
-    .read(&Arc::default())
-    .unwrap()
 }
 
 /// The named columns of a table's JSON report, as an array of arrays.
 pub fn report(table: &str, file: impl AsRef<[u8]>, keys: &[&str]) -> Value {
     columns_of(table, load(file), keys)
+}
+
+pub fn report_with_id(table: &str, file: impl AsRef<[u8]>, id: u64, keys: &[&str]) -> Value {
+    columns_with(
+        table,
+        load(file),
+        Settings {
+            id: Some(id),
+            ..Settings::default()
+        },
+        keys,
+    )
 }
 
 pub fn report_against(
@@ -85,11 +99,19 @@ pub fn columns_of(table: &str, loaded: Loaded, keys: &[&str]) -> Value {
 }
 
 pub fn columns_in_scope(table: &str, loaded: Loaded, scope: Scope, keys: &[&str]) -> Value {
+    columns_with(
+        table,
+        loaded,
+        Settings {
+            scope,
+            ..Settings::default()
+        },
+        keys,
+    )
+}
+
+fn columns_with(table: &str, loaded: Loaded, settings: Settings, keys: &[&str]) -> Value {
     let view = catalogue::table_named(table).unwrap();
-    let settings = Settings {
-        scope,
-        ..Settings::default()
-    };
     let rows = view
         .report(&view.context(&Analysis::lazy(loaded), settings))
         .unwrap();

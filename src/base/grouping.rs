@@ -11,12 +11,19 @@ pub fn group_in_order<K: Hash + Eq + Clone, V>(
     fold_in_order(pairs, Vec::push)
 }
 
+/// The sum for each key, in order of first appearance.
+pub fn sum_in_order<K: Hash + Eq + Clone, V: Default + std::ops::AddAssign>(
+    items: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, V)> {
+    fold_in_order(items, |sum: &mut V, value| *sum += value)
+}
+
 /// Each item once, in order of first appearance.
-pub fn distinct<T: Hash + Eq + Copy>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub fn distinct<T: Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = HashSet::new();
     items
         .into_iter()
-        .filter(|&item| seen.insert(item))
+        .filter(|item| seen.insert(item.clone()))
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+use std::time::Duration;
+
 /// The least amount that one decimal would show as `1024.0`, and that so takes the next unit.
 const ROUNDS_TO_1024: f64 = 1023.95;
 
@@ -44,6 +46,24 @@ pub fn bytes(value: impl TryInto<i128>) -> String {
     match unit {
         Some(unit) => format!("{scaled:.1} {unit}"),
         None => format!("{value} B"),
+    }
+}
+
+pub fn signed_bytes(change: i128) -> String {
+    if change > 0 {
+        format!("+{}", bytes(change))
+    } else {
+        bytes(change)
+    }
+}
+
+/// A stretch of a program's life, where `micros` is for what it spends: `4.2 s`, `10 min`, `3.5 h`
+pub fn span(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds if seconds < 10.0 => format!("{seconds:.1} s"),
+        seconds if seconds < 120.0 => format!("{seconds:.0} s"),
+        seconds if seconds < 7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
     }
 }
 

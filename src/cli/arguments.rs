@@ -21,6 +21,7 @@ Examples:
   v8scope demo                               explore the built-in sample
   v8scope record -- node app.js              record a program, then explore it
   v8scope v8.log gc.txt                      explore several files together
+  v8scope record --heap --every 60 -- node app.js
   v8scope after.heapsnapshot --baseline before.heapsnapshot
   v8scope report findings new/ --baseline old/ --fail-on new
   v8scope report classes app.heapsnapshot --limit 10 --format json
@@ -75,7 +76,7 @@ pub struct SelectionArguments {
     /// Sort by a column's key, quantities falling and text rising; -COLUMN reverses that
     #[arg(long, value_name = "COLUMN", allow_hyphen_values = true)]
     pub sort: Option<Sort>,
-    /// The object for `retainers` and `path`, or the rank for `evidence` and `source`
+    /// The object for `retainers` and `path`, or the rank for `evidence`, `holder` and `source`
     #[arg(long, value_name = "N", value_parser = |text: &str| text.trim_start_matches('@').parse::<u64>())]
     pub id: Option<u64>,
 }
@@ -112,7 +113,7 @@ pub struct ReportArguments {
     /// How many stretches `timeline` has
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MOST_CHUNKS))]
     pub chunks: u32,
-    /// Exit with status 1 if `findings` has such rows
+    /// Exit with status 1 if `findings` or `leaks` has such rows
     #[arg(long, value_name = "WHICH")]
     pub fail_on: Option<Gate>,
     #[command(flatten)]

@@ -1,6 +1,7 @@
 //! From arguments to an exit status.
 
 mod arguments;
+mod gate;
 #[cfg(not(fuzzing))]
 mod memory;
 mod print;
@@ -76,7 +77,7 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
     let query = explorer.selection.query();
     if !io::stdout().is_terminal() {
         return print::instead_of_explorer(
-            &plan,
+            plan,
             explorer.view.unwrap_or(&OVERVIEW),
             settings,
             query,

@@ -3,17 +3,16 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::CommandFactory;
 
 use super::arguments::{Arguments, ReportArguments};
-use super::{GATE_TRIPPED, tell};
-use crate::findings::Gate;
+use super::{GATE_TRIPPED, gate, tell};
 use crate::load::{Data, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Column, Linked, List, Query};
-use crate::views::{Analysis, Context, FINDINGS, Settings, Subject, View, catalogue};
+use crate::views::{Analysis, Context, Settings, Subject, View, catalogue};
 
 /// A terminal is no place for a million rows.
 const ROWS_ON_A_TERMINAL: usize = 100;
@@ -40,21 +39,11 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
         return Ok(0);
     };
     if let Some(gate) = arguments.fail_on {
-        ensure!(
-            view == &FINDINGS,
-            "--fail-on is a gate on findings: v8scope report findings FILE --fail-on any"
-        );
-        ensure!(
-            gate != Gate::New || !selection.baseline.is_empty(),
-            "--fail-on new needs a --baseline to tell what is new"
-        );
+        gate::check_flags(gate, view, !selection.baseline.is_empty())?;
     }
-    let analysis = read(&selection.plan(&arguments.files)?)?;
+    let analysis = read(selection.plan(&arguments.files)?, view)?;
     if arguments.fail_on.is_some() {
-        // A gate that has nothing to look at must not pass.
-        for capture in analysis.loaded.captures() {
-            ensure!(capture.has(view.needs), view.hint(capture));
-        }
+        gate::check_data(view, &analysis)?;
     }
     let settings = Settings {
         chunks: arguments.chunks as usize,
@@ -62,7 +51,9 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     };
     let table = arrange(view, &view.context(&analysis, settings), selection.query())?;
     let written = write(&table.arrangement, *format, *limit);
-    let objection = arguments.fail_on.and_then(|gate| objection(gate, &table));
+    let objection = arguments
+        .fail_on
+        .and_then(|gate| gate::objection(gate, &*table.rows, &table.arrangement));
     // Freeing a large model takes longer than ending the process does.
     std::mem::forget((table, analysis));
     if let Some(objection) = objection {
@@ -72,44 +63,32 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     written.map(|()| 0)
 }
 
-/// The gate judges the findings that the search leaves, however few of them are printed.
-fn objection(gate: Gate, table: &ArrangedTable) -> Option<String> {
-    let subjects = table
-        .arrangement
-        .children(None)
-        .into_iter()
-        .filter_map(|row| table.rows.subject(row));
-    gate.objection(subjects.filter_map(|subject| match subject {
-        Subject::Finding(finding) => Some(finding),
-        _ => None,
-    }))
-}
-
 /// For when stdout is no terminal.
 pub fn instead_of_explorer(
-    plan: &Plan,
+    plan: Plan,
     view: &View,
     settings: Settings,
     query: Query,
 ) -> Result<()> {
-    let table = arrange(view, &view.context(&read(plan)?, settings), query)?;
+    let table = arrange(view, &view.context(&read(plan, view)?, settings), query)?;
     write(&table.arrangement, OutputFormat::Table, None)
 }
 
-fn read(plan: &Plan) -> Result<Arc<Analysis>> {
-    let loaded = plan.read(&Arc::default())?;
-    for file in loaded.files() {
-        for warning in file.warnings.iter() {
-            tell(format!("warning: {}", warning.describe(&file.name)));
-        }
-    }
-    Ok(Analysis::lazy(loaded))
+fn read(plan: Plan, view: &View) -> Result<Arc<Analysis>> {
+    let plan = Plan {
+        keeps_snapshots_apart: !view.reads_series,
+        ..plan
+    };
+    Ok(Analysis::lazy(plan.read(&Arc::default())?))
 }
 
 /// Says on stderr why a table is empty.
 fn arrange(view: &View, context: &Context, query: Query) -> Result<ArrangedTable> {
+    let rows = view.report(context);
+    // After the table, since a snapshot's warning takes a walk that most tables need too.
+    warn_of_files(context);
     warn_of_unused_flags(view, context);
-    let rows = view.report(context)?;
+    let rows = rows?;
     query.check(&*rows)?;
     let mut arrangement = Arrangement::new(rows.clone(), query);
     if !view.has_data(context.loaded()) {
@@ -124,6 +103,14 @@ fn arrange(view: &View, context: &Context, query: Query) -> Result<ArrangedTable
         ));
     }
     Ok(ArrangedTable { rows, arrangement })
+}
+
+fn warn_of_files(context: &Context) {
+    for file in context.loaded().files() {
+        for warning in file.warnings() {
+            tell(format!("warning: {}", warning.describe(&file.name)));
+        }
+    }
 }
 
 fn warn_of_unused_flags(view: &View, context: &Context) {
@@ -149,7 +136,7 @@ fn warn_of_unused_flags(view: &View, context: &Context) {
 fn narrowing(view: &View, context: &Context, query: &Query) -> String {
     let mut flags = Vec::new();
     // Findings are never in the runtime's code, and a narrower scope is their default.
-    if context.settings.scope != Scope::All && view.needs != Data::Events {
+    if context.settings.scope != Scope::All && !matches!(view.needs, Data::Events | Data::Memory) {
         flags.push("--scope");
     }
     if context.settings.range.is_some() {

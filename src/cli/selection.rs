@@ -35,7 +35,7 @@ impl SelectionArguments {
             sources: sources(files),
             baseline: sources(&self.baseline),
             source_maps: self.source_map.clone(),
-            ranks_files: false,
+            ..Plan::default()
         };
         let would_wait = plan.reads_stdin() && io::stdin().is_terminal();
         ensure!(

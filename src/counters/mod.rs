@@ -85,7 +85,7 @@ mod tests {
             json!([["Parse", 3, 1290]])
         );
         let loaded = load(text);
-        let warnings = loaded.capture.files[0].warnings.iter();
+        let warnings = loaded.capture.files[0].warnings().into_iter();
         let counts: Vec<_> = warnings.map(|warning| warning.count).collect();
         assert_eq!(counts, [1]);
     }

@@ -1,6 +1,8 @@
 //! What every finding has, whichever rule and file it came from.
 
-use super::CostKind;
+use std::sync::Arc;
+
+use super::{CostKind, Leak, LeakKind};
 use crate::source::{Location, Origin};
 use crate::v8log::{OwnedMap, OwnedSite};
 
@@ -16,6 +18,7 @@ pub enum FindingKind {
     ElementsKind,
     DeoptLoop,
     Cost(CostKind),
+    Leak(LeakKind),
 }
 
 impl FindingKind {
@@ -31,6 +34,7 @@ impl FindingKind {
             Self::ElementsKind => "elements-kind",
             Self::DeoptLoop => "deopt-loop",
             Self::Cost(kind) => kind.wording().name,
+            Self::Leak(kind) => kind.wording().name,
         }
     }
 }
@@ -63,6 +67,8 @@ pub struct Finding {
     pub score: f64,
     /// Its records stop early in the log.
     pub is_start_up: bool,
+    /// For a finding about memory, whose `subject` is the holder.
+    pub leak: Option<Arc<Leak>>,
 }
 
 /// Another line that plays a part.

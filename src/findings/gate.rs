@@ -1,6 +1,6 @@
 //! Failing a build on findings.
 
-use super::RankedFinding;
+use super::{RankedFinding, Verdict};
 use crate::base::Change;
 use crate::base::units::plural;
 
@@ -8,7 +8,7 @@ use crate::base::units::plural;
 pub enum Gate {
     /// Findings that the baseline lacks
     New,
-    /// Any finding
+    /// Any finding, or any leak that is growing
     Any,
 }
 
@@ -26,7 +26,10 @@ impl Gate {
     fn fails_on(self, finding: &RankedFinding) -> bool {
         match self {
             Self::New => finding.change == Some(Change::New),
-            Self::Any => !finding.is_gone(),
+            Self::Any => match &finding.finding.leak {
+                Some(leak) => leak.verdict == Verdict::Growing,
+                None => !finding.is_gone(),
+            },
         }
     }
 }

@@ -3,6 +3,7 @@
 mod costs;
 mod finding;
 mod gate;
+mod leaks;
 mod ranking;
 mod shapes;
 
@@ -13,6 +14,7 @@ use anyhow::{Result, anyhow};
 pub use costs::{Bill, Cost, CostKind, Prices};
 pub use finding::{Finding, FindingKind, RelatedLine};
 pub use gate::Gate;
+pub use leaks::{HeldObjects, Leak, LeakKind, Verdict};
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
 
 use self::costs::Shapes;
@@ -24,6 +26,7 @@ pub struct Findings {
     loaded: Loaded,
     /// In the order of `Loaded::files`.
     by_file: Vec<OfFile>,
+    leaks: OnceLock<Vec<RankedFinding>>,
 }
 
 #[derive(Default)]
@@ -40,6 +43,7 @@ impl Findings {
         Self {
             loaded: loaded.clone(),
             by_file: loaded.files().map(|_| OfFile::default()).collect(),
+            leaks: OnceLock::new(),
         }
     }
 
@@ -83,6 +87,11 @@ impl Findings {
             ))
         });
         prices.as_ref()
+    }
+
+    /// Of the whole capture, in the order of their table.
+    pub fn leaks(&self) -> &[RankedFinding] {
+        self.leaks.get_or_init(|| leaks::find(&self.loaded))
     }
 
     fn of_file(&self, file: &Arc<File>) -> Option<&OfFile> {

@@ -96,11 +96,19 @@ impl Findings {
         Ok(priced.collect())
     }
 
-    /// The file's findings, and the notable costs of its thread in the program and its dependencies.
+    /// The file's findings and leaks, and the notable costs of its thread in the program and its dependencies.
     pub fn all_in(&self, file: &Arc<File>) -> Result<Vec<RankedFinding>> {
         let mut all = self.priced(file)?;
         if let Some(ticks) = self.capture_of(file).logged_ticks_of(file) {
             all.extend(self.notable_costs(ticks, Scope::Deps)?);
+        }
+        if file.has(Data::JavaScriptHeap) {
+            all.extend(
+                self.leaks()
+                    .iter()
+                    .filter(|leak| leak.file == *file)
+                    .cloned(),
+            );
         }
         Ok(all)
     }

@@ -4,13 +4,17 @@ mod assembly;
 mod census;
 mod census_lines;
 mod completeness;
+mod crashes;
 mod fields;
 mod groups;
 mod pause_totals;
 mod pauses;
 mod reader;
+mod rise;
+mod runs;
 #[cfg(test)]
 pub mod tests;
+mod traced_pauses;
 mod traces;
 mod trends;
 mod type_sets;
@@ -18,11 +22,15 @@ mod type_tree;
 mod zones;
 
 pub use census::{Census, Collection, CollectionId, Isolate, Liveness, TypeId, TypeStats};
+pub use crashes::Crash;
 pub use fields::FieldSizes;
 pub use groups::{InstanceType, Role, TypeGroup};
 pub use pause_totals::PausesOfKind;
-pub use pauses::{HeapSizes, Pause};
+pub use pauses::Pause;
 pub use reader::GcReader;
+pub use rise::FEWEST_COLLECTIONS;
+pub use runs::Run;
+pub use trends::TypeGrowth;
 pub use type_sets::{TypeSet, TypeSums};
 pub use type_tree::TypeNode;
 pub use zones::ZoneHistory;
@@ -36,6 +44,9 @@ pub struct GcStats {
     /// Highest peak first.
     pub isolates: Vec<Isolate>,
     pub pauses: Vec<Pause>,
+    /// Longest paused first.
+    pub runs: Vec<Run>,
+    pub crashes: Vec<Crash>,
     /// Highest peak first.
     pub zones: Vec<ZoneHistory>,
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::pauses::PauseKind;
-use super::{GcStats, Pause};
+use super::{GcStats, Pause, runs};
 use crate::base::group_in_order;
 
 pub struct PausesOfKind {
@@ -13,6 +13,24 @@ pub struct PausesOfKind {
 }
 
 impl PausesOfKind {
+    /// Longest total first.
+    pub fn among<'a>(pauses: impl IntoIterator<Item = &'a Pause>) -> Vec<Self> {
+        let mut kinds = Vec::new();
+        for (kind, mut lengths_us) in group_in_order(
+            pauses
+                .into_iter()
+                .map(|pause| (&pause.kind, pause.pause_us)),
+        ) {
+            lengths_us.sort_unstable();
+            kinds.push(Self {
+                kind: kind.clone(),
+                lengths_us,
+            });
+        }
+        kinds.sort_by_cached_key(|kind| Reverse(kind.total_us()));
+        kinds
+    }
+
     pub fn count(&self) -> usize {
         self.lengths_us.len()
     }
@@ -39,27 +57,7 @@ impl Pause {
 }
 
 impl GcStats {
-    /// Longest total first.
-    pub fn pauses_by_kind(&self, in_range: impl Fn(u64) -> bool) -> Vec<PausesOfKind> {
-        let selected = self.pauses.iter().filter(|pause| in_range(pause.time_us()));
-        let mut kinds = Vec::new();
-        for (kind, mut lengths_us) in
-            group_in_order(selected.map(|pause| (&pause.kind, pause.pause_us)))
-        {
-            lengths_us.sort_unstable();
-            kinds.push(PausesOfKind {
-                kind: kind.clone(),
-                lengths_us,
-            });
-        }
-        kinds.sort_by_cached_key(|kind| Reverse(kind.total_us()));
-        kinds
-    }
-
     pub fn total_pause_us(&self) -> u64 {
-        self.pauses
-            .iter()
-            .map(|pause| pause.pause_us)
-            .fold(0, u64::saturating_add)
+        runs::total_us(&self.pauses)
     }
 }

@@ -16,18 +16,26 @@ const SUMMARY_STARTS: [&str; 3] = ["Scav", "Mark-", "Minor"];
 const PAIRS_START: &str = "pause=";
 const JSON_START: &str = "GC: {";
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pause {
-    pub isolate: String,
-    /// Since that isolate started.
+    pub thread: PausedThread,
+    /// Since the isolate started. A trace does not say when that was, and counts from its first collection.
     pub time_ms: u64,
     pub kind: PauseKind,
     pub pause_us: u64,
-    /// Only `--trace-gc-nvp` has exact sizes.
-    pub exact_bytes: Option<HeapSizes>,
-    /// From the tenths of a MiB that `--trace-gc` prints.
-    pub rounded_bytes: Option<HeapSizes>,
+    /// The part of it that the embedder's callbacks took.
+    pub external_us: Option<u64>,
+    /// `--trace-gc` rounds them to a tenth of a MiB.
+    pub sizes: Option<HeapSizes>,
     pub reason: Option<String>,
+}
+
+/// A line names the isolate, and a trace the thread.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PausedThread {
+    pub pid: Option<i64>,
+    pub isolate: Option<String>,
+    pub tid: Option<i64>,
 }
 
 /// The bytes in the heap before and after a collection.
@@ -38,7 +46,7 @@ pub struct HeapSizes {
 }
 
 impl HeapSizes {
-    fn if_both(before: Option<u64>, after: Option<u64>) -> Option<Self> {
+    pub(super) fn if_both(before: Option<u64>, after: Option<u64>) -> Option<Self> {
         Some(Self {
             before: before?,
             after: after?,
@@ -80,14 +88,15 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a constant")
 }
 
-/// `[PID:ISOLATE]  TIME ms: `. Captures the isolate and the time.
-static PREFIX: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\[[0-9]+:((?:0x)?[0-9a-fA-F]+)(?::[0-9]+)?\] +([0-9]{1,12}) ms: "));
-/// `Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms`. Captures the kind, the sizes before and after, and the pause.
+/// `[PID:ISOLATE]  TIME ms: `. Captures all three.
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\[([0-9]{1,12}):((?:0x)?[0-9a-fA-F]+)(?::[0-9]+)?\] +([0-9]{1,12}) ms: ")
+});
+/// `Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms`. Captures the kind, the sizes before and after, and both times.
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^([A-Za-z][A-Za-z -]*?)(?: \([a-z, -]+\))* ([0-9.]+) \([0-9.]+\) -> ([0-9.]+) \([0-9.]+\) MB, +",
-        r"(?:pooled: +[0-9.]+ MB, +)?([0-9]{1,9}\.[0-9]+) / [0-9.]+ ms",
+        r"(?:pooled: +[0-9.]+ MB, +)?([0-9]{1,9}\.[0-9]+) / ([0-9.]+) ms",
     ))
 });
 /// `name=value`. V8 13.6 leaves out one space, so pairs are searched for, not split.
@@ -103,8 +112,27 @@ pub struct PauseLine {
 
 #[derive(Clone, Copy)]
 struct Prefix<'a> {
+    pid: Option<i64>,
     isolate: &'a str,
     time_ms: u64,
+}
+
+impl Prefix<'_> {
+    fn pause(self, kind: &str, pause_us: u64) -> Pause {
+        Pause {
+            thread: PausedThread {
+                pid: self.pid,
+                isolate: Some(self.isolate.to_owned()),
+                tid: None,
+            },
+            time_ms: self.time_ms,
+            kind: PauseKind::parse(kind),
+            pause_us,
+            external_us: None,
+            sizes: None,
+            reason: None,
+        }
+    }
 }
 
 /// `None` if the line has no pause, whole or damaged.
@@ -117,11 +145,18 @@ pub fn parse_line(line: &str) -> Option<PauseLine> {
             .peek()
             .map_or(line.len(), |next| next.get_match().start());
         let text = &line[start..end];
-        let (_, [isolate, time_ms]) = captures.extract();
+        let (_, [pid, isolate, time_ms]) = captures.extract();
         let Ok(time_ms) = time_ms.parse() else {
             continue;
         };
-        match parse_pause(Prefix { isolate, time_ms }, text) {
+        match parse_pause(
+            Prefix {
+                pid: pid.parse().ok(),
+                isolate,
+                time_ms,
+            },
+            text,
+        ) {
             Some(pause) => found.pauses.push(pause),
             None if starts_as_a_pause(text) => found.is_damaged = true,
             // The same prefix also starts lines that are not about a collection.
@@ -151,16 +186,13 @@ fn parse_pause(prefix: Prefix, text: &str) -> Option<Pause> {
 
 /// The form of `--trace-gc`.
 fn from_summary(prefix: Prefix, text: &str) -> Option<Pause> {
-    let (summary, [kind, before, after, millis]) = SUMMARY.captures(text)?.extract();
+    let (summary, [kind, before, after, millis, external]) = SUMMARY.captures(text)?.extract();
     let bytes = |mib: &str| Some((mib.parse::<f64>().ok()? * BYTES_PER_MIB) as u64);
     Some(Pause {
-        isolate: prefix.isolate.to_owned(),
-        time_ms: prefix.time_ms,
-        kind: PauseKind::parse(kind),
-        pause_us: millis_to_micros(millis.parse().ok()?),
-        exact_bytes: None,
-        rounded_bytes: HeapSizes::if_both(bytes(before), bytes(after)),
+        external_us: parse_millis(external),
+        sizes: HeapSizes::if_both(bytes(before), bytes(after)),
         reason: parse_reason(&text[summary.len()..]),
+        ..prefix.pause(kind, parse_millis(millis)?)
     })
 }
 
@@ -193,13 +225,9 @@ fn from_pairs(prefix: Prefix, text: &str) -> Option<Pause> {
     let before = bytes(&["total_size_before", "start_object_size"]);
     let after = bytes(&["total_size_after", "end_object_size"]);
     Some(Pause {
-        isolate: prefix.isolate.to_owned(),
-        time_ms: prefix.time_ms,
-        kind: PauseKind::parse(value(&["gc"])?),
-        pause_us: checked_micros(value(&["pause"])?.parse().ok()?)?,
-        exact_bytes: HeapSizes::if_both(before, after),
-        rounded_bytes: None,
-        reason: None,
+        external_us: value(&["external"]).and_then(parse_millis),
+        sizes: HeapSizes::if_both(before, after),
+        ..prefix.pause(value(&["gc"])?, parse_millis(value(&["pause"])?)?)
     })
 }
 
@@ -217,17 +245,17 @@ fn from_json(prefix: Prefix, json: &str) -> Option<Pause> {
     let mut values = serde_json::Deserializer::from_str(json).into_iter::<JsonPause>();
     let record = values.next()?.ok()?;
     Some(Pause {
-        isolate: prefix.isolate.to_owned(),
-        time_ms: prefix.time_ms,
-        kind: PauseKind::parse(&record.gc),
-        pause_us: checked_micros(record.pause)?,
-        exact_bytes: HeapSizes::if_both(record.start_object_size, record.end_object_size),
-        rounded_bytes: None,
+        sizes: HeapSizes::if_both(record.start_object_size, record.end_object_size),
         reason: record.reason,
+        ..prefix.pause(&record.gc, checked_micros(record.pause)?)
     })
 }
 
-fn checked_micros(millis: f64) -> Option<u64> {
+fn parse_millis(text: &str) -> Option<u64> {
+    checked_micros(text.parse().ok()?)
+}
+
+pub(super) fn checked_micros(millis: f64) -> Option<u64> {
     if !(0.0..LONGEST_PAUSE_MS).contains(&millis) {
         return None;
     }

@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::assembly::Assembly;
+use super::crashes::CrashReader;
+use super::pauses::PausedThread;
 use super::zones::ZoneReader;
-use super::{GcStats, Liveness, Pause, census_lines, pauses, traces};
+use super::{GcStats, Liveness, Pause, census_lines, pauses, runs, traced_pauses, traces};
 use crate::base::HashSet;
+use crate::input::trace::GcEvent;
 use crate::input::{Line, Warnings};
 
 const TORN: &str = "torn GC record, skipped; redirect to a file rather than a pipe, or record a trace, which cannot tear";
@@ -20,7 +23,6 @@ struct Markers {
     zones: [Finder<'static>; 2],
     text_census: Finder<'static>,
     pause: Finder<'static>,
-    crash: Finder<'static>,
 }
 
 static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
@@ -31,13 +33,13 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
     ],
     text_census: Finder::new("] heap:0x"),
     pause: Finder::new(" ms: "),
-    crash: Finder::new("<--- Last few GCs --->"),
 });
 
 #[derive(Default)]
 pub struct GcReader {
     assembly: Assembly,
     pauses: Vec<Pause>,
+    crashes: CrashReader,
     zones: ZoneReader,
     /// `Some` once a crash report has started to repeat recent pauses: all pauses that have been read.
     known_pauses: Option<HashSet<PauseKey>>,
@@ -63,7 +65,7 @@ impl Found {
 /// Enough of a pause to know it when a crash report repeats it.
 #[derive(PartialEq, Eq, Hash)]
 struct PauseKey {
-    isolate: String,
+    thread: PausedThread,
     time_ms: u64,
     pause_us: u64,
 }
@@ -71,7 +73,7 @@ struct PauseKey {
 impl PauseKey {
     fn of(pause: &Pause) -> Self {
         Self {
-            isolate: pause.isolate.clone(),
+            thread: pause.thread.clone(),
             time_ms: pause.time_ms,
             pause_us: pause.pause_us,
         }
@@ -84,10 +86,7 @@ impl GcReader {
         match self.read_records(line) {
             Found::Whole => self.records += 1,
             Found::Torn => warnings.at_line(TORN, line.number),
-            Found::Nothing => {
-                self.watch_for_crash(line.bytes);
-                return false;
-            }
+            Found::Nothing => return false,
         }
         true
     }
@@ -103,6 +102,10 @@ impl GcReader {
             self.read_text_census(line)
         } else if markers.pause.find(text).is_some() {
             self.read_pauses(text)
+        } else if self.crashes.read(text) {
+            self.known_pauses
+                .get_or_insert_with(|| self.pauses.iter().map(PauseKey::of).collect());
+            Found::Whole
         } else {
             Found::Nothing
         }
@@ -144,6 +147,7 @@ impl GcReader {
             return Found::whole_if(!line.is_damaged);
         };
         for pause in line.pauses {
+            self.crashes.note(&pause);
             let is_new = known_pauses.insert(PauseKey::of(&pause));
             if is_new {
                 self.pauses.push(pause);
@@ -153,10 +157,10 @@ impl GcReader {
         Found::Whole
     }
 
-    fn watch_for_crash(&mut self, text: &[u8]) {
-        if self.known_pauses.is_none() && MARKERS.crash.find(text).is_some() {
-            self.known_pauses = Some(self.pauses.iter().map(PauseKey::of).collect());
-        }
+    pub fn read_traced_pauses(&mut self, events: Vec<GcEvent>) {
+        let pauses = traced_pauses::pauses(events);
+        self.records += pauses.len() as u64;
+        self.pauses.extend(pauses);
     }
 
     /// Events must come in each isolate's order.
@@ -191,11 +195,14 @@ impl GcReader {
         warnings.add(INCOMPLETE, incomplete_sets);
         self.is_traced = false;
         self.known_pauses = None;
+        self.crashes.finish_file();
     }
 
     pub fn finish(self) -> GcStats {
         GcStats {
+            runs: runs::split(&self.pauses),
             pauses: self.pauses,
+            crashes: self.crashes.crashes,
             zones: self.zones.finish(),
             ..self.assembly.finish()
         }

@@ -17,7 +17,7 @@ fn set(isolate: &str, id: u32, key: &str, types: &[(&str, u32)]) -> String {
     text
 }
 
-fn collection(isolate: &str, id: u32, types: &[(&str, u32)]) -> String {
+pub fn collection(isolate: &str, id: u32, types: &[(&str, u32)]) -> String {
     set(isolate, id, "live", types) + &set(isolate, id, "dead", types)
 }
 
@@ -38,6 +38,8 @@ pub fn samples() -> Vec<String> {
         [4, 5, 6].map(|id| collection("0x1", id, &TYPES)).concat(),
         [PAUSES, ZONES, "\n", &calls].concat(),
         trace(),
+        format!("<--- Last few GCs --->\n{PAUSES}FATAL ERROR: heap out of memory\n"),
+        TRACED_PAUSES.to_owned(),
     ]
 }
 
@@ -194,8 +196,8 @@ const PAUSES: &str = "[1:0xa]  10 ms: Mark-sweep 2.0 (3.0) -> 1.0 (3.0) MB, 0.9 
 #[test]
 fn pauses_of_every_generation_are_read_and_look_alikes_are_not() {
     let expected = json!([
-        [10, "mark-compact", 900, null],
-        [20, "mark-compact", 290, null],
+        [10, "mark-compact", 900, 2 << 20],
+        [20, "mark-compact", 290, 2 << 20],
         [30, "minor-mark-sweep", 200, 9],
         [40, "scavenge", 123, 5]
     ]);
@@ -207,6 +209,40 @@ fn pauses_of_every_generation_are_read_and_look_alikes_are_not() {
         ),
         expected
     );
+}
+
+#[test]
+fn a_pause_has_its_process_and_the_time_of_the_embedder_s_callbacks() {
+    let line = "[401:0xa]  10 ms: Mark-Compact 2.0 (3.0) -> 1.5 (3.0) MB, 130.97 / 63.87 ms\n";
+    assert_eq!(
+        report("gc-pauses", line, &["pid", "external_us", "after_bytes"]),
+        json!([[401, 63870, 3 << 19]])
+    );
+}
+
+const TRACED_PAUSES: &str = r#"{"traceEvents":[
+    {"pid":5,"tid":1,"ts":9000,"ph":"X","dur":2500,"name":"MajorGC","args":{"usedHeapSizeBefore":90,"usedHeapSizeAfter":40}},
+    {"pid":5,"tid":1,"ts":1000,"ph":"B","dur":7,"name":"MinorGC","args":{"usedHeapSizeBefore":30,"type":"task"}},
+    {"pid":5,"tid":2,"ts":1500,"ph":"E","dur":7,"name":"MinorGC","args":{"usedHeapSizeAfter":1}},
+    {"pid":5,"tid":1,"ts":3000,"ph":"E","dur":7,"name":"MinorGC","args":{"usedHeapSizeAfter":20}}]}"#;
+
+#[test]
+fn a_trace_s_pause_is_one_whole_event_or_two_halves_of_one_thread() {
+    let keys = [
+        "kind",
+        "time_ms",
+        "pause_us",
+        "before_bytes",
+        "after_bytes",
+        "reason",
+        "isolate",
+        "pid",
+    ];
+    let expected = json!([
+        ["mark-compact", 11, 2500, 90, 40, null, null, 5],
+        ["scavenge", 2, 2000, 30, 20, "task", null, 5]
+    ]);
+    assert_eq!(report("gc-pauses", TRACED_PAUSES, &keys), expected);
 }
 
 #[test]

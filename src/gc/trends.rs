@@ -2,17 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::rise::keeps_rising;
 use super::{Census, GcStats, Isolate, Liveness, Role, TypeId};
 use crate::base::HashMap;
-
-/// Two collections cannot tell growth from a single step.
-const FEWEST_COLLECTIONS: usize = 3;
-/// Long runs are judged in this many stretches, each by its least size, so that churn is not taken for growth.
-const STRETCHES: usize = 8;
-/// The share of stretches that must be higher than the one before. A leak may rest now and then.
-const LEAST_RISING_PERCENT: usize = 75;
-/// Smaller growth is not worth a look.
-const LEAST_GROWTH_BYTES: u64 = 16 << 10;
 
 /// The most live bytes that a type had.
 pub struct TypePeak {
@@ -51,24 +43,24 @@ impl GcStats {
         peaks
     }
 
-    /// The types whose live bytes rose at most collections and ended clearly higher, largest growth first.
+    /// The types whose live bytes keep rising, largest growth first.
     pub fn growing(&self, isolate: &Isolate) -> Vec<TypeGrowth> {
         let sets: Vec<_> = isolate
             .collections
             .iter()
             .filter_map(|collection| collection.complete(Liveness::Live))
             .collect();
-        if sets.len() < FEWEST_COLLECTIONS {
-            return Vec::new();
-        }
         let mut growing = Vec::new();
-        for last in self.with_role(sets[sets.len() - 1], Role::Heap) {
-            let first_bytes = bytes_of(sets[0], last.id);
-            let ends_higher = last.bytes >= first_bytes + LEAST_GROWTH_BYTES;
-            if ends_higher && keeps_rising(&sets, last.id) {
+        for last in sets
+            .last()
+            .into_iter()
+            .flat_map(|set| self.with_role(set, Role::Heap))
+        {
+            let sizes: Vec<_> = sets.iter().map(|set| bytes_of(set, last.id)).collect();
+            if keeps_rising(&sizes) {
                 growing.push(TypeGrowth {
                     id: last.id,
-                    first_bytes,
+                    first_bytes: sizes[0],
                     last_bytes: last.bytes,
                 });
             }
@@ -76,18 +68,6 @@ impl GcStats {
         growing.sort_by_key(|growth| Reverse(growth.last_bytes - growth.first_bytes));
         growing
     }
-}
-
-fn keeps_rising(sets: &[&Census], id: TypeId) -> bool {
-    let floors: Vec<u64> = sets
-        .chunks(sets.len().div_ceil(STRETCHES))
-        .filter_map(|stretch| stretch.iter().map(|set| bytes_of(set, id)).min())
-        .collect();
-    let steps = floors.len() - 1;
-    let rises = floors.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let mostly_rises = rises * 100 >= steps * LEAST_RISING_PERCENT;
-    let ends_at_highest = floors.last() == floors.iter().max();
-    mostly_rises && ends_at_highest
 }
 
 fn bytes_of(census: &Census, id: TypeId) -> u64 {

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::{Classes, Heap, NodeId, NodeKind};
-use crate::base::{Cancellation, HashMap, IdVec, fold_in_order, group_in_order};
+use crate::base::{Cancellation, HashMap, HashSet, IdVec, fold_in_order, group_in_order};
 
 /// Of the objects whose id is in both snapshots. A few changed names are not taken as proof of two processes.
 const MOST_MISMATCHES_PER_THOUSAND: u64 = 5;
+/// About how many ids are compared to tell that.
+const IDS_SAMPLED: usize = 100_000;
 
 #[derive(Default)]
 pub struct ClassChange {
@@ -60,14 +62,19 @@ pub struct Holder {
     pub node: NodeId,
     pub added: Vec<NodeId>,
     pub added_bytes: u64,
+    /// Of the objects that are gone, and whose nearest surviving dominator it was.
+    pub freed_bytes: u64,
+}
+
+impl Holder {
+    pub fn net_bytes(&self) -> i128 {
+        i128::from(self.added_bytes) - i128::from(self.freed_bytes)
+    }
 }
 
 impl Heap {
-    fn nodes_by_id(&self) -> HashMap<u64, NodeId> {
-        self.graph
-            .nodes()
-            .map(|node| (self.graph.id(node), node))
-            .collect()
+    fn ids(&self) -> HashSet<u64> {
+        self.graph.nodes().map(|node| self.graph.id(node)).collect()
     }
 
     /// An object that changed class, say by being detached, leaves one and joins another.
@@ -104,10 +111,11 @@ impl Heap {
         ClassChange::sum_by_class(changes, |class| class.name.to_owned())
     }
 
-    /// The old objects that hold new ones, those with the most new bytes first.
+    /// The old objects that hold new ones, those that grew most first.
     pub fn growth(&self, baseline: &Self, cancellation: &Cancellation) -> Vec<Holder> {
         let graph = &self.graph;
-        let holder_of = self.nearest_old_dominators(baseline);
+        let holder_of = self.nearest_shared_dominators(baseline);
+        let freed = baseline.bytes_freed_by(self);
         let held = cancellation
             .watch(graph.nodes())
             .filter(|&node| holder_of[node] != node)
@@ -117,21 +125,33 @@ impl Heap {
             .map(|(node, added)| Holder {
                 node,
                 added_bytes: added.iter().map(|&new| graph.size(new)).sum(),
+                freed_bytes: freed.get(&graph.id(node)).copied().unwrap_or(0),
                 added,
             })
             .collect();
-        holders.sort_by_key(|holder| Reverse(holder.added_bytes));
+        holders.sort_by_key(|holder| Reverse(holder.net_bytes()));
         holders
     }
 
-    /// For each new node, its nearest dominator that the baseline has too. Old nodes and the root get themselves.
-    fn nearest_old_dominators(&self, baseline: &Self) -> IdVec<NodeId, NodeId> {
+    /// By the id of each object that survives: the bytes below it that the later snapshot lacks.
+    fn bytes_freed_by(&self, later: &Self) -> HashMap<u64, u64> {
+        let mut freed = HashMap::new();
+        for (node, &holder) in self.nearest_shared_dominators(later).entries() {
+            if holder != node {
+                *freed.entry(self.graph.id(holder)).or_default() += self.graph.size(node);
+            }
+        }
+        freed
+    }
+
+    /// For each node that the other snapshot lacks, its nearest dominator that both have. Any other node gets itself.
+    fn nearest_shared_dominators(&self, other: &Self) -> IdVec<NodeId, NodeId> {
         let retention = self.retention();
-        let old = baseline.nodes_by_id();
+        let shared = other.ids();
         let mut nearest: IdVec<NodeId, NodeId> = self.graph.nodes().collect();
         for node in retention.top_down() {
-            let is_new = !old.contains_key(&self.graph.id(node));
-            if is_new && let Some(dominator) = retention.dominator(node) {
+            let is_own = !shared.contains(&self.graph.id(node));
+            if is_own && let Some(dominator) = retention.dominator(node) {
                 nearest[node] = nearest[dominator];
             }
         }
@@ -141,7 +161,13 @@ impl Heap {
     /// Within a process an id stays with its object. Between processes, even of one program, ids soon drift apart.
     pub fn seems_same_process_as(&self, baseline: &Self) -> bool {
         let graph = &self.graph;
-        let old = baseline.nodes_by_id();
+        // Odd, because the ids of objects are.
+        let stride = (baseline.graph.node_count() / IDS_SAMPLED) as u64 | 1;
+        let sample = baseline
+            .graph
+            .nodes()
+            .filter(|&node| baseline.graph.id(node).is_multiple_of(stride));
+        let old: HashMap<_, _> = sample.map(|node| (baseline.graph.id(node), node)).collect();
         let mut shared = 0;
         let mut mismatched = 0;
         for node in graph.nodes() {

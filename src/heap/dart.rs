@@ -136,6 +136,19 @@ fn direct_owner(graph: &Graph, node: NodeId) -> Option<NodeId> {
     graph.follow(node, EdgeKind::Property, edge_name)
 }
 
+pub(super) fn package_of(graph: &Graph, node: NodeId) -> Option<&str> {
+    let library = owners_up_to_library(graph, node)?.pop()?;
+    Some(package_named_in(graph.name(library)))
+}
+
+fn package_named_in(library: &str) -> &str {
+    match library.split_once(':') {
+        Some(("package", _)) => library.split('/').next().unwrap_or(library),
+        Some(("dart", _)) => "dart",
+        _ => "(application)",
+    }
+}
+
 /// See [`Share::path`].
 fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
     let chain = owners_up_to_library(graph, owner)?;
@@ -146,12 +159,7 @@ fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
         nearest.map(|&node| graph.name(node))
     };
     let library = nearest_name(&["Library"])?;
-    let package = match library.split_once(':') {
-        Some(("package", _)) => library.split('/').next()?,
-        Some(("dart", _)) => "dart",
-        _ => "(application)",
-    };
-    let mut path = vec![package.to_owned(), library.to_owned()];
+    let mut path = vec![package_named_in(library).to_owned(), library.to_owned()];
     match nearest_name(&["Class"]) {
         Some("::") => path.push("(top level)".to_owned()),
         Some(class) => path.push(without_private_key(class)),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::dart::{self, UNATTRIBUTED};
 use super::{Heap, NodeId};
-use crate::base::{HashMap, fold_in_order};
+use crate::base::{HashMap, sum_in_order};
 
 /// Makes a part's children add up to it.
 const OWN_DATA: &str = "(its own data)";
@@ -98,13 +98,22 @@ fn add_own_data(parts: &mut Vec<ProgramPart>) {
     }
 }
 
-/// The name and the bytes of each library, largest first.
+/// The name and the bytes of each library, largest first. What is in no library goes by its package.
 pub fn libraries(heap: &Heap) -> Vec<(String, u64)> {
+    largest_by(heap, |path| path.iter().take(2).next_back().cloned())
+}
+
+/// Likewise, as `Uri in dart:core`.
+pub fn classes(heap: &Heap) -> Vec<(String, u64)> {
+    largest_by(heap, |path| {
+        Some(format!("{} in {}", path.get(2)?, path.get(1)?))
+    })
+}
+
+fn largest_by(heap: &Heap, name_of: fn(&[String]) -> Option<String>) -> Vec<(String, u64)> {
     let shares = dart::shares(heap).into_iter();
-    // What is in no library goes by its package.
-    let named =
-        shares.filter_map(|share| Some((share.path.into_iter().take(2).next_back()?, share.bytes)));
-    let mut libraries = fold_in_order(named, |sum: &mut u64, bytes| *sum += bytes);
-    libraries.sort_by_key(|&(_, bytes)| Reverse(bytes));
-    libraries
+    let mut parts =
+        sum_in_order(shares.filter_map(|share| Some((name_of(&share.path)?, share.bytes))));
+    parts.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    parts
 }

@@ -12,26 +12,13 @@ const UNREACHABLE: u32 = u32::MAX;
 
 pub struct Distances(IdVec<NodeId, u32>);
 
-/// How the search first reached a node, which is the edge's target.
-pub struct Arrival {
-    pub source: NodeId,
-    pub edge: EdgeId,
-    /// From where the search began.
-    pub steps: u32,
-}
-
 impl Distances {
-    pub fn new(graph: &Graph) -> Self {
-        Self::visiting(graph, |_| {})
-    }
-
     /// Two breadth-first searches: from the user roots, then from the root. A node keeps the first distance it gets.
-    pub fn visiting(graph: &Graph, visit: impl FnMut(Arrival)) -> Self {
+    pub fn new(graph: &Graph) -> Self {
         let mut search = DistanceSearch {
             graph,
             distances: IdVec::filled(UNREACHABLE, graph.node_count()),
             half_seen_pairs: HashSet::new(),
-            visit,
         };
         let user_roots: Vec<_> = graph.user_roots().collect();
         let root_distance = if user_roots.is_empty() {
@@ -53,18 +40,24 @@ impl Distances {
     pub fn is_reachable(&self, node: NodeId) -> bool {
         self.0[node] != UNREACHABLE
     }
+
+    pub fn unreachable_count(&self) -> usize {
+        self.0
+            .iter()
+            .filter(|&&distance| distance == UNREACHABLE)
+            .count()
+    }
 }
 
 /// What lasts over both searches.
-struct DistanceSearch<'a, Visit> {
+struct DistanceSearch<'a> {
     graph: &'a Graph,
     distances: IdVec<NodeId, u32>,
     /// The WeakMap pairs of which one edge has been met.
     half_seen_pairs: HashSet<usize>,
-    visit: Visit,
 }
 
-impl<Visit: FnMut(Arrival)> DistanceSearch<'_, Visit> {
+impl DistanceSearch<'_> {
     fn run(&mut self, starts: &[NodeId], start_distance: u32) {
         let graph = self.graph;
         let pair_edges = graph.pair_edges();
@@ -89,13 +82,7 @@ impl<Visit: FnMut(Arrival)> DistanceSearch<'_, Visit> {
                         continue;
                     }
                 }
-                let distance = distances[source].saturating_add(1).min(UNREACHABLE - 1);
-                distances[target] = distance;
-                (self.visit)(Arrival {
-                    source,
-                    edge,
-                    steps: distance - start_distance,
-                });
+                distances[target] = distances[source].saturating_add(1).min(UNREACHABLE - 1);
                 queue.push_back(target);
             }
         }
@@ -116,7 +103,7 @@ fn is_followed(graph: &Graph, source: NodeId, edge: EdgeId) -> bool {
         }
         // Maps share descriptor arrays, so a descriptor's value may belong to another map.
         NodeKind::Array if graph.name(source) == "(map descriptors)" => {
-            !slot_number(graph, edge).is_some_and(is_descriptor_value)
+            !graph.slot_number(edge).is_some_and(is_descriptor_value)
         }
         _ => true,
     }
@@ -125,13 +112,4 @@ fn is_followed(graph: &Graph, source: NodeId, edge: EdgeId) -> bool {
 /// After a header of two slots, each descriptor takes three, and its value is the last of them.
 fn is_descriptor_value(slot: u64) -> bool {
     slot >= 2 && slot % 3 == 1
-}
-
-/// The edge's index, or the digits that its name starts with.
-fn slot_number(graph: &Graph, edge: EdgeId) -> Option<u64> {
-    let Some(name) = graph.edge_name(edge) else {
-        return Some(graph.edge_labels[edge].into());
-    };
-    let digits = name.split(|c: char| !c.is_ascii_digit()).next()?;
-    digits.parse().ok()
 }

@@ -37,14 +37,38 @@ impl Graph {
 
     pub fn duplicate_strings(&self, cancellation: &Cancellation) -> Vec<Duplicate> {
         let mut texts = StringTexts::new(self);
+        let is_piece = self.pieces_of_strings();
         let strings = cancellation
             .watch(self.nodes())
+            .filter(|&node| !is_piece[node])
             .filter_map(|node| Some((texts.identity(node)?, node)));
         group_in_order(strings)
             .into_iter()
             .filter(|(_, copies)| copies.len() > 1)
             .map(|(identity, copies)| self.duplicate(&texts.strings[identity.text], copies))
             .collect()
+    }
+
+    /// The concatenations that only other concatenations refer to. Each link of a `+=` chain starts as the whole
+    /// string does, but shares that text with it.
+    fn pieces_of_strings(&self) -> IdVec<NodeId, bool> {
+        let is_concatenation = |node| self.kind(node) == NodeKind::ConcatenatedString;
+        let mut is_piece = IdVec::filled(false, self.node_count());
+        for half in self
+            .nodes()
+            .filter(|&node| is_concatenation(node))
+            .flat_map(|node| self.targets(node))
+        {
+            is_piece[half] = is_concatenation(half);
+        }
+        for held in self
+            .nodes()
+            .filter(|&node| !is_concatenation(node))
+            .flat_map(|node| self.targets(node))
+        {
+            is_piece[held] = false;
+        }
+        is_piece
     }
 
     fn duplicate(&self, text: &str, copies: Vec<NodeId>) -> Duplicate {

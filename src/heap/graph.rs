@@ -167,11 +167,22 @@ impl Graph {
             .get(node.index())
     }
 
+    /// Without any backing store.
+    #[inline]
+    pub fn file_size(&self, node: NodeId) -> u64 {
+        self.file_sizes.get(node.index())
+    }
+
     pub fn is_string(&self, node: NodeId) -> bool {
         matches!(
             self.kind(node),
             NodeKind::String | NodeKind::ConcatenatedString | NodeKind::SlicedString
         )
+    }
+
+    /// Whether it is nothing that JavaScript can refer to: a list of roots, or an object of the embedder's.
+    pub fn is_root_or_native(&self, node: NodeId) -> bool {
+        matches!(self.kind(node), NodeKind::Synthetic | NodeKind::Native)
     }
 
     pub fn location(&self, node: NodeId) -> Option<NodeLocation> {
@@ -196,6 +207,10 @@ impl Graph {
     #[inline]
     pub fn target(&self, edge: EdgeId) -> NodeId {
         self.edge_targets[edge]
+    }
+
+    pub fn targets(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.edges(node).map(|edge| self.target(edge))
     }
 
     /// A binary search: sources are not stored.
@@ -233,6 +248,15 @@ impl Graph {
         }
     }
 
+    /// The edge's index, or the digits that its name starts with.
+    pub(super) fn slot_number(&self, edge: EdgeId) -> Option<u64> {
+        let Some(name) = self.edge_name(edge) else {
+            return Some(self.edge_labels[edge].into());
+        };
+        let digits = name.split(|c: char| !c.is_ascii_digit()).next()?;
+        digits.parse().ok()
+    }
+
     /// The target of the node's first edge of this kind and name.
     pub fn follow(&self, node: NodeId, kind: EdgeKind, name: &str) -> Option<NodeId> {
         let is_wanted =
@@ -244,8 +268,7 @@ impl Graph {
 
     /// Where the program's own references start, as opposed to the engine's.
     pub(super) fn user_roots(&self) -> impl Iterator<Item = NodeId> {
-        let targets = self.edges(self.root).map(|edge| self.target(edge));
-        targets
+        self.targets(self.root)
             .filter(|&node| self.kind(node) != NodeKind::Synthetic || self.is_document_trees(node))
     }
 

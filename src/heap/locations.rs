@@ -1,8 +1,8 @@
 //! Where a node's code is.
 
 use super::{EdgeKind, Graph, Heap, NodeId, NodeKind};
-use crate::base::HashMap;
-use crate::source::{Location, Script};
+use crate::base::{HashMap, HashSet};
+use crate::source::{Location, Origin, Script};
 
 impl Heap {
     /// Where a closure, or an object's constructor, starts. Unknown for any other node.
@@ -20,15 +20,66 @@ impl Heap {
         Location::default()
     }
 
+    /// Whose code a closure, or an object's constructor, is. `None` for built-ins and evaluated code.
+    pub fn origin_of(&self, node: NodeId) -> Option<Origin> {
+        Some(
+            self.scripts()
+                .get(&self.graph.location(node)?.script_id)?
+                .origin(),
+        )
+    }
+
+    /// Whose code has the context's variables.
+    pub fn origin_of_context(&self, context: NodeId) -> Option<Origin> {
+        self.origin_of(self.names().context_closures.of(context)?)
+    }
+
+    /// The text of the closure's script, which V8 cuts after 1,024 characters unless it is told otherwise.
+    pub fn start_of_source(&self, closure: NodeId) -> Option<&str> {
+        let graph = &self.graph;
+        let source = graph.follow(script_of(graph, closure)?, EdgeKind::Internal, "source")?;
+        (graph.kind(source) == NodeKind::String).then(|| graph.name(source))
+    }
+
+    /// Every closure in a script that has a name, by script.
+    pub fn closures_by_script(&self) -> HashMap<&Script, Vec<NodeId>> {
+        let mut closures: HashMap<_, Vec<_>> = HashMap::new();
+        for entry in &self.graph.locations {
+            if self.graph.kind(entry.node) == NodeKind::Closure
+                && let Some(script) = self.scripts().get(&entry.script_id)
+            {
+                closures.entry(script).or_default().push(entry.node);
+            }
+        }
+        closures
+    }
+
+    /// Whether both ran some file of the user's.
+    pub fn shares_own_code_with(&self, other: &Self) -> bool {
+        let own: HashSet<_> = self
+            .scripts()
+            .values()
+            .filter(|script| script.origin() == Origin::App)
+            .collect();
+        other.scripts().values().any(|script| own.contains(script))
+    }
+
+    pub fn is_of_worker(&self) -> bool {
+        self.scripts().values().any(Script::starts_worker)
+    }
+
     /// The scripts that have a name, by id.
     pub(super) fn scripts(&self) -> &HashMap<u32, Script> {
         self.scripts.get_or_init(|| {
-            let named = script_nodes(&self.graph)
+            let named: Vec<_> = script_nodes(&self.graph)
                 .into_iter()
-                .map(|(id, node)| (id, script_name(&self.graph, node)));
-            named
+                .map(|(id, node)| (id, script_name(&self.graph, node)))
                 .filter(|(_, name)| !name.is_empty())
-                .map(|(id, name)| (id, Script::named(name)))
+                .collect();
+            let origin_of = Origin::rule_among(named.iter().map(|&(_, name)| name));
+            named
+                .into_iter()
+                .map(|(id, name)| (id, Script::new(name, origin_of(name), None)))
                 .collect()
         })
     }

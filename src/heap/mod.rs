@@ -6,11 +6,11 @@ mod compare;
 pub mod dart;
 pub mod dart_parts;
 mod detached;
+mod detached_trees;
 mod distance;
 mod dominators;
 mod duplicates;
 mod graph;
-mod holders;
 mod locations;
 mod pair_edges;
 mod paths;
@@ -20,6 +20,7 @@ mod reader;
 mod retained;
 mod self_size;
 mod statistics;
+mod summary;
 mod tallies;
 #[cfg(test)]
 pub mod tests;
@@ -32,8 +33,11 @@ use anyhow::Result;
 
 pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
+pub use detached_trees::DetachedTrees;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
+pub use paths::{Label, Path, PathId, PathKey, PathTally, PathTree, Root};
 pub use retained::Retention;
+pub use summary::Summary;
 pub use tallies::NodeTally;
 
 use self::distance::Distances;
@@ -106,6 +110,10 @@ impl Heap {
         self.distances().is_reachable(node)
     }
 
+    pub fn unreachable_count(&self) -> usize {
+        self.distances().unreachable_count()
+    }
+
     pub fn classes(&self) -> &Classes {
         self.classes.get_or_init(|| Classes::new(&self.graph, None))
     }
@@ -147,7 +155,7 @@ impl Heap {
         by_target.get(node.index())
     }
 
-    /// The shortest path's edge first, then by distance, and weak edges last: the top of the list leads to the cause.
+    /// The trail's edge first, then by distance, and weak edges last: the top of the list leads to the cause.
     pub fn ranked_retainers(&self, node: NodeId) -> Vec<EdgeId> {
         let mut edges = self.retainers(node).to_vec();
         edges.sort_by_cached_key(|&edge| {
@@ -164,6 +172,6 @@ impl Heap {
     }
 
     fn paths(&self) -> &Paths {
-        self.paths.get_or_init(|| Paths::new(&self.graph))
+        self.paths.get_or_init(|| Paths::new(self))
     }
 }

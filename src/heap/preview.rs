@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::paths::without_attributes;
 use super::plain_objects::is_plain;
 use super::{EdgeId, EdgeKind, Heap, NodeId, NodeKind};
 use crate::base::text::{clip, list_some};
@@ -39,6 +40,26 @@ impl Heap {
         match self.graph.name(node) {
             "Array" => format!("[{contents}]").into(),
             name => format!("{name} {{{contents}}}").into(),
+        }
+    }
+
+    /// What a program would call the node's class. Unlike `class_name`, it needs no look at the other nodes.
+    pub fn plain_class_name(&self, node: NodeId) -> &str {
+        let graph = &self.graph;
+        let name = graph.name(node);
+        match graph.kind(node) {
+            _ if graph.is_string(node) => "string",
+            NodeKind::Closure => "function",
+            NodeKind::Object | NodeKind::Hidden => name
+                .trim_start_matches("system / ")
+                .split(" / ")
+                .next()
+                .unwrap_or(name),
+            NodeKind::Native => without_attributes(
+                name.trim_start_matches("system / ")
+                    .trim_start_matches("Node / "),
+            ),
+            _ => graph.type_name(node),
         }
     }
 

@@ -44,7 +44,7 @@ impl Heap {
             .min_by_key(|&node| Reverse(self.retention().retained(node)))
     }
 
-    /// A shortest path from a root: each node, with the edge that leads to it. Empty if no root leads there.
+    /// The node's trail: each node, with the edge that leads to it. Empty if no root leads there.
     pub fn steps_to(&self, node: NodeId) -> Vec<(Option<EdgeId>, NodeId)> {
         let mut steps = Vec::new();
         let mut start = node;
@@ -52,7 +52,7 @@ impl Heap {
             steps.push((Some(edge), self.graph.target(edge)));
             start = self.graph.source(edge);
         }
-        if self.is_reachable(node) {
+        if self.is_reachable(node) || !steps.is_empty() {
             steps.push((None, start));
         }
         steps.reverse();

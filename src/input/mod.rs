@@ -15,4 +15,4 @@ pub use lines::{Line, MAX_RECORD_BYTES, for_each_line};
 pub use progress::{Progress, Status};
 pub use source::{FileStamp, Input, Source, Unreadable};
 pub use store::{Check, Extent, Store};
-pub use warnings::Warnings;
+pub use warnings::{Warning, Warnings};

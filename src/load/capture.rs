@@ -34,11 +34,16 @@ impl Capture {
             Data::Anything => true,
             Data::ObjectStats => !self.gc.isolates.is_empty(),
             Data::Pauses => !self.gc.pauses.is_empty(),
+            Data::Memory => self.has(Data::JavaScriptHeap) || self.has_collector_figures(),
             Data::Zones => !self.gc.zones.is_empty(),
             Data::RuntimeCalls => !self.counters.call_tables.is_empty(),
             Data::CounterDump => !self.counters.dumped.is_empty(),
             _ => self.files_with(data).next().is_some(),
         }
+    }
+
+    pub(super) fn has_collector_figures(&self) -> bool {
+        self.has(Data::ObjectStats) || self.has(Data::Pauses) || !self.gc.crashes.is_empty()
     }
 
     /// The profile that shows where the time of this log's thread goes.

@@ -28,6 +28,8 @@ pub enum Data {
     /// An allocation timeline or a sampled heap profile.
     Allocations,
     Dart,
+    /// Anything that can show growth: snapshots, GC pauses, object statistics or a crash report.
+    Memory,
 }
 
 impl Data {
@@ -36,6 +38,7 @@ impl Data {
         !matches!(
             self,
             Self::Anything
+                | Self::Memory
                 | Self::ObjectStats
                 | Self::Pauses
                 | Self::Zones

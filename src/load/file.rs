@@ -1,14 +1,17 @@
 //! One file, and the models that were read from it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Data;
+use super::series::Snapshot;
 use crate::base::text::file_name;
 use crate::heap::Heap;
-use crate::input::{FileStamp, Warnings};
+use crate::input::{FileStamp, Warning, Warnings};
 use crate::profile::Profile;
-use crate::source::Scripts;
+use crate::source::{Script, Scripts};
 use crate::v8log::Log;
+
+const MOSTLY_UNREACHABLE: &str = "most objects have no path from the root, as in Bun's snapshots, so retained sizes are too small and leaks may be missed";
 
 /// A file is equal to itself alone.
 #[derive(Default)]
@@ -17,11 +20,18 @@ pub struct File {
     pub name: String,
     /// What the file holds, in words.
     pub contents: String,
-    pub warnings: Warnings,
+    pub(super) warnings: Warnings,
     pub stamp: Option<FileStamp>,
     pub log: Option<Arc<Log>>,
     pub profile: Option<Arc<Profile>>,
+    /// `None` for a snapshot that a later one of its series has replaced.
     pub heap: Option<Arc<Heap>>,
+    /// The snapshots that this one has replaced, oldest first.
+    pub(super) earlier: Vec<Snapshot>,
+    /// Its object ids have nothing to do with theirs.
+    pub(super) has_own_ids: bool,
+    /// Its own summary, for when it keeps its graph and is not the newest.
+    pub(super) snapshot: OnceLock<Snapshot>,
 }
 
 impl PartialEq for File {
@@ -33,6 +43,18 @@ impl PartialEq for File {
 impl File {
     pub fn short_name(&self) -> &str {
         file_name(&self.name)
+    }
+
+    /// For a snapshot this walks the graph, unless a table has done so already.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = self.warnings.clone();
+        if let Some(heap) = &self.heap
+            && !heap.graph.is_dart
+            && heap.unreachable_count() > heap.graph.node_count() / 2
+        {
+            warnings.add(MOSTLY_UNREACHABLE, 1);
+        }
+        warnings.iter().cloned().collect()
     }
 
     pub(super) fn add_contents(&mut self, contents: &str) {
@@ -71,6 +93,7 @@ impl File {
             Data::Allocations => self.profile.as_deref().is_some_and(Profile::is_of_memory),
             Data::Dart => heap_has(|heap| heap.graph.is_dart),
             Data::Anything
+            | Data::Memory
             | Data::ObjectStats
             | Data::Pauses
             | Data::Zones
@@ -86,6 +109,6 @@ impl File {
 
     pub fn is_worker(&self) -> bool {
         let mut scripts = self.scripts().into_iter().flat_map(Scripts::iter);
-        scripts.any(|script| script.name().contains("internal/main/worker_thread"))
+        scripts.any(Script::starts_worker)
     }
 }

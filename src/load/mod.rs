@@ -6,6 +6,7 @@ mod file;
 mod gathering;
 mod pairing;
 mod readers;
+mod series;
 #[cfg(test)]
 mod tests;
 mod traces;
@@ -19,6 +20,7 @@ pub use capture::{Capture, Loaded};
 pub use data::Data;
 pub use file::File;
 pub use gathering::files_in;
+pub use series::Series;
 
 use self::gathering::Gathering;
 use self::pairing::Partners;
@@ -35,15 +37,17 @@ pub struct Plan {
     pub source_maps: Vec<PathBuf>,
     /// The files were found, not named, so they are ranked as those of a folder are.
     pub ranks_files: bool,
+    /// Each snapshot keeps its graph, so that it can have rows of its own. They then form no series.
+    pub keeps_snapshots_apart: bool,
 }
 
 impl Plan {
     /// Reads the files. Analyses run when a table first needs them.
     pub fn read(&self, progress: &Arc<Progress>) -> Result<Loaded> {
-        let mut capture = Gathering::read(&self.sources, self.ranks_files, progress)?;
+        let mut capture = Gathering::new(self).read(&self.sources, self.ranks_files, progress)?;
         let mut baseline = None;
         if !self.baseline.is_empty() {
-            baseline = Some(Gathering::read(&self.baseline, false, progress)?);
+            baseline = Some(Gathering::new(self).read(&self.baseline, false, progress)?);
         }
         for path in &self.source_maps {
             let map = SourceMap::read(path).with_context(|| path.display().to_string())?;
@@ -57,6 +61,11 @@ impl Plan {
             .unwrap_or_default();
         for &(index, doubt) in &partners.doubts {
             warn(&mut capture, index, doubt);
+        }
+        if !self.keeps_snapshots_apart {
+            for index in series::strangers(&capture, &partners) {
+                warn(&mut capture, index, series::KEPT_APART);
+            }
         }
         Ok(Loaded {
             capture: Arc::new(capture),

@@ -99,7 +99,7 @@ impl Partners {
         let mut offers = Vec::new();
         for (&(index, file), &(partner, old_file)) in all_pairs(new, old) {
             let likeness = Likeness {
-                is_same_process: is_same_process(file, old_file),
+                is_same_process: file.is_of_same_process_as(old_file),
                 is_same_name: file.short_name() == old_file.short_name(),
                 ..Likeness::default()
             };
@@ -174,14 +174,6 @@ fn candidates(capture: &Capture, is_candidate: fn(&File) -> bool) -> Vec<Candida
 fn all_pairs<'a, T>(new: &'a [T], old: &'a [T]) -> impl Iterator<Item = (&'a T, &'a T)> {
     new.iter()
         .flat_map(move |own| old.iter().map(move |other| (own, other)))
-}
-
-/// Object ids mean nothing between two Dart builds.
-fn is_same_process(file: &File, other: &File) -> bool {
-    match (&file.heap, &other.heap) {
-        (Some(heap), Some(other)) => !heap.graph.is_dart && heap.seems_same_process_as(other),
-        _ => false,
-    }
 }
 
 fn is_same_kind_of_recording(file: &File, other: &File) -> bool {

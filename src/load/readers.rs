@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::File;
 use super::traces::TraceReader;
@@ -23,6 +23,16 @@ const UNRECOGNISED: Unreadable = Unreadable(
     "not a V8 log, profile, trace, heap snapshot, or output with GC or runtime call statistics \
      (Node 16 and later have runtime call statistics compiled out)",
 );
+
+/// Marks an error from a file that starts as a heap snapshot.
+#[derive(Debug)]
+pub struct BrokenSnapshot;
+
+impl std::fmt::Display for BrokenSnapshot {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("cannot read this snapshot")
+    }
+}
 
 /// The readers of statistics, which go on from one file to the next.
 #[derive(Default)]
@@ -47,7 +57,9 @@ impl Readers {
         let counter_records_before = self.counters.records;
 
         match Container::of(reader.fill_buf()?) {
-            Container::HeapSnapshot => read_heap(&mut file, &mut reader, progress)?,
+            Container::HeapSnapshot => {
+                read_heap(&mut file, &mut reader, progress).context(BrokenSnapshot)?
+            }
             Container::Profile => read_profile(&mut file, &mut reader)?,
             Container::Lines => self.read_lines(&mut file, &mut reader, store, progress)?,
             Container::JsonTrace { events_at } => {
@@ -108,7 +120,7 @@ impl Readers {
             }
             Ok(())
         })?;
-        let written_at = file.stamp.as_ref().and_then(|stamp| stamp.modified);
+        let written_at = file.written_at();
         if let Some(contents) = log.finish(written_at, &mut file.warnings) {
             file.add_contents(&contents.describe());
             file.log = Some(Arc::new(contents.log));

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::heap::tests::process_holding;
 use crate::load::Loaded;
-use crate::testing::{columns_of, load_files, log_with_properties};
+use crate::testing::{columns_of, load_files, log_with_properties, plan_of};
 
 fn worker(script: &str, names: &[&str]) -> String {
     log_with_properties(script, "Job", names)
@@ -111,7 +111,7 @@ fn a_snapshot_is_compared_with_that_of_its_own_process_in_any_order() {
 
 #[test]
 fn later_snapshots_of_a_process_share_its_baseline_and_a_stranger_gets_none() {
-    let loaded = load_files(
+    let mut plan = plan_of(
         &[
             ("second", &process_holding("Order", 2)),
             ("third", &process_holding("Order", 4)),
@@ -119,6 +119,8 @@ fn later_snapshots_of_a_process_share_its_baseline_and_a_stranger_gets_none() {
         ],
         &[("first", &process_holding("Order", 1))],
     );
+    plan.keeps_snapshots_apart = true;
+    let loaded = plan.read(&Default::default()).unwrap();
     assert_eq!(warnings(&loaded).len(), 1);
     assert_eq!(
         columns_of("classes", loaded, &["file", "added"]),

@@ -8,7 +8,7 @@ use super::File;
 use super::readers::Readers;
 use crate::base::group_in_order;
 use crate::gc::Liveness;
-use crate::input::trace::{Payload, read_json, read_perfetto};
+use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
 use crate::input::{Check, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader};
 
@@ -17,6 +17,7 @@ pub struct TraceReader<'a> {
     /// Threads flush their events in any order, so object statistics and profiles are put aside until all can be sorted by time.
     censuses: Vec<SpooledCensus>,
     profile_events: Vec<SpooledProfileEvent>,
+    gc_events: Vec<GcEvent>,
     spool: Store,
     /// About the payloads, as opposed to the container.
     warnings: Warnings,
@@ -41,6 +42,7 @@ impl<'a> TraceReader<'a> {
             readers,
             censuses: Vec::new(),
             profile_events: Vec::new(),
+            gc_events: Vec::new(),
             spool: Store::spooled(),
             warnings: Warnings::default(),
         }
@@ -79,6 +81,7 @@ impl<'a> TraceReader<'a> {
                     json,
                 });
             }
+            Payload::Gc(event) => self.gc_events.push(event),
             Payload::ZoneStats(json) => self.readers.gc.read_traced_zones(json, &mut self.warnings),
             Payload::RuntimeCalls { process, table } => {
                 self.readers
@@ -127,6 +130,7 @@ impl<'a> TraceReader<'a> {
                 &mut self.warnings,
             );
         }
+        self.readers.gc.read_traced_pauses(self.gc_events);
         file.warnings.append(self.warnings);
         file.add_contents("trace");
         if let Some(profile) = profile {

@@ -13,6 +13,9 @@ const HOOK: &str = include_str!("../../assets/hook.cjs");
 /// The hook creates this file beside itself when it takes a Ctrl-C.
 pub const EXIT_MARKER: &str = "exiting";
 
+/// Node 16. Earlier ones cannot take a snapshot as the heap runs out.
+const FIRST_WITH_LAST_SNAPSHOT: Version = Version(9, 0);
+
 #[derive(Default)]
 pub struct Flags {
     /// They go right after the program's name.
@@ -53,9 +56,12 @@ impl Flags {
             flags.add_with_path("--heap-prof-dir=", folder);
         }
         if kinds.heap {
+            flags.take_snapshots(runtime.version(), folder);
+        }
+        if let Some(interval) = kinds.every {
             flags
                 .environment
-                .push(("V8SCOPE_HEAP_FOLDER", folder.into()));
+                .push(("V8SCOPE_EVERY_MS", interval.as_millis().to_string().into()));
         }
         if kinds.needs_hook() {
             flags.preload_hook(scratch)?;
@@ -117,6 +123,15 @@ impl Flags {
         self.add("--trace-event-categories=disabled-by-default-v8.gc_stats");
         let trace = folder.join("gc-${pid}-${rotation}.json");
         self.add_with_path("--trace-event-file-pattern=", &trace);
+    }
+
+    fn take_snapshots(&mut self, version: Version, folder: &Path) {
+        self.environment
+            .push(("V8SCOPE_HEAP_FOLDER", folder.into()));
+        if version >= FIRST_WITH_LAST_SNAPSHOT {
+            self.add("--heapsnapshot-near-heap-limit=1");
+            self.add_with_path("--diagnostic-dir=", folder);
+        }
     }
 
     fn preload_hook(&mut self, scratch: &Path) -> Result<()> {

@@ -6,8 +6,10 @@ mod runtime;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -15,8 +17,13 @@ use self::child::Child;
 use self::flags::{EXIT_MARKER, Flags};
 use self::runtime::Runtime;
 
+/// What a timer of Node's can wait for.
+const TIMER_RANGE: RangeInclusive<Duration> =
+    Duration::from_millis(1)..=Duration::from_secs(24 * 24 * 60 * 60);
+
 /// What to record.
 #[derive(Clone, Copy, Default, PartialEq, clap::Args)]
+#[command(group = clap::ArgGroup::new("periodic").multiple(true))]
 pub struct Kinds {
     /// Maps, inline caches, deopts and sources. The default is these and --profile, in one run
     #[arg(long)]
@@ -31,11 +38,23 @@ pub struct Kinds {
     #[arg(long)]
     pub allocations: bool,
     /// Object statistics at each full GC, and at exit
-    #[arg(long)]
+    #[arg(long, group = "periodic")]
     pub gc_stats: bool,
-    /// A heap snapshot at each SIGUSR2, and at exit
-    #[arg(long)]
+    /// A heap snapshot at each SIGUSR2, at exit, and just before the heap runs out
+    #[arg(long, group = "periodic")]
     pub heap: bool,
+    /// With --heap or --gc-stats: also take one this often
+    #[arg(long, value_name = "SECONDS", requires = "periodic", value_parser = seconds)]
+    pub every: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let duration = Duration::try_from_secs_f64(text.parse()?)?;
+    ensure!(
+        TIMER_RANGE.contains(&duration),
+        "it must be from 0.001 seconds to 24 days"
+    );
+    Ok(duration)
 }
 
 impl Kinds {

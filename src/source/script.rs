@@ -88,6 +88,11 @@ impl Script {
         self.0.origin
     }
 
+    /// Whether it is the script with which Node starts a worker thread.
+    pub fn starts_worker(&self) -> bool {
+        self.name().contains("internal/main/worker_thread")
+    }
+
     pub fn local_path(&self) -> Option<PathBuf> {
         disk::local_path(self.name())
     }
@@ -126,7 +131,7 @@ impl Script {
         Ok(SourceText::from_disk(text))
     }
 
-    fn read_from_disk(&self) -> Result<String> {
+    pub fn read_from_disk(&self) -> Result<String> {
         disk::read_text(&self.local_path().context("it is no local file")?)
     }
 

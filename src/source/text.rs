@@ -68,6 +68,39 @@ impl SourceText {
         Some(self.text[bytes].trim_end_matches(LINE_ENDS))
     }
 
+    pub(super) fn whole(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that holds the byte.
+    pub(super) fn line_at(&self, offset: usize) -> u32 {
+        self.line_starts
+            .partition_point(|&start| start as usize <= offset) as u32
+    }
+
+    /// The line and the column of the byte. Columns count UTF-16 units from 1.
+    pub(super) fn position_at(&self, offset: usize) -> (u32, u32) {
+        let line = self.line_at(offset);
+        let line_start = self.line_starts[line as usize - 1] as usize;
+        (line, utf16_len(&self.text[line_start..offset]) as u32 + 1)
+    }
+
+    pub(super) fn offset_of(&self, line: u32, column: u32) -> Option<usize> {
+        let bytes = self.bytes_of_line((line as usize).checked_sub(1)?)?;
+        let mut units_left = column as usize - 1;
+        let text = &self.text[bytes.clone()];
+        if text.get(..units_left).is_some_and(str::is_ascii) {
+            return Some(bytes.start + units_left);
+        }
+        for (at, character) in text.char_indices() {
+            if units_left == 0 {
+                return Some(bytes.start + at);
+            }
+            units_left = units_left.checked_sub(character.len_utf16())?;
+        }
+        None
+    }
+
     /// With its ending.
     fn bytes_of_line(&self, index: usize) -> Option<Range<usize>> {
         let start = *self.line_starts.get(index)? as usize;

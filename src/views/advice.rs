@@ -56,6 +56,10 @@ impl Advice {
                 "heap snapshot",
                 "v8scope record --heap -- node app.js".to_owned(),
             ),
+            Data::Memory => (
+                "heap snapshots or GC statistics",
+                "v8scope record --heap --every 60 -- node app.js".to_owned(),
+            ),
             Data::Allocations => (
                 "heap profile or allocation timeline",
                 "v8scope record --allocations -- node app.js".to_owned(),

@@ -46,6 +46,8 @@ impl Analysis {
         {
             heap.analyse(progress)?;
         }
+        progress.stage("Looking for leaks")?;
+        analysis.findings.leaks();
         Ok(analysis)
     }
 }

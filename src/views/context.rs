@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Analysis, Subject};
 use crate::base::{Cancellation, TimeRange};
-use crate::gc::{CollectionId, GcStats};
+use crate::gc::{CollectionId, GcStats, Run};
 use crate::heap::Heap;
 use crate::load::{Capture, Data, File, Loaded};
 use crate::profile::Profile;
@@ -25,6 +25,8 @@ pub struct Settings {
     /// The index of one of its collections. The peak, unless this is set.
     pub collection: Option<usize>,
     pub marked_collection: Option<usize>,
+    /// The index of the run whose pauses the explorer shows.
+    pub run: usize,
     /// Whether the explorer counts the IC records of code that has no feedback vector yet.
     pub shows_cold_code: bool,
 }
@@ -40,6 +42,7 @@ impl Default for Settings {
             isolate: 0,
             collection: None,
             marked_collection: None,
+            run: 0,
             shows_cold_code: false,
         }
     }
@@ -162,6 +165,16 @@ impl Context {
 
     pub fn gc(&self) -> &Arc<GcStats> {
         &self.capture.gc
+    }
+
+    /// The one whose pauses are shown, where there are several. A report pools them all.
+    pub fn run(&self) -> Option<&Run> {
+        let runs = &self.gc().runs;
+        if self.is_screen && runs.len() > 1 {
+            runs.get(self.settings.run)
+        } else {
+            None
+        }
     }
 
     /// The chosen collection of the chosen isolate.

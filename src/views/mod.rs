@@ -28,6 +28,7 @@ mod types;
 pub use analysis::Analysis;
 pub use chart::{Chart, Collections, Division, Marker, Timeline};
 pub use context::{Context, Settings};
+pub use heap::LEAKS;
 pub use link::Link;
 pub use overview::{FINDINGS, OVERVIEW};
 pub use reload::Succession;

@@ -10,7 +10,7 @@ fn without_a_terminal_the_overview_is_printed() {
         &outcome.stdout,
         "charge turns each Payment into a dictionary",
     );
-    assert_contains(&outcome.stdout, "global.sessionCache");
+    assert_contains(&outcome.stdout, "Session objects in sessionCache");
 }
 
 #[test]

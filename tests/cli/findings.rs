@@ -47,3 +47,31 @@ fn a_profile_from_a_separate_run_gives_findings_their_share_of_ticks() {
     assert_eq!(tick_shares("findings maps profile"), json!([[0.25]]));
     assert_eq!(tick_shares("findings maps"), json!([[null]]));
 }
+
+#[test]
+fn the_gate_on_leaks_trips_on_growth_and_never_passes_on_one_snapshot() {
+    let collections = |sizes: [u32; 4]| {
+        let line = |mib| {
+            format!("[1:0xa]  9 ms: Mark-Compact 90.0 (99.0) -> {mib}.0 (99.0) MB, 1.0 / 0.0 ms\n")
+        };
+        sizes.map(line).concat().into_bytes()
+    };
+    let folder = folder_with(&[
+        ("rising", &collections([10, 20, 30, 40])),
+        ("flat", &collections([10, 20, 20, 20])),
+        (
+            "before",
+            include_bytes!("../tables/inputs/before.heapsnapshot"),
+        ),
+        (
+            "after",
+            include_bytes!("../tables/inputs/after.heapsnapshot"),
+        ),
+    ]);
+    let status = |arguments: &str| run(&folder, &format!("report leaks {arguments}")).status;
+    assert_eq!(status("rising --fail-on any"), 1);
+    assert_eq!(status("flat --fail-on any"), 0);
+    assert_eq!(status("before after --fail-on any"), 0);
+    assert_eq!(status("after --fail-on any"), 2);
+    assert_eq!(status("after --baseline before --fail-on new"), 2);
+}

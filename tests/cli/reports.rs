@@ -59,7 +59,7 @@ fn the_leak_has_a_holder_a_path_and_retainers() {
     let growth = "growth after --baseline before";
     let holders = report(&folder, &format!("{growth} --limit 1"), &["id", "path"]);
     let holder_id = &holders[0][0];
-    assert_eq!(holders[0][1], "global.sessionCache");
+    assert_eq!(holders[0][1], "sessionCache");
     assert_eq!(run(&folder, &format!("report {growth}")).stderr, "");
 
     let edges = |arguments: String| report(&folder, &arguments, &["edge", "class"]);

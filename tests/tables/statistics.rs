@@ -94,12 +94,12 @@ fn counters_are_the_printed_rows_largest_first() {
 }
 
 #[test]
-fn gc_pauses_have_sizes_only_where_they_are_exact() {
+fn gc_pauses_have_the_sizes_that_their_lines_give() {
     let expected = "
         kind,time_ms,pause_us,before_bytes,after_bytes,reason,isolate
         mark-compact,40,7250,5000,800,testing,0xa
         scavenge,30,900,4000,1500,,0xa
-        scavenge,10,500,,,allocation failure,0xa
+        scavenge,10,500,2097152,1048576,allocation failure,0xa
         scavenge,20,200,3000,1000,,0xa
     ";
     assert_table("gc-pauses pauses.txt", expected);

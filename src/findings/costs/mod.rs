@@ -192,6 +192,7 @@ fn describe(
         score: 0.0,
         improves: String::new(),
         is_start_up: false,
+        leak: None,
     }
 }
 

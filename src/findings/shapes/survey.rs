@@ -236,6 +236,7 @@ impl Survey {
             maps: maps.iter().map(|&map| Owned::new(&self.log, map)).collect(),
             score: 0.0,
             is_start_up: false,
+            leak: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::Program;
 use super::snapshots::{TIMELINE, object, page};
 use crate::testing::{load, report, report_against};
 
@@ -217,5 +218,69 @@ fn a_timeline_s_live_bytes_go_to_the_allocating_function() {
     assert_eq!(
         report("allocations", TIMELINE, &["function", "line", "live_bytes"]),
         json!([["make", 4, 15]])
+    );
+}
+
+#[test]
+fn growth_ranks_by_what_a_holder_gained_less_what_it_let_go() {
+    let holders = ["3 object 1 Cache", "5 object 1 Leak"];
+    let held = ["2 property cache 3", "2 property leak 5"];
+    let old = page(
+        &[&holders[..], &["7 object 90 Old"]].concat(),
+        &[&held[..], &["3 property entry 7"]].concat(),
+    );
+    let new = page(
+        &[&holders[..], &["9 object 100 New", "11 object 50 New"]].concat(),
+        &[&held[..], &["3 property entry 9", "5 property entry 11"]].concat(),
+    );
+    assert_eq!(
+        report_against("growth", new, old, &["class", "added_bytes", "net_bytes"]),
+        json!([["Leak", 50, 50], ["Cache", 100, 10]])
+    );
+}
+
+#[test]
+fn a_path_starts_at_the_program_s_variable_though_a_handle_is_nearer() {
+    let mut program = Program::new("const shop = {};");
+    program
+        .variable("shop", 101, "Shop")
+        .property(101, "orders", 103, "Array");
+    program
+        .node(105, "synthetic", 0, "(Handle scope)")
+        .element(1, 105)
+        .element(105, 103);
+    let loaded = load(program.json());
+    let heap = loaded.capture.files[0].heap.as_ref().unwrap();
+    assert_eq!(
+        heap.path_text(heap.graph.node_with_id(103).unwrap()),
+        "shop.orders"
+    );
+}
+
+#[test]
+fn detached_nodes_are_grouped_by_their_root_and_its_holder() {
+    let nodes = [
+        "3 object 1 Array",
+        "5 native! 8 <li_id=1>",
+        "7 native! 8 <b>",
+        "9 native! 8 <li_id=2>",
+        "11 native! 8 <p>",
+    ];
+    let edges = [
+        "2 property rows 3",
+        "3 element 0 5",
+        "5 element 1 7",
+        "3 element 1 9",
+        "2 property banner 11",
+    ];
+    let loaded = load(page(&nodes, &edges));
+    let heap = loaded.capture.files[0].heap.as_ref().unwrap();
+    let groups = heap
+        .detached_trees()
+        .into_iter()
+        .map(|trees| (heap.tag_of(trees.roots[0]), trees.roots.len(), trees.nodes));
+    assert_eq!(
+        groups.collect::<Vec<_>>(),
+        [("<li>".to_owned(), 2, 3), ("<p>".to_owned(), 1, 1)]
     );
 }

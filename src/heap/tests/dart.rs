@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::snapshots::dart;
-use crate::testing::{report, report_against};
+use super::snapshots::{dart, snapshot};
+use crate::testing::{report, report_against, report_with_id};
 
 #[test]
 fn a_dart_program_s_bytes_add_up_at_every_level() {
@@ -47,4 +47,39 @@ fn dart_builds_are_compared_by_name_and_show_what_was_dropped() {
         report("id-spaces", &new, &["space", "self_bytes"]),
         json!([["isolate text", 500], ["snapshot", 100], ["artificial", 7]])
     );
+}
+
+#[test]
+fn the_overview_says_which_libraries_and_classes_grew() {
+    let [new, old] = [800, 500].map(|size| dart(&format!("43 (RO)_Instructions {size} total")));
+    let rows = report_against("overview", new, old, &["item", "figure"]);
+    let expected = json!([
+        ["Libraries that grew: the build changed by +300 B", ""],
+        ["package:shop/cart.dart", "+300 B"],
+        ["Classes that grew", ""],
+        ["_Cart in package:shop/cart.dart", "+300 B"]
+    ]);
+    assert_eq!(json!(rows.as_array().unwrap()[..4]), expected);
+}
+
+#[test]
+fn why_something_is_in_the_build_starts_at_the_program_s_function_and_not_at_the_pool() {
+    let nodes = [
+        "6 ArtificialRoot 0 root",
+        "9 Library 1 package:shop/main.dart",
+        "17 Function 1 main",
+        "25 Code 1 main",
+        "33 ObjectPool 1 pool",
+        "41 String 9 greeting",
+    ];
+    let edges = [
+        "6 element 0 33",
+        "33 element 0 41",
+        "33 element 1 25",
+        "25 property owner__ 17",
+        "17 property owner__ 9",
+        "25 element 0 41",
+    ];
+    let rows = report_with_id("path", snapshot(&nodes, &edges, &[]), 41, &["name"]);
+    assert_eq!(rows, json!([["main"], ["greeting"]]));
 }

@@ -2,7 +2,9 @@
 
 mod analyses;
 mod dart;
+mod program;
 mod reading;
 mod snapshots;
 
+pub use program::Program;
 pub use snapshots::{process_holding, samples};

@@ -5,6 +5,7 @@
 
 use serde_json::{Value, json};
 
+use super::Program;
 use crate::testing::report;
 
 const NODE_TYPES: [&str; 10] = [
@@ -22,7 +23,7 @@ const NODE_TYPES: [&str; 10] = [
 const EDGE_TYPES: [&str; 7] = [
     "context", "element", "property", "internal", "hidden", "shortcut", "weak",
 ];
-const NODE_FIELDS: [&str; 6] = [
+pub(super) const NODE_FIELDS: [&str; 6] = [
     "type",
     "name",
     "id",
@@ -37,12 +38,12 @@ pub const TIMELINE: &str = r#"{"snapshot":{"meta":{"node_fields":["type","name",
         "node_count":3,"edge_count":0,"trace_function_count":1},"nodes":[0,0,1,0,0,0, 0,0,2,10,0,2, 0,0,3,5,0,3],
         "trace_function_infos":[0,0,0,0, 1,2,4,9],"trace_tree":[1,0,0,0,[2,1,1,10,[3,1,1,5,[]]]],"strings":["","make","/a.js"]}"#;
 
-struct NodeLine {
-    id: u64,
-    node_type: String,
-    detachedness: u64,
-    size: u64,
-    name: String,
+pub(super) struct NodeLine {
+    pub id: u64,
+    pub node_type: String,
+    pub detachedness: u64,
+    pub size: u64,
+    pub name: String,
 }
 
 impl NodeLine {
@@ -62,11 +63,11 @@ impl NodeLine {
     }
 }
 
-struct EdgeLine {
-    from: u64,
-    edge_type: String,
-    name: String,
-    to: u64,
+pub(super) struct EdgeLine {
+    pub from: u64,
+    pub edge_type: String,
+    pub name: String,
+    pub to: u64,
 }
 
 impl EdgeLine {
@@ -114,15 +115,19 @@ fn intern(list: &mut Vec<String>, text: &str) -> u64 {
     list.len() as u64 - 1
 }
 
-/// The first node is the root. The file also has a member that the reader does not know, and must skip.
-fn snapshot(nodes: &[&str], edges: &[&str]) -> String {
+pub(super) fn snapshot(nodes: &[&str], edges: &[&str], locations: &[u64]) -> String {
     let nodes: Vec<_> = nodes.iter().copied().map(NodeLine::parse).collect();
     let edges: Vec<_> = edges.iter().copied().map(EdgeLine::parse).collect();
+    snapshot_of(&nodes, &edges, locations)
+}
+
+/// The first node is the root. The file also has a member that the reader does not know, and must skip.
+pub(super) fn snapshot_of(nodes: &[NodeLine], edges: &[EdgeLine], locations: &[u64]) -> String {
     let mut types = NODE_TYPES.map(String::from).to_vec();
     let mut strings = Vec::new();
     let mut node_values = Vec::new();
     let mut edge_values = Vec::new();
-    for node in &nodes {
+    for node in nodes {
         let own_edges: Vec<_> = edges.iter().filter(|edge| edge.from == node.id).collect();
         node_values.extend([
             intern(&mut types, &node.node_type),
@@ -133,7 +138,7 @@ fn snapshot(nodes: &[&str], edges: &[&str]) -> String {
             node.detachedness,
         ]);
         for edge in own_edges {
-            edge_values.extend(edge.record(&nodes, &mut strings));
+            edge_values.extend(edge.record(nodes, &mut strings));
         }
     }
     let meta = json!({
@@ -141,12 +146,14 @@ fn snapshot(nodes: &[&str], edges: &[&str]) -> String {
         "node_types": [types],
         "edge_fields": ["type", "name_or_index", "to_node"],
         "edge_types": [EDGE_TYPES],
+        "location_fields": ["object_index", "script_id", "line", "column"],
     });
     let header = json!({"meta": meta, "node_count": nodes.len(), "edge_count": edges.len()});
     format!(
-        r#"{{"snapshot":{header},"nodes":{},"edges":{},"novel":[{{"a":"]"}}],"strings":{}}}"#,
+        r#"{{"snapshot":{header},"nodes":{},"edges":{},"locations":{},"novel":[{{"a":"]"}}],"strings":{}}}"#,
         json!(node_values),
         json!(edge_values),
+        json!(locations),
         json!(strings)
     )
 }
@@ -156,6 +163,7 @@ pub fn page(nodes: &[&str], edges: &[&str]) -> String {
     snapshot(
         &[&["1 synthetic 0 ", "2 object 1 global"], nodes].concat(),
         &[&["1 shortcut global 2"], edges].concat(),
+        &[],
     )
 }
 
@@ -194,7 +202,7 @@ pub fn dart(instructions: &str) -> String {
         "25 property data__ 46",
         "25 property :replacement__data__ 49",
     ];
-    snapshot(&nodes, &edges)
+    snapshot(&nodes, &edges, &[])
 }
 
 /// Small files for the mutation tests.
@@ -221,6 +229,7 @@ pub fn samples() -> Vec<String> {
         page(&nodes, &edges),
         dart("43 (RO)_Instructions 500 total"),
         TIMELINE.to_owned(),
+        Program::sample(),
     ]
 }
 

@@ -10,8 +10,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    CUT_TRACE, DAMAGED_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, RUNTIME_CALLS_ARGUMENT,
-    ZONE_STATS_EVENT,
+    BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, DAMAGED_EVENT, GcEvent, MAJOR_GC_EVENT,
+    MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, Phase, REASON_ARGUMENT,
+    RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
 };
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
@@ -22,7 +23,13 @@ struct JsonTraceEvent<'a> {
     #[serde(default)]
     ts: f64,
     #[serde(default)]
+    dur: f64,
+    #[serde(default, borrow)]
+    ph: Cow<'a, str>,
+    #[serde(default)]
     pid: i64,
+    #[serde(default)]
+    tid: i64,
     #[serde(default, borrow)]
     id: Option<&'a RawValue>,
     #[serde(default, borrow)]
@@ -40,6 +47,8 @@ pub fn read_json(
         ZONE_STATS_EVENT,
         RUNTIME_CALLS_ARGUMENT,
         PROFILE_EVENTS[0],
+        MINOR_GC_EVENT,
+        MAJOR_GC_EVENT,
     ]
     .map(Finder::new);
     let mut event = Vec::new();
@@ -87,14 +96,40 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
         };
         arguments.insert(name.as_ref(), text);
     }
-    super::visit_payloads(
-        &event.name,
-        event.ts,
-        event.pid,
-        |name| arguments.get(name).map(Cow::as_ref),
-        visit,
-    );
+    let argument = |name: &str| arguments.get(name).map(Cow::as_ref);
+    if let Some(gc) = gc_event(&event, argument) {
+        visit(Payload::Gc(gc));
+    }
+    super::visit_payloads(&event.name, event.ts, event.pid, argument, visit);
     Ok(())
+}
+
+fn gc_event<'a>(
+    event: &JsonTraceEvent,
+    argument: impl Fn(&str) -> Option<&'a str>,
+) -> Option<GcEvent> {
+    if event.name != MINOR_GC_EVENT && event.name != MAJOR_GC_EVENT {
+        return None;
+    }
+    let phase = match &*event.ph {
+        "B" => Phase::Begin,
+        "E" => Phase::End,
+        "X" => Phase::Whole {
+            duration_us: event.dur,
+        },
+        _ => return None,
+    };
+    let bytes = |name| argument(name)?.parse().ok();
+    Some(GcEvent {
+        process: Some(event.pid),
+        thread: event.tid,
+        is_major: event.name == MAJOR_GC_EVENT,
+        phase,
+        timestamp_us: event.ts,
+        bytes_before: bytes(BYTES_BEFORE_ARGUMENT),
+        bytes_after: bytes(BYTES_AFTER_ARGUMENT),
+        reason: argument(REASON_ARGUMENT).map(str::to_owned),
+    })
 }
 
 enum NextEvent {

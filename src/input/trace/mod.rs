@@ -6,7 +6,7 @@ mod perfetto;
 pub use json::read_json;
 pub use perfetto::{looks_like_perfetto, read_perfetto};
 
-/// What V8 attached to a trace event. Each text is a JSON object.
+/// What V8 attached to a trace event. Each borrowed text is a JSON object.
 pub enum Payload<'a> {
     ObjectStats {
         timestamp: f64,
@@ -25,7 +25,33 @@ pub enum Payload<'a> {
         timestamp: f64,
         data: &'a str,
     },
+    Gc(GcEvent),
 }
+
+/// A `MinorGC` or `MajorGC` event.
+pub struct GcEvent {
+    pub process: Option<i64>,
+    pub thread: i64,
+    pub is_major: bool,
+    pub phase: Phase,
+    pub timestamp_us: f64,
+    pub bytes_before: Option<u64>,
+    pub bytes_after: Option<u64>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Begin,
+    End,
+    Whole { duration_us: f64 },
+}
+
+const MINOR_GC_EVENT: &str = "MinorGC";
+const MAJOR_GC_EVENT: &str = "MajorGC";
+const BYTES_BEFORE_ARGUMENT: &str = "usedHeapSizeBefore";
+const BYTES_AFTER_ARGUMENT: &str = "usedHeapSizeAfter";
+const REASON_ARGUMENT: &str = "type";
 
 const OBJECT_STATS_EVENT: &str = "V8.GC_Objects_Stats";
 const ZONE_STATS_EVENT: &str = "V8.Zone_Stats";

@@ -131,7 +131,7 @@ fn a_profile_that_is_cut_anywhere_warns_or_is_refused() {
     for end in 1..whole.len() {
         if let Ok(loaded) = try_load(&whole[..end]) {
             assert!(
-                loaded.capture.files[0].warnings.iter().count() > 0,
+                !loaded.capture.files[0].warnings().is_empty(),
                 "{}",
                 &whole[..end]
             );

@@ -132,3 +132,18 @@ fn with_nothing_in_scope_the_table_its_detail_and_its_export_show_everything() {
         ["edge_type,count\nInitialMap,1\nTransition,1\n"]
     );
 }
+
+#[test]
+fn each_process_has_its_own_pauses() {
+    let line = |pid, millis| {
+        format!("[{pid}:0xa]  9 ms: Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, {millis}.0 / 0.0 ms\n")
+    };
+    let session = Session::of_text(
+        &[line(7, 1), line(8, 5), line(7, 2)].concat(),
+        "gc-pause-kinds",
+    );
+    assert_eq!(session.rows(&["count", "max_us"]), ["1 5.00 ms"]);
+    let session = session.keys("i");
+    assert_eq!(session.rows(&["count", "max_us"]), ["2 2.00 ms"]);
+    assert_has(session.screen(), "pid 7 (2 of 2)");
+}

@@ -52,8 +52,22 @@ fn a_marked_collection_adds_differences() {
 #[test]
 fn retainers_can_be_walked_and_cycles_are_marked() {
     let session = Session::demo("growth").keys("⇥");
-    assert_has(session.screen(), "> ▸ sessionCache in global");
+    assert_has(session.screen(), "> ▸ sessionCache in system / Context");
     assert_has(session.keys("lj*").keys(&"j".repeat(3)).screen(), "(cycle)");
+}
+
+#[test]
+fn a_leak_leads_to_its_line_its_holder_s_retainers_and_its_objects() {
+    let holder = || Session::demo("leaks").keys("⏎");
+    assert_has(
+        holder().keys("⏎").selected(),
+        "sessionCache.set(session.token, session)",
+    );
+    assert_has(
+        holder().keys("jj⏎").screen(),
+        "sessionCache in system / Context",
+    );
+    assert_has(holder().keys("jjjj").selected(), "Session {token");
 }
 
 #[test]

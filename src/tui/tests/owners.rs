@@ -95,7 +95,7 @@ fn a_reload_keeps_to_the_object_by_its_id() {
 fn a_reload_leaves_the_page_of_an_object_that_is_gone_or_of_another_process() {
     for snapshot in [process_holding("Order", 1), process_holding("Letter", 3)] {
         let session = retainers_after_reload(&snapshot);
-        assert_eq!(session.app.page.view.name, "classes");
+        assert_eq!(session.app.page.view.name, "leaks");
         assert_has(
             session.screen(),
             "what this page was about is no longer there",

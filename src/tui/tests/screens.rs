@@ -20,6 +20,7 @@ fn every_screen_of_the_demo() {
         ("instance-types", "jl"),
         ("runtime-calls", "l"),
         ("classes", "/Session⏎⎋lj"),
+        ("leaks", ""),
     ];
     for (view, keys) in screens {
         insta::assert_snapshot!(

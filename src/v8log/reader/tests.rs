@@ -19,7 +19,7 @@ fn log_of(version: &str, records: &str) -> Arc<Log> {
 
 fn warnings_of(text: &str) -> Vec<(&'static str, Vec<u64>)> {
     load(text).capture.files[0]
-        .warnings
+        .warnings()
         .iter()
         .map(|warning| (warning.cause, warning.first_lines.clone()))
         .collect()

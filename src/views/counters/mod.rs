@@ -6,7 +6,7 @@ mod pauses;
 mod runtime_calls;
 mod zones;
 
-pub use self::pauses::GC_PAUSES;
+pub use self::pauses::{GC_PAUSES, pause_kinds, run_caption};
 pub use self::runtime_calls::RUNTIME_CALLS;
 use super::Screen;
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::base::units::{self, count};
-use crate::gc::{HeapSizes, Pause, PausesOfKind};
+use crate::gc::PausesOfKind;
 use crate::load::Data;
 use crate::table::{Column, Notation};
 use crate::views::{Chart, Context, Sheet, Subject, Table, Timeline, View};
@@ -12,7 +12,7 @@ pub static GC_PAUSES: View = View::new(
     "gc-pauses",
     Data::Pauses,
     each_pause,
-    "Each collection's pause, from --trace-gc or --trace-gc-nvp",
+    "Each collection's pause, from --trace-gc, --trace-gc-nvp or a trace",
 )
 .charted(chart);
 
@@ -24,31 +24,57 @@ pub static GC_PAUSE_KINDS: View = View::new(
 )
 .charted(chart);
 
+/// The indices of the pauses that are shown, whatever range is selected.
+fn of_run(context: &Context) -> Vec<usize> {
+    match context.run() {
+        Some(run) => run.pauses.clone(),
+        None => (0..context.gc().pauses.len()).collect(),
+    }
+}
+
+fn in_range(context: &Context) -> Vec<usize> {
+    let mut indices = of_run(context);
+    indices.retain(|&index| context.in_range(context.gc().pauses[index].time_us()));
+    indices
+}
+
+pub fn pause_kinds(context: &Context) -> Vec<PausesOfKind> {
+    PausesOfKind::among(
+        in_range(context)
+            .into_iter()
+            .map(|index| &context.gc().pauses[index]),
+    )
+}
+
+/// `pid 401 (2 of 3)`
+pub fn run_caption(context: &Context) -> Option<String> {
+    Some(format!(
+        "{} ({} of {})",
+        context.run()?.name,
+        context.settings.run + 1,
+        context.gc().runs.len()
+    ))
+}
+
+fn captioned(context: &Context, sheet: Sheet) -> Sheet {
+    match run_caption(context) {
+        Some(caption) => sheet.noting(caption),
+        None => sheet,
+    }
+}
+
 fn chart(context: &Context) -> Chart {
-    let pauses = context
-        .gc()
-        .pauses
-        .iter()
-        .map(|pause| (pause.kind.name(), (pause.time_us(), pause.pause_us)));
-    Chart::Timeline(Timeline::weighing("GC pauses", Notation::Micros, pauses))
+    let indices = of_run(context);
+    let pauses = indices.iter().map(|&index| &context.gc().pauses[index]);
+    let events = pauses.map(|pause| (pause.kind.name(), (pause.time_us(), pause.pause_us)));
+    Chart::Timeline(Timeline::weighing("GC pauses", Notation::Micros, events))
 }
 
 fn each_pause(context: &Context) -> Result<Sheet> {
     let gc = context.gc();
-    let in_range =
-        (0..gc.pauses.len()).filter(|&index| context.in_range(gc.pauses[index].time_us()));
-    let kinds: Vec<_> = gc
-        .pauses_by_kind(|time| context.in_range(time))
-        .iter()
-        .map(describe)
-        .collect();
+    let kinds: Vec<_> = pause_kinds(context).iter().map(describe).collect();
     let summary = Subject::note("Pauses by kind", kinds.join("\n"));
-    let sizes = if context.is_screen {
-        any_sizes
-    } else {
-        exact_sizes
-    };
-    let table = Table::new(gc.clone(), in_range)
+    let table = Table::new(gc.clone(), in_range(context))
         .column(Column::text("kind").identity(), |gc, &index| {
             gc.pauses[index].kind.name().into()
         })
@@ -59,29 +85,31 @@ fn each_pause(context: &Context) -> Result<Sheet> {
             Column::micros("pause_us").measure().sorted(),
             |gc, &index| gc.pauses[index].pause_us.into(),
         )
-        .column(Column::bytes("before_bytes"), move |gc, &index| {
-            sizes(&gc.pauses[index]).map(|sizes| sizes.before).into()
+        .column(Column::bytes("before_bytes"), |gc, &index| {
+            gc.pauses[index].sizes.map(|sizes| sizes.before).into()
         })
-        .column(Column::bytes("after_bytes"), move |gc, &index| {
-            sizes(&gc.pauses[index]).map(|sizes| sizes.after).into()
+        .column(Column::bytes("after_bytes"), |gc, &index| {
+            gc.pauses[index].sizes.map(|sizes| sizes.after).into()
         })
         .column(Column::text("reason"), |gc, &index| {
             gc.pauses[index].reason.as_ref().into()
         })
         .column(Column::text("isolate").minor(), |gc, &index| {
-            (&gc.pauses[index].isolate).into()
+            gc.pauses[index].thread.isolate.as_ref().into()
         })
+        .column(
+            Column::micros("external_us")
+                .titled("In callbacks")
+                .minor()
+                .added_later(),
+            |gc, &index| gc.pauses[index].external_us.into(),
+        )
+        .column(
+            Column::plain("pid").reports_only().added_later(),
+            |gc, &index| gc.pauses[index].thread.pid.into(),
+        )
         .about(move |_, _| Some(summary.clone()));
-    Ok(Sheet::of(table))
-}
-
-/// The sizes of `--trace-gc` are rounded to a tenth of a MiB, so reports leave them out.
-fn exact_sizes(pause: &Pause) -> Option<HeapSizes> {
-    pause.exact_bytes
-}
-
-fn any_sizes(pause: &Pause) -> Option<HeapSizes> {
-    pause.exact_bytes.or(pause.rounded_bytes)
+    Ok(captioned(context, Sheet::of(table)))
 }
 
 fn describe(pauses: &PausesOfKind) -> String {
@@ -99,21 +127,18 @@ fn describe(pauses: &PausesOfKind) -> String {
 
 fn by_kind(context: &Context) -> Result<Sheet> {
     let time = |key| Column::micros(key).measure();
-    let table = Table::new(
-        (),
-        context.gc().pauses_by_kind(|time| context.in_range(time)),
-    )
-    .column(Column::text("kind").identity(), |(), pauses| {
-        pauses.kind.name().into()
-    })
-    .column(Column::count("count").measure(), |(), pauses| {
-        pauses.count().into()
-    })
-    .column(time("total_us").sorted(), |(), pauses| {
-        pauses.total_us().into()
-    })
-    .column(time("p50_us"), |(), pauses| pauses.percentile_us(50).into())
-    .column(time("p99_us"), |(), pauses| pauses.percentile_us(99).into())
-    .column(time("max_us"), |(), pauses| pauses.longest_us().into());
-    Ok(Sheet::of(table))
+    let table = Table::new((), pause_kinds(context))
+        .column(Column::text("kind").identity(), |(), pauses| {
+            pauses.kind.name().into()
+        })
+        .column(Column::count("count").measure(), |(), pauses| {
+            pauses.count().into()
+        })
+        .column(time("total_us").sorted(), |(), pauses| {
+            pauses.total_us().into()
+        })
+        .column(time("p50_us"), |(), pauses| pauses.percentile_us(50).into())
+        .column(time("p99_us"), |(), pauses| pauses.percentile_us(99).into())
+        .column(time("max_us"), |(), pauses| pauses.longest_us().into());
+    Ok(captioned(context, Sheet::of(table)))
 }

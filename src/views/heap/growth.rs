@@ -28,6 +28,7 @@ struct HolderRow {
     node: NodeId,
     added: Arc<NodeSet>,
     added_bytes: u64,
+    net_bytes: i128,
 }
 
 fn build(context: &Context) -> Result<Sheet> {
@@ -57,12 +58,19 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::count("added").titled("New objects"), |_, row| {
             row.added.nodes.len().into()
         })
+        .column(Column::bytes("added_bytes").titled("New size"), |_, row| {
+            row.added_bytes.into()
+        })
         .column(
-            Column::bytes("added_bytes").titled("New size").sorted(),
-            |_, row| row.added_bytes.into(),
+            Column::bytes("net_bytes")
+                .titled("Net")
+                .signed()
+                .sorted()
+                .added_later(),
+            |_, row| row.net_bytes.into(),
         )
         .column(
-            Column::bytes("retained_bytes").screen_only(),
+            Column::bytes("retained_bytes").screen_only().minor(),
             |heap, row| heap.retention().retained(row.node).into(),
         )
         .column(Column::text("path").reports_only(), |heap, row| {
@@ -83,6 +91,7 @@ fn row(heap: &Heap, holder: Holder) -> HolderRow {
         bytes(holder.added_bytes),
         list_some(classes, CLASSES_NAMED)
     );
+    let net_bytes = holder.net_bytes();
     let added = NodeSet {
         title: heap.label(holder.node).into_owned(),
         remarks: vec![remark],
@@ -94,5 +103,6 @@ fn row(heap: &Heap, holder: Holder) -> HolderRow {
         node: holder.node,
         added: Arc::new(added),
         added_bytes: holder.added_bytes,
+        net_bytes,
     }
 }

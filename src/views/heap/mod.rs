@@ -1,12 +1,15 @@
-//! The Heap screen: the objects of a snapshot, or the parts of a Dart program.
+//! The Heap screen: what grows, the objects of a snapshot, or the parts of a Dart program.
 
 mod allocations;
 mod classes;
 mod dart;
+mod detached;
 mod detail;
 mod dominators;
 mod duplicate_strings;
 mod growth;
+mod holder;
+mod leaks;
 mod object_tree;
 mod objects;
 mod retainers;
@@ -17,8 +20,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use self::dart::LIBRARIES;
-pub use self::dominators::DOMINATORS;
-pub use self::growth::GROWTH;
+pub use self::leaks::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
 use super::detail::Detail;
 use super::link::Lead;
 use super::subject::NodeSet;
@@ -31,15 +33,17 @@ pub static SCREEN: Screen = Screen::new(
     "Heap",
     &[
         &LIBRARIES,
-        &GROWTH,
+        &LEAKS,
+        &holder::HOLDER,
+        &growth::GROWTH,
         &classes::CLASSES,
         &classes::CLASS_TOTALS,
-        &DOMINATORS,
+        &dominators::DOMINATORS,
         &objects::CONTAINMENT,
         &objects::OBJECTS,
         &duplicate_strings::DUPLICATE_STRINGS,
         &allocations::ALLOCATIONS,
-        &objects::DETACHED,
+        &detached::DETACHED,
         &totals::STATISTICS,
         &totals::NODE_TYPES,
         &totals::ID_SPACES,
@@ -52,6 +56,7 @@ pub static SCREEN: Screen = Screen::new(
 
 fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     match subject {
+        Subject::Finding(ranked) => leaks::describe(detail, ranked),
         Subject::Class(class) => detail::describe_class(detail, &class.owner, class.id),
         Subject::Node(node) => detail::describe_node(detail, context, &node.owner, node.id),
         Subject::Nodes(set) => detail::describe_set(detail, &set.owner, &set.id),
@@ -64,11 +69,15 @@ fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<
     match subject {
         Subject::Node(_) if context.focus.as_ref() == Some(subject) => Some(Lead::Source),
         Subject::Node(_) => Some(Link::to(&retainers::RETAINERS).focusing(subject).into()),
+        Subject::Nodes(set) if set.id.nodes.is_empty() => {
+            Some(Lead::Subject(node_subject(&set.owner, set.id.holder?)?))
+        }
+        Subject::Finding(ranked) => leaks::follow(ranked),
         _ => None,
     }
 }
 
-pub fn node_subject(heap: &Arc<Heap>, node: NodeId) -> Option<Subject> {
+fn node_subject(heap: &Arc<Heap>, node: NodeId) -> Option<Subject> {
     Some(Subject::Node(Owned::new(heap, node)))
 }
 

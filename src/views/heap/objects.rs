@@ -25,13 +25,6 @@ pub static CONTAINMENT: View = View::new(
     "What the root refers to; the explorer opens each to its references",
 );
 
-pub static DETACHED: View = View::new(
-    "detached",
-    Data::JavaScriptHeap,
-    detached,
-    "DOM nodes that have left their document but are still held",
-);
-
 fn all(context: &Context) -> Result<Sheet> {
     let heap = context.heap();
     // This runs the analyses that the cells need on both cores, where the first cell would use one.
@@ -49,15 +42,6 @@ fn of_root(context: &Context) -> Result<Sheet> {
         context,
         object_table(context.heap(), targets),
     ))
-}
-
-fn detached(context: &Context) -> Result<Sheet> {
-    let graph = &context.heap().graph;
-    let table = object_table(
-        context.heap(),
-        graph.nodes().filter(|&node| graph.is_detached(node)),
-    );
-    Ok(opening_to_objects(context, table).or_say("No node is detached."))
 }
 
 /// Largest first. Reports give the name in the file, and the screen a preview.

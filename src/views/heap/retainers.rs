@@ -25,7 +25,7 @@ pub static PATH: View = View::new(
     "path",
     Data::Heap,
     path,
-    "A shortest retaining path from a root to one object (--id N)",
+    "A retaining path from the program's variables to one object (--id N)",
 )
 .drill_down();
 

@@ -29,7 +29,9 @@ pub static SCREEN: Screen = Screen::new(
 .with_subjects(describe, follow);
 
 fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
-    if let Subject::Finding(ranked) = subject {
+    if let Subject::Finding(ranked) = subject
+        && ranked.finding.leak.is_none()
+    {
         detail.code(&ranked.finding.location);
         describe_finding(detail, ranked);
     }
@@ -38,6 +40,7 @@ fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Resul
 
 fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
+        Subject::Finding(ranked) if ranked.finding.leak.is_some() => None,
         Subject::Finding(ranked) if ranked.finding.is_its_own_evidence() => Some(Lead::Source),
         Subject::Finding(ranked) if !ranked.is_gone() => {
             Some(Link::to(&evidence::EVIDENCE).focusing(subject).into())

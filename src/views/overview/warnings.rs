@@ -11,15 +11,16 @@ pub static WARNINGS: View = View::new(
     Data::Anything,
     build,
     "What was skipped or is in doubt, by cause",
-);
+)
+.reading_series();
 
 fn build(context: &Context) -> Result<Sheet> {
     let mut rows = Vec::new();
     for file in context.loaded().files() {
         rows.extend(
-            file.warnings
-                .iter()
-                .map(|warning| (file.clone(), warning.clone())),
+            file.warnings()
+                .into_iter()
+                .map(|warning| (file.clone(), warning)),
         );
     }
     let table = Table::new((), rows)

@@ -145,9 +145,14 @@ impl View {
                 other.file = partner.clone();
                 name = partner.short_name();
             }
-            // Isolates are ranked by size, and those of equal rank are compared.
+            // Isolates are ranked by size and runs by their pauses. Those of equal rank are compared.
             Coverage::Isolate if other.collection().is_none() => return Counterpart::Unpaired,
-            Coverage::Isolate | Coverage::Capture | Coverage::Digest => {}
+            Coverage::Run
+                if context.run().is_some() && baseline.gc.runs.len() <= context.settings.run =>
+            {
+                return Counterpart::Unpaired;
+            }
+            Coverage::Isolate | Coverage::Run | Coverage::Capture | Coverage::Digest => {}
         }
         Counterpart::Paired {
             name: name.to_owned(),

@@ -12,23 +12,25 @@ impl View {
     pub(super) fn files<'a>(&self, context: &'a Context) -> Vec<&'a Arc<File>> {
         match self.coverage {
             Coverage::File => context.capture.files_with(self.needs).collect(),
-            Coverage::Isolate | Coverage::Capture | Coverage::Digest => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
-    /// The settings that show the next file or isolate, if there is another.
+    /// The settings that show the next file, isolate or run, if there is another.
     pub fn next_choice(&self, context: &Context) -> Option<Settings> {
         let next_file = match self.coverage {
             Coverage::File => file_after(context, &context.file, self.needs),
             Coverage::Digest => context
                 .file_with(Data::Heap)
                 .and_then(|shown| file_after(context, shown, Data::Heap)),
-            Coverage::Isolate | Coverage::Capture => None,
+            Coverage::Isolate | Coverage::Run | Coverage::Capture => None,
         };
         let isolates = context.gc().isolates.len();
         let has_next_isolate =
             isolates > 1 && matches!(self.coverage, Coverage::Isolate | Coverage::Digest);
-        if next_file.is_none() && !has_next_isolate {
+        let runs = context.gc().runs.len();
+        let has_next_run = runs > 1 && matches!(self.coverage, Coverage::Run | Coverage::Digest);
+        if next_file.is_none() && !has_next_isolate && !has_next_run {
             return None;
         }
         let mut settings = context.settings.clone();
@@ -37,6 +39,9 @@ impl View {
         }
         if has_next_isolate {
             settings.choose_isolate((settings.isolate + 1) % isolates);
+        }
+        if has_next_run {
+            settings.run = (settings.run + 1) % runs;
         }
         Some(settings)
     }

@@ -22,8 +22,10 @@ pub enum Coverage {
     File,
     /// On the screen, the object statistics of one isolate.
     Isolate,
+    /// On the screen, the pauses of one process or thread.
+    Run,
     Capture,
-    /// The capture, but of its snapshots and isolates only the chosen ones.
+    /// The capture, but of its snapshots, isolates and runs only the chosen ones.
     Digest,
 }
 
@@ -46,6 +48,8 @@ pub struct View {
     /// On the screen it shows one collection, which can be compared with another.
     pub shows_one_collection: bool,
     pub report_scope: Scope,
+    /// As a report too, it takes the snapshots of one process together.
+    pub reads_series: bool,
 }
 
 impl PartialEq for View {
@@ -63,6 +67,7 @@ impl View {
     ) -> Self {
         let coverage = match needs {
             Data::ObjectStats => Coverage::Isolate,
+            Data::Pauses => Coverage::Run,
             _ if needs.is_per_file() => Coverage::File,
             _ => Coverage::Capture,
         };
@@ -79,6 +84,7 @@ impl View {
             is_drill_down: false,
             shows_one_collection: false,
             report_scope: Scope::All,
+            reads_series: false,
         }
     }
 
@@ -128,6 +134,13 @@ impl View {
     pub(super) const fn reported_at(self, report_scope: Scope) -> Self {
         Self {
             report_scope,
+            ..self
+        }
+    }
+
+    pub(super) const fn reading_series(self) -> Self {
+        Self {
+            reads_series: true,
             ..self
         }
     }

@@ -29,7 +29,7 @@ pub fn contents(context: &Context) -> Section {
 pub fn skipped(context: &Context) -> Section {
     let mut items = Vec::new();
     for file in context.loaded().files() {
-        for warning in file.warnings.iter() {
+        for warning in file.warnings() {
             let item =
                 DigestItem::note(warning.cause, warning.describe(&file.name), Some(&WARNINGS));
             items.push(

@@ -1,120 +1,240 @@
-//! The sections on why it grows.
-
-use std::sync::Arc;
+//! The section on why it grows: the leaks, and a verdict on everything else.
 
 use super::{DigestItem, ITEMS_SHOWN, Section};
-use crate::base::text::{clip, clip_middle};
-use crate::base::units::{bytes, plural};
-use crate::heap::{Heap, NodeId, dart_parts};
-use crate::load::Data;
-use crate::views::Context;
-use crate::views::heap::{DOMINATORS, GROWTH, LIBRARIES, node_subject};
-use crate::views::types::{INSTANCE_TYPES, type_subject};
+use crate::base::text::clip_middle;
+use crate::base::units::{self, bytes, plural, signed_bytes};
+use crate::findings::{FindingKind, LeakKind, RankedFinding, Verdict};
+use crate::gc::FEWEST_COLLECTIONS;
+use crate::load::{Data, Series};
+use crate::table::Tone;
+use crate::views::heap::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
+use crate::views::{Context, Subject};
 
-/// A holder with less than one part in this many of the top one's bytes is noise.
-const SMALLEST_BESIDE_THE_TOP: u64 = 50;
-const LIBRARIES_SHOWN: usize = 10;
-/// Together they fit 80 columns beside a figure.
-const WIDEST_PATH: usize = 52;
-const WIDEST_CLASS: usize = 14;
+const ABOUT_SERIES: &str = "Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
+const ABOUT_COLLECTIONS: &str = "What is left after each full collection shows whether the heap grows. Snapshots show what holds it: v8scope record --heap --every 60 -- node app.js";
+/// Growth that no holder explains is worth a word from this many bytes and one part in this many of the heap.
+const LEAST_SPREAD_BYTES: i128 = 1 << 20;
+const LEAST_SPREAD_SHARE: i128 = 20;
+const WIDEST_HOLDER_IN_A_SENTENCE: usize = 30;
 
-pub fn holders(context: &Context) -> Section {
-    let Some(file) = context.file_with(Data::Heap) else {
+pub fn leaks(context: &Context) -> Section {
+    if !context.capture.has(Data::Memory) {
         return Section::default();
-    };
-    let old = context
-        .loaded()
-        .partner(file, Data::Heap)
-        .and_then(|partner| partner.heap.as_ref());
-    match (&file.heap, old) {
-        (None, _) => Section::default(),
-        (Some(heap), _) if heap.graph.is_dart => libraries(heap),
-        (Some(heap), Some(old)) => holders_of_new(context, heap, old),
-        (Some(heap), None) => top_holders(heap),
+    }
+    let all_series = context.loaded().series();
+    let series = all_series
+        .iter()
+        .find(|series| Some(series.newest) == context.file_with(Data::JavaScriptHeap))
+        .or(all_series.first());
+    let (leaks, _) = context.scoped(context.analysis.findings.leaks(), |ranked| {
+        ranked.finding.origin
+    });
+    let (harmless, suspects): (Vec<_>, Vec<_>) = leaks
+        .into_iter()
+        .partition(|ranked| matches!(verdict_of(ranked), Verdict::Evicting | Verdict::OneOff));
+
+    let mut items = suspect_items(&suspects);
+    match series {
+        Some(series) if series.earlier.is_empty() => {
+            items.push(
+                DigestItem::note(
+                    "Size is not growth. Take more snapshots: record --heap --every 60",
+                    NEXT_SNAPSHOT,
+                    None,
+                )
+                .toned(Tone::Dim),
+            );
+        }
+        Some(series) => items.push(verdict_on_the_rest(
+            context,
+            series,
+            !suspects.is_empty(),
+            &harmless,
+        )),
+        None if suspects.is_empty() => items.push(verdict_on_collections(context)),
+        None => {}
+    }
+    match series {
+        Some(series) => Section::new(
+            heading(series, all_series.len()),
+            ABOUT_SERIES,
+            Some(&LEAKS),
+            items,
+        ),
+        None => Section::new("Memory", ABOUT_COLLECTIONS, Some(&LEAKS), items),
     }
 }
 
-fn top_holders(heap: &Arc<Heap>) -> Section {
-    let holders = heap.top_holders().into_iter().take(ITEMS_SHOWN);
-    let items = holders
-        .map(|node| holder_item(heap, node).with_figure(bytes(heap.retention().retained(node))));
-    let about = "The objects under which memory piles up. To find a leak, add an earlier snapshot with --baseline.";
-    Section::new("Top holders", about, Some(&DOMINATORS), items)
-}
-
-fn holders_of_new(context: &Context, heap: &Arc<Heap>, old: &Heap) -> Section {
-    let growth = heap.growth(old, &context.cancellation);
-    let least = growth
-        .first()
-        .map_or(0, |top| top.added_bytes / SMALLEST_BESIDE_THE_TOP);
-    let shown = growth
+/// Where snapshots name a holder, the collector's rising figures only confirm it, and are folded.
+fn suspect_items(suspects: &[&RankedFinding]) -> Vec<DigestItem> {
+    let is_trend = |ranked: &&RankedFinding| {
+        matches!(
+            ranked.finding.kind,
+            FindingKind::Leak(LeakKind::HeapGrowth | LeakKind::TypeGrowth)
+        )
+    };
+    let (mut trends, mut shown): (Vec<_>, Vec<_>) = suspects.iter().copied().partition(is_trend);
+    if !shown
         .iter()
+        .any(|ranked| verdict_of(ranked) == Verdict::Growing)
+    {
+        shown.splice(0..0, std::mem::take(&mut trends));
+    }
+    let mut items: Vec<_> = shown
+        .iter()
+        .copied()
         .take(ITEMS_SHOWN)
-        .filter(|holder| holder.added_bytes >= least);
-    let items = shown.map(|holder| {
-        holder_item(heap, holder.node).with_figure(format!("+{}", bytes(holder.added_bytes)))
-    });
-    Section::leading_to(&GROWTH, "Top holders of what is new", items)
+        .map(leak_item)
+        .collect();
+    if shown.len() > ITEMS_SHOWN {
+        items.push(DigestItem::note(
+            format!("… and {} more", shown.len() - ITEMS_SHOWN),
+            LEAKS.about,
+            Some(&LEAKS),
+        ));
+    }
+    if !trends.is_empty() {
+        let fold = DigestItem::note(
+            "the GC statistics show growth too",
+            ABOUT_COLLECTIONS,
+            Some(&LEAKS),
+        )
+        .toned(Tone::Dim);
+        items.push(DigestItem {
+            folded: trends.into_iter().map(leak_item).collect(),
+            ..fold
+        });
+    }
+    items
 }
 
-/// `global.sessionCache (Map)`
-fn holder_item(heap: &Arc<Heap>, node: NodeId) -> DigestItem {
-    let path = heap.path_text(node);
-    let class = heap.class_name(node).trim_matches(['(', ')']);
+fn verdict_of(ranked: &RankedFinding) -> Verdict {
+    ranked
+        .finding
+        .leak
+        .as_ref()
+        .map_or(Verdict::Large, |leak| leak.verdict)
+}
+
+fn leak_item(ranked: &RankedFinding) -> DigestItem {
+    let finding = &ranked.finding;
     DigestItem {
-        text: format!(
-            "{} ({})",
-            clip_middle(&path, WIDEST_PATH),
-            clip(class, WIDEST_CLASS)
-        ),
-        subject: node_subject(heap, node),
+        text: headline(finding),
+        place: finding.location.short(),
+        figure: growth_text(finding),
+        tone: finding.leak.as_deref().map_or(Tone::Plain, tone_of_leak),
+        subject: Some(Subject::Finding(ranked.clone())),
         ..DigestItem::default()
     }
 }
 
-fn libraries(heap: &Heap) -> Section {
-    let largest = dart_parts::libraries(heap)
-        .into_iter()
-        .take(LIBRARIES_SHOWN);
-    let items = largest.map(|(name, size)| {
-        DigestItem::note(name, LIBRARIES.about, Some(&LIBRARIES)).with_figure(bytes(size))
-    });
-    Section::leading_to(&LIBRARIES, "Largest libraries", items)
+/// `Memory: 3 snapshots over 10 min, +4.1 MiB each`
+fn heading(series: &Series, processes: usize) -> String {
+    let mut text = format!("Memory: {}", plural(series.earlier.len() + 1, "snapshot"));
+    let total = series.heap.reachable_bytes();
+    match series.earlier.first() {
+        Some(oldest) => {
+            if let Some(span) = series.span() {
+                text += &format!(" over {}", units::span(span));
+            }
+            let each = (i128::from(total) - i128::from(oldest.summary.total_bytes))
+                / series.earlier.len() as i128;
+            text += &format!(
+                ", {}{}",
+                signed_bytes(each),
+                if series.earlier.len() > 1 {
+                    " each"
+                } else {
+                    ""
+                }
+            );
+        }
+        None => text += &format!(" of {}", bytes(total)),
+    }
+    if processes > 1 {
+        text += &format!(
+            " ({}, one of {processes} series)",
+            series.newest.short_name()
+        );
+    }
+    text
 }
 
-pub fn growing_types(context: &Context) -> Section {
-    let gc = context.gc();
-    let Some(isolate) = gc.isolates.get(context.settings.isolate) else {
-        return Section::default();
-    };
-    let mut items = Vec::new();
-    for growth in gc.growing(isolate).into_iter().take(ITEMS_SHOWN) {
-        items.push(DigestItem {
-            text: format!(
-                "{}, now {}",
-                gc.types[growth.id].name,
-                bytes(growth.last_bytes)
-            ),
-            figure: format!("+{}", bytes(growth.last_bytes - growth.first_bytes)),
-            subject: Some(type_subject(gc, context.settings.isolate, growth.id)),
-            ..DigestItem::default()
+/// `pages is a cache that evicts; nothing else grows`. It opens to the rows that it speaks of.
+fn verdict_on_the_rest(
+    context: &Context,
+    series: &Series,
+    has_leaks: bool,
+    harmless: &[&RankedFinding],
+) -> DigestItem {
+    let mut parts = Vec::new();
+    for (verdict, of_one, of_several) in [
+        (
+            Verdict::Evicting,
+            "is a cache that evicts",
+            "are caches that evict",
+        ),
+        (Verdict::OneOff, "grew once", "grew once"),
+    ] {
+        let found: Vec<_> = harmless
+            .iter()
+            .filter(|ranked| verdict_of(ranked) == verdict)
+            .collect();
+        match found[..] {
+            [] => {}
+            [only] => parts.push(format!(
+                "{} {of_one}",
+                clip_middle(&only.finding.subject, WIDEST_HOLDER_IN_A_SENTENCE)
+            )),
+            _ => parts.push(format!("{} {of_several}", plural(found.len(), "holder"))),
+        }
+    }
+    let spread = unexplained_growth(context, series);
+    let is_calm = !has_leaks && spread.is_none();
+    parts.push(match spread {
+        Some(growth) => format!(
+            "{} more is spread over small holders and V8's own data",
+            bytes(growth)
+        ),
+        None if has_leaks || !parts.is_empty() => "nothing else grows".to_owned(),
+        None => "Nothing grows".to_owned(),
+    });
+    DigestItem {
+        folded: harmless.iter().copied().map(leak_item).collect(),
+        ..DigestItem::note(parts.join("; "), ABOUT_SERIES, Some(&LEAKS)).toned(if is_calm {
+            Tone::Good
+        } else {
+            Tone::Dim
+        })
+    }
+}
+
+/// Of the last step, if it is worth a word.
+fn unexplained_growth(context: &Context, series: &Series) -> Option<i128> {
+    let total = i128::from(series.heap.reachable_bytes());
+    let shown =
+        context.analysis.findings.leaks().iter().filter(|ranked| {
+            ranked.file == *series.newest && context.in_scope(ranked.finding.origin)
         });
+    let holders = shown
+        .filter_map(|ranked| ranked.finding.leak.as_ref())
+        .filter(|leak| leak.objects.is_some());
+    let explained: i128 = holders.map(|leak| i128::from(leak.bytes)).sum();
+    let rest = total - i128::from(series.earlier.last()?.summary.total_bytes) - explained;
+    (rest >= LEAST_SPREAD_BYTES.max(total / LEAST_SPREAD_SHARE)).then_some(rest)
+}
+
+fn verdict_on_collections(context: &Context) -> DigestItem {
+    let collections = context.gc().most_full_collections();
+    let counted = plural(collections, "full collection");
+    if collections < FEWEST_COLLECTIONS {
+        DigestItem::note(format!("It takes {FEWEST_COLLECTIONS} full collections to see growth, and there are {collections}"), ABOUT_COLLECTIONS, None).toned(Tone::Dim)
+    } else {
+        DigestItem::note(
+            format!("Nothing grows over {counted}"),
+            ABOUT_COLLECTIONS,
+            None,
+        )
+        .toned(Tone::Good)
     }
-    if items.is_empty() {
-        items.push(DigestItem::note(
-            "None",
-            "It takes three full collections to see growth.",
-            Some(&INSTANCE_TYPES),
-        ));
-    }
-    let title = format!(
-        "Types that keep growing over {}",
-        plural(isolate.collections.len(), "GC")
-    );
-    Section::new(
-        title,
-        "Instance types whose live bytes rose through most of the run.",
-        Some(&INSTANCE_TYPES),
-        items,
-    )
 }

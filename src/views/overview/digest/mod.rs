@@ -1,5 +1,6 @@
 //! The first screen: what is wrong, what the files hold, what was skipped and what is missing.
 
+mod dart;
 mod files;
 mod memory;
 mod profile;
@@ -22,7 +23,8 @@ pub static OVERVIEW: View = View::new(
 )
 .covering(Coverage::Digest)
 .charted(profile::chart)
-.reported_at(Scope::Deps);
+.reported_at(Scope::Deps)
+.reading_series();
 
 const ITEMS_SHOWN: usize = 5;
 /// With its share, a bar is as wide as a size, so it takes no room from the words.
@@ -117,8 +119,10 @@ fn build(context: &Context) -> Result<Sheet> {
         first,
         second,
         profile::allocations(context),
-        memory::holders(context),
-        memory::growing_types(context),
+        memory::leaks(context),
+        dart::grown_libraries(context),
+        dart::grown_classes(context),
+        dart::largest_libraries(context),
         time::pauses(context),
         time::runtime_calls(context),
         files::contents(context),
@@ -137,19 +141,18 @@ fn build(context: &Context) -> Result<Sheet> {
             let index = rows.len();
             rows.push((Some(heading), item));
             // A report cannot fold.
-            rows.extend(
-                folded
-                    .into_iter()
-                    .filter(|_| context.is_screen)
-                    .map(|item| (Some(index), item)),
-            );
+            if context.is_screen {
+                rows.extend(folded.into_iter().map(|item| (Some(index), item)));
+            }
         }
     }
-    let largest_share = rows
-        .iter()
-        .filter_map(|(_, item)| item.share)
-        .reduce(f64::max);
-    let largest_share = largest_share.filter(|_| context.is_screen);
+    let shares = rows.iter().filter_map(|(_, item)| item.share);
+    // A report has no bars.
+    let largest_share = if context.is_screen {
+        shares.reduce(f64::max)
+    } else {
+        None
+    };
     let table = Table::tree((), rows)
         .column(Column::text("item").titled("").toned(), |(), item| {
             (&item.text).into()

@@ -11,7 +11,7 @@ use crate::counters::call_group;
 use crate::findings::RankedFinding;
 use crate::load::Data;
 use crate::table::Tone;
-use crate::views::counters::{GC_PAUSES, RUNTIME_CALLS};
+use crate::views::counters::{GC_PAUSES, RUNTIME_CALLS, pause_kinds, run_caption};
 use crate::views::deopts::DEOPTS;
 use crate::views::overview::findings::{
     ABOUT_NEGLIGIBLE, FINDINGS, NONE_FOUND, negligible_title, tone_of,
@@ -153,7 +153,7 @@ fn micros(time: u64) -> String {
 }
 
 pub fn pauses(context: &Context) -> Section {
-    let kinds = context.gc().pauses_by_kind(|time| context.in_range(time));
+    let kinds = pause_kinds(context);
     let items = kinds.iter().map(|pauses| {
         let text = format!(
             "{} ×{}, longest {}",
@@ -164,7 +164,11 @@ pub fn pauses(context: &Context) -> Section {
         DigestItem::note(text, GC_PAUSES.about, Some(&GC_PAUSES))
             .with_figure(micros(pauses.total_us()))
     });
-    Section::leading_to(&GC_PAUSES, "GC pauses", items)
+    let title = match run_caption(context) {
+        Some(run) => format!("GC pauses of {run}"),
+        None => "GC pauses".to_owned(),
+    };
+    Section::leading_to(&GC_PAUSES, &title, items)
 }
 
 pub fn runtime_calls(context: &Context) -> Section {

@@ -1,0 +1,191 @@
+//! The lines that add to a holder.
+
+use std::ops::Range;
+
+use super::idiom::{Idiom, LeakKind};
+use super::lines::Mention;
+use super::sources::Sources;
+use crate::base::distinct;
+use crate::heap::{Heap, NodeKind};
+use crate::source::{Location, Syntax, TokenIndex};
+
+const ADDING_METHODS: [&str; 8] = [
+    "push",
+    "unshift",
+    "set",
+    "add",
+    "append",
+    "appendChild",
+    "enqueue",
+    "register",
+];
+const LISTENING_METHODS: [&str; 6] = [
+    "on",
+    "once",
+    "addListener",
+    "addEventListener",
+    "prependListener",
+    "prependOnceListener",
+];
+const TIMER_FUNCTIONS: [&str; 2] = ["setInterval", "setTimeout"];
+const WAITING_METHODS: [&str; 3] = ["then", "catch", "finally"];
+const ASSIGNMENTS: [&str; 3] = ["=", "??=", "||="];
+
+/// One for each line. Of several, those that name the class of the entries are taken, if any does.
+pub fn find(
+    heap: &Heap,
+    idiom: &Idiom,
+    declaration: Option<&Mention>,
+    uses: &[Mention],
+    sources: &mut Sources,
+) -> Vec<Location> {
+    let mut additions = match idiom.kind {
+        LeakKind::Timers => calls_with_callback(heap, idiom, &TIMER_FUNCTIONS, sources),
+        LeakKind::Listeners => calls_with_callback(heap, idiom, &LISTENING_METHODS, sources),
+        LeakKind::Chain => links_made(idiom, declaration),
+        _ => Vec::new(),
+    };
+    if additions.is_empty() {
+        let is_declaration = |mention: &Mention| {
+            declaration.is_some_and(|declared| declared.location() == mention.location())
+        };
+        additions.extend(
+            uses.iter()
+                .filter(|mention| adds(mention, idiom) && !is_declaration(mention))
+                .cloned(),
+        );
+    }
+    let names_class = |mention: &Mention| {
+        idiom.entry_class.is_some_and(|class| {
+            mention
+                .syntax
+                .find(class, statement_from(mention))
+                .next()
+                .is_some()
+        })
+    };
+    if additions.iter().any(names_class) {
+        additions.retain(names_class);
+    }
+    let mut locations = distinct(additions.iter().map(Mention::location));
+    locations.dedup_by_key(|location| location.original().without_column());
+    locations
+}
+
+/// The last token of `owner[key]` or `owner.get(key)`.
+pub fn entry_of(owner: &Mention) -> Option<Mention> {
+    let Mention { syntax, token } = owner;
+    let opener = if syntax.reads(token + 1, &["["]) {
+        token + 1
+    } else if syntax.reads(token + 1, &[".", "get", "("]) {
+        token + 3
+    } else {
+        return None;
+    };
+    Some(Mention {
+        token: syntax.after(opener) - 1,
+        ..owner.clone()
+    })
+}
+
+fn statement_from(mention: &Mention) -> Range<TokenIndex> {
+    mention.token..mention.syntax.end_of_expression(mention.token + 1)
+}
+
+fn adds(mention: &Mention, idiom: &Idiom) -> bool {
+    let Mention { syntax, token } = mention;
+    let calls = |methods: &[&str]| {
+        syntax.is_property(token + 2)
+            && methods.contains(&syntax.text(token + 2))
+            && syntax.text(token + 3) == "("
+    };
+    let next = syntax.text(token + 1);
+    match idiom.kind {
+        LeakKind::Listeners => calls(&LISTENING_METHODS) && is_for_event(syntax, token + 3, idiom),
+        LeakKind::PendingPromise if idiom.entry_class == Some("PromiseReaction") => {
+            let is_in_race = syntax
+                .opener(*token)
+                .is_some_and(|list| matches!(syntax.text_before(list, 2), "race" | "any"));
+            calls(&WAITING_METHODS) || is_in_race
+        }
+        LeakKind::Chain => next == "=" && syntax.text(token + 2) != "null",
+        _ => {
+            let sets_entry =
+                next == "[" && ASSIGNMENTS.contains(&syntax.text(syntax.after(token + 1)));
+            let extends_itself = next == "="
+                && syntax
+                    .find(syntax.text(*token), token + 2..statement_from(mention).end)
+                    .next()
+                    .is_some();
+            calls(&ADDING_METHODS) || next == "+=" || sets_entry || extends_itself
+        }
+    }
+}
+
+/// False only if the call spells out another event's name.
+fn is_for_event(syntax: &Syntax, arguments: TokenIndex, idiom: &Idiom) -> bool {
+    let event = idiom.emitter.as_ref().and_then(|emitter| emitter.event);
+    match (event, syntax.text(arguments + 1).strip_prefix(['\'', '"'])) {
+        (Some(event), Some(quoted)) => quoted.trim_end_matches(['\'', '"']) == event,
+        _ => true,
+    }
+}
+
+/// The call that the callback is written in or, for one that is defined apart, the calls that name it.
+fn calls_with_callback(
+    heap: &Heap,
+    idiom: &Idiom,
+    functions: &[&str],
+    sources: &mut Sources,
+) -> Vec<Mention> {
+    let Some(callback) = idiom
+        .culprit
+        .filter(|&node| heap.graph.kind(node) == NodeKind::Closure)
+    else {
+        return Vec::new();
+    };
+    let Some((syntax, start)) = sources.start_of(callback) else {
+        return Vec::new();
+    };
+    let call_around = |token| {
+        let arguments = syntax.opener(token)?;
+        let is_wanted = syntax.text(arguments) == "("
+            && functions.contains(&syntax.text_before(arguments, 1))
+            && is_for_event(&syntax, arguments, idiom);
+        is_wanted.then(|| Mention {
+            syntax: syntax.clone(),
+            token: arguments - 1,
+        })
+    };
+    match call_around(start) {
+        Some(call) => vec![call],
+        None => syntax
+            .find(heap.graph.name(callback), syntax.everything())
+            .filter_map(call_around)
+            .collect(),
+    }
+}
+
+/// `.next = value` in the class or module that declares the head of the chain.
+fn links_made(idiom: &Idiom, declaration: Option<&Mention>) -> Vec<Mention> {
+    let (Some(link), Some(Mention { syntax, token })) = (idiom.link, declaration) else {
+        return Vec::new();
+    };
+    let mut scope = syntax.block_around(*token);
+    if syntax.text_before(*token, 2) == "this" {
+        scope = syntax.block_around(scope.start);
+    }
+    let makes_link = |&token: &TokenIndex| {
+        syntax.is_property(token)
+            && syntax.text(token + 1) == "="
+            && !matches!(syntax.text(token + 2), "null" | "undefined")
+    };
+    syntax
+        .find(link, scope)
+        .filter(makes_link)
+        .map(|token| Mention {
+            syntax: syntax.clone(),
+            token,
+        })
+        .collect()
+}

@@ -1,0 +1,147 @@
+//! The paths of the newest snapshot, with their figures in every snapshot of its series.
+
+use std::sync::Arc;
+
+use crate::base::{Buckets, HashMap, HashSet, Id, IdVec};
+use crate::heap::{Heap, Label, NodeId, PathId, PathTally, PathTree, Root, Summary};
+use crate::load::Series;
+
+/// Fewer old entries say nothing about eviction.
+const FEWEST_OLD_ENTRIES: u64 = 5;
+
+/// Snapshots are numbered from 0, oldest first.
+pub struct History<'a> {
+    pub heap: &'a Arc<Heap>,
+    pub tree: &'a PathTree,
+    pub total_bytes: u64,
+    earlier: Vec<&'a Summary>,
+    shares_ids: bool,
+    children: Buckets<PathId>,
+}
+
+/// What became of the entries that a holder had before the newest snapshot.
+#[derive(Clone, Copy, Default)]
+pub struct Fates {
+    pub old: u64,
+    pub dead: u64,
+}
+
+impl<'a> History<'a> {
+    pub fn new(series: &Series<'a>) -> Self {
+        let tree = &series.heap.names().tree;
+        let by_parent = tree
+            .paths
+            .entries()
+            .filter_map(|(id, path)| Some((path.parent?.index(), id)));
+        Self {
+            heap: series.heap,
+            tree,
+            total_bytes: series.heap.reachable_bytes(),
+            earlier: series
+                .earlier
+                .iter()
+                .map(|snapshot| &snapshot.summary)
+                .collect(),
+            shares_ids: series.shares_ids,
+            children: Buckets::new(tree.paths.len(), by_parent),
+        }
+    }
+
+    pub fn newest(&self) -> usize {
+        self.earlier.len()
+    }
+
+    pub fn tally(&self, path: PathId, snapshot: usize) -> PathTally {
+        match self.earlier.get(snapshot) {
+            Some(summary) => summary.tally(self.tree.paths[path].key),
+            None => self.tree.tallies[path],
+        }
+    }
+
+    /// The bytes that the path and those below it have gained since that snapshot. With none, it is all of them.
+    pub fn growth(&self, path: PathId, since: Option<usize>) -> u64 {
+        let before = since.map_or(0, |snapshot| self.tally(path, snapshot).bytes);
+        self.tree.tallies[path].bytes.saturating_sub(before)
+    }
+
+    pub fn children(&self, path: PathId) -> &[PathId] {
+        self.children.get(path.index())
+    }
+
+    /// With the first object there.
+    pub fn root_of(&self, path: PathId) -> (Root, NodeId) {
+        let top = &self.tree.paths[self.tree.ancestry(path).last().unwrap_or(path)];
+        match top.label {
+            Label::Root(root) => (root, top.first),
+            _ => (Root::Engine, top.first),
+        }
+    }
+
+    /// Like the tree's tallies, but only the bytes of objects that the snapshot before lacks. `None` if ids cannot tell.
+    pub fn new_bytes(&self) -> Option<IdVec<PathId, PathTally>> {
+        let previous = self.previous_with_ids()?;
+        let graph = &self.heap.graph;
+        let mut tallies = IdVec::filled(PathTally::default(), self.tree.paths.len());
+        for (node, path) in self.heap.names().path_of.entries() {
+            if let Some(path) = *path
+                && !previous.has_id(graph.id(node))
+            {
+                tallies[path].own_bytes += graph.file_size(node);
+            }
+        }
+        self.tree.add_up(&mut tallies);
+        Some(tallies)
+    }
+
+    /// For each list of paths. Entries that come and go between two snapshots are work in progress and no sign of
+    /// eviction, so those that lasted through two count, if there are any.
+    pub fn fates(&self, entry_paths: &[&[PathId]]) -> Option<Vec<Fates>> {
+        let previous = self.previous_with_ids()?;
+        let before_previous = self.earlier.iter().rev().nth(1);
+        let mut list_of_path = HashMap::new();
+        for (list, paths) in entry_paths.iter().enumerate() {
+            list_of_path.extend(paths.iter().map(|&path| (self.tree.paths[path].key, list)));
+        }
+        let entries: Vec<_> = previous
+            .objects()
+            .filter_map(|(id, key)| Some((id, *list_of_path.get(&key)?)))
+            .collect();
+        let mut dead: HashSet<_> = entries.iter().map(|&(id, _)| id).collect();
+        for node in self.heap.graph.nodes() {
+            dead.remove(&self.heap.graph.id(node));
+        }
+
+        let mut of_all = vec![Fates::default(); entry_paths.len()];
+        let mut of_lasting = of_all.clone();
+        for (id, list) in entries {
+            let is_dead = dead.contains(&id);
+            of_all[list].count(is_dead);
+            if before_previous.is_some_and(|summary| summary.has_id(id)) {
+                of_lasting[list].count(is_dead);
+            }
+        }
+        let telling = |(lasting, all): (Fates, Fates)| {
+            if lasting.old >= FEWEST_OLD_ENTRIES {
+                lasting
+            } else {
+                all
+            }
+        };
+        Some(of_lasting.into_iter().zip(of_all).map(telling).collect())
+    }
+
+    fn previous_with_ids(&self) -> Option<&Summary> {
+        if self.shares_ids {
+            self.earlier.last().copied()
+        } else {
+            None
+        }
+    }
+}
+
+impl Fates {
+    fn count(&mut self, is_dead: bool) {
+        self.old += 1;
+        self.dead += u64::from(is_dead);
+    }
+}

@@ -1,0 +1,201 @@
+//! Finding the holders, and telling a leak from a cache.
+//!
+//! A path multiplies if it has clearly more objects than before. Going down from a root through paths that do not,
+//! each is a holder: of its own bytes, and of all that lies below its children that do.
+
+use std::cmp::Reverse;
+
+use super::Verdict;
+use super::history::{Fates, History};
+use crate::base::{HashSet, IdVec};
+use crate::heap::{PathId, PathTally};
+
+/// A path multiplies once its count has risen by both.
+const LEAST_NEW_OBJECTS: u32 = 5;
+const LEAST_RISE_PERCENT: u64 = 2;
+/// In a single snapshot it takes this many objects, and this many times those of the parent.
+const LEAST_OBJECTS: u32 = 50;
+const LEAST_OBJECTS_FOR_EACH_PARENT: u64 = 10;
+const LEAST_BYTES: u64 = 32 << 10;
+const LEAST_EVICTED_PERCENT: u64 = 10;
+/// Growth is sudden if it is this many times that of the steps before, and has stopped if it is as many times less.
+const CHANGE_OF_PACE: u64 = 4;
+
+pub struct Holder {
+    pub path: PathId,
+    /// The children that multiply, most growth first.
+    pub entry_paths: Vec<PathId>,
+    /// The snapshot since which they do. `None` if there is only one.
+    pub since: Option<usize>,
+    /// In each snapshot.
+    pub sizes: Vec<u64>,
+    /// Its net growth in the last step, or its size in the only snapshot.
+    pub bytes: u64,
+    pub verdict: Verdict,
+    pub fates: Option<Fates>,
+}
+
+pub fn find(history: &History) -> Vec<Holder> {
+    let Some(previous) = history.newest().checked_sub(1) else {
+        return holders_since(history, None);
+    };
+    let mut holders = holders_since(history, Some(previous));
+    if let Some(new_bytes) = history.new_bytes() {
+        // Objects that only changed their path are no growth.
+        for holder in &mut holders {
+            holder.bytes = holder.bytes.min(size(
+                |path| new_bytes[path],
+                holder.path,
+                &holder.entry_paths,
+            ));
+        }
+        holders.retain(|holder| holder.bytes >= LEAST_BYTES);
+    }
+    // In a long series, one step of a slow leak is too small to show.
+    if previous > 1 {
+        let known: HashSet<_> = holders
+            .iter()
+            .flat_map(|holder| history.tree.ancestry(holder.path))
+            .collect();
+        let slow = holders_since(history, Some(0)).into_iter();
+        holders
+            .extend(slow.filter(|holder| !known.contains(&holder.path) && holder.rises_steadily()));
+    }
+    judge(history, &mut holders);
+    holders
+}
+
+fn holders_since(history: &History, since: Option<usize>) -> Vec<Holder> {
+    let tree = history.tree;
+    let mut is_entry = IdVec::filled(false, tree.paths.len());
+    let mut holders = Vec::new();
+    for path in tree.paths.ids() {
+        let children = history.children(path);
+        if is_entry[path] || history.tree.tallies[path].bytes < LEAST_BYTES {
+            for &child in children {
+                is_entry[child] = true;
+            }
+            continue;
+        }
+        let mut entry_paths: Vec<_> = children
+            .iter()
+            .copied()
+            .filter(|&child| multiplies(history, child, path, since))
+            .collect();
+        for &child in &entry_paths {
+            is_entry[child] = true;
+        }
+        entry_paths.sort_by_cached_key(|&child| Reverse(history.growth(child, since)));
+        holders.extend(holder(history, path, entry_paths, since));
+    }
+    holders
+}
+
+fn multiplies(history: &History, path: PathId, parent: PathId, since: Option<usize>) -> bool {
+    let count = history.tree.tallies[path].count;
+    let Some(since) = since else {
+        let parents = history.tree.tallies[parent].count;
+        return count >= LEAST_OBJECTS
+            && u64::from(count) >= u64::from(parents) * LEAST_OBJECTS_FOR_EACH_PARENT;
+    };
+    if count < LEAST_NEW_OBJECTS {
+        return false;
+    }
+    let before = history.tally(path, since).count;
+    let rise = count.saturating_sub(before);
+    rise >= LEAST_NEW_OBJECTS && u64::from(rise) * 100 >= u64::from(before) * LEAST_RISE_PERCENT
+}
+
+fn size(tally: impl Fn(PathId) -> PathTally, holder: PathId, entry_paths: &[PathId]) -> u64 {
+    tally(holder).own_bytes
+        + entry_paths
+            .iter()
+            .map(|&path| tally(path).bytes)
+            .sum::<u64>()
+}
+
+/// `None` if it has grown too little.
+fn holder(
+    history: &History,
+    path: PathId,
+    entry_paths: Vec<PathId>,
+    since: Option<usize>,
+) -> Option<Holder> {
+    let newest = history.newest();
+    let size_in = |snapshot| size(|path| history.tally(path, snapshot), path, &entry_paths);
+    let growth_since =
+        |snapshot: Option<usize>| size_in(newest).saturating_sub(snapshot.map_or(0, size_in));
+    if growth_since(since) < LEAST_BYTES {
+        return None;
+    }
+    // A Map's table can double while the number of its entries stays the same.
+    let entries = history.tally(path, newest).entries;
+    let has_only_more_room = entry_paths.is_empty()
+        && entries > 0
+        && since.is_some_and(|since| history.tally(path, since).entries >= entries);
+    if has_only_more_room {
+        return None;
+    }
+    Some(Holder {
+        sizes: (0..=newest).map(size_in).collect(),
+        bytes: growth_since(newest.checked_sub(1)),
+        verdict: Verdict::Large,
+        fates: None,
+        path,
+        entry_paths,
+        since,
+    })
+}
+
+fn judge(history: &History, holders: &mut [Holder]) {
+    let entry_paths: Vec<_> = holders
+        .iter()
+        .map(|holder| &holder.entry_paths[..])
+        .collect();
+    let fates = history.fates(&entry_paths);
+    for (index, holder) in holders.iter_mut().enumerate() {
+        holder.fates = fates.as_ref().map(|fates| fates[index]);
+        let evicts = holder.fates.is_some_and(|fates| {
+            fates.dead > 0 && fates.dead * 100 >= fates.old * LEAST_EVICTED_PERCENT
+        });
+        holder.verdict = if evicts {
+            Verdict::Evicting
+        } else if holder.is_sudden() {
+            Verdict::OneOff
+        } else {
+            Verdict::Growing
+        };
+    }
+}
+
+impl Holder {
+    /// The mean growth of a step between these snapshots.
+    fn pace(&self, from: usize, to: usize) -> u64 {
+        self.sizes[to].saturating_sub(self.sizes[from]) / (to - from) as u64
+    }
+
+    fn is_sudden(&self) -> bool {
+        let newest = self.sizes.len() - 1;
+        if newest < 2 {
+            return false;
+        }
+        let pace_before = self
+            .pace(newest - 2, newest - 1)
+            .max(self.pace(0, newest - 1));
+        pace_before < self.pace(newest - 1, newest) / CHANGE_OF_PACE
+    }
+
+    /// It grew in each third of the series, and has not slowed down much in the last.
+    fn rises_steadily(&self) -> bool {
+        let newest = self.sizes.len() - 1;
+        let [first_third, second_third] = [newest / 3, newest - newest / 3];
+        let least_pace = (self.pace(0, newest) / CHANGE_OF_PACE).max(1);
+        [
+            (0, first_third),
+            (first_third, second_third),
+            (second_third, newest),
+        ]
+        .into_iter()
+        .all(|(from, to)| self.pace(from, to) >= least_pace)
+    }
+}

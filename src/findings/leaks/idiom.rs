@@ -1,0 +1,199 @@
+//! The well-known ways to leak, each told by the holder's path and by where the growth below it goes.
+
+use super::history::History;
+use super::holders::Holder;
+use super::naming::{HolderName, NameKind, text_of};
+use crate::base::Id;
+use crate::heap::{EdgeId, EdgeKind, Graph, Label, NodeId, NodeKind, Path, Root};
+use crate::source::Origin;
+
+/// The share of a path's growth that makes a child of it the heavy one.
+const HEAVY_PERCENT: u64 = 40;
+/// Every idiom shows within fewer.
+const MOST_STEPS_BELOW: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LeakKind {
+    Timers,
+    Listeners,
+    PendingPromise,
+    SlicedStrings,
+    BufferViews,
+    ErrorStacks,
+    Modules,
+    AppendedString,
+    Chain,
+    Collection,
+    OutOfMemory,
+    HeapGrowth,
+    TypeGrowth,
+}
+
+pub struct Idiom<'a> {
+    pub kind: LeakKind,
+    /// Of the objects that multiply.
+    pub entry_class: Option<&'a str>,
+    /// The property by which the links of a chain hold each other.
+    pub link: Option<&'a str>,
+    pub emitter: Option<Emitter<'a>>,
+    /// The first closure or instance below the holder that comes from the program's code.
+    pub culprit: Option<NodeId>,
+}
+
+pub struct Emitter<'a> {
+    /// How many of the holder's names are the emitter's.
+    pub names: usize,
+    pub text: String,
+    pub event: Option<&'a str>,
+}
+
+impl<'a> Idiom<'a> {
+    pub fn of(history: &History<'a>, holder: &Holder, name: &'a HolderName) -> Self {
+        let heap = &**history.heap;
+        let own = &history.tree.paths[holder.path];
+        let (below, heavy_steps) = paths_below(history, holder);
+        let entry = holder
+            .entry_paths
+            .first()
+            .map(|&path| &history.tree.paths[path]);
+        let emitter = emitter(history, holder, name, &below[..heavy_steps]);
+        let kind = match own.label {
+            Label::Root(Root::Timers { .. }) => LeakKind::Timers,
+            Label::Root(Root::Engine) => LeakKind::Collection,
+            _ if emitter.is_some() => LeakKind::Listeners,
+            _ => kind_of_entries(&heap.graph, entry, &below[..heavy_steps]),
+        };
+        let mut candidates = below.iter().map(|path| path.first).collect::<Vec<_>>();
+        if kind == LeakKind::Timers {
+            candidates.insert(0, own.first);
+        }
+        Self {
+            kind,
+            entry_class: entry.map(|path| heap.plain_class_name(path.first)),
+            link: entry.and_then(|path| match path.label {
+                Label::Property(name) if path.is_loop => Some(&heap.graph.strings[name]),
+                _ => None,
+            }),
+            emitter,
+            culprit: candidates.into_iter().find(|&node| {
+                heap.origin_of(node)
+                    .is_some_and(|origin| origin != Origin::Runtime)
+            }),
+        }
+    }
+}
+
+/// From the entries down, each time to the child that grew most; and how many of these steps are heavy.
+fn paths_below<'a>(history: &History<'a>, holder: &Holder) -> (Vec<&'a Path>, usize) {
+    let growth = |path| history.growth(path, holder.since);
+    let most_grown = |&path: &_| {
+        history
+            .children(path)
+            .iter()
+            .copied()
+            .max_by_key(|&child| growth(child))
+    };
+    let steps: Vec<_> = std::iter::successors(holder.entry_paths.first().copied(), most_grown)
+        .take(MOST_STEPS_BELOW)
+        .collect();
+    let heavy_steps = steps
+        .iter()
+        .take_while(|&&path| growth(path) / HEAVY_PERCENT >= growth(steps[0]) / 100)
+        .count();
+    (
+        steps
+            .into_iter()
+            .map(|path| &history.tree.paths[path])
+            .collect(),
+        heavy_steps,
+    )
+}
+
+fn kind_of_entries(graph: &Graph, entry: Option<&Path>, heavy: &[&Path]) -> LeakKind {
+    let Some(entry) = entry else {
+        return LeakKind::Collection;
+    };
+    let is_labelled = |path: &Path, wanted: &str| match path.label {
+        Label::Property(name) | Label::Internal(Some(name)) => &graph.strings[name] == wanted,
+        _ => false,
+    };
+    let passes = |test: &dyn Fn(&Path) -> bool| heavy.iter().any(|path| test(path));
+    let is_error_stack = |path: &Path| {
+        is_labelled(path, "<symbol>")
+            && graph
+                .follow(path.owner, EdgeKind::Property, "stack")
+                .is_some()
+    };
+    if graph.name(entry.first) == "Module" {
+        LeakKind::Modules
+    } else if passes(&|path| graph.name(path.first) == "system / PromiseReaction") {
+        LeakKind::PendingPromise
+    } else if passes(&|path| {
+        is_labelled(path, "parent") && graph.kind(path.owner) == NodeKind::SlicedString
+    }) {
+        LeakKind::SlicedStrings
+    } else if passes(&|path| is_labelled(path, "buffer"))
+        && passes(&|path| is_labelled(path, "backing_store"))
+    {
+        LeakKind::BufferViews
+    } else if passes(&is_error_stack) {
+        LeakKind::ErrorStacks
+    } else if entry.is_loop && graph.kind(entry.first) == NodeKind::ConcatenatedString {
+        LeakKind::AppendedString
+    } else if entry.is_loop && !matches!(entry.label, Label::Entry | Label::EntryHalf) {
+        LeakKind::Chain
+    } else {
+        LeakKind::Collection
+    }
+}
+
+/// Node's `EventEmitter` has an array in `_events.NAME`, and its `EventTarget` a list in the map `[kEvents]`.
+fn emitter<'a>(
+    history: &History<'a>,
+    holder: &Holder,
+    name: &'a HolderName,
+    heavy: &[&Path],
+) -> Option<Emitter<'a>> {
+    let heap = &**history.heap;
+    let names = &name.names;
+    let with_names = |count: usize, event| {
+        Some(Emitter {
+            names: count,
+            text: text_of(&names[..count]),
+            event,
+        })
+    };
+    match &names[..] {
+        [_, .., events, event] if events.text == "_events" && event.kind == NameKind::Property => {
+            with_names(names.len() - 2, Some(&event.text))
+        }
+        [_, .., events, list] if events.text == "<symbol kEvents>" => {
+            // A map's key is the edge before its value.
+            let key = heap
+                .last_edge_to(list.value)
+                .and_then(|edge| edge.index().checked_sub(1));
+            let key = key
+                .map(|edge| heap.graph.target(EdgeId::at(edge)))
+                .filter(|&key| heap.graph.kind(key) == NodeKind::String);
+            with_names(names.len() - 2, key.map(|key| heap.graph.name(key)))
+        }
+        [_, .., events] if events.text == "_events" => with_names(names.len() - 1, None),
+        _ => {
+            let above = history
+                .tree
+                .ancestry(holder.path)
+                .take(MOST_STEPS_BELOW)
+                .map(|path| &history.tree.paths[path]);
+            let mut native_steps = above
+                .take_while(|path| heap.graph.is_root_or_native(path.first))
+                .chain(heavy.first().copied());
+            let is_in_blink =
+                native_steps.any(|path| heap.graph.name(path.first).contains("EventTargetData"));
+            if is_in_blink {
+                with_names(names.len(), None)
+            } else {
+                None
+            }
+        }
+    }
+}

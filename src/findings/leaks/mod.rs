@@ -1,0 +1,219 @@
+//! What grows, under the name that its author would search for.
+//!
+//! The bytes of each path of names are compared across the snapshots of a process. That needs no dominator tree.
+
+mod additions;
+mod collector;
+mod history;
+mod holders;
+mod idiom;
+mod lines;
+mod naming;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+pub use self::idiom::LeakKind;
+
+use self::history::History;
+use self::holders::Holder;
+use self::idiom::Idiom;
+use self::lines::Lines;
+use self::naming::HolderName;
+use self::sources::Sources;
+use super::{Finding, FindingKind, RankedFinding};
+use crate::base::{HashMap, Owned};
+use crate::heap::{Heap, NodeId, NodeKind, Root};
+use crate::load::{File, Loaded, Series};
+use crate::source::{Location, Origin};
+
+/// With one snapshot, what the runtime or native code holds is only worth a row from one part in this many of the heap.
+const LEAST_SHARE_OF_RUNTIME: u64 = 4;
+
+/// In the order of the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Growing,
+    /// It grows, but old entries die, so it is probably bounded.
+    Evicting,
+    OneOff,
+    /// There is one snapshot, and size is not growth.
+    Large,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Growing => "growing",
+            Self::Evicting => "evicting",
+            Self::OneOff => "one-off",
+            Self::Large => "large",
+        }
+    }
+}
+
+/// What a finding about memory has beyond any other.
+pub struct Leak {
+    pub verdict: Verdict,
+    /// The holder's declaration or, failing that, the code that multiplies.
+    pub declared_at: Location,
+    pub added_at: Option<Location>,
+    /// The growth between the last two snapshots, or the size in the only one.
+    pub bytes: u64,
+    /// In each snapshot: the number of entries or, where there are none, the size.
+    pub counts: Vec<String>,
+    /// `None` for what the collector's own figures show.
+    pub objects: Option<HeldObjects>,
+}
+
+pub struct HeldObjects {
+    /// For timers it is their callback.
+    pub holder: Owned<Heap, NodeId>,
+    pub entries: Vec<NodeId>,
+}
+
+/// Holders come before the collector's rows, which only confirm them.
+pub(super) fn find(loaded: &Loaded) -> Vec<RankedFinding> {
+    let mut found = collector::find(&loaded.capture);
+    for series in loaded.series() {
+        found.extend(
+            in_series(&series)
+                .into_iter()
+                .map(|finding| RankedFinding::unpriced(series.newest, finding)),
+        );
+    }
+    found.sort_by_key(|ranked| {
+        ranked
+            .finding
+            .leak
+            .as_ref()
+            .map(|leak| (leak.verdict, leak.objects.is_none(), Reverse(leak.bytes)))
+    });
+    found
+}
+
+fn in_series(series: &Series) -> Vec<Finding> {
+    let history = History::new(series);
+    let mut holders = holders::find(&history);
+    holders.retain(|holder| {
+        holder.verdict != Verdict::Large || is_worth_a_row_alone(&history, holder)
+    });
+    let mut sources = Sources::new(series.heap);
+    let entries = entries_of(series.heap, &holders);
+    let findings = holders
+        .iter()
+        .zip(entries)
+        .map(|(holder, entries)| describe(&history, holder, entries, &mut sources));
+    findings.collect()
+}
+
+fn is_worth_a_row_alone(history: &History, holder: &Holder) -> bool {
+    let (root, first) = history.root_of(holder.path);
+    let heap = history.heap;
+    match root {
+        Root::Engine => false,
+        Root::Global | Root::Process => true,
+        Root::Module if heap.origin_of_context(first) != Some(Origin::Runtime) => true,
+        Root::Timers { .. } if heap.origin_of(first) != Some(Origin::Runtime) => true,
+        _ => holder.bytes >= history.total_bytes / LEAST_SHARE_OF_RUNTIME,
+    }
+}
+
+/// For each holder, the objects that multiply.
+fn entries_of(heap: &Heap, holders: &[Holder]) -> Vec<Vec<NodeId>> {
+    let mut holder_of_path = HashMap::new();
+    for (index, holder) in holders.iter().enumerate() {
+        holder_of_path.extend(holder.entry_paths.iter().map(|&path| (path, index)));
+    }
+    let mut entries = vec![Vec::new(); holders.len()];
+    for (node, path) in heap.names().path_of.entries() {
+        if let Some(&index) = path.and_then(|path| holder_of_path.get(&path))
+            && heap.graph.kind(node) != NodeKind::Array
+        {
+            entries[index].push(node);
+        }
+    }
+    entries
+}
+
+fn describe(
+    history: &History,
+    holder: &Holder,
+    entries: Vec<NodeId>,
+    sources: &mut Sources,
+) -> Finding {
+    let name = HolderName::of(history, holder);
+    let idiom = Idiom::of(history, holder, &name);
+    let lines = Lines::of(history, &name, &idiom, sources);
+    let location = lines
+        .added_at
+        .clone()
+        .unwrap_or_else(|| lines.declared_at.clone());
+    let origin = match history.root_of(holder.path) {
+        (Root::Engine, _) => Origin::Runtime,
+        // What piles up in the runtime's modules is there because the program put it there.
+        _ => lines
+            .origin
+            .filter(|&origin| origin != Origin::Runtime)
+            .unwrap_or(Origin::App),
+    };
+    let leak = Leak {
+        verdict: holder.verdict,
+        declared_at: lines.declared_at.clone(),
+        added_at: lines.added_at.clone(),
+        bytes: holder.bytes,
+        counts: wording::counts(history, holder),
+        objects: Some(HeldObjects {
+            holder: Owned::new(history.heap, history.tree.paths[holder.path].first),
+            entries,
+        }),
+    };
+    Finding {
+        title: wording::title(&name, &idiom),
+        evidence: wording::evidence(history, holder, lines.doubt),
+        related: lines.related,
+        location,
+        origin,
+        ..Finding::of_leak(idiom.kind, name.text(), leak)
+    }
+}
+
+impl Finding {
+    /// The words and the place are left to fill in.
+    fn of_leak(kind: LeakKind, holder: String, leak: Leak) -> Self {
+        Self {
+            kind: FindingKind::Leak(kind),
+            location: Location::default(),
+            origin: Origin::App,
+            function: None,
+            function_start: None,
+            subject: holder,
+            title: String::new(),
+            explanation: kind.wording().explanation.to_owned(),
+            evidence: String::new(),
+            fix: wording::fix(kind, leak.verdict),
+            improves: String::new(),
+            related: Vec::new(),
+            sites: Vec::new(),
+            maps: Vec::new(),
+            score: leak.bytes as f64,
+            is_start_up: false,
+            leak: Some(Arc::new(leak)),
+        }
+    }
+}
+
+impl RankedFinding {
+    fn unpriced(file: &Arc<File>, finding: Finding) -> Self {
+        Self {
+            file: file.clone(),
+            finding: Arc::new(finding),
+            change: None,
+            cost_share: None,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The text of a snapshot's scripts, where it is sure to be the text that ran.
+
+use std::rc::Rc;
+
+use crate::base::text::utf16_len;
+use crate::base::{HashMap, distinct};
+use crate::heap::{Heap, NodeId};
+use crate::source::{Origin, Script, Syntax, TokenIndex};
+
+/// V8 cuts a script's text here, unless it is told otherwise.
+const UNITS_KEPT: usize = 1024;
+/// Enough functions to notice an edit, and few enough for a bundle on one line.
+const MOST_FUNCTIONS_CHECKED: usize = 200;
+
+#[derive(Clone)]
+pub enum ScriptText {
+    Known(Rc<Syntax>),
+    /// It is on neither this machine nor in the snapshot.
+    Missing,
+    /// The file is not what ran.
+    Changed,
+}
+
+pub struct Sources<'a> {
+    heap: &'a Heap,
+    closures: HashMap<&'a Script, Vec<NodeId>>,
+    texts: HashMap<Script, ScriptText>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(heap: &'a Heap) -> Self {
+        Self {
+            heap,
+            closures: heap.closures_by_script(),
+            texts: HashMap::new(),
+        }
+    }
+
+    /// By name.
+    pub fn own_scripts(&self) -> Vec<&'a Script> {
+        let mut scripts: Vec<_> = self
+            .closures
+            .keys()
+            .copied()
+            .filter(|script| script.origin() == Origin::App)
+            .collect();
+        scripts.sort_by_key(|script| script.name());
+        scripts
+    }
+
+    pub fn text_of(&mut self, script: &Script) -> ScriptText {
+        if !self.texts.contains_key(script) {
+            self.texts.insert(script.clone(), self.read(script));
+        }
+        self.texts[script].clone()
+    }
+
+    /// Where a closure, or an object's constructor, starts.
+    pub fn start_of(&mut self, node: NodeId) -> Option<(Rc<Syntax>, TokenIndex)> {
+        let location = self.heap.location(node);
+        let ScriptText::Known(syntax) = self.text_of(location.script.as_ref()?) else {
+            return None;
+        };
+        // The function of a whole module starts with the file, which may be at a comment.
+        let token = if location.is_start_of_script() {
+            0
+        } else {
+            syntax.token_at(&location)?
+        };
+        Some((syntax, token))
+    }
+
+    fn read(&self, script: &Script) -> ScriptText {
+        let closures = self.closures.get(script).map_or(&[][..], Vec::as_slice);
+        let Some(&closure) = closures.first() else {
+            return ScriptText::Missing;
+        };
+        if script.origin() == Origin::Runtime {
+            return ScriptText::Missing;
+        }
+        let recorded = self.heap.start_of_source(closure).unwrap_or_default();
+        let on_disk = script
+            .read_from_disk()
+            .ok()
+            .map(|text| Syntax::new(script.clone(), text));
+        let fallback = if on_disk.is_some() {
+            ScriptText::Changed
+        } else {
+            ScriptText::Missing
+        };
+        if let Some(syntax) = on_disk
+            && starts_alike(recorded, &syntax)
+            && self.has_functions_in_place(&syntax, closures)
+        {
+            return ScriptText::Known(Rc::new(syntax));
+        }
+        let may_be_whole = !recorded.is_empty() && utf16_len(recorded) != UNITS_KEPT;
+        if may_be_whole {
+            let with_text = Script::new(
+                script.name(),
+                script.origin(),
+                Some(Box::new(recorded.to_owned())),
+            );
+            let syntax = Syntax::new(with_text, recorded.to_owned());
+            if self.has_functions_in_place(&syntax, closures) {
+                return ScriptText::Known(Rc::new(syntax));
+            }
+        }
+        fallback
+    }
+
+    /// An edit further down than the snapshot's text goes moves the functions after it.
+    fn has_functions_in_place(&self, syntax: &Syntax, closures: &[NodeId]) -> bool {
+        let places = distinct(closures.iter().map(|&closure| self.heap.location(closure)));
+        let mut sample = places
+            .iter()
+            .step_by(places.len().div_ceil(MOST_FUNCTIONS_CHECKED));
+        sample.all(|place| place.is_start_of_script() || syntax.token_at(place).is_some())
+    }
+}
+
+/// A snapshot garbles what is not ASCII, and Node turns TypeScript's types into spaces. So each line that ran must
+/// have its other characters, in order, in the same line of the file.
+fn starts_alike(recorded: &str, file: &Syntax) -> bool {
+    recorded.lines().zip(1..).all(|(line, number)| {
+        let mut on_disk = file.source().line(number).unwrap_or_default().chars();
+        let mut plain = line
+            .chars()
+            .filter(|&character| character.is_ascii_graphic() && character != '?');
+        plain.all(|character| on_disk.any(|other| other == character))
+    })
+}

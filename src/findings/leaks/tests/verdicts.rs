@@ -1,0 +1,133 @@
+use serde_json::json;
+
+use super::*;
+
+fn verdicts(entries: &[Range<u64>]) -> Value {
+    let snapshots: Vec<_> = entries
+        .iter()
+        .map(|entries| with_orders(ORDERS, entries.clone()))
+        .collect();
+    leaks(&snapshots, &["verdict", "counts", "bytes"])
+}
+
+#[test]
+fn a_growing_holder_has_its_name_its_lines_and_its_figures() {
+    let snapshots = [0..50, 0..100, 0..150].map(|entries| with_orders(ORDERS, entries));
+    let keys = [
+        "verdict", "kind", "holder", "script", "line", "added_at", "bytes", "counts", "evidence",
+    ];
+    let evidence = "It grew from 50.0 KiB to 150.0 KiB over 3 snapshots; nothing was removed.";
+    assert_eq!(
+        leaks(&snapshots, &keys),
+        json!([[
+            "growing",
+            "collection",
+            "orders",
+            "/app/a.js",
+            1,
+            "/app/a.js:3",
+            51200,
+            "50 → 100 → 150",
+            evidence
+        ]])
+    );
+}
+
+#[test]
+fn a_full_cache_adds_as_much_as_it_frees_and_is_no_row() {
+    assert_eq!(verdicts(&[0..100, 100..200, 200..300]), json!([]));
+}
+
+#[test]
+fn a_cache_that_grows_while_old_entries_die_is_evicting() {
+    assert_eq!(
+        verdicts(&[0..50, 0..100, 20..170]),
+        json!([["evicting", "50 → 100 → 150", 51200]])
+    );
+}
+
+#[test]
+fn growth_in_the_last_step_alone_is_a_one_off() {
+    assert_eq!(
+        verdicts(&[0..50, 0..55, 0..155]),
+        json!([["one-off", "50 → 55 → 155", 102400]])
+    );
+}
+
+#[test]
+fn growth_that_has_stopped_is_no_row() {
+    assert_eq!(verdicts(&[0..50, 0..150, 0..151]), json!([]));
+}
+
+#[test]
+fn a_slow_leak_shows_over_a_long_series() {
+    let rows = verdicts(&[0..50, 0..60, 0..70, 0..80, 0..90, 0..100]);
+    assert_eq!(
+        rows,
+        json!([["growing", "50 → 60 → 70 → 80 → 90 → 100", 10240]])
+    );
+}
+
+#[test]
+fn one_snapshot_only_shows_what_is_large() {
+    assert_eq!(
+        leaks(
+            &[with_orders(ORDERS, 0..60)],
+            &["verdict", "counts", "bytes"]
+        ),
+        json!([["large", "60", 61456]])
+    );
+    assert_eq!(
+        leaks(&[with_orders(ORDERS, 0..30)], &["verdict"]),
+        json!([])
+    );
+}
+
+#[test]
+fn objects_that_only_changed_their_path_are_no_growth() {
+    let snapshots = ["waiting", "done"].map(|name| {
+        let mut program = Program::new(ORDERS);
+        program
+            .variable("orders", 103, "Object")
+            .property(103, "waiting", 105, "Array")
+            .property(103, "done", 107, "Array");
+        fill(
+            &mut program,
+            if name == "waiting" { 105 } else { 107 },
+            0..100,
+        );
+        program.json()
+    });
+    assert_eq!(leaks(&snapshots, &["holder"]), json!([]));
+}
+
+#[test]
+fn the_overview_gives_the_verdict_in_a_sentence() {
+    let overview = |entries: [Range<u64>; 3]| {
+        let items = columns_of(
+            "overview",
+            series(&entries.map(|entries| with_orders(ORDERS, entries))),
+            &["item"],
+        );
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row[0].as_str().unwrap().trim().to_owned())
+            .take_while(|item| item != "Files")
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        overview([0..50, 0..100, 0..150]),
+        [
+            "Memory: 3 snapshots, +50.0 KiB each",
+            "Order objects in orders: 50 → 100 → 150",
+            "nothing else grows"
+        ]
+    );
+    assert_eq!(overview([0..50, 50..100, 100..150])[1], "Nothing grows");
+    assert_eq!(
+        overview([0..50, 0..100, 20..170])[1],
+        "orders is a cache that evicts; nothing else grows"
+    );
+}

@@ -1,0 +1,190 @@
+//! What a leak's row says.
+
+use super::Verdict;
+use super::history::History;
+use super::holders::Holder;
+use super::idiom::{Idiom, LeakKind};
+use super::naming::HolderName;
+use crate::base::units::{bytes, count, plural};
+use crate::heap::Label;
+
+pub struct Wording {
+    pub name: &'static str,
+    pub explanation: &'static str,
+    fix: &'static str,
+}
+
+impl LeakKind {
+    pub fn wording(self) -> Wording {
+        let (name, explanation, fix) = match self {
+            Self::Timers => (
+                "timers",
+                "A timer keeps its callback alive until it fires or is cleared, with all that the callback can reach and the AsyncLocalStorage store of its start.",
+                "Call clearInterval or clearTimeout when the work ends. unref() frees nothing.",
+            ),
+            Self::Listeners => (
+                "listeners",
+                "The emitter outlives its listeners' work, and each listener keeps the variables that it closes over.",
+                "Remove each listener when its work ends, with off() or removeEventListener(), or add one listener only once.",
+            ),
+            Self::PendingPromise => (
+                "pending-promise",
+                "A promise keeps every then, await and Promise.race that waits for it until it settles, with their results.",
+                "Do not wait again and again for one long-lived promise: make a new one each time, or use a signal whose listener you remove.",
+            ),
+            Self::SlicedStrings => (
+                "sliced-strings",
+                "A substring or a regular expression's match points into the string that it came from, and keeps all of that alive.",
+                "Copy the short string before you keep it, as with Buffer.from(text).toString(), and bound the collection.",
+            ),
+            Self::BufferViews => (
+                "buffer-views",
+                "A Buffer or typed array keeps the whole of its ArrayBuffer alive, however small a part it shows. These bytes are outside V8's heap.",
+                "Copy the bytes that you keep, as with Uint8Array.prototype.slice.call(view), and bound the collection.",
+            ),
+            Self::ErrorStacks => (
+                "error-stacks",
+                "An Error keeps `this` and the function of each frame of its stack alive.",
+                "Keep the error's message or stack as text instead, and bound the collection.",
+            ),
+            Self::Modules => (
+                "modules",
+                "Each require() that loads a file adds it to its parent's module.children, even once it is gone from require.cache.",
+                "Load the file once, or also take the old module out of module.children.",
+            ),
+            Self::AppendedString => (
+                "appended-string",
+                "Each += makes a string that points at the one before, so every piece stays alive.",
+                "Write the text out and start again, or keep only its end.",
+            ),
+            Self::Chain => (
+                "chain",
+                "Each object holds another, through a property or through variables that closures share, so the first keeps all alive.",
+                "Cut the chain: move its head on, or set the variable that holds the previous one to null.",
+            ),
+            Self::Collection => (
+                "collection",
+                "Whatever is in a collection stays alive for as long as the collection does.",
+                "Remove entries when they are done with, give the collection a limit, or use a WeakMap.",
+            ),
+            Self::OutOfMemory => (
+                "out-of-memory",
+                "The heap reached its limit, and collecting freed too little.",
+                "See what fills it with: v8scope record --heap -- node app.js, which keeps a snapshot from just before the crash.",
+            ),
+            Self::HeapGrowth => (
+                "heap-growth",
+                "What is left after a full collection is what the program still holds.",
+                "See what holds it with: v8scope record --heap --every 60 -- node app.js",
+            ),
+            Self::TypeGrowth => (
+                "type-growth",
+                "More and more objects of this instance type survive full collections.",
+                "See what holds them with: v8scope record --heap --every 60 -- node app.js",
+            ),
+        };
+        Wording {
+            name,
+            explanation,
+            fix,
+        }
+    }
+}
+
+pub fn fix(kind: LeakKind, verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Evicting => {
+            "It probably has a limit. Check that the limit suits the memory that you have."
+        }
+        Verdict::OneOff => "Take another snapshot to see whether it goes on.",
+        Verdict::Growing | Verdict::Large => kind.wording().fix,
+    }
+}
+
+/// `'reload' listeners on configBus`
+pub fn title(name: &HolderName, idiom: &Idiom) -> String {
+    let holder = name.text();
+    if let Some(emitter) = &idiom.emitter {
+        let event = emitter
+            .event
+            .map(|event| format!("'{event}' "))
+            .unwrap_or_default();
+        return format!("{event}listeners on {}", emitter.text);
+    }
+    match (idiom.kind, idiom.entry_class) {
+        (_, None) => holder,
+        (LeakKind::Timers, _) => format!("{holder} timers"),
+        (LeakKind::PendingPromise, Some("PromiseReaction")) => {
+            format!("waits on the promise {holder}")
+        }
+        (LeakKind::PendingPromise, _) => format!("pending promises in {holder}"),
+        (LeakKind::SlicedStrings, _) => format!("slices of long strings in {holder}"),
+        (LeakKind::BufferViews, _) => format!("buffers in {holder}"),
+        (LeakKind::ErrorStacks, _) => format!("errors in {holder}"),
+        (LeakKind::Modules, _) => format!("modules in {holder}"),
+        (LeakKind::AppendedString, _) => format!("pieces of the string {holder}"),
+        (LeakKind::Chain, _) => format!("links of the chain at {holder}"),
+        (_, Some("Object" | "Array")) => format!("entries in {holder}"),
+        (_, Some(class @ ("string" | "function"))) => format!("{class}s in {holder}"),
+        (_, Some(class)) => format!("{class} objects in {holder}"),
+    }
+}
+
+/// A collection's own number of entries also has those that other paths reached first. It does not change while an
+/// array of fixed length fills, and then the objects are counted.
+pub fn counts(history: &History, holder: &Holder) -> Vec<String> {
+    let snapshots = 0..=history.newest();
+    let entries: Vec<_> = snapshots
+        .clone()
+        .map(|snapshot| history.tally(holder.path, snapshot).entries)
+        .collect();
+    let has_more_entries =
+        entries[history.newest()] > holder.since.map_or(0, |since| entries[since]);
+    let is_collection = |&path: &_| {
+        matches!(
+            history.tree.paths[path].label,
+            Label::Entry | Label::EntryHalf
+        )
+    };
+    match holder.entry_paths.first() {
+        heaviest if has_more_entries && heaviest.is_none_or(is_collection) => {
+            entries.into_iter().map(count).collect()
+        }
+        Some(&heaviest) => snapshots
+            .map(|snapshot| count(history.tally(heaviest, snapshot).count))
+            .collect(),
+        None => holder.sizes.iter().copied().map(bytes).collect(),
+    }
+}
+
+pub fn evidence(history: &History, holder: &Holder, doubt: Option<&str>) -> String {
+    let size = bytes(holder.sizes[history.newest()]);
+    let mut parts = vec![match holder.verdict {
+        Verdict::Large => format!("It holds {size}; one snapshot cannot show whether that grows"),
+        Verdict::OneOff => format!(
+            "It grew by {} to {size} in the last step, and hardly before",
+            bytes(holder.bytes)
+        ),
+        Verdict::Growing | Verdict::Evicting => {
+            format!(
+                "It grew from {} to {size} over {}",
+                bytes(holder.sizes[0]),
+                plural(holder.sizes.len(), "snapshot")
+            )
+        }
+    }];
+    match holder.fates {
+        Some(fates) if fates.dead > 0 => parts.push(format!(
+            "{} of its {} older objects died",
+            count(fates.dead),
+            count(fates.old)
+        )),
+        Some(fates) if fates.old > 0 => parts.push("nothing was removed".to_owned()),
+        None if holder.since.is_some() => {
+            parts.push("ids do not match, so a cache that evicts looks the same".to_owned())
+        }
+        _ => {}
+    }
+    parts.extend(doubt.map(str::to_owned));
+    parts.join("; ") + "."
+}

@@ -1,0 +1,99 @@
+//! What is kept of a snapshot to compare later ones with, at a fraction of its graph's size.
+
+use super::{Heap, NodeId, NodeKind, PathId, PathKey, PathTally};
+use crate::base::IdVec;
+
+pub struct Summary {
+    pub highest_id: u64,
+    pub total_bytes: u64,
+    /// Sorted by key.
+    tallies: Vec<(PathKey, PathTally)>,
+    /// Sorted by id. Empty once they are forgotten.
+    members: Vec<Member>,
+    keys: IdVec<PathId, PathKey>,
+}
+
+/// V8's own counter of ids has 32 bits.
+#[derive(Clone, Copy)]
+struct Member {
+    id: u32,
+    /// `None` for a backing store, which is replaced as its owner grows.
+    path: Option<PathId>,
+}
+
+impl Summary {
+    pub fn of(heap: &Heap) -> Self {
+        let graph = &heap.graph;
+        let names = heap.names();
+        let keys: IdVec<_, _> = names.tree.paths.iter().map(|path| path.key).collect();
+        let mut tallies: Vec<_> = keys
+            .iter()
+            .copied()
+            .zip(names.tree.tallies.iter().copied())
+            .collect();
+        tallies.sort_unstable_by_key(|&(key, _)| key);
+        let member = |node: NodeId| Member {
+            id: graph.id(node) as u32,
+            path: match graph.kind(node) {
+                NodeKind::Array | NodeKind::Code => None,
+                _ => names.path_of[node],
+            },
+        };
+        let mut members: Vec<_> = graph.nodes().map(member).collect();
+        members.sort_unstable_by_key(|member| member.id);
+        Self {
+            highest_id: heap.highest_id(),
+            total_bytes: heap.reachable_bytes(),
+            tallies,
+            members,
+            keys,
+        }
+    }
+
+    /// Only the last snapshots of a series are compared object by object.
+    pub fn forget_ids(&mut self) {
+        self.members = Vec::new();
+        self.keys = IdVec::default();
+    }
+
+    /// All 0 for a path that the snapshot lacks.
+    pub fn tally(&self, key: PathKey) -> PathTally {
+        match self.tallies.binary_search_by_key(&key, |&(key, _)| key) {
+            Ok(index) => self.tallies[index].1,
+            Err(_) => PathTally::default(),
+        }
+    }
+
+    pub fn has_id(&self, id: u64) -> bool {
+        self.members
+            .binary_search_by_key(&(id as u32), |member| member.id)
+            .is_ok()
+    }
+
+    /// The id and the path of each object.
+    pub fn objects(&self) -> impl Iterator<Item = (u64, PathKey)> {
+        self.members
+            .iter()
+            .filter_map(|member| Some((member.id.into(), self.keys[member.path?])))
+    }
+}
+
+impl Heap {
+    /// It orders the snapshots of one process, which have no timestamps. Native nodes are numbered apart.
+    pub fn highest_id(&self) -> u64 {
+        let graph = &self.graph;
+        let on_heap = graph
+            .nodes()
+            .filter(|&node| !matches!(graph.kind(node), NodeKind::Native | NodeKind::Synthetic));
+        on_heap.map(|node| graph.id(node)).max().unwrap_or(0)
+    }
+
+    pub fn reachable_bytes(&self) -> u64 {
+        self.names()
+            .tree
+            .tallies
+            .iter()
+            .map(|tally| tally.own_bytes)
+            .sum()
+    }
+}

@@ -1,0 +1,231 @@
+//! Which snapshots are of one process, and their order. Of each series only the newest keeps its graph.
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, SystemTime};
+
+use regex::Regex;
+
+use super::pairing::Partners;
+use super::{Capture, Data, File, Loaded};
+use crate::heap::{Heap, Summary};
+
+/// Of the earlier snapshots, how many keep their ids: enough to tell whether old entries die.
+const EARLIER_WITH_IDS: usize = 2;
+const SHORTEST_SPAN: Duration = Duration::from_secs(2);
+const COMPARED_BY_PATHS: &str = "object ids do not match those of the earlier snapshots, so they are from other processes or inspector sessions; they are compared by paths alone, in the order of the files' times";
+pub(super) const KEPT_APART: &str = "this is from another process or thread than the other snapshots, and is not compared with them";
+
+/// The process and the thread, in the names that Node and `record` give.
+static THREAD_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:Heap\.\d{8}\.\d{6}\.(\d+)\.(\d+)\.|heap-(\d+)-)")
+        .expect("the pattern is a constant")
+});
+
+/// A snapshot whose graph is gone.
+pub struct Snapshot {
+    pub written_at: Option<SystemTime>,
+    pub summary: Summary,
+}
+
+/// The snapshots of one process.
+pub struct Series<'a> {
+    pub newest: &'a Arc<File>,
+    pub heap: &'a Arc<Heap>,
+    /// Oldest first.
+    pub earlier: Vec<&'a Snapshot>,
+    /// Whether an id means the same object in all of them.
+    pub shares_ids: bool,
+}
+
+impl Series<'_> {
+    /// By the files' times, which say nothing if the files were copied one right after the other.
+    pub fn span(&self) -> Option<Duration> {
+        let span = self
+            .newest
+            .written_at()?
+            .duration_since(self.earlier.first()?.written_at?)
+            .ok()?;
+        (span >= SHORTEST_SPAN).then_some(span)
+    }
+}
+
+impl File {
+    fn javascript_heap(&self) -> Option<&Arc<Heap>> {
+        self.heap.as_ref().filter(|heap| !heap.graph.is_dart)
+    }
+
+    pub fn written_at(&self) -> Option<SystemTime> {
+        self.stamp.as_ref()?.modified
+    }
+
+    fn thread_in_name(&self) -> Option<(&str, &str)> {
+        let captures = THREAD_IN_NAME.captures(self.short_name())?;
+        let process = captures.get(1).or(captures.get(3))?.as_str();
+        Some((
+            process,
+            captures.get(2).map_or("0", |thread| thread.as_str()),
+        ))
+    }
+
+    fn is_named_for_other_thread_than(&self, other: &Self) -> bool {
+        self.thread_in_name()
+            .zip(other.thread_in_name())
+            .is_some_and(|(own, other)| own != other)
+    }
+
+    /// Object ids mean nothing between two Dart builds.
+    pub(super) fn is_of_same_process_as(&self, other: &Self) -> bool {
+        let heaps = self.javascript_heap().zip(other.javascript_heap());
+        !self.is_named_for_other_thread_than(other)
+            && heaps.is_some_and(|(own, other)| own.seems_same_process_as(other))
+    }
+
+    fn is_of_same_program_as(&self, other: &Self) -> bool {
+        let heaps = self.javascript_heap().zip(other.javascript_heap());
+        !self.is_named_for_other_thread_than(other)
+            && heaps.is_some_and(|(own, other)| {
+                own.is_of_worker() == other.is_of_worker() && own.shares_own_code_with(other)
+            })
+    }
+
+    fn as_snapshot(&self, heap: &Heap) -> Snapshot {
+        Snapshot {
+            written_at: self.written_at(),
+            summary: Summary::of(heap),
+        }
+    }
+
+    /// Its series, ending in a summary of itself. It gives up its graph.
+    fn take_series(&mut self) -> Vec<Snapshot> {
+        let mut series = std::mem::take(&mut self.earlier);
+        if let Some(heap) = self.heap.take() {
+            series.push(self.as_snapshot(&heap));
+        }
+        series
+    }
+}
+
+/// Puts the last file in the series of its process, if an earlier file is of that too.
+pub(super) fn join_last(files: &mut [File]) {
+    let Some((last, others)) = files.split_last_mut() else {
+        return;
+    };
+    let Some(other) = others
+        .iter_mut()
+        .find(|other| last.is_of_same_process_as(other))
+    else {
+        return;
+    };
+    let age = |file: &File| {
+        (
+            file.heap.as_ref().map(|heap| heap.highest_id()),
+            file.written_at(),
+        )
+    };
+    let (older, newer) = if age(last) < age(other) {
+        (last, other)
+    } else {
+        (other, last)
+    };
+    newer.earlier.extend(older.take_series());
+    newer
+        .earlier
+        .sort_by_key(|snapshot| snapshot.summary.highest_id);
+    for snapshot in newer.earlier.iter_mut().rev().skip(EARLIER_WITH_IDS) {
+        snapshot.summary.forget_ids();
+    }
+}
+
+/// Ids start again with each inspector session, so lone snapshots of one program may still be of one process.
+pub(super) fn join_lone_snapshots(files: &mut [File]) {
+    let is_lone = |file: &File| file.has(Data::JavaScriptHeap) && file.earlier.is_empty();
+    let mut lone: Vec<_> = files.iter_mut().filter(|file| is_lone(file)).collect();
+    lone.sort_by_key(|file| file.written_at());
+    while let Some(newest) = lone.pop() {
+        for older in lone
+            .extract_if(.., |older| older.is_of_same_program_as(newest))
+            .collect::<Vec<_>>()
+        {
+            newest.earlier.extend(older.take_series());
+        }
+        for snapshot in &mut newest.earlier {
+            snapshot.summary.forget_ids();
+        }
+        if !newest.earlier.is_empty() {
+            newest.has_own_ids = true;
+            newest.warnings.add(COMPARED_BY_PATHS, 1);
+        }
+    }
+}
+
+/// Indices of the snapshots that are compared with nothing, though there are others.
+pub(super) fn strangers(capture: &Capture, partners: &Partners) -> Vec<usize> {
+    let snapshots: Vec<_> = capture
+        .files
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| file.has(Data::JavaScriptHeap))
+        .collect();
+    let is_alone = |&(index, file): &(usize, &Arc<File>)| {
+        let has_doubt = partners.doubts.iter().any(|&(doubted, _)| doubted == index);
+        file.earlier.is_empty()
+            && !has_doubt
+            && partners
+                .for_data(file, Data::Heap)
+                .partner_of(index)
+                .is_none()
+    };
+    if snapshots.len() < 2 {
+        return Vec::new();
+    }
+    snapshots
+        .into_iter()
+        .filter(is_alone)
+        .map(|(index, _)| index)
+        .collect()
+}
+
+impl Loaded {
+    pub fn can_show_growth(&self) -> bool {
+        self.capture.has_collector_figures()
+            || self
+                .series()
+                .iter()
+                .any(|series| !series.earlier.is_empty())
+    }
+
+    /// One for each process, with the baseline's snapshots of that process. The main one comes first.
+    pub fn series(&self) -> Vec<Series<'_>> {
+        self.capture
+            .files_with(Data::JavaScriptHeap)
+            .filter_map(|file| self.series_of(file))
+            .collect()
+    }
+
+    fn series_of<'a>(&'a self, file: &'a Arc<File>) -> Option<Series<'a>> {
+        let mut series = Series {
+            newest: file,
+            heap: file.heap.as_ref()?,
+            earlier: file.earlier.iter().collect(),
+            shares_ids: !file.has_own_ids,
+        };
+        let Some(mut older) = self.partner(file, Data::JavaScriptHeap) else {
+            return Some(series);
+        };
+        let mut older_heap = older.heap.as_ref()?;
+        series.shares_ids &= !older.has_own_ids && file.is_of_same_process_as(older);
+        series.earlier.splice(0..0, &older.earlier);
+        if series.shares_ids && older_heap.highest_id() > series.heap.highest_id() {
+            std::mem::swap(&mut series.newest, &mut older);
+            std::mem::swap(&mut series.heap, &mut older_heap);
+        }
+        let snapshot = older.snapshot.get_or_init(|| older.as_snapshot(older_heap));
+        series.earlier.insert(older.earlier.len(), snapshot);
+        if series.shares_ids {
+            series
+                .earlier
+                .sort_by_key(|snapshot| snapshot.summary.highest_id);
+        }
+        Some(series)
+    }
+}

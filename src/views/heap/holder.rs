@@ -1,0 +1,145 @@
+//! The lines and the objects behind one leak.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+
+use super::leaks;
+use super::object_tree::opening_to_objects;
+use crate::base::Owned;
+use crate::base::units::plural;
+use crate::findings::{HeldObjects, RankedFinding};
+use crate::load::Data;
+use crate::source::{Location, Scope};
+use crate::table::Column;
+use crate::views::subject::NodeSet;
+use crate::views::view::Coverage;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+pub static HOLDER: View = View::new(
+    "holder",
+    Data::JavaScriptHeap,
+    build,
+    "The lines and objects behind the Nth leak (--id N)",
+)
+.covering(Coverage::Capture)
+.reported_at(Scope::Deps)
+.reading_series()
+.drill_down();
+
+struct HolderRow {
+    text: String,
+    subject: Subject,
+    /// Of the holder, or of the largest entry.
+    object_id: Option<u64>,
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let ranked = chosen(context)?;
+    let objects = ranked
+        .finding
+        .leak
+        .as_ref()
+        .and_then(|leak| leak.objects.as_ref());
+    let mut rows = lines(&ranked);
+    if let Some(objects) = objects {
+        rows.extend(object_rows(&ranked, objects));
+    }
+    let table = Table::new((), rows)
+        .column(Column::text("item").titled("").toned(), |(), row| {
+            (&row.text).into()
+        })
+        .located("At", |(), row| row.subject.location().unwrap_or_default())
+        .column(Column::id("id").reports_only(), |(), row| {
+            row.object_id.into()
+        })
+        .with_object_columns()
+        .about(|(), row| Some(row.subject.clone()));
+    let sheet = opening_to_objects(&context.about(&ranked.file), table);
+    Ok(sheet.opened(1).noting(&ranked.finding.title))
+}
+
+/// The leak that a link or `--id` names.
+fn chosen(context: &Context) -> Result<RankedFinding> {
+    if let Some(Subject::Finding(ranked)) = &context.focus {
+        return Ok(ranked.clone());
+    }
+    let rank = context
+        .settings
+        .id
+        .context("this table is about one leak: give its rank with --id, from 1")?;
+    let (rows, _) = leaks::rows(context);
+    let row = (rank as usize)
+        .checked_sub(1)
+        .and_then(|index| rows.get(index));
+    Ok(row.context("there is no leak of that rank")?.ranked.clone())
+}
+
+fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<HolderRow> {
+    let row = |role: &str, location: &Location| HolderRow {
+        text: role.to_owned(),
+        subject: Subject::Place(Owned::new(file, location.clone())),
+        object_id: None,
+    };
+    let mut rows = Vec::new();
+    if finding.location.is_known() {
+        let adds = finding
+            .leak
+            .as_ref()
+            .is_some_and(|leak| leak.added_at.is_some());
+        rows.push(row(
+            if adds {
+                "the line that adds to it"
+            } else {
+                "the line to start from"
+            },
+            &finding.location,
+        ));
+    }
+    rows.extend(
+        finding
+            .related
+            .iter()
+            .map(|related| row(&related.role, &related.location)),
+    );
+    rows
+}
+
+fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> {
+    let Owned {
+        owner: heap,
+        id: holder,
+    } = &objects.holder;
+    let row = |text: String, set: NodeSet, object| HolderRow {
+        subject: Subject::Nodes(Owned::new(
+            heap,
+            Arc::new(NodeSet {
+                title: text.clone(),
+                ..set
+            }),
+        )),
+        object_id: Some(heap.graph.id(object)),
+        text,
+    };
+    let of_holder = NodeSet {
+        holder: Some(*holder),
+        ..NodeSet::default()
+    };
+    let mut rows = vec![row(
+        format!("the holder, {}", ranked.finding.subject),
+        of_holder,
+        *holder,
+    )];
+    if let Some(largest) = heap.largest_of(&objects.entries) {
+        let entries = NodeSet {
+            nodes: objects.entries.clone(),
+            ..NodeSet::default()
+        };
+        rows.push(row(
+            format!("its {}", plural(objects.entries.len(), "object")),
+            entries,
+            largest,
+        ));
+    }
+    rows
+}

@@ -1,0 +1,189 @@
+//! What grows, or with one snapshot what is large.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::holder::HOLDER;
+use crate::base::units::bytes;
+use crate::findings::{Finding, FindingKind, Leak, LeakKind, RankedFinding, Verdict};
+use crate::load::Data;
+use crate::source::Scope;
+use crate::table::{Column, Tone};
+use crate::views::counters::GC_PAUSES;
+use crate::views::detail::Detail;
+use crate::views::link::Lead;
+use crate::views::overview::describe_finding;
+use crate::views::types::INSTANCE_TYPES;
+use crate::views::{Context, Link, Sheet, Subject, Table, View};
+
+pub static LEAKS: View = View::new(
+    "leaks",
+    Data::Memory,
+    build,
+    "What grows, with its holder's name and the line to edit",
+)
+.reported_at(Scope::Deps)
+.reading_series();
+
+pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take another from the same process later, and open both. \
+    `v8scope record --heap --every 60 -- node app.js` takes one each minute, and one more at each `kill -USR2`. \
+    A program can also call v8.writeHeapSnapshot().";
+/// The screen shows the first count of a longer series, and the last two.
+const MOST_COUNTS_SHOWN: usize = 3;
+
+pub(super) struct LeakRow {
+    pub ranked: RankedFinding,
+    pub leak: Arc<Leak>,
+}
+
+/// In scope, and how many are not.
+pub(super) fn rows(context: &Context) -> (Vec<LeakRow>, usize) {
+    let leaks = context.analysis.findings.leaks().iter();
+    let rows = leaks.filter_map(|ranked| {
+        Some(LeakRow {
+            ranked: ranked.clone(),
+            leak: ranked.finding.leak.clone()?,
+        })
+    });
+    context.scoped(rows, |row| row.ranked.finding.origin)
+}
+
+fn build(context: &Context) -> Result<Sheet> {
+    let (rows, hidden) = rows(context);
+    let mut table = Table::new((), rows)
+        .column(
+            Column::text("leak").titled("What").screen_only().toned(),
+            |(), row| headline(&row.ranked.finding).into(),
+        )
+        .column(Column::text("verdict").minor(), |(), row| {
+            row.leak.verdict.name().into()
+        })
+        .column(Column::text("kind").minor(), |(), row| {
+            row.ranked.finding.kind.name().into()
+        })
+        .column(Column::text("holder").reports_only(), |(), row| {
+            (&row.ranked.finding.subject).into()
+        })
+        .column(Column::path("script").reports_only(), |(), row| {
+            row.leak.declared_at.script_name().into()
+        })
+        .column(Column::plain("line").reports_only(), |(), row| {
+            row.leak.declared_at.line().into()
+        })
+        .column(Column::path("added_at").reports_only(), |(), row| {
+            row.leak
+                .added_at
+                .as_ref()
+                .map(|location| location.without_column().full())
+                .into()
+        })
+        .column(
+            Column::bytes("bytes").titled(if context.loaded().can_show_growth() {
+                "Growth"
+            } else {
+                "Size"
+            }),
+            |(), row| row.leak.bytes.into(),
+        )
+        .column(
+            Column::path("at").titled("Edit").screen_only(),
+            |(), row| row.ranked.finding.location.short().into(),
+        )
+        .column(Column::text("counts").reports_only(), |(), row| {
+            row.leak.counts.join(" → ").into()
+        })
+        .column(Column::text("evidence").reports_only(), |(), row| {
+            (&row.ranked.finding.evidence).into()
+        })
+        .column(Column::text("fix").data_only(), |(), row| {
+            row.ranked.finding.fix.into()
+        });
+    if context.loaded().series().len() > 1 {
+        table = table.column(Column::path("file").minor(), |(), row| {
+            row.leak
+                .objects
+                .is_some()
+                .then(|| row.ranked.file.short_name())
+                .into()
+        });
+    }
+    let table = table
+        .toned(|(), row| tone_of_leak(&row.leak))
+        .about(|(), row| Some(Subject::Finding(row.ranked.clone())));
+    let sheet = Sheet::of(table).hiding(hidden);
+    Ok(if context.loaded().can_show_growth() {
+        sheet.or_say("Nothing grows.")
+    } else {
+        sheet
+            .noting("one snapshot: size is not growth")
+            .or_say(NEXT_SNAPSHOT)
+    })
+}
+
+/// `'reload' listeners on configBus: 1,500 → 3,000 → 4,500`
+pub fn headline(finding: &Finding) -> String {
+    let Some(leak) = finding.leak.as_ref().filter(|leak| !leak.counts.is_empty()) else {
+        return finding.title.clone();
+    };
+    let counts = match &leak.counts[..] {
+        [first, .., previous, last] if leak.counts.len() > MOST_COUNTS_SHOWN => {
+            format!("{first} … {previous} → {last}")
+        }
+        all => all.join(" → "),
+    };
+    match leak.verdict {
+        Verdict::Growing | Verdict::Large => format!("{}: {counts}", finding.title),
+        Verdict::Evicting | Verdict::OneOff => {
+            format!("{}: {counts} ({})", finding.title, leak.verdict.name())
+        }
+    }
+}
+
+/// `+3.9 MiB`, with no sign for what is only a size.
+pub fn growth_text(finding: &Finding) -> String {
+    match &finding.leak {
+        Some(leak)
+            if leak.verdict == Verdict::Large
+                || finding.kind == FindingKind::Leak(LeakKind::OutOfMemory) =>
+        {
+            bytes(leak.bytes)
+        }
+        Some(leak) => format!("+{}", bytes(leak.bytes)),
+        None => String::new(),
+    }
+}
+
+pub fn tone_of_leak(leak: &Leak) -> Tone {
+    match leak.verdict {
+        Verdict::Growing | Verdict::Large => Tone::Plain,
+        Verdict::Evicting | Verdict::OneOff => Tone::Dim,
+    }
+}
+
+pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
+    let Some(leak) = &ranked.finding.leak else {
+        return;
+    };
+    detail.code(&ranked.finding.location);
+    describe_finding(detail, ranked);
+    detail.title = format!("{}, {}", detail.title, leak.verdict.name());
+    if let Some(objects) = &leak.objects {
+        detail.blank();
+        detail.labelled("Path", objects.holder.owner.path_text(objects.holder.id));
+    }
+    if leak.verdict == Verdict::Large {
+        detail.blank();
+        detail.say(NEXT_SNAPSHOT, Tone::Dim);
+    }
+}
+
+pub(super) fn follow(ranked: &RankedFinding) -> Option<Lead> {
+    let link = match ranked.finding.kind {
+        FindingKind::Leak(LeakKind::OutOfMemory | LeakKind::HeapGrowth) => Link::to(&GC_PAUSES),
+        FindingKind::Leak(LeakKind::TypeGrowth) => Link::to(&INSTANCE_TYPES),
+        FindingKind::Leak(_) => Link::to(&HOLDER).focusing(&Subject::Finding(ranked.clone())),
+        _ => return None,
+    };
+    Some(link.into())
+}

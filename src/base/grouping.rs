@@ -18,6 +18,15 @@ pub fn sum_in_order<K: Hash + Eq + Clone, V: Default + std::ops::AddAssign>(
     fold_in_order(items, |sum: &mut V, value| *sum += value)
 }
 
+/// The same for counts that a file gives, which may be too large to add up.
+pub fn count_in_order<K: Hash + Eq + Clone>(
+    items: impl IntoIterator<Item = (K, u64)>,
+) -> Vec<(K, u64)> {
+    fold_in_order(items, |sum: &mut u64, count| {
+        *sum = sum.saturating_add(count)
+    })
+}
+
 /// Each item once, in order of first appearance.
 pub fn distinct<T: Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = HashSet::new();

@@ -84,7 +84,11 @@ impl Findings {
 
     /// The file's findings, each with what it costs.
     fn priced(&self, file: &Arc<File>) -> Result<Vec<RankedFinding>> {
-        let findings = self.in_file(file)?;
+        // Neither needs the other, and on a large log they take about as long.
+        let findings = std::thread::scope(|threads| {
+            threads.spawn(|| self.prices(file));
+            self.in_file(file)
+        })?;
         let priced = findings.iter().map(|finding| RankedFinding {
             file: file.clone(),
             finding: finding.clone(),

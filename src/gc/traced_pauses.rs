@@ -3,7 +3,7 @@
 use super::Pause;
 use super::pauses::{HeapSizes, PauseKind, PausedThread, checked_micros};
 use crate::base::HashMap;
-use crate::input::trace::{GcEvent, Phase};
+use crate::input::trace::{Collector, GcEvent, Phase};
 
 /// Threads flush their events in any order, so all are sorted first. An event without its other half is dropped.
 pub fn pauses(mut events: Vec<GcEvent>) -> Vec<Pause> {
@@ -12,7 +12,7 @@ pub fn pauses(mut events: Vec<GcEvent>) -> Vec<Pause> {
     let mut begun = HashMap::new();
     let mut pauses = Vec::new();
     for event in &events {
-        let collector = (event.process, event.thread, event.is_major);
+        let collector = (event.process, event.thread, event.collector);
         match event.phase {
             Phase::Begin => {
                 begun.insert(collector, event);
@@ -42,10 +42,9 @@ fn pause(begin: &GcEvent, end: &GcEvent, end_us: f64, origin_us: f64) -> Option<
             tid: Some(begin.thread),
         },
         time_ms: ((end_us - origin_us) / 1000.0).round() as u64,
-        kind: if begin.is_major {
-            PauseKind::MarkCompact
-        } else {
-            PauseKind::Scavenge
+        kind: match begin.collector {
+            Collector::Major => PauseKind::MarkCompact,
+            Collector::Minor => PauseKind::Scavenge,
         },
         pause_us: checked_micros((end_us - begin.timestamp_us) / 1000.0)?,
         external_us: None,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Graph, NodeId};
-use crate::base::{HashMap, Id, Sym, fold_in_order, group_in_order};
+use crate::base::{HashMap, Id, Sym, group_in_order, sum_in_order};
 use crate::profile::{
     Function, FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState,
     Weight,
@@ -106,7 +106,7 @@ impl Graph {
                 Weight::of_bytes(self.size(object.node)),
             )
         });
-        let sums = fold_in_order(sizes, |sum: &mut Weight, size| *sum += size);
+        let sums = sum_in_order(sizes);
         Some(Profile {
             functions: Arc::new(functions),
             stacks: Arc::new(stacks.finish()),
@@ -128,7 +128,7 @@ impl Graph {
         let sizes = objects
             .iter()
             .map(|object| (object.stack, self.size(object.node)));
-        let bytes_by_stack = fold_in_order(sizes, |sum: &mut u64, size| *sum += size);
+        let bytes_by_stack = sum_in_order(sizes);
         let heaviest = bytes_by_stack.iter().max_by_key(|(_, bytes)| *bytes);
         AllocationSite {
             function: self.traced_function(function),

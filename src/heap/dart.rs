@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::compare::MemberChange;
 use super::{ClassChange, EdgeId, EdgeKind, Graph, Heap, NodeId};
-use crate::base::{HashMap, IdVec, fold_in_order};
+use crate::base::{HashMap, IdVec, sum_in_order};
 
 /// The low bits of an id, which say what space it is in.
 const ID_SPACE_MASK: u64 = 7;
@@ -82,7 +82,7 @@ pub fn shares(heap: &Heap) -> Vec<Share> {
     let graph = &heap.graph;
     let owners = find_owners(heap);
     let sizes = graph.nodes().map(|node| (owners[node], graph.size(node)));
-    let bytes_by_owner = fold_in_order(sizes, |sum: &mut u64, size| *sum += size);
+    let bytes_by_owner = sum_in_order(sizes);
     let share = |(owner, bytes): (Option<NodeId>, u64)| {
         let path = owner
             .and_then(|owner| path_of(graph, owner))

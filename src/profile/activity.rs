@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState, Weight};
-use crate::base::{HashMap, IdVec, Patterns, fold_in_order, tally};
+use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState};
+use crate::base::{HashMap, IdVec, Patterns, sum_in_order, tally};
 use crate::source::Scope;
 
 /// The parts of V8. They have the names of the groups of its runtime call statistics, where there are such.
@@ -178,7 +178,7 @@ impl Profile {
     pub fn division(&self) -> Vec<(Activity, u64)> {
         let selected = self.activities().into_iter().zip(&self.samples);
         let weights = selected.map(|(activity, sample)| (activity, sample.weight));
-        let sums = fold_in_order(weights, |sum: &mut Weight, weight| *sum += weight);
+        let sums = sum_in_order(weights);
         let mut parts: Vec<_> = sums
             .into_iter()
             .map(|(activity, sum)| (activity, sum.ticks))
@@ -242,7 +242,7 @@ impl Profile {
                 let group = EngineGroup::of(&self.functions[function], state)?;
                 Some(((function, group), weight.ticks))
             });
-        fold_in_order(by_group, |sum: &mut u64, ticks| *sum += ticks)
+        sum_in_order(by_group)
     }
 }
 

@@ -22,7 +22,7 @@ pub use vm_state::VmState;
 pub use weight::{Unit, Weight};
 
 use crate::base::units::{bytes, plural};
-use crate::base::{HashMap, fold_in_order};
+use crate::base::{HashMap, sum_in_order};
 use crate::source::{Location, Scripts};
 
 /// One tick or, where a file has only sums, all that it has for one stack.
@@ -123,7 +123,7 @@ impl Profile {
             .samples
             .iter()
             .filter_map(|sample| Some((key_of(sample)?, sample.weight)));
-        fold_in_order(keyed, |sum: &mut Weight, weight| *sum += weight)
+        sum_in_order(keyed)
     }
 
     /// The share of all ticks in which the function that starts there was running. That joins two files.

@@ -65,7 +65,7 @@ fn the_leak_has_a_holder_a_path_and_retainers() {
     let edges = |arguments: String| report(&folder, &arguments, &["edge", "class"]);
     assert_eq!(
         edges(format!("path after --id {holder_id}")),
-        json!([[null, "global"], ["sessionCache", "Map"]])
+        json!([[null, "system / Context"], ["sessionCache", "Map"]])
     );
     assert_eq!(
         edges(format!("retainers after --id {holder_id} --limit 1")),

@@ -3,7 +3,7 @@
 use super::CostKind;
 use crate::base::text::clip;
 use crate::base::units::percent;
-use crate::base::{HashMap, fold_in_order};
+use crate::base::{HashMap, sum_in_order};
 use crate::profile::{FunctionId, FunctionKind, Functions};
 use crate::v8log::{Charge, Work};
 
@@ -24,7 +24,7 @@ pub struct Judge<'a> {
 fn heaviest_first<Key: Clone + Eq + std::hash::Hash>(
     ticks: impl Iterator<Item = (Key, f64)>,
 ) -> Vec<(Key, f64)> {
-    let mut sums = fold_in_order(ticks, |sum: &mut f64, ticks| *sum += ticks);
+    let mut sums = sum_in_order(ticks);
     sums.sort_by(|a, b| b.1.total_cmp(&a.1));
     sums
 }

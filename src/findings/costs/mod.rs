@@ -10,7 +10,7 @@ pub use self::kind::CostKind;
 use self::line::{Judge, sum_of};
 pub use self::prices::Prices;
 use super::{Finding, FindingKind, RelatedLine};
-use crate::base::{HashMap, Owned, distinct, fold_in_order, group_in_order};
+use crate::base::{HashMap, Owned, distinct, group_in_order, sum_in_order};
 use crate::profile::{LineTicks, Profile};
 use crate::source::{Location, Scope};
 use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
@@ -115,7 +115,7 @@ fn hot_lines(charges: &[(Charge, f64)]) -> Vec<LineTicks> {
     let by_line = charges
         .iter()
         .map(|(charge, ticks)| ((charge.function, line_of(&charge.logged)), *ticks));
-    let sums = fold_in_order(by_line, |sum: &mut f64, ticks| *sum += ticks);
+    let sums = sum_in_order(by_line);
     let lines = sums.into_iter().map(|((function, line), ticks)| LineTicks {
         function,
         line,

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, DAMAGED_EVENT, GcEvent, MAJOR_GC_EVENT,
-    MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, Phase, REASON_ARGUMENT,
-    RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
+    BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, Collector, DAMAGED_EVENT, GcEvent,
+    MAJOR_GC_EVENT, MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, Phase,
+    REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
 };
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
@@ -108,9 +108,7 @@ fn gc_event<'a>(
     event: &JsonTraceEvent,
     argument: impl Fn(&str) -> Option<&'a str>,
 ) -> Option<GcEvent> {
-    if event.name != MINOR_GC_EVENT && event.name != MAJOR_GC_EVENT {
-        return None;
-    }
+    let collector = Collector::named(&event.name)?;
     let phase = match &*event.ph {
         "B" => Phase::Begin,
         "E" => Phase::End,
@@ -123,7 +121,7 @@ fn gc_event<'a>(
     Some(GcEvent {
         process: Some(event.pid),
         thread: event.tid,
-        is_major: event.name == MAJOR_GC_EVENT,
+        collector,
         phase,
         timestamp_us: event.ts,
         bytes_before: bytes(BYTES_BEFORE_ARGUMENT),

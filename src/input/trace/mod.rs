@@ -32,12 +32,28 @@ pub enum Payload<'a> {
 pub struct GcEvent {
     pub process: Option<i64>,
     pub thread: i64,
-    pub is_major: bool,
+    pub collector: Collector,
     pub phase: Phase,
     pub timestamp_us: f64,
     pub bytes_before: Option<u64>,
     pub bytes_after: Option<u64>,
     pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Collector {
+    Minor,
+    Major,
+}
+
+impl Collector {
+    fn named(event: &str) -> Option<Self> {
+        match event {
+            MINOR_GC_EVENT => Some(Self::Minor),
+            MAJOR_GC_EVENT => Some(Self::Major),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

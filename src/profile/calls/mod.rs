@@ -9,7 +9,7 @@ pub use bottom_up::BottomUp;
 pub use top_down::TopDown;
 
 use super::{FunctionId, FunctionKind, Profile, Sample, StackId, Stacks, StacksBuilder, Weight};
-use crate::base::{Cancellation, IdVec, fold_in_order};
+use crate::base::{Cancellation, IdVec, sum_in_order};
 use crate::source::Scope;
 
 #[derive(Clone, Copy)]
@@ -111,5 +111,5 @@ impl Profile {
 }
 
 fn sum_by_stack(weights: impl Iterator<Item = (StackId, Weight)>) -> Vec<(StackId, Weight)> {
-    fold_in_order(weights, |sum: &mut Weight, weight| *sum += weight)
+    sum_in_order(weights)
 }

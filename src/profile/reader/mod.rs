@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 use self::frames::Frames;
 use self::thread::Thread;
 use super::{LineTicks, Profile, Sample, StacksBuilder, Unit};
-use crate::base::fold_in_order;
+use crate::base::count_in_order;
 use crate::input::Warnings;
 use crate::input::json::Scanner;
 
@@ -84,9 +84,7 @@ impl ProfileReader {
             .lines
             .into_iter()
             .map(|line| ((line.function, line.line), line.ticks));
-        let lines = fold_in_order(lines, |sum: &mut u64, ticks| {
-            *sum = sum.saturating_add(ticks)
-        });
+        let lines = count_in_order(lines);
         let has_clock = !self.is_of_memory && !self.lacks_times;
         let (functions, scripts) = self.frames.finish();
         Profile {

@@ -4,7 +4,7 @@
 //! which code is called from that address.
 
 use super::{CodePoint, TickPath};
-use crate::base::{HashMap, fold_in_order, group_in_order, tally};
+use crate::base::{HashMap, group_in_order, sum_in_order, tally};
 use crate::profile::FunctionKind;
 use crate::v8log::{CodeId, Log};
 
@@ -21,7 +21,7 @@ impl Callees {
                 .find(|call| log.code[call[0].code].tier.is_some())?;
             Some(((call[1], call[0].code), ticks))
         });
-        let calls = fold_in_order(calls, |sum: &mut u64, ticks| *sum += ticks);
+        let calls = sum_in_order(calls);
         let by_address = calls
             .into_iter()
             .map(|((address, callee), ticks)| (address, (callee, ticks)));

@@ -10,7 +10,7 @@ pub use self::positions::SourceInfo;
 use self::callees::Callees;
 use self::positions::{Place, Positions};
 use super::{CodeId, IcKind, Log};
-use crate::base::{HashSet, IdVec, define_id, fold_in_order, tally};
+use crate::base::{HashSet, IdVec, define_id, sum_in_order, tally};
 use crate::profile::{Activity, FunctionId, FunctionKind, Profile, VmState};
 use crate::source::{Location, Scope};
 
@@ -153,7 +153,7 @@ impl<'a> Accountant<'a> {
                     .map(|(charge, share)| (charge, share * ticks as f64)),
             );
         }
-        fold_in_order(charges, |sum: &mut f64, ticks| *sum += ticks)
+        sum_in_order(charges)
     }
 
     /// The compiled text near a place that was charged.

@@ -114,11 +114,10 @@ impl<'a> Positions<'a> {
     /// Each place that the code has, once. Sparkplug's are those of the function's bytecode.
     pub fn all_in(&mut self, code: CodeId) -> Vec<Vec<Place>> {
         let created = self.log.code[code];
-        let bytecode = self
-            .bytecode
-            .get(&created.function)
-            .filter(|_| created.tier == Some(Tier::Sparkplug));
-        let code = bytecode.copied().unwrap_or(code);
+        let code = match self.bytecode.get(&created.function) {
+            Some(&bytecode) if created.tier == Some(Tier::Sparkplug) => bytecode,
+            _ => code,
+        };
         let tables = self.tables(code);
         let mut seen = HashSet::new();
         let distinct = tables

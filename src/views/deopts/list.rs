@@ -22,8 +22,10 @@ pub static DEOPTS: View = View::new(
 
 fn chart(context: &Context) -> Chart {
     let log = context.log();
-    let timed = log.deopts.iter().filter(|_| !log.has_untimed_deopts);
-    let events = timed.map(|deopt| ChartEvent {
+    if log.has_untimed_deopts {
+        return event_chart(context, "Deopts", std::iter::empty());
+    }
+    let events = log.deopts.iter().map(|deopt| ChartEvent {
         origin: deopt.origin(),
         series: deopt.kind.name(),
         time: deopt.time,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::units::{percent, share};
-use crate::base::{Owned, fold_in_order};
+use crate::base::{Owned, count_in_order};
 use crate::load::{Data, File};
 use crate::profile::{FunctionId, LineTicks};
 use crate::source::Scope;
@@ -35,9 +35,7 @@ pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Ve
     }
     let lines = file.profile.iter().flat_map(|profile| &profile.lines);
     let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
-    let sums = fold_in_order(original, |sum: &mut u64, ticks| {
-        *sum = sum.saturating_add(ticks)
-    });
+    let sums = count_in_order(original);
     Ok(sums
         .into_iter()
         .map(|((function, line), ticks)| LineTicks {
@@ -88,9 +86,7 @@ fn build(context: &Context) -> Result<Sheet> {
             line.ticks,
         )
     });
-    let rows = fold_in_order(by_name, |sum: &mut u64, ticks| {
-        *sum = sum.saturating_add(ticks)
-    });
+    let rows = count_in_order(by_name);
     let table = Table::new(context.file.clone(), rows)
         .column(
             Column::text("function").identity(),

@@ -82,8 +82,10 @@ fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option
 
 pub fn chart(context: &Context) -> Chart {
     let profile = context.profile();
-    let timed = profile.samples.iter().filter(|_| profile.has_clock);
-    let events = timed.map(|sample| ChartEvent {
+    if !profile.has_clock {
+        return event_chart(context, "Ticks", std::iter::empty());
+    }
+    let events = profile.samples.iter().map(|sample| ChartEvent {
         origin: Origin::App,
         series: sample.state.name(),
         time: sample.time,

@@ -22,8 +22,9 @@ impl Heat {
             .capture
             .clean_profile_of(&context.file)
             .unwrap_or(&context.file);
-        let Some(profile) = file.profile.as_ref().filter(|_| file.has(Data::Ticks)) else {
-            return Ok(Self::default());
+        let profile = match &file.profile {
+            Some(profile) if file.has(Data::Ticks) => profile,
+            _ => return Ok(Self::default()),
         };
         let mut heat = Self {
             all_ticks: profile.total().ticks,

@@ -114,7 +114,7 @@ fn an_appended_string_counts_at_its_head_and_its_links_are_no_duplicates() {
             ["concatenated string", "", "internal", "first"],
         );
         program
-            .node(103, "string", 2000, &"x".repeat(2000))
+            .node(103, "string", 2000, &"x".repeat(1000))
             .edge(1001, "internal", "first", 103);
         for id in ids(entries) {
             program.edge(id, "internal", "second", 103);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{DigestItem, Section};
 use crate::base::text::file_name;
 use crate::base::units::{bytes, count, micros, percent, plural, share};
-use crate::base::{Owned, fold_in_order, group_in_order};
+use crate::base::{Owned, count_in_order, group_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
@@ -74,9 +74,7 @@ pub fn busiest(context: &Context) -> Section {
         };
         Some((key, sample.weight.ticks))
     });
-    let mut sums = fold_in_order(keyed, |sum: &mut u64, ticks| {
-        *sum = sum.saturating_add(ticks)
-    });
+    let mut sums = count_in_order(keyed);
     sums.sort_by_key(|&(_, ticks)| Reverse(ticks));
     let shares = sums
         .into_iter()

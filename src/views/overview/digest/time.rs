@@ -127,12 +127,14 @@ pub fn deopts(context: &Context) -> Section {
     let has_more = context.capture.has(Data::Maps)
         || context.capture.has(Data::Sites)
         || context.capture.has(Data::Ticks);
+    if has_more {
+        return Section::default();
+    }
     let logs = context
         .capture
         .files
         .iter()
-        .filter_map(|file| file.log.as_ref())
-        .filter(|_| !has_more);
+        .filter_map(|file| file.log.as_ref());
     let faults = logs
         .flat_map(|log| log.deopts.iter())
         .filter(|deopt| !deopt.is_tier_up());

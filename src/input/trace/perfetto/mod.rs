@@ -1,4 +1,7 @@
-//! Perfetto's protobuf traces, Chromium's default. Only the fields that lead to V8's payloads are declared.
+//! Perfetto's protobuf traces, Chromium's default.
+
+mod messages;
+mod slices;
 
 use std::io::{self, BufRead, Read};
 
@@ -6,7 +9,12 @@ use anyhow::{Result, ensure};
 use flate2::read::ZlibDecoder;
 use prost::Message;
 
-use super::{CUT_TRACE, DAMAGED_EVENT, Payload};
+use self::messages::{Annotation, InternedData, InternedText, Packet, TrackEvent};
+use self::slices::Slices;
+use super::{
+    BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, DAMAGED_EVENT, GcEvent, Payload,
+    REASON_ARGUMENT,
+};
 use crate::base::HashMap;
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
@@ -18,68 +26,13 @@ const RESETS_INTERNED_DATA: u32 = 1;
 const BYTES_CHECKED_FOR_TEXT: usize = 256;
 const BROKEN_FRAMING: &str = "the trace is damaged; the packets before the damage were kept";
 
-#[derive(Message)]
-struct Packet {
-    #[prost(uint32, tag = "10")]
-    sequence: u32,
-    #[prost(message, optional, tag = "11")]
-    event: Option<TrackEvent>,
-    #[prost(message, optional, tag = "12")]
-    interned: Option<InternedData>,
-    #[prost(uint32, tag = "13")]
-    flags: u32,
-    #[prost(bytes = "vec", tag = "50")]
-    deflated_packets: Vec<u8>,
-}
-
-#[derive(Message)]
-struct TrackEvent {
-    #[prost(message, repeated, tag = "4")]
-    annotations: Vec<Annotation>,
-    #[prost(uint64, tag = "10")]
-    name_id: u64,
-    #[prost(bytes = "vec", tag = "23")]
-    name: Vec<u8>,
-}
-
-#[derive(Message)]
-struct Annotation {
-    #[prost(uint64, tag = "1")]
-    name_id: u64,
-    #[prost(bytes = "vec", tag = "6")]
-    value: Vec<u8>,
-    #[prost(bytes = "vec", tag = "9")]
-    json_value: Vec<u8>,
-    #[prost(bytes = "vec", tag = "10")]
-    name: Vec<u8>,
-    #[prost(uint64, tag = "17")]
-    value_id: u64,
-}
-
-#[derive(Message)]
-struct InternedData {
-    #[prost(message, repeated, tag = "2")]
-    event_names: Vec<InternedText>,
-    #[prost(message, repeated, tag = "3")]
-    annotation_names: Vec<InternedText>,
-    #[prost(message, repeated, tag = "29")]
-    annotation_values: Vec<InternedText>,
-}
-
-#[derive(Message)]
-struct InternedText {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(bytes = "vec", tag = "2")]
-    text: Vec<u8>,
-}
-
-/// The interned texts of one writer.
+/// What one writer has said so far.
 #[derive(Default)]
 struct Sequence {
     event_names: InternTable,
     annotation_names: InternTable,
     annotation_values: InternTable,
+    slices: Slices,
 }
 
 impl Sequence {
@@ -89,13 +42,37 @@ impl Sequence {
         self.annotation_values.add(interned.annotation_values);
     }
 
-    /// The text of the event's first annotation with this name.
-    fn argument<'a>(&'a self, event: &'a TrackEvent, name: &str) -> Option<&'a str> {
+    fn gc_event(&mut self, event: &TrackEvent) -> Option<GcEvent> {
+        let name = self.event_names.resolve(&event.name, event.name_id);
+        let (collector, phase) = self.slices.collection(event, name)?;
+        let thread = self.slices.thread_of(event)?;
+        let bytes = |name| {
+            let annotation = self.annotation(event, name)?;
+            annotation.unsigned.or(annotation.signed)
+        };
+        Some(GcEvent {
+            process: Some(thread.pid.into()),
+            thread: thread.tid,
+            collector,
+            phase,
+            timestamp_us: self.slices.now_us,
+            bytes_before: bytes(BYTES_BEFORE_ARGUMENT),
+            bytes_after: bytes(BYTES_AFTER_ARGUMENT),
+            reason: self.argument(event, REASON_ARGUMENT).map(str::to_owned),
+        })
+    }
+
+    fn annotation<'a>(&self, event: &'a TrackEvent, name: &str) -> Option<&'a Annotation> {
         let names = &self.annotation_names;
-        let annotation = event
+        event
             .annotations
             .iter()
-            .find(|annotation| names.resolve(&annotation.name, annotation.name_id) == name)?;
+            .find(|annotation| names.resolve(&annotation.name, annotation.name_id) == name)
+    }
+
+    /// The text of the event's first annotation with this name.
+    fn argument<'a>(&'a self, event: &'a TrackEvent, name: &str) -> Option<&'a str> {
+        let annotation = self.annotation(event, name)?;
         let inline = if annotation.value.is_empty() {
             &annotation.json_value
         } else {
@@ -194,19 +171,22 @@ impl<Visit: FnMut(Payload)> PacketReader<'_, Visit> {
         }
     }
 
-    fn take(&mut self, packet: Packet) {
+    fn take(&mut self, mut packet: Packet) {
         let sequence = self.sequences.entry(packet.sequence).or_default();
         if packet.flags & RESETS_INTERNED_DATA != 0 {
             *sequence = Sequence::default();
         }
+        sequence.slices.advance(&mut packet);
         if let Some(interned) = packet.interned {
             sequence.add(interned);
         }
         let Some(event) = &packet.event else { return };
+        if let Some(gc) = sequence.gc_event(event) {
+            (self.visit)(Payload::Gc(gc));
+        }
         let name = sequence.event_names.resolve(&event.name, event.name_id);
         let argument = |name: &str| sequence.argument(event, name);
-        // Timestamps may be differences from the sequence's previous packet, so they cannot order events. A
-        // sequence is one thread, and is in order already.
+        // A sequence is one thread, and is in order already.
         super::visit_payloads(name, 0.0, packet.sequence.into(), argument, &mut self.visit);
     }
 }
@@ -275,6 +255,7 @@ fn next_byte(reader: &mut dyn Read) -> io::Result<Option<u8>> {
 mod tests {
     use flate2::read::ZlibEncoder;
 
+    use super::messages::{Clock, ClockSnapshot, Thread, Track};
     use super::*;
 
     const NAME_ID: u64 = 1;
@@ -330,6 +311,49 @@ mod tests {
             deflated_packets,
             ..Default::default()
         })
+    }
+
+    #[test]
+    fn a_collection_ends_after_the_slices_inside_it_on_an_incremental_clock() {
+        let clock = Clock {
+            id: 64,
+            reading: 1000,
+            is_incremental: true,
+            unit_ns: Some(1000),
+        };
+        let start = Packet {
+            clocks: Some(ClockSnapshot {
+                clocks: vec![clock],
+            }),
+            track: Some(Track {
+                id: 0,
+                thread: Some(Thread { pid: 7, tid: 8 }),
+            }),
+            ..Default::default()
+        };
+        let mut trace = framed(&start);
+        for (timestamp, kind, name) in [(5, 1, "MinorGC"), (1, 1, "inner"), (1, 2, ""), (20, 2, "")]
+        {
+            let event = TrackEvent {
+                kind,
+                name: name.into(),
+                ..Default::default()
+            };
+            trace.extend(framed(&Packet {
+                timestamp,
+                clock_id: Some(64),
+                event: Some(event),
+                ..Default::default()
+            }));
+        }
+        let mut found = Vec::new();
+        read_perfetto(&mut &trace[..], &mut Warnings::default(), |payload| {
+            if let Payload::Gc(event) = payload {
+                found.push((event.process, event.timestamp_us));
+            }
+        })
+        .unwrap();
+        assert_eq!(found, [(Some(7), 1005.0), (Some(7), 1027.0)]);
     }
 
     #[test]

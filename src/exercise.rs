@@ -97,7 +97,9 @@ mod tests {
     fn log_sample() -> String {
         let mut text = String::new();
         for source in &crate::demo::plan().sources[..2] {
-            let mut input = source.open(&Default::default()).unwrap();
+            let mut input = source
+                .open(&Default::default(), &Default::default())
+                .unwrap();
             input.reader.read_to_string(&mut text).unwrap();
         }
         let mut lines: Vec<_> = text.lines().take(1).collect();

@@ -121,6 +121,18 @@ impl<I: Id, T: Hash + Eq> Interner<I, T> {
             .insert_unique(hash, id, |&id| self.hasher.hash_one(&self.values[id]));
         id
     }
+
+    /// Takes back the newest value. Its id must no longer be in use.
+    pub fn forget_newest(&mut self) {
+        let Some(value) = self.values.0.pop() else {
+            return;
+        };
+        let newest = self.values.len();
+        let hash = self.hasher.hash_one(&value);
+        if let Ok(entry) = self.ids.find_entry(hash, |id| id.index() == newest) {
+            entry.remove();
+        }
+    }
 }
 
 impl<I, T> Default for Interner<I, T> {

@@ -19,7 +19,7 @@ const MOST_CHUNKS: i64 = 1_000_000;
 const EXAMPLES: &str = "\
 Examples:
   v8scope demo                               explore the built-in sample
-  v8scope record -- node app.js              record a program, then explore it
+  v8scope record -- npm test                 record a command, then explore it
   v8scope v8.log gc.txt                      explore several files together
   v8scope record --heap --every 60 -- node app.js
   v8scope after.heapsnapshot --baseline before.heapsnapshot
@@ -47,7 +47,7 @@ pub enum Subcommand {
     Demo(ExplorerArguments),
     /// Print one table; without TABLE, list the tables and what each needs
     Report(ReportArguments),
-    /// Run a Node or Deno program with the right flags, then explore what it wrote
+    /// Run a command with the right flags for each Node or Deno in it, then explore what they wrote
     Record(RecordArguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -127,7 +127,7 @@ pub struct RecordArguments {
     /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub output: Option<PathBuf>,
-    /// node or deno, and its arguments
+    /// Any command that ends up in Node or Deno, such as `npm test`
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,
 }

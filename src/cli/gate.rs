@@ -1,6 +1,6 @@
 //! `--fail-on`: when it can be asked for, and what it objects to.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::findings::Gate;
 use crate::table::{Arrangement, Linked};
@@ -28,6 +28,9 @@ pub fn check_flags(gate: Gate, view: &View, has_baseline: bool) -> Result<()> {
 /// A gate that has nothing to look at must not pass.
 pub fn check_data(view: &View, analysis: &Analysis) -> Result<()> {
     for capture in analysis.loaded.captures() {
+        if let Some(why) = capture.why_no_own_code() {
+            bail!(why);
+        }
         ensure!(capture.has(view.needs), view.hint(capture));
     }
     ensure!(

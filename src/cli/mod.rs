@@ -26,7 +26,7 @@ const ERROR: u8 = 2;
 
 /// Runs the program with the process's own arguments.
 pub fn run() -> ExitCode {
-    match dispatch(Arguments::parse()) {
+    match start() {
         Ok(status) => ExitCode::from(status),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -34,6 +34,12 @@ pub fn run() -> ExitCode {
             ExitCode::from(ERROR)
         }
     }
+}
+
+fn start() -> Result<u8> {
+    #[cfg(unix)]
+    record::run_if_shim()?;
+    dispatch(Arguments::parse())
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
@@ -100,14 +106,24 @@ fn record_and_explore(arguments: &RecordArguments) -> Result<u8> {
         output,
         command,
     } = arguments;
-    let recording = record::run(*kinds, output.as_deref(), command, &|message| tell(message))?;
+    let supervisor = record::Supervisor::new()?;
+    let recording = record::run(
+        *kinds,
+        output.as_deref(),
+        command,
+        &supervisor,
+        &|message| tell(message),
+    )?;
     let plan = Plan {
         sources: vec![Source::Path(recording.folder)],
         ..Plan::default()
     };
+    if io::stdout().is_terminal() {
+        supervisor.leave_signals_to_explorer();
+    }
     match explore(plan, &ExplorerArguments::default()) {
-        Err(error) if recording.status != 0 => tell(format!("{error:#}")),
-        outcome => outcome?,
+        Err(error) if !is_closed_pipe(&error) => tell(format!("{error:#}")),
+        _ => {}
     }
     Ok(recording.status)
 }

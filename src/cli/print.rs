@@ -106,10 +106,8 @@ fn arrange(view: &View, context: &Context, query: Query) -> Result<ArrangedTable
 }
 
 fn warn_of_files(context: &Context) {
-    for file in context.loaded().files() {
-        for warning in file.warnings() {
-            tell(format!("warning: {}", warning.describe(&file.name)));
-        }
+    for warning in context.loaded().warnings() {
+        tell(format!("warning: {}", warning.describe()));
     }
 }
 

@@ -47,7 +47,7 @@ impl Findings {
         }
     }
 
-    /// Worst first, and at most one for each kind and line.
+    /// Worst first, and at most one for each kind, line and function.
     pub fn in_file(&self, file: &Arc<File>) -> Result<&[Arc<Finding>]> {
         let Some(own) = self.of_file(file) else {
             return Ok(&[]);
@@ -111,7 +111,7 @@ impl Findings {
         };
         let mut findings = shapes::find(log)?;
         findings.sort_by(ranking::worst_first);
-        ranking::keep_one_for_each_line(&mut findings, |finding| finding);
+        ranking::keep_one_for_each_cause(&mut findings, |finding| finding);
         Ok(findings.into_iter().map(Arc::new).collect())
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Cost, Finding, Findings};
+use super::{Cost, Finding, FindingKind, Findings};
 use crate::base::{Change, HashMap, HashSet};
-use crate::load::{Capture, Data, File};
-use crate::source::Scope;
+use crate::load::{Capture, Data, File, Threads};
+use crate::source::{Location, Scope};
 
 /// A finding with the file that it was found in. That is the baseline's for one that is gone.
 #[derive(Clone)]
@@ -126,19 +126,55 @@ impl Findings {
         Ok(costs.filter(|cost| !cost.is_negligible()).collect())
     }
 
-    /// The findings and the costly lines of one profile, in one order. A finding stands for the cost of its own line.
-    pub fn with_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
+    /// The findings and the costly lines of all these threads, in one order. What several threads pay for is added up, and
+    /// a finding stands for the cost of its own line.
+    pub fn with_costs(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
+        let mut shares = HashMap::<Cause, f64>::new();
+        let mut costs = Vec::new();
+        for thread in &threads.list {
+            let weight = threads.weight_of(thread);
+            let with_maps = self
+                .loaded
+                .capture
+                .log_of(thread.file)
+                .unwrap_or(thread.file);
+            let bill = self.bill(thread.file, scope)?;
+            let own_costs: Vec<_> = bill
+                .costs
+                .iter()
+                .map(|cost| RankedFinding::of_cost(thread.file, cost))
+                .collect();
+            for ranked in self.priced(with_maps)?.iter().chain(&own_costs) {
+                *shares.entry(Cause::of(&ranked.finding)).or_default() +=
+                    weight * ranked.cost_share.unwrap_or(0.0);
+            }
+            costs.extend(own_costs);
+        }
+        keep_one_for_each_cause(&mut costs, |ranked| &ranked.finding);
         let mut ranked = self.ranking(scope)?.findings;
+        for ranked in ranked
+            .iter_mut()
+            .chain(&mut costs)
+            .filter(|ranked| !ranked.is_gone())
+        {
+            ranked.cost_share = Some(
+                shares
+                    .get(&Cause::of(&ranked.finding))
+                    .copied()
+                    .unwrap_or(0.0),
+            );
+        }
+
         let notable = ranked
             .iter()
             .filter(|ranked| !ranked.is_gone() && !ranked.is_negligible());
         let explained: HashSet<_> = notable
-            .map(|ranked| ranked.finding.location.without_column())
+            .map(|ranked| ranked.finding.location.statement())
             .collect();
-        let costs = self.notable_costs(profile, scope)?.into_iter();
-        ranked.extend(
-            costs.filter(|cost| !explained.contains(&cost.finding.location.without_column())),
-        );
+        costs.retain(|cost| {
+            !cost.is_negligible() && !explained.contains(&cost.finding.location.statement())
+        });
+        ranked.extend(costs);
         ranked.sort_by(|a, b| a.is_gone().cmp(&b.is_gone()).then_with(|| by_cost(a, b)));
         Ok(ranked)
     }
@@ -150,7 +186,7 @@ impl Findings {
             findings.extend(self.priced(file)?);
         }
         findings.sort_by(|a, b| by_cost(a, b).then_with(|| by_weight(&a.finding, &b.finding)));
-        keep_one_for_each_line(&mut findings, |ranked| &ranked.finding);
+        keep_one_for_each_cause(&mut findings, |ranked| &ranked.finding);
         Ok(findings)
     }
 }
@@ -212,11 +248,36 @@ pub(super) fn worst_first(a: &Finding, b: &Finding) -> Ordering {
     by_weight(a, b).then_with(|| tie_break(a).cmp(&tie_break(b)))
 }
 
-/// The first of each kind stays. The line is the original one, so a source map keeps a one-line bundle's findings apart.
-pub(super) fn keep_one_for_each_line<T>(items: &mut Vec<T>, finding_of: fn(&T) -> &Finding) {
-    let mut seen = HashSet::new();
+/// What makes two findings of one run the same. The line is the original one.
+#[derive(PartialEq, Eq, Hash)]
+struct Cause {
+    kind: FindingKind,
+    statement: Location,
+    /// Where its function starts, if that is on the same line, which may then hold several.
+    function_column: Option<u32>,
+}
+
+impl Cause {
+    fn of(finding: &Finding) -> Self {
+        let line = finding.location.without_column();
+        let start = finding
+            .function_start
+            .as_ref()
+            .filter(|start| start.without_column() == line);
+        Self {
+            kind: finding.kind,
+            statement: finding.location.statement(),
+            function_column: start.and_then(Location::column),
+        }
+    }
+}
+
+/// The first stays. Optimized code logs an inlined function's events as its own, so one place can have several functions.
+pub(super) fn keep_one_for_each_cause<T>(items: &mut Vec<T>, finding_of: fn(&T) -> &Finding) {
+    let mut causes = HashSet::new();
+    let mut places = HashSet::new();
     items.retain(|item| {
         let finding = finding_of(item);
-        seen.insert((finding.kind, finding.location.without_column()))
+        causes.insert(Cause::of(finding)) && places.insert((finding.kind, finding.location.clone()))
     });
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{Graph, NodeId};
 use crate::base::{HashMap, Id, Sym, group_in_order, sum_in_order};
+use crate::input::Disk;
 use crate::profile::{
     Function, FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState,
     Weight,
 };
-use crate::source::{Location, Script};
+use crate::source::{Location, Scripts};
 
 #[derive(Default)]
 pub struct AllocationTrace {
@@ -17,6 +18,7 @@ pub struct AllocationTrace {
     pub stacks: Vec<TraceNode>,
     /// The nodes that have a stack, each with the stack's `id`.
     pub stacks_of_nodes: Vec<(NodeId, u64)>,
+    pub scripts: Scripts,
 }
 
 /// A row of `trace_function_infos`. Its strings come later in the file. Line and column are 0 if unknown.
@@ -55,6 +57,15 @@ struct TracedObject {
 const CALLERS_KEPT: usize = 16;
 
 impl Graph {
+    pub(super) fn name_traced_scripts(&mut self, disk: &Disk) {
+        let names = self
+            .trace
+            .functions
+            .iter()
+            .map(|function| &self.strings[function.script]);
+        self.trace.scripts = Scripts::named(names, disk);
+    }
+
     pub fn has_allocation_trace(&self) -> bool {
         !self.trace.stacks.is_empty()
     }
@@ -145,9 +156,7 @@ impl Graph {
             line,
             column,
         } = self.trace.functions[index];
-        let script = Some(&self.strings[script])
-            .filter(|name| !name.is_empty())
-            .map(Script::named);
+        let script = self.trace.scripts.get(&self.strings[script]).cloned();
         Function {
             name: self.strings[name].into(),
             kind: FunctionKind::JavaScript,

@@ -2,11 +2,16 @@
 
 use super::{EdgeKind, Graph, Heap, NodeId, NodeKind};
 use crate::base::{HashMap, HashSet};
-use crate::source::{Location, Origin, Script};
+use crate::source::{Location, Origin, Script, Scripts};
 
 impl Heap {
-    /// Where a closure, or an object's constructor, starts. Unknown for any other node.
+    /// Where a closure, or an object's constructor, starts in the source that someone wrote. Unknown for any other node.
     pub fn location(&self, node: NodeId) -> Location {
+        self.generated_location(node).original()
+    }
+
+    /// The same, in the text that ran.
+    pub fn generated_location(&self, node: NodeId) -> Location {
         if let Some(entry) = self.graph.location(node)
             && let Some(script) = self.scripts().get(&entry.script_id)
         {
@@ -69,17 +74,16 @@ impl Heap {
     }
 
     /// The scripts that have a name, by id.
-    pub(super) fn scripts(&self) -> &HashMap<u32, Script> {
+    pub fn scripts(&self) -> &HashMap<u32, Script> {
         self.scripts.get_or_init(|| {
             let named: Vec<_> = script_nodes(&self.graph)
                 .into_iter()
                 .map(|(id, node)| (id, script_name(&self.graph, node)))
-                .filter(|(_, name)| !name.is_empty())
                 .collect();
-            let origin_of = Origin::rule_among(named.iter().map(|&(_, name)| name));
+            let scripts = Scripts::named(named.iter().map(|&(_, name)| name), &self.disk);
             named
                 .into_iter()
-                .map(|(id, name)| (id, Script::new(name, origin_of(name), None)))
+                .filter_map(|(id, name)| Some((id, scripts.get(name)?.clone())))
                 .collect()
         })
     }

@@ -43,12 +43,13 @@ pub use tallies::NodeTally;
 use self::distance::Distances;
 use self::paths::Paths;
 use crate::base::{Buckets, HashMap, Id, IdVec};
-use crate::input::Progress;
+use crate::input::{Disk, Progress};
 use crate::source::Script;
 
 /// A snapshot whose names are final. Each analysis runs when it is first asked for.
 pub struct Heap {
     pub graph: Graph,
+    disk: Disk,
     distances: OnceLock<Distances>,
     classes: OnceLock<Classes>,
     retention: OnceLock<Retention>,
@@ -59,12 +60,14 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub fn read(reader: &mut impl BufRead, progress: &Progress) -> Result<Self> {
+    pub fn read(reader: &mut impl BufRead, disk: &Disk, progress: &Progress) -> Result<Self> {
         let mut graph = reader::read(reader, progress)?;
+        graph.name_traced_scripts(disk);
         progress.stage("Finding detached nodes")?;
         detached::mark(&mut graph);
         Ok(Self {
             graph,
+            disk: disk.clone(),
             distances: OnceLock::new(),
             classes: OnceLock::new(),
             retention: OnceLock::new(),
@@ -80,7 +83,8 @@ impl Heap {
         let json = br#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
             "node_types":[["synthetic"]],"edge_fields":[],"edge_types":[]},"node_count":1,"edge_count":0},
             "nodes":[0,0,1,0,0],"strings":[""]}"#;
-        Self::read(&mut &json[..], &Progress::default()).expect("the snapshot is a constant")
+        Self::read(&mut &json[..], &Disk::default(), &Progress::default())
+            .expect("the snapshot is a constant")
     }
 
     /// Runs every analysis that the explorer needs, so that no key press has to wait for one.

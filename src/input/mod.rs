@@ -2,8 +2,10 @@
 
 mod blocks;
 mod container;
+mod disk;
 pub mod json;
 mod lines;
+mod manifest;
 mod progress;
 mod source;
 mod store;
@@ -11,8 +13,10 @@ pub mod trace;
 mod warnings;
 
 pub use container::Container;
+pub use disk::Disk;
 pub use lines::{Line, MAX_RECORD_BYTES, for_each_line};
+pub use manifest::{Manifest, ManifestWriter, Process};
 pub use progress::{Progress, Status};
 pub use source::{FileStamp, Input, Source, Unreadable};
-pub use store::{Check, Extent, Store};
+pub use store::{Check, Extent, Spool, Store};
 pub use warnings::{Warning, Warnings};

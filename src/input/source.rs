@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use niffler::send::compression::Format as Compression;
 
 use super::blocks::Blocks;
-use super::{Progress, Store};
+use super::{Progress, Spool, Store};
 
 /// Compression and other encodings change a file from its first bytes on, so a short comparison shows them.
 const BYTES_COMPARED: usize = 256;
@@ -65,7 +65,8 @@ impl Source {
         }
     }
 
-    pub fn open(&self, progress: &Arc<Progress>) -> Result<Input> {
+    /// The spool takes the text that is put aside, unless the file has it as it is.
+    pub fn open(&self, progress: &Arc<Progress>, spool: &Spool) -> Result<Input> {
         let raw = self.open_raw()?;
         let stamp = match self {
             Self::Path(path) => FileStamp::of(path),
@@ -80,12 +81,15 @@ impl Source {
         }
 
         let head = reader.fill_buf()?;
-        let verbatim_file = stamp
-            .as_ref()
-            .and_then(|stamp| reopen_if_verbatim(&stamp.path, head));
+        let in_place = stamp.as_ref().and_then(|stamp| {
+            Some(Store::in_place(
+                reopen_if_verbatim(&stamp.path, head)?,
+                &stamp.path,
+            ))
+        });
         Ok(Input {
             reader,
-            store: verbatim_file.map_or_else(Store::spooled, Store::in_place),
+            store: in_place.unwrap_or_else(|| Store::Spooled(spool.clone())),
             stamp,
         })
     }

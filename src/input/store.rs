@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
@@ -26,16 +28,25 @@ pub enum Check {
 const START_BYTES: usize = 1024;
 
 /// The input file itself or, for a pipe or a compressed file, an unnamed temporary file.
-pub struct Store(Mutex<Backing>);
-
-enum Backing {
-    InPlace(File),
+pub enum Store {
+    /// It outlasts the file's deletion.
+    Open(OpenFile),
+    /// Opened for each read, since a folder can hold more files than a process may keep open.
+    Closed(PathBuf),
     Spooled(Spool),
 }
 
-/// A temporary file that kept text is appended to.
+pub struct OpenFile(Mutex<File>);
+
+static OPEN_FILES: AtomicUsize = AtomicUsize::new(0);
+const MOST_OPEN_FILES: usize = 16;
+
+/// A temporary file that kept text is appended to. Its clones share it.
+#[derive(Clone, Default)]
+pub struct Spool(Arc<Mutex<SpoolFile>>);
+
 #[derive(Default)]
-struct Spool {
+struct SpoolFile {
     /// Made when the first text is kept.
     writer: Option<BufWriter<File>>,
     len: u64,
@@ -45,20 +56,27 @@ struct Spool {
 const SPOOL_BUFFER_BYTES: usize = 256 << 10;
 const CHANGED: &str = "the file has changed since it was read; reload it";
 
-impl Store {
-    pub(super) fn in_place(file: File) -> Self {
-        Self(Mutex::new(Backing::InPlace(file)))
+impl Extent {
+    /// The same for equal texts, and all but surely different for others.
+    pub fn fingerprint(self) -> u64 {
+        u64::from(self.len) << 32 | u64::from(self.checksum.0)
     }
+}
 
-    pub fn spooled() -> Self {
-        Self(Mutex::new(Backing::Spooled(Spool::default())))
+impl Store {
+    pub(super) fn in_place(file: File, path: &Path) -> Self {
+        if OPEN_FILES.load(Relaxed) >= MOST_OPEN_FILES {
+            return Self::Closed(path.to_owned());
+        }
+        OPEN_FILES.fetch_add(1, Relaxed);
+        Self::Open(OpenFile(Mutex::new(file)))
     }
 
     /// Remembers `bytes`, which lie at `offset` of the input's text.
     pub fn keep(&mut self, offset: u64, bytes: &[u8], check: Check) -> Result<Extent> {
-        let offset = match self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            Backing::InPlace(_) => offset,
-            Backing::Spooled(spool) => spool
+        let offset = match self {
+            Self::Open(_) | Self::Closed(_) => offset,
+            Self::Spooled(Spool(spool)) => lock(spool)
                 .append(bytes)
                 .context("cannot write a temporary file; set TMPDIR to a folder with room")?,
         };
@@ -70,28 +88,44 @@ impl Store {
     }
 
     pub fn read(&self, extent: Extent) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; extent.len as usize];
-        let mut backing = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = match &mut *backing {
-            Backing::InPlace(file) => file,
-            Backing::Spooled(spool) => spool.flushed_file()?,
-        };
-        let read = file
-            .seek(SeekFrom::Start(extent.offset))
-            .and_then(|_| file.read_exact(&mut bytes));
-        let is_intact = read.is_ok() && extent.checksum.matches(&bytes);
-        ensure!(is_intact, CHANGED);
-        Ok(bytes)
+        match self {
+            Self::Open(OpenFile(file)) => read_extent(&mut lock(file), extent),
+            Self::Closed(path) => {
+                ensure!(path.is_file(), CHANGED);
+                read_extent(&mut File::open(path)?, extent)
+            }
+            Self::Spooled(Spool(spool)) => lock(spool).read(extent),
+        }
     }
 }
 
 impl Default for Store {
     fn default() -> Self {
-        Self::spooled()
+        Self::Spooled(Spool::default())
     }
 }
 
-impl Spool {
+impl Drop for OpenFile {
+    fn drop(&mut self) {
+        OPEN_FILES.fetch_sub(1, Relaxed);
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read_extent(file: &mut File, extent: Extent) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; extent.len as usize];
+    let read = file
+        .seek(SeekFrom::Start(extent.offset))
+        .and_then(|_| file.read_exact(&mut bytes));
+    let is_intact = read.is_ok() && extent.checksum.matches(&bytes);
+    ensure!(is_intact, CHANGED);
+    Ok(bytes)
+}
+
+impl SpoolFile {
     /// Returns the offset at which the bytes were put.
     fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
         let writer = match &mut self.writer {
@@ -108,10 +142,13 @@ impl Spool {
         Ok(offset)
     }
 
-    fn flushed_file(&mut self) -> Result<&mut File> {
+    fn read(&mut self, extent: Extent) -> Result<Vec<u8>> {
         let writer = self.writer.as_mut().context(CHANGED)?;
         writer.flush().context("cannot write a temporary file")?;
-        Ok(writer.get_mut())
+        let bytes = read_extent(writer.get_mut(), extent);
+        // More may be appended.
+        writer.seek(SeekFrom::End(0))?;
+        bytes
     }
 }
 
@@ -147,7 +184,7 @@ mod tests {
     fn text_that_was_cut_or_written_over_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "first second").unwrap();
-        let mut store = Store::in_place(file.reopen().unwrap());
+        let mut store = Store::in_place(file.reopen().unwrap(), file.path());
         let extent = store.keep(6, b"second", Check::Whole).unwrap();
         assert_eq!(store.read(extent).unwrap(), b"second");
         for other in ["first sekond", "first"] {

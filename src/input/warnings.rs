@@ -1,5 +1,7 @@
 //! What was skipped or is in doubt, counted by cause.
 
+use std::borrow::Cow;
+
 use crate::base::units::count;
 
 /// Enough examples to find the cause in the file, and few enough for one line of output.
@@ -7,7 +9,7 @@ const LINES_KEPT: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Warning {
-    pub cause: &'static str,
+    pub cause: Cow<'static, str>,
     pub count: u64,
     pub first_lines: Vec<u64>,
 }
@@ -43,7 +45,7 @@ pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
     pub fn at_line(&mut self, cause: &'static str, line: u64) {
-        let warning = self.entry(cause);
+        let warning = self.entry(cause.into());
         warning.count += 1;
         if warning.first_lines.len() < LINES_KEPT {
             warning.first_lines.push(line);
@@ -51,9 +53,9 @@ impl Warnings {
     }
 
     /// Counts a cause that has no line number.
-    pub fn add(&mut self, cause: &'static str, count: u64) {
+    pub fn add(&mut self, cause: impl Into<Cow<'static, str>>, count: u64) {
         if count > 0 {
-            self.entry(cause).count += count;
+            self.entry(cause.into()).count += count;
         }
     }
 
@@ -69,7 +71,7 @@ impl Warnings {
         self.0.iter()
     }
 
-    fn entry(&mut self, cause: &'static str) -> &mut Warning {
+    fn entry(&mut self, cause: Cow<'static, str>) -> &mut Warning {
         let known = self.0.iter().position(|warning| warning.cause == cause);
         if let Some(index) = known {
             return &mut self.0[index];

@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::pairing::{Pairs, Partners};
-use super::{Data, File};
+use super::recordings::Recording;
+use super::{Data, File, FileWarning};
 use crate::counters::Counters;
 use crate::gc::GcStats;
 
@@ -17,6 +18,10 @@ pub struct Capture {
     pub(super) ranking: Vec<usize>,
     /// From each log to a profile of the same thread in another run.
     pub(super) clean_profiles: OnceLock<Pairs>,
+    pub(super) recordings: Vec<Recording>,
+    /// About the files of a folder that could not be read.
+    pub(super) left_out: Vec<FileWarning>,
+    pub(super) warnings: OnceLock<Vec<FileWarning>>,
 }
 
 impl Capture {

@@ -6,9 +6,9 @@ use super::Data;
 use super::series::Snapshot;
 use crate::base::text::file_name;
 use crate::heap::Heap;
-use crate::input::{FileStamp, Warning, Warnings};
+use crate::input::{FileStamp, Manifest, Warning, Warnings};
 use crate::profile::Profile;
-use crate::source::{Script, Scripts};
+use crate::source::{Origin, Script, Scripts};
 use crate::v8log::Log;
 
 const MOSTLY_UNREACHABLE: &str = "most objects have no path from the root, as in Bun's snapshots, so retained sizes are too small and leaks may be missed";
@@ -22,6 +22,10 @@ pub struct File {
     pub contents: String,
     pub(super) warnings: Warnings,
     pub stamp: Option<FileStamp>,
+    /// Of the recording that it belongs to.
+    pub(super) manifest: Option<Arc<Manifest>>,
+    /// Its process or thread, if a recording tells.
+    pub label: Option<String>,
     pub log: Option<Arc<Log>>,
     pub profile: Option<Arc<Profile>>,
     /// `None` for a snapshot that a later one of its series has replaced.
@@ -43,6 +47,11 @@ impl PartialEq for File {
 impl File {
     pub fn short_name(&self) -> &str {
         file_name(&self.name)
+    }
+
+    /// What to call it on screen.
+    pub fn title(&self) -> &str {
+        self.label.as_deref().unwrap_or(self.short_name())
     }
 
     /// For a snapshot this walks the graph, unless a table has done so already.
@@ -72,6 +81,30 @@ impl File {
     pub fn scripts(&self) -> Option<&Scripts> {
         let logged = self.log.as_ref().map(|log| &log.scripts);
         logged.or(self.profile.as_ref().map(|profile| &profile.scripts))
+    }
+
+    /// Those of a snapshot too.
+    pub(super) fn all_scripts(&self) -> impl Iterator<Item = &Script> {
+        let of_heap = self.heap.iter().flat_map(|heap| heap.scripts().values());
+        self.scripts()
+            .into_iter()
+            .flat_map(Scripts::iter)
+            .chain(of_heap)
+    }
+
+    pub fn ran_own_code(&self) -> bool {
+        self.all_scripts().any(Script::is_own_file)
+    }
+
+    /// Why lines of the program's own scripts may not be those of its files.
+    pub(super) fn doubts_about_lines(&self) -> Vec<String> {
+        let own = self
+            .all_scripts()
+            .filter(|script| script.origin() == Origin::App);
+        let mut doubts: Vec<_> = own.filter_map(Script::doubt).collect();
+        doubts.sort();
+        doubts.dedup();
+        doubts
     }
 
     /// False for data that is pooled.
@@ -108,7 +141,6 @@ impl File {
     }
 
     pub fn is_worker(&self) -> bool {
-        let mut scripts = self.scripts().into_iter().flat_map(Scripts::iter);
-        scripts.any(Script::starts_worker)
+        self.all_scripts().any(Script::starts_worker)
     }
 }

@@ -4,12 +4,16 @@ mod capture;
 mod data;
 mod file;
 mod gathering;
+mod labels;
 mod pairing;
 mod readers;
+mod recordings;
 mod series;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod traces;
+mod warnings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,12 +24,15 @@ pub use capture::{Capture, Loaded};
 pub use data::Data;
 pub use file::File;
 pub use gathering::files_in;
+pub use recordings::seal;
 pub use series::Series;
+pub use threads::{Thread, Threads};
+pub use warnings::FileWarning;
 
 use self::gathering::Gathering;
 use self::pairing::Partners;
 use crate::input::{Progress, Source};
-use crate::source::SourceMap;
+use crate::source::{Scripts, SourceMap};
 
 const UNUSED_SOURCE_MAP: &str = "the source map fits no script in this log, and was not used";
 
@@ -50,7 +57,7 @@ impl Plan {
             baseline = Some(Gathering::new(self).read(&self.baseline, false, progress)?);
         }
         for path in &self.source_maps {
-            let map = SourceMap::read(path).with_context(|| path.display().to_string())?;
+            let map = SourceMap::open(path).with_context(|| path.display().to_string())?;
             if !apply_source_map(&Arc::new(map), std::iter::once(&capture).chain(&baseline)) {
                 warn(&mut capture, 0, UNUSED_SOURCE_MAP);
             }
@@ -85,10 +92,8 @@ impl Plan {
 /// False if no script took the map.
 fn apply_source_map<'a>(map: &Arc<SourceMap>, captures: impl Iterator<Item = &'a Capture>) -> bool {
     let mut is_used = false;
-    for scripts in captures
-        .flat_map(|capture| &capture.files)
-        .filter_map(|file| file.scripts())
-    {
+    for file in captures.flat_map(|capture| &capture.files) {
+        let scripts: Scripts = file.all_scripts().cloned().collect();
         is_used |= scripts.apply_source_map(map);
     }
     is_used

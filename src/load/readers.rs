@@ -11,7 +11,9 @@ use crate::base::units::plural;
 use crate::counters::CounterReader;
 use crate::gc::GcReader;
 use crate::heap::Heap;
-use crate::input::{Container, Input, Progress, Source, Store, Unreadable, for_each_line};
+use crate::input::{
+    Container, Disk, Input, Progress, Source, Spool, Store, Unreadable, for_each_line,
+};
 use crate::profile::ProfileReader;
 use crate::v8log::LogReader;
 
@@ -39,15 +41,16 @@ impl std::fmt::Display for BrokenSnapshot {
 pub struct Readers {
     pub gc: GcReader,
     pub counters: CounterReader,
+    spool: Spool,
 }
 
 impl Readers {
-    pub fn read(&mut self, source: &Source, progress: &Arc<Progress>) -> Result<File> {
+    pub fn read(&mut self, source: &Source, disk: &Disk, progress: &Arc<Progress>) -> Result<File> {
         let Input {
             mut reader,
             store,
             stamp,
-        } = source.open(progress)?;
+        } = source.open(progress, &self.spool)?;
         let mut file = File {
             name: source.name(),
             stamp,
@@ -56,22 +59,24 @@ impl Readers {
         let gc_records_before = self.gc.records;
         let counter_records_before = self.counters.records;
 
-        match Container::of(reader.fill_buf()?) {
+        let outcome = match Container::of(reader.fill_buf()?) {
             Container::HeapSnapshot => {
-                read_heap(&mut file, &mut reader, progress).context(BrokenSnapshot)?
+                read_heap(&mut file, &mut reader, disk, progress).context(BrokenSnapshot)
             }
-            Container::Profile => read_profile(&mut file, &mut reader)?,
-            Container::Lines => self.read_lines(&mut file, &mut reader, store, progress)?,
+            Container::Profile => read_profile(&mut file, &mut reader, disk),
+            Container::Lines => self.read_lines(&mut file, &mut reader, store, disk, progress),
             Container::JsonTrace { events_at } => {
                 reader.consume(events_at);
-                TraceReader::new(self).read_json(&mut file, &mut reader)?;
+                TraceReader::new(self, disk).read_json(&mut file, &mut reader)
             }
             Container::PerfettoTrace => {
-                TraceReader::new(self).read_perfetto(&mut file, &mut reader)?
+                TraceReader::new(self, disk).read_perfetto(&mut file, &mut reader)
             }
-        }
+        };
+        // Also after a failure, so that no half of a record runs into the next file.
         self.gc.finish_file(&mut file.warnings);
         self.counters.finish_file(&mut file.warnings);
+        outcome?;
 
         if self.gc.records > gc_records_before {
             file.add_contents("GC statistics");
@@ -92,6 +97,7 @@ impl Readers {
         file: &mut File,
         reader: &mut impl BufRead,
         store: Store,
+        disk: &Disk,
         progress: &Progress,
     ) -> Result<()> {
         let mut log = LogReader::new(store);
@@ -121,7 +127,7 @@ impl Readers {
             Ok(())
         })?;
         let written_at = file.written_at();
-        if let Some(contents) = log.finish(written_at, &mut file.warnings) {
+        if let Some(contents) = log.finish(written_at, disk, &mut file.warnings) {
             file.add_contents(&contents.describe());
             file.log = Some(Arc::new(contents.log));
             file.profile = contents.profile.map(Arc::new);
@@ -130,16 +136,21 @@ impl Readers {
     }
 }
 
-fn read_profile(file: &mut File, reader: &mut impl BufRead) -> Result<()> {
-    let profile = ProfileReader::read_whole(reader, &mut file.warnings)?;
+fn read_profile(file: &mut File, reader: &mut impl BufRead, disk: &Disk) -> Result<()> {
+    let profile = ProfileReader::read_whole(reader, disk, &mut file.warnings)?;
     // Only the end of a compressed file shows whether its checksum holds.
     std::io::copy(reader, &mut std::io::sink())?;
     file.add_profile(profile);
     Ok(())
 }
 
-fn read_heap(file: &mut File, reader: &mut impl BufRead, progress: &Progress) -> Result<()> {
-    let heap = Heap::read(reader, progress)?;
+fn read_heap(
+    file: &mut File,
+    reader: &mut impl BufRead,
+    disk: &Disk,
+    progress: &Progress,
+) -> Result<()> {
+    let heap = Heap::read(reader, disk, progress)?;
     // Only the end of a compressed file shows whether its checksum holds.
     std::io::copy(reader, &mut std::io::sink())?;
     let kind = if heap.graph.is_dart {

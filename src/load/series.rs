@@ -160,11 +160,12 @@ pub(super) fn join_lone_snapshots(files: &mut [File]) {
 
 /// Indices of the snapshots that are compared with nothing, though there are others.
 pub(super) fn strangers(capture: &Capture, partners: &Partners) -> Vec<usize> {
+    // A recording is expected to hold several processes, and its labels tell them apart.
     let snapshots: Vec<_> = capture
         .files
         .iter()
         .enumerate()
-        .filter(|(_, file)| file.has(Data::JavaScriptHeap))
+        .filter(|(_, file)| file.has(Data::JavaScriptHeap) && file.label.is_none())
         .collect();
     let is_alone = |&(index, file): &(usize, &Arc<File>)| {
         let has_doubt = partners.doubts.iter().any(|&(doubted, _)| doubted == index);

@@ -9,11 +9,12 @@ use super::readers::Readers;
 use crate::base::group_in_order;
 use crate::gc::Liveness;
 use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
-use crate::input::{Check, Extent, Store, Warnings};
+use crate::input::{Check, Disk, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader};
 
 pub struct TraceReader<'a> {
     readers: &'a mut Readers,
+    disk: &'a Disk,
     /// Threads flush their events in any order, so object statistics and profiles are put aside until all can be sorted by time.
     censuses: Vec<SpooledCensus>,
     profile_events: Vec<SpooledProfileEvent>,
@@ -37,13 +38,14 @@ struct SpooledProfileEvent {
 }
 
 impl<'a> TraceReader<'a> {
-    pub fn new(readers: &'a mut Readers) -> Self {
+    pub fn new(readers: &'a mut Readers, disk: &'a Disk) -> Self {
         Self {
             readers,
+            disk,
             censuses: Vec::new(),
             profile_events: Vec::new(),
             gc_events: Vec::new(),
-            spool: Store::spooled(),
+            spool: Store::default(),
             warnings: Warnings::default(),
         }
     }
@@ -115,7 +117,8 @@ impl<'a> TraceReader<'a> {
             }
             reader.end_thread();
         }
-        Ok(Some(reader.finish(&mut self.warnings)).filter(|profile| !profile.samples.is_empty()))
+        Ok(Some(reader.finish(self.disk, &mut self.warnings))
+            .filter(|profile| !profile.samples.is_empty()))
     }
 
     fn finish(mut self, file: &mut File) -> Result<()> {

@@ -59,7 +59,7 @@ impl Function {
 
     pub fn label(&self) -> &str {
         if !self.name.is_empty() {
-            &self.name
+            self.start.original_name(&self.name).unwrap_or(&self.name)
         } else if self.start.is_start_of_script() {
             "(top level)"
         } else {

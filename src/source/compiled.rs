@@ -1,29 +1,75 @@
 //! The text that V8 compiled, in which its position tables count.
 
 use super::{Location, Script, SourceText};
-use crate::base::text::utf16_slice;
+use crate::base::text::{utf16_len, utf16_slice};
 
 /// Enough for one statement, and no more of a minified line.
 const UNITS_AROUND: usize = 60;
+
+/// Further than any page has a script, and little enough to pad.
+const FURTHEST_START: i64 = 1 << 20;
+
+/// The line and column that V8 gives to a text's first character, counted from 0. A page's script starts further down,
+/// and a loader starts its wrapper below 0.
+#[derive(Clone, Copy, Default)]
+pub struct TextStart {
+    pub line: i64,
+    pub column: i64,
+}
+
+impl TextStart {
+    /// The text, padded or cut so that its lines and columns are V8's, and how many UTF-16 units that has added.
+    pub(super) fn place(self, text: String) -> (String, i64) {
+        let line = self.line.clamp(-FURTHEST_START, FURTHEST_START);
+        let column = self.column.clamp(-FURTHEST_START, FURTHEST_START);
+        if (line, column) == (0, 0) {
+            return (text, 0);
+        }
+        let cut_bytes = if line < 0 {
+            text.split_inclusive('\n')
+                .take(-line as usize)
+                .map(str::len)
+                .sum()
+        } else {
+            let first_line = text.chars().take_while(|&character| character != '\n');
+            first_line
+                .take(-column.min(0) as usize)
+                .map(char::len_utf8)
+                .sum()
+        };
+        let mut placed = String::new();
+        if line >= 0 {
+            placed = "\n".repeat(line as usize) + &" ".repeat(column.max(0) as usize);
+        }
+        let shift = placed.len() as i64 - utf16_len(&text[..cut_bytes]) as i64;
+        (placed + &text[cut_bytes..], shift)
+    }
+}
 
 pub struct CompiledText {
     script: Script,
     text: SourceText,
     /// In UTF-16 units, as V8 counts. The last is the end of the text.
     line_offsets: Vec<u32>,
+    /// From an offset of V8's to one in `text`.
+    shift: i64,
 }
 
 impl CompiledText {
-    pub(super) fn new(script: Script, text: SourceText) -> Self {
+    pub(super) fn new(script: Script, text: SourceText, shift: i64) -> Self {
         Self {
+            shift,
             line_offsets: text.utf16_line_starts(),
             script,
             text,
         }
     }
 
-    /// `None` beyond the end.
+    /// `None` beyond the end. A loader's wrapper has no line.
     pub fn location_at(&self, offset: u64) -> Option<Location> {
+        let Some(offset) = offset.checked_add_signed(self.shift) else {
+            return Some(Location::of_script(self.script.clone()));
+        };
         let line = self
             .line_offsets
             .partition_point(|&start| u64::from(start) <= offset);
@@ -62,13 +108,36 @@ impl CompiledText {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::ScriptParts;
+
+    fn compiled(text: &str, line: i64, column: i64) -> CompiledText {
+        let parts = ScriptParts {
+            name: "/a.js".to_owned(),
+            recorded: Some(Box::new(text.to_owned())),
+            start: TextStart { line, column },
+            ..ScriptParts::default()
+        };
+        Script::new(parts).compiled_text().unwrap()
+    }
+
+    #[test]
+    fn a_text_starts_where_its_page_or_loader_says() {
+        let at = |line, column, offset| {
+            compiled("wrap(a\nb", line, column)
+                .location_at(offset)
+                .unwrap()
+                .full()
+        };
+        assert_eq!(at(9, 8, 0), "/a.js:10:9");
+        assert_eq!(at(9, 8, 7), "/a.js:11:1");
+        assert_eq!(at(0, -5, 5), "/a.js:1:1");
+        assert_eq!(at(0, -5, 4), "/a.js");
+        assert_eq!(at(-1, 0, 7), "/a.js:1:1");
+    }
 
     #[test]
     fn offsets_count_utf16_units_and_whole_line_ends() {
-        let text = CompiledText::new(
-            Script::named("/a.js"),
-            SourceText::recorded("'😀'\r\nab".into()),
-        );
+        let text = compiled("'😀'\r\nab", 0, 0);
         let at = |offset| text.location_at(offset).map(|location| location.full());
         assert_eq!(at(3).as_deref(), Some("/a.js:1:4"));
         assert_eq!(at(7).as_deref(), Some("/a.js:2:2"));

@@ -1,9 +1,8 @@
 //! A place in source.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 
-use super::{Origin, Script};
+use super::{Origin, Script, SourceMap};
 use crate::base::text::file_name;
 
 /// A script, a line and a column, of which any can be unknown. Both numbers count from 1, and a column has a line.
@@ -15,6 +14,9 @@ pub struct Location {
     line: Option<NonZeroU32>,
     column: Option<NonZeroU32>,
 }
+
+/// No line that someone wrote has code this far to the right.
+const FIRST_MINIFIED_COLUMN: u32 = 240;
 
 fn positive(number: i64) -> Option<NonZeroU32> {
     NonZeroU32::new(u32::try_from(number).ok()?)
@@ -84,20 +86,49 @@ impl Location {
         }
     }
 
-    /// Code without a named script counts as the runtime's.
+    /// The line or, where a minifier has joined many into one, the place itself.
+    pub fn statement(&self) -> Self {
+        if self.column() >= Some(FIRST_MINIFIED_COLUMN) {
+            self.clone()
+        } else {
+            self.without_column()
+        }
+    }
+
+    /// Code without a named script counts as the runtime's. In a bundle, the source map tells whose code it is.
+    #[inline]
     pub fn origin(&self) -> Origin {
-        self.script.as_ref().map_or(Origin::Runtime, Script::origin)
+        let origin = self.script.as_ref().map_or(Origin::Runtime, Script::origin);
+        if origin == Origin::App && self.source_map().is_some_and(|map| map.has_dependencies) {
+            return self
+                .original()
+                .script
+                .map_or(origin, |script| script.origin());
+        }
+        origin
+    }
+
+    fn source_map(&self) -> Option<&SourceMap> {
+        self.script.as_ref()?.source_map()
+    }
+
+    /// The name that someone gave to the function that starts here, if a source map tells.
+    pub fn original_name(&self, name: &str) -> Option<&str> {
+        self.source_map()?
+            .original_name(name, self.line()?, self.column()?)
     }
 
     /// The place that someone wrote, if a source map tells. Otherwise this one.
     pub fn original(&self) -> Self {
-        let mapped = || {
-            self.script
-                .as_ref()?
-                .source_map()?
-                .original(self.line()?, self.column())
+        let (Some(script), Some(map)) = (&self.script, self.source_map()) else {
+            return self.clone();
         };
-        mapped().unwrap_or_else(|| self.clone())
+        let mapped = self
+            .line()
+            .and_then(|line| map.original(line, self.column()));
+        // Under the original's own name, a generated line would pass for one of the original.
+        let without_line = || map.namesake_of(script).cloned().map(Self::of_script);
+        mapped.or_else(without_line).unwrap_or_else(|| self.clone())
     }
 
     /// `orders.js:12`
@@ -116,10 +147,6 @@ impl Location {
             text += &format!(":{number}");
         }
         text
-    }
-
-    pub fn local_path(&self) -> Option<PathBuf> {
-        self.script.as_ref()?.local_path()
     }
 }
 
@@ -142,7 +169,11 @@ mod tests {
     use super::*;
 
     fn at(script: &str, line: i64, column: i64) -> Location {
-        Location::new(Some(Script::named(script)), line, column)
+        Location::new(
+            Some(Script::named(script, Origin::App, &Default::default())),
+            line,
+            column,
+        )
     }
 
     #[test]

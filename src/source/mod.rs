@@ -1,10 +1,13 @@
 //! Source code, as every kind of file refers to it: scripts, locations in them, their text and their source maps.
 
+mod comparison;
 mod compiled;
 mod declarations;
-mod disk;
+mod directives;
+mod discovery;
 mod location;
 mod origin;
+mod paths;
 mod script;
 mod scripts;
 mod source_map;
@@ -12,11 +15,14 @@ mod syntax;
 mod text;
 mod tokens;
 
-pub use compiled::CompiledText;
+pub use comparison::is_part_of;
+pub use compiled::{CompiledText, TextStart};
 pub use declarations::Declaration;
+pub use directives::{SOURCE_URL, source_url};
 pub use location::Location;
 pub use origin::{Origin, Scope};
-pub use script::{RecordedText, Script};
+pub use paths::{local_path, without_file_scheme};
+pub use script::{RecordedText, Script, ScriptParts, start_of_tail};
 pub use scripts::Scripts;
 pub use source_map::SourceMap;
 pub use syntax::{Syntax, TokenIndex};

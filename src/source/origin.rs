@@ -1,8 +1,13 @@
 //! Whose code a script is, and how much of it to show.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// From the nearest to the user to the furthest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
+    #[default]
     App,
     Dependency,
     Runtime,
@@ -36,6 +41,15 @@ const DEPENDENCY_MARKS: [&str; 5] = [
     "npm:",
 ];
 
+/// The scripts that `record` preloads.
+const HOOK_MARK: &str = "v8scope-hook";
+
+/// Deno's cache, wherever it is: `npm/REGISTRY/PACKAGE/VERSION/`.
+static IN_DENO_CACHE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"/npm/[^/]+/(@[^/]+/)?[^/]+/[0-9]+\.[0-9]+\.[0-9]")
+        .expect("the pattern is a constant")
+});
+
 impl Origin {
     pub fn of(script: &str) -> Self {
         if RUNTIME_PREFIXES
@@ -45,6 +59,10 @@ impl Origin {
             Self::Runtime
         } else if DEPENDENCY_MARKS.iter().any(|mark| script.contains(mark)) {
             Self::Dependency
+        } else if script.contains(HOOK_MARK) {
+            Self::Runtime
+        } else if script.contains("/npm/") && IN_DENO_CACHE.is_match(script) {
+            Self::Dependency
         } else {
             Self::App
         }
@@ -52,11 +70,24 @@ impl Origin {
 
     /// The rule for a runtime that has these scripts. Up to Node 14, whose own scripts start with `internal/` and not
     /// with `node:`, a name with no folder such as `fs.js` is Node's too.
-    pub fn rule_among<'a>(mut scripts: impl Iterator<Item = &'a str>) -> fn(&str) -> Self {
-        if scripts.any(|script| script.starts_with("internal/")) {
-            Self::in_old_node
+    /// In Deno, whose own start with `ext:`, what comes from the web is a dependency.
+    pub fn rule_among<'a>(scripts: impl Iterator<Item = &'a str>) -> fn(&str) -> Self {
+        for script in scripts {
+            if script.starts_with("internal/") {
+                return Self::in_old_node;
+            }
+            if script.starts_with("ext:") {
+                return Self::in_deno;
+            }
+        }
+        Self::of
+    }
+
+    fn in_deno(script: &str) -> Self {
+        if script.starts_with("http:") || script.starts_with("https:") {
+            Self::Dependency
         } else {
-            Self::of
+            Self::of(script)
         }
     }
 
@@ -109,6 +140,18 @@ mod tests {
             Origin::Dependency
         );
         assert_eq!(Origin::of("/app/internal/a.js"), Origin::App);
+    }
+
+    #[test]
+    fn what_deno_has_fetched_is_a_dependency_but_a_page_is_not() {
+        let in_deno = Origin::rule_among(["ext:core/01_core.js"].into_iter());
+        assert_eq!(in_deno("https://esm.test/a.js"), Origin::Dependency);
+        assert_eq!(
+            in_deno("file:///cache/npm/registry.test/@a/b/1.2.3/c.js"),
+            Origin::Dependency
+        );
+        assert_eq!(in_deno("file:///app/npm/build.ts"), Origin::App);
+        assert_eq!(Origin::of("https://shop.test/a.js"), Origin::App);
     }
 
     #[test]

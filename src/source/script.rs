@@ -1,21 +1,23 @@
 //! A script, which knows its own text and source map.
 
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
-use super::{CompiledText, Origin, SourceMap, SourceText, disk};
+use super::directives::OPENER_BYTES;
+use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
+use crate::input::Disk;
 
 /// The text that a recording holds. It can be megabytes long, so it may stay in the file until it is needed.
 pub trait RecordedText: Send + Sync {
     fn read(&self) -> Result<String>;
 
-    /// The text from the last `marker` on, or nothing. The marker is plain ASCII.
-    fn read_from_last(&self, marker: &str) -> Result<String> {
-        Ok(from_last(self.read()?, marker))
+    /// An end of the text that holds the last comment with this word. The word is plain ASCII.
+    fn read_tail(&self, _word: &str) -> Result<String> {
+        self.read()
     }
 }
 
@@ -25,67 +27,102 @@ impl RecordedText for String {
     }
 }
 
-fn from_last(mut text: String, marker: &str) -> String {
-    text.split_off(text.rfind(marker).unwrap_or(text.len()))
+/// Where the last comment with this word may start.
+pub fn start_of_tail(text: &[u8], word: &str) -> Option<usize> {
+    // Only the forward search uses SIMD.
+    let last = memchr::memmem::find_iter(text, word).last()?;
+    Some(last.saturating_sub(OPENER_BYTES))
 }
 
-/// A handle that is cheap to clone and to hash. Scripts of one name or path are equal, so that files can be joined by location.
+/// What a file says about a script.
+#[derive(Default)]
+pub struct ScriptParts {
+    pub name: String,
+    pub origin: Origin,
+    /// Tells apart the texts that ran under one name. The first has 0, as has a script whose text is unknown.
+    pub variant: u64,
+    /// One of the sources of a source map. It is never mapped again.
+    pub is_original: bool,
+    pub recorded: Option<Box<dyn RecordedText>>,
+    pub start: TextStart,
+    /// The bundle or source map that gave it its name.
+    pub named_in: Option<PathBuf>,
+    pub disk: Disk,
+}
+
+/// A handle that is cheap to clone and to hash. Scripts of one path and variant are equal, so that files can be joined by location.
 #[derive(Clone)]
 pub struct Script(Arc<SharedScript>);
 
 struct SharedScript {
-    name: String,
+    parts: ScriptParts,
     /// A log names a module by its `file:` URL, and a profile by its path.
     path: String,
-    path_hash: u64,
-    origin: Origin,
-    recorded: Option<Box<dyn RecordedText>>,
+    identity_hash: u64,
     text: OnceLock<Arc<SourceText>>,
-    source_map: OnceLock<Option<Arc<SourceMap>>>,
+    /// An error is kept as text.
+    source_map: OnceLock<Result<Option<Arc<SourceMap>>, String>>,
 }
 
 impl Script {
-    pub fn new(name: &str, origin: Origin, recorded: Option<Box<dyn RecordedText>>) -> Self {
-        let path = disk::without_file_scheme(name);
+    pub fn new(parts: ScriptParts) -> Self {
+        let path = paths::without_file_scheme(&parts.name);
         Self(Arc::new(SharedScript {
-            name: name.to_owned(),
-            path_hash: stable_hash(&path),
+            identity_hash: stable_hash((&path, parts.variant)),
+            parts,
             path,
-            origin,
-            recorded,
             text: OnceLock::new(),
             source_map: OnceLock::new(),
         }))
     }
 
     /// For a file that gives a script's name alone.
-    pub fn named(name: &str) -> Self {
-        Self::new(name, Origin::of(name), None)
-    }
-
-    /// The same, under its path if the name is a `file:` URL.
-    pub fn at_url(url: &str) -> Self {
-        Self::named(&disk::without_file_scheme(url))
-    }
-
-    /// One of the sources of a source map. It is never mapped again.
-    pub(super) fn original(name: &str, recorded: Option<Box<dyn RecordedText>>) -> Self {
-        let script = Self::new(name, Origin::of(name), recorded);
-        script.0.source_map.get_or_init(|| None);
-        script
+    pub fn named(name: &str, origin: Origin, disk: &Disk) -> Self {
+        Self::new(ScriptParts {
+            name: name.to_owned(),
+            origin,
+            disk: disk.clone(),
+            ..ScriptParts::default()
+        })
     }
 
     /// The same name with nothing read yet, so that its text comes from disk as it is now.
     pub fn unread(&self) -> Self {
-        Self::new(self.name(), self.origin(), None)
+        Self::named(self.name(), self.origin(), &self.parts().disk)
+    }
+
+    pub fn with_text(&self, text: String) -> Self {
+        Self::new(ScriptParts {
+            name: self.name().to_owned(),
+            origin: self.origin(),
+            recorded: Some(Box::new(text)),
+            disk: self.parts().disk.clone(),
+            ..ScriptParts::default()
+        })
+    }
+
+    pub(super) fn parts(&self) -> &ScriptParts {
+        &self.0.parts
     }
 
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.parts().name
+    }
+
+    /// The name, but for a `file:` URL.
+    pub fn path(&self) -> &str {
+        &self.0.path
     }
 
     pub fn origin(&self) -> Origin {
-        self.0.origin
+        self.parts().origin
+    }
+
+    /// Whether it is the user's code, as opposed to what a tool has generated or evaluated.
+    pub fn is_own_file(&self) -> bool {
+        let is_file =
+            self.name().contains(['/', '\\']) || matches!(self.name(), "[eval]" | "[stdin]");
+        self.origin() == Origin::App && is_file
     }
 
     /// Whether it is the script with which Node starts a worker thread.
@@ -93,16 +130,20 @@ impl Script {
         self.name().contains("internal/main/worker_thread")
     }
 
-    pub fn local_path(&self) -> Option<PathBuf> {
-        disk::local_path(self.name())
+    /// Where its file may be, likeliest first.
+    pub fn local_paths(&self) -> Vec<PathBuf> {
+        paths::candidates(self.name(), self.parts().named_in.as_deref())
     }
 
     pub fn has_recorded_text(&self) -> bool {
-        self.0.recorded.is_some()
+        self.parts().recorded.is_some() || self.is_kept_in_manifest()
     }
 
-    /// From the recording or, failing that, from disk.
+    /// The text that its lines count in: from the recording or, failing that, from disk.
     pub fn text(&self) -> Result<Arc<SourceText>> {
+        if let Some(namesake) = self.source_map().and_then(|map| map.namesake_of(self)) {
+            return namesake.text();
+        }
         if let Some(text) = self.0.text.get() {
             return Ok(text.clone());
         }
@@ -110,62 +151,149 @@ impl Script {
         Ok(self.0.text.get_or_init(|| text).clone())
     }
 
-    /// The text that V8 compiled, if the recording holds it. It is read afresh and not kept.
-    pub fn compiled_text(&self) -> Option<CompiledText> {
-        let text = self.0.recorded.as_ref()?.read().ok()?;
-        Some(CompiledText::new(self.clone(), SourceText::recorded(text)))
-    }
-
     fn read_text(&self) -> Result<SourceText> {
-        // A loader such as tsx logs compiled text under the original's name, so a source map's copy comes first.
-        let namesake = self
-            .source_map()
-            .and_then(|map| map.original_named(self.name()));
-        let embedded = namesake.and_then(|original| original.0.recorded.as_ref());
-        if let Some(recorded) = embedded.or(self.0.recorded.as_ref()) {
-            return Ok(SourceText::recorded(recorded.read()?));
+        if let Some(text) = self.read_recorded() {
+            return Ok(SourceText::recorded(self.parts().start.place(text?).0));
         }
         let text = self
             .read_from_disk()
             .context("the recording does not hold this script's text")?;
-        Ok(SourceText::from_disk(text))
+        Ok(if self.parts().disk.is_sealed() {
+            SourceText::recorded(text)
+        } else {
+            SourceText::from_disk(text)
+        })
     }
 
-    pub fn read_from_disk(&self) -> Result<String> {
-        disk::read_text(&self.local_path().context("it is no local file")?)
+    /// The text that V8 compiled, if the recording holds it. It is read afresh and not kept.
+    pub fn compiled_text(&self) -> Option<CompiledText> {
+        let (text, shift) = self.parts().start.place(self.read_recorded()?.ok()?);
+        Some(CompiledText::new(
+            self.clone(),
+            SourceText::recorded(text),
+            shift,
+        ))
     }
 
-    /// The end of the text that V8 compiled, from the last `marker` on. It is read afresh and not kept.
-    pub(super) fn generated_text_from_last(&self, marker: &str) -> Option<String> {
-        let recorded = self
-            .0
-            .recorded
-            .as_ref()
-            .and_then(|recorded| recorded.read_from_last(marker).ok());
-        recorded.or_else(|| Some(from_last(self.read_from_disk().ok()?, marker)))
+    /// The same, by line.
+    pub(super) fn recorded_text(&self) -> Option<SourceText> {
+        self.has_recorded_text().then(|| self.read_text().ok())?
+    }
+
+    /// An original has the name of what a loader made of it, but not its text.
+    fn is_kept_in_manifest(&self) -> bool {
+        !self.parts().is_original && self.parts().disk.has_script(self.path())
+    }
+
+    fn read_recorded(&self) -> Option<Result<String>> {
+        match &self.parts().recorded {
+            Some(recorded) => Some(recorded.read()),
+            None if self.is_kept_in_manifest() => self.parts().disk.script(self.path()).map(Ok),
+            None => None,
+        }
+    }
+
+    /// What ran, as far as anything tells: the recording's text, or else the file's.
+    pub fn read_generated(&self) -> Result<String> {
+        self.read_recorded()
+            .unwrap_or_else(|| self.read_from_disk())
+    }
+
+    pub(super) fn read_from_disk(&self) -> Result<String> {
+        Ok(self.find_on_disk()?.1)
+    }
+
+    pub(super) fn find_on_disk(&self) -> Result<(PathBuf, String)> {
+        let mut failure = anyhow!("it is no local file");
+        for path in self.local_paths() {
+            match self.parts().disk.read(&path) {
+                Ok(text) => return Ok((path, text)),
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
+    }
+
+    /// An end of what ran that holds the last comment with this word.
+    pub(super) fn compiled_tail(&self, word: &str) -> Option<String> {
+        match &self.parts().recorded {
+            Some(recorded) => recorded.read_tail(word).ok(),
+            None => self.read_generated().ok(),
+        }
     }
 
     /// The first call looks for it, which reads files.
     pub(super) fn source_map(&self) -> Option<&SourceMap> {
-        if self.origin() == Origin::Runtime {
-            return None;
+        self.search_for_source_map().ok()?
+    }
+
+    fn search_for_source_map(&self) -> Result<Option<&SourceMap>, &String> {
+        if self.origin() == Origin::Runtime || self.parts().is_original {
+            return Ok(None);
         }
-        self.0
+        let found = self
+            .0
             .source_map
-            .get_or_init(|| SourceMap::discover(self).map(Arc::new))
-            .as_deref()
+            .get_or_init(|| match discovery::source_map_of(self) {
+                Ok(map) => Ok(map.map(Arc::new)),
+                Err(error) => Err(format!("{error:#}")),
+            });
+        found.as_ref().map(Option::as_deref)
     }
 
     /// False if the script has a source map already.
     pub(super) fn adopt_source_map(&self, map: &Arc<SourceMap>) -> bool {
-        self.0.source_map.set(Some(map.clone())).is_ok()
+        self.0.source_map.set(Ok(Some(map.clone()))).is_ok()
+    }
+
+    /// Why its lines may not be those of the file that the user edits.
+    pub fn doubt(&self) -> Option<String> {
+        match self.search_for_source_map() {
+            Err(broken) => Some(format!("{broken}; lines are those of the text that ran")),
+            Ok(Some(_)) => None,
+            Ok(None) => self.differs_from_disk().then(|| {
+                format!("the text that ran as {} differs from that file, and no source map explains it; lines are those of the text that ran", self.path())
+            }),
+        }
+    }
+
+    fn differs_from_disk(&self) -> bool {
+        if !self.has_recorded_text() {
+            return false;
+        }
+        let Ok(file) = self.read_from_disk().map(SourceText::recorded) else {
+            return false;
+        };
+        self.recorded_text()
+            .is_some_and(|ran| !comparison::has_same_lines(&ran, &file, self.name()))
+    }
+
+    /// Whether the file on this machine has the line that the recording shows under this number.
+    pub fn has_line_in(&self, path: &Path, line: u32) -> bool {
+        let (Ok(shown), Ok(file)) = (self.text(), Disk::default().read(path)) else {
+            return true;
+        };
+        comparison::is_same_line(&shown, &SourceText::recorded(file), line, self.name())
+    }
+
+    /// Reads each file that any table could ask this script for, and keeps nothing.
+    pub fn visit_files(&self) {
+        if self.origin() == Origin::App {
+            self.read_from_disk().ok();
+        }
+        let originals = self.source_map().into_iter().flat_map(SourceMap::originals);
+        for script in originals.chain([self]) {
+            if script.origin() != Origin::Runtime && !script.has_recorded_text() {
+                script.read_from_disk().ok();
+            }
+        }
     }
 }
 
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || self.0.path_hash == other.0.path_hash && self.0.path == other.0.path
+            || self.0.identity_hash == other.0.identity_hash && self.path() == other.path()
     }
 }
 
@@ -173,7 +301,7 @@ impl Eq for Script {}
 
 impl Hash for Script {
     fn hash<State: Hasher>(&self, state: &mut State) {
-        state.write_u64(self.0.path_hash);
+        state.write_u64(self.0.identity_hash);
     }
 }
 

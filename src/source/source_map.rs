@@ -1,79 +1,100 @@
-//! From generated code to the lines that people wrote. Source maps come from local files only.
+//! From generated code to the lines that people wrote.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use sourcemap::DecodedMap;
 
-use super::{Location, Script, disk};
-use crate::base::text::file_name;
+use super::{Location, Origin, Script, ScriptParts, SourceText, comparison, paths};
+use crate::base::text::{file_name, utf16_len};
 
-const COMMENT: &str = "//# sourceMappingURL=";
-/// Only a comment this near the end counts: bundlers and compilers hold the same words in their strings.
-const LAST_LINES_SEARCHED: usize = 3;
+/// What stands between a function's name and its start: nothing, `=` or `:`, `: `, and ` = `.
+const GAPS_AFTER_NAME: [u32; 4] = [0, 1, 2, 3];
 
 pub struct SourceMap {
-    map: sourcemap::SourceMap,
-    /// The map's `sources`, resolved against its folder.
+    mappings: Mappings,
     originals: Vec<Script>,
     /// The file name of the script that it is for.
     generated: String,
+    /// Whether a bundle holds dependencies besides the program's own code.
+    pub(super) has_dependencies: bool,
+}
+
+enum Mappings {
+    Tokens(Box<sourcemap::SourceMap>),
+    /// For each generated line, its line in the one original. Columns are unknown, and taken to be the same.
+    Lines(Vec<Option<u32>>),
 }
 
 impl SourceMap {
-    pub fn read(path: &Path) -> Result<Self> {
-        let path = std::path::absolute(path)?;
-        let text = disk::read_text(&path)?;
-        let decoded = sourcemap::decode_slice(text.as_bytes()).context("not a source map")?;
-        Self::new(decoded, &path)
+    /// One that the user has named.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::read(&std::path::absolute(path)?, &ScriptParts::default())
     }
 
-    /// Inline, where the script's last comment says, or beside the script. A missing or broken one is no error.
-    pub(super) fn discover(script: &Script) -> Option<Self> {
-        let path = script.local_path();
-        let text = script.generated_text_from_last(COMMENT);
-        match text.as_deref().and_then(source_mapping_url) {
-            Some(url) if url.starts_with("data:") => {
-                Self::from_data_url(url, &path.unwrap_or_else(|| script.name().into()))
-            }
-            Some(url) => {
-                let resolved = url::Url::from_file_path(path?).ok()?.join(url).ok()?;
-                Self::read(&disk::local_path(resolved.as_str())?).ok()
-            }
-            None => Self::read(Path::new(&format!("{}.map", path?.display()))).ok(),
-        }
+    pub(super) fn read(path: &Path, generated: &ScriptParts) -> Result<Self> {
+        let json = generated.disk.read(path)?;
+        Self::parse(json.as_bytes(), &path.to_string_lossy(), generated)
     }
 
-    fn from_data_url(url: &str, script: &Path) -> Option<Self> {
-        // The decoder takes only this preamble, so one with a charset is replaced.
-        let (_preamble, payload) = url.split_once(";base64,")?;
-        let decoded =
-            sourcemap::decode_data_url(&format!("data:application/json;base64,{payload}")).ok()?;
-        Self::new(decoded, script).ok()
-    }
-
-    fn new(decoded: DecodedMap, path: &Path) -> Result<Self> {
-        let mut map = match decoded {
+    /// `base` is the name of the file that holds the map.
+    pub(super) fn parse(json: &[u8], base: &str, generated: &ScriptParts) -> Result<Self> {
+        let mut map = match sourcemap::decode_slice(json).context("not a source map")? {
             DecodedMap::Regular(map) => map,
             DecodedMap::Index(index) => index.flatten()?,
             DecodedMap::Hermes(_) => bail!("a Hermes source map is not for V8"),
         };
-        let folder = path.parent().unwrap_or(path);
+        let ignored: Vec<_> = map.ignore_list().copied().collect();
         let mut originals = Vec::new();
         for index in 0..map.get_source_count() {
-            let name = resolve(folder, map.get_source(index).unwrap_or_default());
+            let name = paths::resolve(base, map.get_source(index).unwrap_or_default());
+            let is_foreign =
+                ignored.binary_search(&index).is_ok() || Origin::of(&name) == Origin::Dependency;
             let content = map
                 .get_source_contents(index)
                 .map(|text| Box::new(text.to_owned()) as _);
             map.set_source_contents(index, None);
-            originals.push(Script::original(&name, content));
+            originals.push(Script::new(ScriptParts {
+                is_original: true,
+                name,
+                origin: if is_foreign {
+                    Origin::Dependency
+                } else {
+                    generated.origin
+                },
+                recorded: content,
+                named_in: paths::local_path(base).or(generated.named_in.clone()),
+                disk: generated.disk.clone(),
+                ..ScriptParts::default()
+            }));
         }
-        let own_name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let generated = file_name(map.get_file().unwrap_or(&own_name)).to_owned();
+        let own_name = file_name(base).strip_suffix(".map").unwrap_or(base);
         Ok(Self {
-            map,
+            generated: file_name(map.get_file().unwrap_or(own_name)).to_owned(),
+            has_dependencies: originals
+                .iter()
+                .any(|original| original.origin() == Origin::Dependency),
+            mappings: Mappings::Tokens(Box::new(map)),
             originals,
-            generated,
+        })
+    }
+
+    /// For a module that webpack evaluates with no map. `None` if its file is not found.
+    pub(super) fn by_alignment(script: &Script) -> Option<Self> {
+        let (path, text) = script.find_on_disk().ok()?;
+        let lines = comparison::align(&script.recorded_text()?, &SourceText::recorded(text));
+        let original = Script::new(ScriptParts {
+            is_original: true,
+            name: path.to_string_lossy().into_owned(),
+            origin: script.origin(),
+            disk: script.parts().disk.clone(),
+            ..ScriptParts::default()
+        });
+        Some(Self {
+            mappings: Mappings::Lines(lines),
+            originals: vec![original],
+            generated: String::new(),
+            has_dependencies: false,
         })
     }
 
@@ -82,39 +103,69 @@ impl SourceMap {
         without_query == Some(&self.generated)
     }
 
-    pub(super) fn original_named(&self, name: &str) -> Option<&Script> {
+    pub(super) fn originals(&self) -> &[Script] {
+        &self.originals
+    }
+
+    /// A loader such as tsx runs compiled text under the name of its original.
+    pub(super) fn namesake_of(&self, script: &Script) -> Option<&Script> {
         self.originals
             .iter()
-            .find(|original| original.name() == name)
+            .find(|original| original.path() == script.path())
     }
 
     /// The line and the column count from 1.
     pub(super) fn original(&self, line: u32, column: Option<u32>) -> Option<Location> {
-        match column {
-            Some(column) => self.original_at(line, column),
-            None => self.original_line(line),
+        match (&self.mappings, column) {
+            (Mappings::Tokens(tokens), Some(column)) => self.original_at(tokens, line, column),
+            (Mappings::Tokens(tokens), None) => self.original_line(tokens, line),
+            (Mappings::Lines(lines), _) => {
+                let script = self.originals.first().cloned();
+                let line = (*lines.get(line as usize - 1)?)?.into();
+                Some(match column {
+                    Some(column) => Location::new(script, line, column.into()),
+                    None => Location::on_line(script, line),
+                })
+            }
         }
     }
 
+    /// What the function that starts there was called before it was minified. V8 starts a function after its name.
+    pub(super) fn original_name(&self, name: &str, line: u32, column: u32) -> Option<&str> {
+        let Mappings::Tokens(tokens) = &self.mappings else {
+            return None;
+        };
+        // In `a.b`, the map names each part alone.
+        if name.is_empty() || name.contains(['.', ' ']) {
+            return None;
+        }
+        let right_before = (column - 1).checked_sub(utf16_len(name) as u32)?;
+        GAPS_AFTER_NAME.iter().find_map(|&gap| {
+            let start = (line - 1, right_before.checked_sub(gap)?);
+            let token = tokens.lookup_token(start.0, start.1)?;
+            (token.get_dst() == start).then(|| token.get_name())
+        })?
+    }
+
     /// A line that was joined from several, as a minified one is, has no single original.
-    fn original_line(&self, line: u32) -> Option<Location> {
-        let mut tokens = self.map.tokens();
+    fn original_line(&self, map: &sourcemap::SourceMap, line: u32) -> Option<Location> {
+        let mut tokens = map.tokens();
         let first_column = if tokens.seek(line - 1, 0) {
             tokens.find(|token| token.get_dst_line() >= line - 1)
         } else {
-            self.map.get_token(0)
+            map.get_token(0)
         }?
         .get_dst_col();
         let first = self
-            .original_at(line, 1)
-            .or_else(|| self.original_at(line, first_column.saturating_add(1)))?
+            .original_at(map, line, 1)
+            .or_else(|| self.original_at(map, line, first_column.saturating_add(1)))?
             .without_column();
-        let last = self.original_at(line, u32::MAX)?.without_column();
+        let last = self.original_at(map, line, u32::MAX)?.without_column();
         (first == last).then_some(first)
     }
 
-    fn original_at(&self, line: u32, column: u32) -> Option<Location> {
-        let token = self.map.lookup_token(line - 1, column - 1)?;
+    fn original_at(&self, map: &sourcemap::SourceMap, line: u32, column: u32) -> Option<Location> {
+        let token = map.lookup_token(line - 1, column - 1)?;
         let is_from_earlier_line = token.get_dst_line() != line - 1;
         if is_from_earlier_line {
             return None;
@@ -124,29 +175,4 @@ impl SourceMap {
         let column = i64::from(token.get_src_col()) + 1;
         Some(Location::new(Some(script.clone()), line, column))
     }
-}
-
-/// The name of a source: its URL, or its path without `..`.
-fn resolve(folder: &Path, source: &str) -> String {
-    if source.contains("://") {
-        return source.to_owned();
-    }
-    let mut path = PathBuf::new();
-    for component in folder.join(source).components() {
-        if component == Component::ParentDir && path.parent().is_some() {
-            path.pop();
-        } else {
-            path.push(component);
-        }
-    }
-    path.display().to_string()
-}
-
-/// The text starts at the comment.
-fn source_mapping_url(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix(COMMENT)?.trim_end();
-    let url = rest.lines().next()?.trim();
-    let is_inside_code =
-        url.contains(['"', '\'', '`', ' ']) || rest.lines().count() > LAST_LINES_SEARCHED;
-    (!is_inside_code).then_some(url)
 }

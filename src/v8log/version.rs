@@ -62,9 +62,9 @@ impl Version {
         }
     }
 
-    /// Maglev is on by default in Node 24, whose V8 logs its code's events at 1:1.
+    /// These log the events of Maglev's code at 1:1. Maglev is on in Node 22.0 to 22.8, 23 and 24.
     pub fn maglev_loses_positions(self) -> bool {
-        self.0 == 13
+        matches!(self.0, 12 | 13)
     }
 }
 

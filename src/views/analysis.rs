@@ -48,6 +48,8 @@ impl Analysis {
         }
         progress.stage("Looking for leaks")?;
         analysis.findings.leaks();
+        progress.stage("Comparing scripts with their files")?;
+        analysis.loaded.warnings().count();
         Ok(analysis)
     }
 }

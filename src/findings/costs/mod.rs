@@ -107,14 +107,17 @@ impl Bill {
 }
 
 fn line_of(logged: &Location) -> Location {
-    logged.original().without_column()
+    logged.original().statement()
 }
 
 /// Code with no positions has its ticks on the function's first line.
 fn hot_lines(charges: &[(Charge, f64)]) -> Vec<LineTicks> {
-    let by_line = charges
-        .iter()
-        .map(|(charge, ticks)| ((charge.function, line_of(&charge.logged)), *ticks));
+    let by_line = charges.iter().map(|(charge, ticks)| {
+        (
+            (charge.function, charge.logged.original().without_column()),
+            *ticks,
+        )
+    });
     let sums = sum_in_order(by_line);
     let lines = sums.into_iter().map(|((function, line), ticks)| LineTicks {
         function,

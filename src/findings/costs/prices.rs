@@ -45,7 +45,7 @@ impl Prices {
 
     /// That of its line and its sites, each place counted once.
     pub fn share_of_finding(&self, finding: &Finding) -> f64 {
-        let line = finding.location.without_column();
+        let line = finding.location.statement();
         let mut counted = HashSet::new();
         let elsewhere = finding.sites.iter().filter(|site| {
             let place = &site.owner.frame_of_site(site.id).logged;

@@ -127,7 +127,7 @@ fn without_declaration(
     let location = idiom
         .culprit
         .or(around_holder)
-        .map(|node| heap.location(node))
+        .map(|node| heap.generated_location(node))
         .unwrap_or_default();
     let Some(script) = location.script.clone() else {
         return (location, None);

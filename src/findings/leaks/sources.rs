@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::base::text::utf16_len;
 use crate::base::{HashMap, distinct};
 use crate::heap::{Heap, NodeId};
-use crate::source::{Origin, Script, Syntax, TokenIndex};
+use crate::source::{Origin, Script, Syntax, TokenIndex, is_part_of};
 
 /// V8 cuts a script's text here, unless it is told otherwise.
 const UNITS_KEPT: usize = 1024;
@@ -57,7 +57,7 @@ impl<'a> Sources<'a> {
 
     /// Where a closure, or an object's constructor, starts.
     pub fn start_of(&mut self, node: NodeId) -> Option<(Rc<Syntax>, TokenIndex)> {
-        let location = self.heap.location(node);
+        let location = self.heap.generated_location(node);
         let ScriptText::Known(syntax) = self.text_of(location.script.as_ref()?) else {
             return None;
         };
@@ -80,7 +80,7 @@ impl<'a> Sources<'a> {
         }
         let recorded = self.heap.start_of_source(closure).unwrap_or_default();
         let on_disk = script
-            .read_from_disk()
+            .read_generated()
             .ok()
             .map(|text| Syntax::new(script.clone(), text));
         let fallback = if on_disk.is_some() {
@@ -96,11 +96,7 @@ impl<'a> Sources<'a> {
         }
         let may_be_whole = !recorded.is_empty() && utf16_len(recorded) != UNITS_KEPT;
         if may_be_whole {
-            let with_text = Script::new(
-                script.name(),
-                script.origin(),
-                Some(Box::new(recorded.to_owned())),
-            );
+            let with_text = script.with_text(recorded.to_owned());
             let syntax = Syntax::new(with_text, recorded.to_owned());
             if self.has_functions_in_place(&syntax, closures) {
                 return ScriptText::Known(Rc::new(syntax));
@@ -111,7 +107,11 @@ impl<'a> Sources<'a> {
 
     /// An edit further down than the snapshot's text goes moves the functions after it.
     fn has_functions_in_place(&self, syntax: &Syntax, closures: &[NodeId]) -> bool {
-        let places = distinct(closures.iter().map(|&closure| self.heap.location(closure)));
+        let places = distinct(
+            closures
+                .iter()
+                .map(|&closure| self.heap.generated_location(closure)),
+        );
         let mut sample = places
             .iter()
             .step_by(places.len().div_ceil(MOST_FUNCTIONS_CHECKED));
@@ -120,13 +120,10 @@ impl<'a> Sources<'a> {
 }
 
 /// A snapshot garbles what is not ASCII, and Node turns TypeScript's types into spaces. So each line that ran must
-/// have its other characters, in order, in the same line of the file.
+/// have its letters and digits, in order, in the same line of the file.
 fn starts_alike(recorded: &str, file: &Syntax) -> bool {
-    recorded.lines().zip(1..).all(|(line, number)| {
-        let mut on_disk = file.source().line(number).unwrap_or_default().chars();
-        let mut plain = line
-            .chars()
-            .filter(|&character| character.is_ascii_graphic() && character != '?');
-        plain.all(|character| on_disk.any(|other| other == character))
-    })
+    recorded
+        .lines()
+        .zip(1..)
+        .all(|(line, number)| is_part_of(line, file.source().line(number).unwrap_or_default()))
 }

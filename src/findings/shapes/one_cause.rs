@@ -11,10 +11,10 @@ pub fn drop_orders_of_late_properties(findings: &mut Vec<Finding>) {
     let late_sites_by_line: HashMap<_, _> = findings
         .iter()
         .filter(|finding| finding.kind == FindingKind::LateProperty)
-        .map(|finding| (finding.location.without_column(), sites_of(finding)))
+        .map(|finding| (finding.location.statement(), sites_of(finding)))
         .collect();
     let follows_from_late_property = |order: &Finding| {
-        let Some(late_sites) = late_sites_by_line.get(&order.location.without_column()) else {
+        let Some(late_sites) = late_sites_by_line.get(&order.location.statement()) else {
             return false;
         };
         let shared = sites_of(order).intersection(late_sites).count();

@@ -98,7 +98,7 @@ impl Heap {
                 let script = names
                     .context_closures
                     .of(start)
-                    .and_then(|closure| self.location(closure).script);
+                    .and_then(|closure| self.generated_location(closure).script);
                 format!(
                     "the variables of {}",
                     script.map(Location::of_script).unwrap_or_default().short()

@@ -198,7 +198,10 @@ mod tests {
         })
         .unwrap();
         assert_eq!(tables, [r#"{"A":[1,2]}"#, r#"{"B":[3,4]}"#]);
-        let causes: Vec<_> = warnings.iter().map(|warning| warning.cause).collect();
+        let causes: Vec<_> = warnings
+            .iter()
+            .map(|warning| warning.cause.clone())
+            .collect();
         assert_eq!(causes, [CUT_TRACE]);
     }
 }

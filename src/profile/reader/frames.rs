@@ -5,9 +5,10 @@ use std::io::BufRead;
 use anyhow::Result;
 
 use crate::base::{HashMap, HashSet};
+use crate::input::Disk;
 use crate::input::json::Scanner;
 use crate::profile::{Function, FunctionId, FunctionKind, Functions};
-use crate::source::{Location, Script, Scripts};
+use crate::source::{Location, Origin, Script, Scripts, without_file_scheme};
 
 pub const GARBAGE_COLLECTOR: &str = "(garbage collector)";
 pub const IDLE: &str = "(idle)";
@@ -98,6 +99,7 @@ pub struct Frames {
     pub functions: Functions,
     by_identity: HashMap<(String, Location), FunctionId>,
     by_json: HashMap<Box<[u8]>, Frame>,
+    /// They only carry their names. Whose code each is can be told once all are known.
     scripts: HashSet<Script>,
 }
 
@@ -135,8 +137,9 @@ impl Frames {
                 }),
         };
         let script = (!frame.url.is_empty()).then(|| {
+            let name = without_file_scheme(&frame.url);
             self.scripts
-                .get_or_insert(Script::at_url(&frame.url))
+                .get_or_insert(Script::named(&name, Origin::App, &Disk::default()))
                 .clone()
         });
         let [line, column] = [frame.line_number, frame.column_number]
@@ -172,8 +175,12 @@ impl Frames {
             .or_insert_with(|| self.functions.push(function))
     }
 
-    pub fn finish(mut self) -> (Functions, Scripts) {
+    pub fn finish(mut self, disk: &Disk) -> (Functions, Scripts) {
+        let scripts = Scripts::named(self.scripts.iter().map(Script::name), disk);
+        for function in self.functions.iter_mut() {
+            function.start = scripts.adopt(&function.start);
+        }
         self.functions.push(Function::out_of_scope());
-        (self.functions, self.scripts.into_iter().collect())
+        (self.functions, scripts)
     }
 }

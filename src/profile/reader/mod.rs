@@ -16,8 +16,8 @@ use self::frames::Frames;
 use self::thread::Thread;
 use super::{LineTicks, Profile, Sample, StacksBuilder, Unit};
 use crate::base::count_in_order;
-use crate::input::Warnings;
 use crate::input::json::Scanner;
+use crate::input::{Disk, Warnings};
 
 const DAMAGED: &str = "the profile is cut short or damaged; what came before was kept";
 
@@ -38,7 +38,11 @@ pub struct ProfileReader {
 
 impl ProfileReader {
     /// Reads a file that is one profile.
-    pub fn read_whole(reader: &mut impl BufRead, warnings: &mut Warnings) -> Result<Profile> {
+    pub fn read_whole(
+        reader: &mut impl BufRead,
+        disk: &Disk,
+        warnings: &mut Warnings,
+    ) -> Result<Profile> {
         let mut profile = Self::default();
         if let Err(error) = profile
             .thread
@@ -54,7 +58,7 @@ impl ProfileReader {
             !profile.samples.is_empty() || !profile.is_damaged(),
             "the profile is cut short or damaged before its first sample"
         );
-        Ok(profile.finish(warnings))
+        Ok(profile.finish(disk, warnings))
     }
 
     /// Reads the next part of the current thread's profile, from a trace.
@@ -69,7 +73,7 @@ impl ProfileReader {
         self.warnings.iter().any(|warning| warning.cause == DAMAGED)
     }
 
-    pub fn finish(mut self, warnings: &mut Warnings) -> Profile {
+    pub fn finish(mut self, disk: &Disk, warnings: &mut Warnings) -> Profile {
         warnings.append(self.warnings);
         let start = self
             .samples
@@ -86,10 +90,9 @@ impl ProfileReader {
             .map(|line| ((line.function, line.line), line.ticks));
         let lines = count_in_order(lines);
         let has_clock = !self.is_of_memory && !self.lacks_times;
-        let (functions, scripts) = self.frames.finish();
+        let (functions, scripts) = self.frames.finish(disk);
         Profile {
             functions: Arc::new(functions),
-            scripts,
             stacks: Arc::new(self.stacks.finish()),
             samples: self.samples,
             unit: if self.is_of_memory {
@@ -102,10 +105,11 @@ impl ProfileReader {
                 .into_iter()
                 .map(|((function, line), ticks)| LineTicks {
                     function,
-                    line,
+                    line: scripts.adopt(&line),
                     ticks,
                 })
                 .collect(),
+            scripts,
             threads: self.threads,
             sampled_allocations: self.sampled_allocations,
             ..Profile::default()

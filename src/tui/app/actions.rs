@@ -105,7 +105,8 @@ impl App {
             Action::NextIsolate => self.next_choice().is_some(),
             Action::Edit => self
                 .location()
-                .is_some_and(|location| location.local_path().is_some()),
+                .and_then(|location| location.script)
+                .is_some_and(|script| !script.local_paths().is_empty()),
             _ => true,
         }
     }

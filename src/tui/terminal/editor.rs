@@ -9,9 +9,16 @@ use anyhow::{Context, Result, ensure};
 use crate::source::Location;
 
 pub fn command(location: &Location) -> Result<Command> {
-    let script = location.script_name().unwrap_or("this");
-    let path = location.local_path().filter(|path| path.is_file());
-    let path = path.with_context(|| format!("{script} is no file on this machine"))?;
+    let script = location.script.as_ref().context("this is in no file")?;
+    let path = script.local_paths().into_iter().find(|path| path.is_file());
+    let path = path.with_context(|| format!("{} is no file on this machine", script.name()))?;
+    ensure!(
+        location
+            .line()
+            .is_none_or(|line| script.has_line_in(&path, line)),
+        "not opened: {} on disk differs from the line that ran",
+        location.short()
+    );
     let words = shlex::split(&editor()).context("cannot split $EDITOR into words")?;
     let (program, options) = words.split_first().context("$EDITOR names no program")?;
     let mut command = Command::new(program);
@@ -27,7 +34,7 @@ pub fn command(location: &Location) -> Result<Command> {
 }
 
 fn editor() -> String {
-    let mut choices = ["EDITOR", "VISUAL"]
+    let mut choices = ["VISUAL", "EDITOR"]
         .into_iter()
         .filter_map(|name| std::env::var(name).ok());
     choices

@@ -5,10 +5,10 @@ mod positions;
 #[cfg(test)]
 mod tests;
 
-pub use self::positions::SourceInfo;
+pub use self::positions::{Positions, SourceInfo};
 
 use self::callees::Callees;
-use self::positions::{Place, Positions};
+use self::positions::Place;
 use super::{CodeId, IcKind, Log};
 use crate::base::{HashSet, IdVec, define_id, sum_in_order, tally};
 use crate::profile::{Activity, FunctionId, FunctionKind, Profile, VmState};

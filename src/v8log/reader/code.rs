@@ -1,10 +1,11 @@
-//! The records about code and scripts.
+//! The records about code.
 
 use super::code_map::CodeMap;
 use super::fields::Fields;
+use super::scripts::{ScriptRecords, TextId};
 use super::{LogReader, MALFORMED, Parsed, Record};
 use crate::base::{HashMap, HashSet, IdVec, Interner};
-use crate::input::{Check, Extent, Line};
+use crate::input::Line;
 use crate::profile::{FunctionId, FunctionKind};
 use crate::source::Origin;
 use crate::v8log::charges::{CodePoint, SourceInfo};
@@ -12,9 +13,6 @@ use crate::v8log::{Code, CodeId, Tier};
 
 /// How many raw line feeds a function's name may hold.
 const MAX_NAME_LINES: u64 = 64;
-
-/// The name of every script that a record has mentioned, and where its text is.
-pub type ScriptRecords = HashMap<String, Option<Extent>>;
 
 #[derive(Default)]
 pub struct CodeState {
@@ -26,7 +24,13 @@ pub struct CodeState {
     pub functions: Interner<FunctionId, UnsplitName>,
     pub function_addresses: HashMap<u64, FunctionId>,
     pub scripts: ScriptRecords,
-    pub source_ids: HashSet<u64>,
+    pub texts_of_functions: HashMap<FunctionId, TextId>,
+    /// Evaluated code with no name shares its functions, but not its sites.
+    pub unnamed_texts: HashMap<CodeId, TextId>,
+    /// V8 logs wrong positions in such code.
+    pub inlining_other_scripts: HashSet<CodeId>,
+    /// Until anything refers to its function.
+    pub newest: Option<NewestCode>,
     continued: Option<ContinuedRecord>,
 }
 
@@ -35,6 +39,15 @@ pub struct CodeState {
 pub struct UnsplitName {
     pub kind: FunctionKind,
     pub text: Box<[u8]>,
+    /// Where the name does not tell.
+    pub script: Option<TextId>,
+}
+
+pub struct NewestCode {
+    pub code: CodeId,
+    pub function_address: u64,
+    /// Whether no other code has its function.
+    pub has_new_function: bool,
 }
 
 /// A function's record whose name has a raw line feed (V8 6.2, and from 9.4).
@@ -58,9 +71,11 @@ impl CodeState {
     }
 
     pub fn function_named(&mut self, kind: FunctionKind, text: &[u8]) -> FunctionId {
+        self.newest = None;
         self.functions.intern(UnsplitName {
             kind,
             text: text.into(),
+            script: None,
         })
     }
 
@@ -70,6 +85,7 @@ impl CodeState {
 
     #[inline]
     pub fn point_at(&mut self, address: u64) -> Option<CodePoint> {
+        self.newest = None;
         let (code, offset) = self.live.find_with_offset(address)?;
         Some(CodePoint {
             code,
@@ -190,13 +206,18 @@ impl LogReader {
         let tier = Tier::from_marker(from_right.next()?)?;
         let address = Fields::new(from_right.next()?).address()?;
         let name = from_right.next()?;
+        let known_functions = self.code.functions.values.len();
         let function = self.code.function_named(FunctionKind::JavaScript, name);
         self.code.function_addresses.insert(address, function);
-        self.add_code(head, function, Some(tier));
+        self.code.newest = Some(NewestCode {
+            code: self.add_code(head, function, Some(tier)),
+            function_address: address,
+            has_new_function: self.code.functions.values.len() > known_functions,
+        });
         Some(())
     }
 
-    fn add_code(&mut self, head: CodeHead, function: FunctionId, tier: Option<Tier>) {
+    fn add_code(&mut self, head: CodeHead, function: FunctionId, tier: Option<Tier>) -> CodeId {
         self.advance_clock(head.time);
         let code = self.code.add(Code {
             function,
@@ -204,45 +225,7 @@ impl LogReader {
             time: head.time,
         });
         self.code.live.insert(head.start, head.size, code);
-    }
-
-    /// Only ticks need positions, and the profiler starts before any code is logged.
-    pub(super) fn source_info(
-        &mut self,
-        Record {
-            mut fields, line, ..
-        }: Record,
-    ) -> Parsed {
-        if self.ticks.interval_us.is_none() {
-            return Some(());
-        }
-        let code = self.code.live.find(fields.address()?);
-        let _script_id = fields.integer()?;
-        let start = fields.integer()?;
-        let _end = fields.integer()?;
-        let tables = fields.remainder()?;
-        let addresses = tables
-            .split(|&byte| byte == b'S')
-            .skip(1)
-            .map(|address| Fields::new(address).address());
-        let inlined = addresses
-            .map(|address| self.code.function_addresses.get(&address?).copied())
-            .collect();
-        if let (Some(code), Ok(start), Some(tables)) = (
-            code,
-            start.try_into(),
-            self.keep(line, tables, Check::Whole),
-        ) {
-            self.code.source_infos.insert(
-                code,
-                SourceInfo {
-                    start,
-                    tables,
-                    inlined,
-                },
-            );
-        }
-        Some(())
+        code
     }
 
     pub(super) fn code_move(&mut self, Record { mut fields, .. }: Record) -> Parsed {
@@ -260,27 +243,6 @@ impl LogReader {
         if let Some(&function) = self.code.function_addresses.get(&from) {
             self.code.function_addresses.insert(to, function);
         }
-        Some(())
-    }
-
-    pub(super) fn script_source(&mut self, mut record: Record) -> Parsed {
-        let Some(id) = record.fields.unsigned() else {
-            // `script` is the source record in V8 6.8. Later it is an event, with a word in place of the id.
-            let is_event = record.name == b"script";
-            return is_event.then_some(());
-        };
-        let name = self.escapes.decode(record.fields.raw()?);
-        let source = record.fields.remainder()?;
-        self.code.source_ids.insert(id);
-        if name.is_empty() || name == "<unknown>" {
-            return Some(());
-        }
-        let text = if source.is_empty() {
-            None
-        } else {
-            self.keep(record.line, source, Check::Whole)
-        };
-        self.code.scripts.insert(name.into_owned(), text);
         Some(())
     }
 }

@@ -3,9 +3,12 @@
 use super::function_names::split_location;
 use super::{LogReader, Parsed, Record};
 use crate::base::IdVec;
-use crate::source::{Location, Scripts};
+use crate::source::{Location, Script, Scripts};
 use crate::v8log::escapes::Escapes;
 use crate::v8log::{CodeId, Deopt, DeoptId, DeoptKind, FrameId};
+
+/// What a location calls a script with no name.
+const EVALUATED: &str = "unknown";
 
 #[derive(Default)]
 pub struct DeoptState {
@@ -26,10 +29,19 @@ impl DeoptState {
         }
     }
 
-    pub fn finish(mut self, scripts: &Scripts) -> IdVec<DeoptId, Deopt> {
+    /// `script_of` gives the script of the code that was thrown away, which a name alone may not tell.
+    pub fn finish(
+        mut self,
+        scripts: &Scripts,
+        script_of: impl Fn(CodeId) -> Option<Script>,
+    ) -> IdVec<DeoptId, Deopt> {
         for (deopt, field) in self.deopts.iter_mut().zip(&self.locations) {
-            let stack = stack_in(field)
-                .map(|(script, location)| location.in_script(scripts.get(script).cloned()));
+            let own = deopt.code.and_then(&script_of);
+            let is_inlined = stack_in(field).count() > 1;
+            let stack = stack_in(field).map(|(name, location)| {
+                let is_own = |own: &&Script| own.name() == name || name == EVALUATED && !is_inlined;
+                location.in_script(own.as_ref().filter(is_own).or(scripts.get(name)).cloned())
+            });
             deopt.stack = stack.collect();
         }
         self.deopts
@@ -81,7 +93,7 @@ impl LogReader {
         location: String,
     ) {
         for (script, _) in stack_in(&location) {
-            self.code.scripts.entry_ref(script).or_default();
+            self.code.scripts.mention(script);
         }
         self.deopts.locations.push(location);
         self.deopts.deopts.push(Deopt {

@@ -3,17 +3,13 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::Result;
-
-use super::code::ScriptRecords;
 use super::function_names::NameSplitter;
 use super::{LogReader, describe_counts};
 use crate::base::units::plural;
-use crate::input::{Extent, Store, Warnings};
-use crate::profile::{Activity, Function, Profile};
-use crate::source::{Location, Origin, RecordedText, Script, Scripts};
-use crate::v8log::escapes::Escapes;
-use crate::v8log::{Log, Tier};
+use crate::input::{Disk, Warnings};
+use crate::profile::{Activity, Function, Functions, Profile};
+use crate::source::Location;
+use crate::v8log::{CodeId, Log, Tier};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
@@ -58,11 +54,12 @@ impl LogReader {
     pub fn finish(
         mut self,
         written_at: Option<SystemTime>,
+        disk: &Disk,
         warnings: &mut Warnings,
     ) -> Option<LogContents> {
         self.abandon_continued_code();
         self.adopt_traced_deopts();
-        let (profile, tick_paths) = self.finish_ticks(written_at).unzip();
+        let (profile, tick_paths) = self.finish_ticks(written_at, disk).unzip();
         let tracked = self.tracker.finish();
         if !self.is_log && !self.has_untimed_deopts {
             return None;
@@ -74,38 +71,23 @@ impl LogReader {
         };
         let functions = splitter.split_all(code.functions.values, &mut code.scripts);
         let store = Arc::new(self.store);
-        let scripts = build_scripts(&code.scripts, &store, self.escapes);
-        let functions = Arc::new(
+        let scripts = code.scripts.build(&store, self.escapes, disk);
+        let functions: Arc<Functions> = Arc::new(
             functions
                 .into_iter()
                 .map(|function| function.resolve(&scripts))
                 .chain([Function::out_of_scope()])
                 .collect(),
         );
-        let mut frames = self.frames.finish(&functions);
-        // A profile is of the program as it really runs, so nobody should turn Maglev off for it.
-        let is_clean_profile = profile.is_some() && tracked.forest.is_empty();
-        let mut has_lost_lines = false;
-        for frame in frames
-            .iter_mut()
-            .filter(|frame| frame.tier == Some(Tier::Maglev) && frame.has_lost_its_line(&functions))
-        {
-            if is_clean_profile {
-                frame.logged = Location::on_line(frame.logged.script.take(), 0);
-            } else {
-                has_lost_lines = true;
-            }
-        }
-        let log = Log {
+        let script_of = |id: CodeId| functions[code.created[id].function].start.script.clone();
+        let mut log = Log {
             version: self.version,
-            sites: self.sites.finish(&frames, &self.strings, tracked.misses),
-            deopts: self.deopts.finish(&scripts),
+            deopts: self.deopts.finish(&scripts.all, script_of),
             strings: self.strings,
-            scripts,
-            source_count: code.source_ids.len(),
+            scripts: scripts.all,
+            source_count: code.scripts.by_script_id.len(),
             functions,
             code: code.created,
-            frames,
             maps: tracked.forest,
             normalizations: tracked.normalizations,
             deprecations: tracked.deprecations,
@@ -116,8 +98,17 @@ impl LogReader {
             source_infos: code.source_infos,
             tick_paths: tick_paths.unwrap_or_default(),
             store,
-            root_names: Default::default(),
+            ..Log::default()
         };
+        log.frames = self.frames.finish(&log);
+        let is_clean_profile = profile.is_some() && log.maps.is_empty();
+        let has_lost_lines = mend_maglev_frames(&mut log, is_clean_profile);
+        log.sites = self.sites.finish(
+            &log.frames,
+            &self.frames.frames.values,
+            &log.strings,
+            tracked.misses,
+        );
         self.warnings.add(NEVER_CREATED, tracked.never_created);
         self.warnings.add(LOST_LINES, has_lost_lines.into());
         let profile = profile.map(|profile| Profile {
@@ -136,47 +127,25 @@ impl LogReader {
     }
 }
 
+/// True if the user should be told of lost lines. A profile is of the program as it really runs, so nobody should turn
+/// Maglev off for one, and its frames only drop the false line.
+fn mend_maglev_frames(log: &mut Log, is_clean_profile: bool) -> bool {
+    let mut lost = log.frames.iter_mut().filter(|frame| {
+        frame.tier == Some(Tier::Maglev) && frame.has_lost_its_line(&log.functions)
+    });
+    if !is_clean_profile {
+        return lost.next().is_some();
+    }
+    for frame in lost {
+        frame.logged = Location::on_line(frame.logged.script.take(), 0);
+    }
+    false
+}
+
 fn is_slowed_by_logging(profile: &Profile) -> bool {
     let logging = profile
         .activities()
         .into_iter()
         .filter(|&activity| activity == Activity::Logging);
     logging.count() as f64 > MOST_LOGGING_SHARE * profile.samples.len() as f64
-}
-
-fn build_scripts(records: &ScriptRecords, store: &Arc<Store>, escapes: Escapes) -> Scripts {
-    let origin_of = Origin::rule_among(records.keys().map(String::as_str));
-    let text_at = |extent| {
-        Box::new(LoggedText {
-            store: store.clone(),
-            extent,
-            escapes,
-        }) as _
-    };
-    let named = records.iter().filter(|(name, _)| !name.is_empty());
-    named
-        .map(|(name, source)| Script::new(name, origin_of(name), source.map(text_at)))
-        .collect()
-}
-
-/// The last field of a `script-source` record.
-struct LoggedText {
-    store: Arc<Store>,
-    extent: Extent,
-    escapes: Escapes,
-}
-
-impl RecordedText for LoggedText {
-    fn read(&self) -> Result<String> {
-        Ok(self.escapes.decode_owned(self.store.read(self.extent)?))
-    }
-
-    /// Spares decoding all that comes before.
-    fn read_from_last(&self, marker: &str) -> Result<String> {
-        let field = self.store.read(self.extent)?;
-        // Only the forward search uses SIMD.
-        let last = memchr::memmem::find_iter(&field, marker).last();
-        let start = last.unwrap_or(field.len());
-        Ok(self.escapes.decode(&field[start..]).into_owned())
-    }
 }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::code::{ScriptRecords, UnsplitName};
+use super::code::UnsplitName;
+use super::scripts::{BuiltScripts, ScriptRecords, TextId};
 use crate::base::IdVec;
 use crate::profile::{Function, FunctionId, FunctionKind};
-use crate::source::{Location, Scripts};
+use crate::source::{Location, TextStart};
 use crate::v8log::Version;
 use crate::v8log::escapes::Escapes;
 
@@ -21,11 +22,16 @@ pub struct NameSplitter {
 pub struct SplitFunction {
     function: Function,
     script: String,
+    /// Where that name does not tell.
+    text: Option<TextId>,
 }
 
 impl SplitFunction {
-    pub fn resolve(mut self, scripts: &Scripts) -> Function {
-        self.function.start.script = scripts.get(&self.script).cloned();
+    pub fn resolve(mut self, scripts: &BuiltScripts) -> Function {
+        self.function.start.script = match self.text {
+            Some(text) => scripts.of_text[text].clone(),
+            None => scripts.all.get(&self.script).cloned(),
+        };
         self.function
     }
 }
@@ -70,7 +76,7 @@ impl<'a> NameField<'a> {
     }
 
     fn is_script(&self, part: &str, scripts: &ScriptRecords) -> bool {
-        !part.is_empty() && scripts.contains_key(&*self.unescape(part))
+        !part.is_empty() && scripts.names.contains(&*self.unescape(part))
     }
 
     /// At the first space that a known script follows, or else at the last.
@@ -105,13 +111,13 @@ impl NameSplitter {
             .filter(|name| name.kind == FunctionKind::JavaScript)
         {
             if let Some(script) = NameField::new(&name.text, self.escapes).script_alone() {
-                scripts.entry_ref(&*script).or_default();
+                scripts.mention(&script);
             }
         }
         let mut functions = Vec::with_capacity(names.len());
         for name in names {
             let split = self.split(&name, scripts);
-            scripts.entry_ref(split.script.as_str()).or_default();
+            scripts.mention(&split.script);
             functions.push(split);
         }
         functions
@@ -126,12 +132,14 @@ impl NameSplitter {
                 start,
             },
             script: field.unescape(script).into_owned(),
+            text: unsplit.script,
         };
         if unsplit.kind != FunctionKind::JavaScript {
             return function(&field.unescape(&field.text), "", Location::default());
         }
         let (names, start) = split_location(&field.text);
-        let (name, script) = if start.line().is_some() {
+        let has_position = names.len() < field.text.len();
+        let (name, script) = if has_position {
             field.split_at_script(names, scripts)
         } else if field.is_script(names, scripts) {
             ("", names)
@@ -157,6 +165,17 @@ pub fn split_location(text: &str) -> (&str, Location) {
         Some((rest, line)) => (rest, Location::new(None, line, last)),
         None => (rest, Location::new(None, last, 1)),
     }
+}
+
+/// From the name of a function that starts where its script does.
+pub fn text_start_in(name: &[u8]) -> Option<TextStart> {
+    let name = String::from_utf8_lossy(name);
+    let (rest, column) = split_number(name.trim_end_matches('"'))?;
+    let (_, line) = split_number(rest)?;
+    Some(TextStart {
+        line: line.saturating_sub(1),
+        column: column.saturating_sub(1),
+    })
 }
 
 fn split_number(text: &str) -> Option<(&str, i64)> {

@@ -7,6 +7,7 @@ use super::code_map::CodeMap;
 use super::{LogReader, Parsed, Record};
 use crate::base::text::file_name;
 use crate::base::{HashMap, distinct, group_in_order};
+use crate::input::Disk;
 use crate::profile::{FunctionId, FunctionKind, symbols};
 
 const OTHER_BUILD: &str = "a binary on this machine is damaged, or not the one that ran, so its ticks carry its name alone";
@@ -39,6 +40,18 @@ enum Binary {
     Other,
     /// With the name at each address that has one.
     Same(Vec<(u64, String)>),
+}
+
+impl Library {
+    fn as_recorded(&self, addresses: Vec<u64>, disk: &Disk) -> Binary {
+        let named = |address: u64| {
+            Some((
+                address,
+                disk.symbol(&self.path, address - self.start)?.to_owned(),
+            ))
+        };
+        Binary::Same(addresses.into_iter().filter_map(named).collect())
+    }
 }
 
 impl Libraries {
@@ -76,6 +89,7 @@ impl LogReader {
         &mut self,
         addresses: impl Iterator<Item = u64>,
         written_at: Option<SystemTime>,
+        disk: &Disk,
     ) -> NativeNames {
         let libraries = &mut self.ticks.libraries;
         let by_library = distinct(addresses)
@@ -94,7 +108,18 @@ impl LogReader {
 
         let mut names = NativeNames::new();
         for (index, addresses) in wanted {
-            let binary = self.read_binary(&self.ticks.libraries.list[index], addresses, written_at);
+            let library = &self.ticks.libraries.list[index];
+            let binary = if disk.is_sealed() {
+                library.as_recorded(addresses, disk)
+            } else {
+                self.read_binary(library, addresses, written_at)
+            };
+            if let Binary::Same(found) = &binary {
+                let by_offset = found
+                    .iter()
+                    .map(|(address, name)| (address - library.start, name.clone()));
+                disk.keep_symbols(&library.path, by_offset);
+            }
             self.warnings
                 .add(OTHER_BUILD, u64::from(matches!(binary, Binary::Other)));
             match binary {

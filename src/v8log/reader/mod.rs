@@ -11,7 +11,9 @@ mod libraries;
 mod live_maps;
 mod maps;
 mod recent;
+mod scripts;
 mod sites;
+mod source_infos;
 #[cfg(test)]
 mod tests;
 mod ticks;

@@ -1,6 +1,7 @@
 //! The records about inline caches.
 
 use super::fields::Fields;
+use super::frames::LoggedFrame;
 use super::tracker::MapEvent;
 use super::{LogReader, Parsed, Record};
 use crate::base::{HashMap, IdVec, Interner, Strings, Sym};
@@ -19,6 +20,7 @@ impl SiteState {
     pub fn finish(
         self,
         frames: &IdVec<FrameId, Frame>,
+        logged_frames: &IdVec<FrameId, LoggedFrame>,
         strings: &Strings,
         mut misses: Vec<Miss>,
     ) -> Sites {
@@ -27,7 +29,11 @@ impl SiteState {
         let mut final_ids = IdVec::<SiteId, SiteId>::default();
         for &(frame, kind_name) in self.provisional.values.iter() {
             let site = by_location
-                .entry((&frames[frame].logged, kind_name))
+                .entry((
+                    &frames[frame].logged,
+                    logged_frames[frame].unnamed_text,
+                    kind_name,
+                ))
                 .or_insert_with(|| {
                     let kind = IcKind::named(&strings[kind_name]);
                     sites.push(Site {

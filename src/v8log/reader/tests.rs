@@ -17,11 +17,11 @@ fn log_of(version: &str, records: &str) -> Arc<Log> {
     file_of(version, records).log.clone().unwrap()
 }
 
-fn warnings_of(text: &str) -> Vec<(&'static str, Vec<u64>)> {
+fn warnings_of(text: &str) -> Vec<(String, Vec<u64>)> {
     load(text).capture.files[0]
         .warnings()
         .iter()
-        .map(|warning| (warning.cause, warning.first_lines.clone()))
+        .map(|warning| (warning.cause.to_string(), warning.first_lines.clone()))
         .collect()
 }
 

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use super::libraries::{Libraries, NativeNames};
 use super::{LogReader, Parsed, Record};
 use crate::base::Interner;
+use crate::input::Disk;
 use crate::profile::{
     FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState, Weight,
 };
@@ -138,6 +139,7 @@ impl LogReader {
     pub(super) fn finish_ticks(
         &mut self,
         written_at: Option<SystemTime>,
+        disk: &Disk,
     ) -> Option<(Profile, TickPaths)> {
         let ticks = std::mem::take(&mut self.ticks.ticks);
         if ticks.is_empty() {
@@ -147,7 +149,7 @@ impl LogReader {
             .iter()
             .flat_map(|tick| [tick.callback, tick.pc])
             .flatten();
-        let names = self.name_native_code(addresses, written_at);
+        let names = self.name_native_code(addresses, written_at, disk);
         let weight = Weight::tick_of(self.ticks.interval_us.unwrap_or(0));
         let samples = ticks.iter().map(|tick| Sample {
             time: tick.time,

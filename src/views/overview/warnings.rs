@@ -15,27 +15,19 @@ pub static WARNINGS: View = View::new(
 .reading_series();
 
 fn build(context: &Context) -> Result<Sheet> {
-    let mut rows = Vec::new();
-    for file in context.loaded().files() {
-        rows.extend(
-            file.warnings()
-                .into_iter()
-                .map(|warning| (file.clone(), warning)),
-        );
-    }
-    let table = Table::new((), rows)
-        .column(Column::text("cause"), |(), (_, warning)| {
-            warning.cause.into()
+    let table = Table::new((), context.loaded().warnings().cloned())
+        .column(Column::text("cause"), |(), found| {
+            (&*found.warning.cause).into()
         })
-        .column(Column::count("count").sorted(), |(), (_, warning)| {
-            warning.count.into()
+        .column(Column::count("count").sorted(), |(), found| {
+            found.warning.count.into()
         })
-        .column(Column::text("first_lines"), |(), (_, warning)| {
-            warning.lines().into()
+        .column(Column::text("first_lines"), |(), found| {
+            found.warning.lines().into()
         })
-        .column(Column::path("file").minor(), |(), (file, _)| {
-            (&file.name).into()
+        .column(Column::path("file").minor(), |(), found| {
+            (&found.file).into()
         })
-        .about(|(), (file, warning)| Some(Subject::note("Warning", warning.describe(&file.name))));
+        .about(|(), found| Some(Subject::note("Warning", found.describe())));
     Ok(Sheet::of(table).or_say("Nothing was skipped."))
 }

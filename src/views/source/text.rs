@@ -79,6 +79,8 @@ fn sheet_of(context: &Context, script: &Script) -> Result<Sheet> {
     }
     let doubt = if text.is_from_disk {
         " (from disk, so perhaps edited since)"
+    } else if script.doubt().is_some() {
+        " (as it ran, which is not as the file has it)"
     } else {
         ""
     };

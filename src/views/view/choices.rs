@@ -50,11 +50,11 @@ impl View {
     pub fn caption(&self, context: &Context) -> Vec<String> {
         if self.coverage != Coverage::File {
             return match &context.capture.files[..] {
-                [only] => vec![only.short_name().to_owned()],
+                [only] => vec![only.title().to_owned()],
                 files => vec![plural(files.len(), "file")],
             };
         }
-        let mut caption = vec![context.file.short_name().to_owned()];
+        let mut caption = vec![context.file.title().to_owned()];
         if let Some(version) = context.log().version {
             caption.push(format!("V8 {version}"));
         }

@@ -4,41 +4,79 @@ use super::{DigestItem, Section};
 use crate::base::units::count;
 use crate::load::{Capture, Data};
 use crate::table::Tone;
-use crate::views::Context;
 use crate::views::advice::Advice;
 use crate::views::overview::summary::SUMMARY;
 use crate::views::overview::warnings::WARNINGS;
+use crate::views::{Context, View};
+
+/// A test runner leaves dozens of files, and as many warnings when it kills its workers.
+const ITEMS_UNFOLDED: usize = 8;
 
 pub fn contents(context: &Context) -> Section {
-    let items = context.loaded().files().map(|file| {
-        let role = if context.loaded().is_of_baseline(file) {
-            " (baseline)"
+    let loaded = context.loaded();
+    let mut items = Vec::new();
+    for capture in loaded.captures() {
+        let is_recording = capture.files.iter().any(|file| file.label.is_some());
+        let files: Vec<_> = if is_recording {
+            capture.ranked_files().collect()
         } else {
-            ""
+            capture.files.iter().collect()
         };
-        let text = format!("{}{role}: {}", file.short_name(), file.contents);
-        DigestItem::note(
-            text,
-            format!("{}: {}.", file.name, file.contents),
-            Some(&SUMMARY),
-        )
-    });
-    Section::leading_to(&SUMMARY, "Files", items)
+        for file in files {
+            let role = if loaded.is_of_baseline(file) {
+                " (baseline)"
+            } else {
+                ""
+            };
+            let text = format!("{}{role}: {}", file.title(), file.contents);
+            items.push(DigestItem::note(
+                text,
+                format!("{}: {}.", file.name, file.contents),
+                Some(&SUMMARY),
+            ));
+        }
+    }
+    Section::leading_to(&SUMMARY, "Files", folding_the_rest(items, &SUMMARY))
 }
 
 pub fn skipped(context: &Context) -> Section {
-    let mut items = Vec::new();
-    for file in context.loaded().files() {
-        for warning in file.warnings() {
-            let item =
-                DigestItem::note(warning.cause, warning.describe(&file.name), Some(&WARNINGS));
-            items.push(
-                item.with_figure(format!("×{}", count(warning.count)))
-                    .toned(Tone::Warning),
-            );
-        }
+    let items = context.loaded().warnings().map(|found| {
+        DigestItem::note(&*found.warning.cause, found.describe(), Some(&WARNINGS))
+            .with_figure(format!("×{}", count(found.warning.count)))
+            .toned(Tone::Warning)
+    });
+    Section::leading_to(
+        &WARNINGS,
+        "Skipped or in doubt",
+        folding_the_rest(items.collect(), &WARNINGS),
+    )
+}
+
+fn folding_the_rest(mut items: Vec<DigestItem>, table: &View) -> Vec<DigestItem> {
+    if items.len() > ITEMS_UNFOLDED + 1 {
+        let folded = items.split_off(ITEMS_UNFOLDED);
+        let more = DigestItem::note(
+            format!("… and {} more", folded.len()),
+            table.about,
+            Some(table),
+        );
+        items.push(DigestItem { folded, ..more });
     }
-    Section::leading_to(&WARNINGS, "Skipped or in doubt", items)
+    items
+}
+
+/// It comes first, since nothing else on the screen is about the user's program then.
+pub fn no_own_code(context: &Context) -> Section {
+    let why = context.capture.why_no_own_code();
+    let item = why.map(|why| {
+        DigestItem::note(
+            "only the runtime and dependencies ran",
+            why,
+            Some(&WARNINGS),
+        )
+        .toned(Tone::Warning)
+    });
+    Section::leading_to(&WARNINGS, "None of your own code was recorded", item)
 }
 
 pub fn missing(context: &Context) -> Section {

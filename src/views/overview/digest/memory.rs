@@ -152,10 +152,7 @@ fn heading(series: &Series, processes: usize) -> String {
         None => text += &format!(" of {}", bytes(total)),
     }
     if processes > 1 {
-        text += &format!(
-            " ({}, one of {processes} series)",
-            series.newest.short_name()
-        );
+        text += &format!(" ({}, one of {processes} series)", series.newest.title());
     }
     text
 }

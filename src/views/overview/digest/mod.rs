@@ -113,6 +113,7 @@ fn build(context: &Context) -> Result<Sheet> {
     }
     let [first, second] = of_time;
     let sections = [
+        files::no_own_code(context),
         time::division(context),
         profile::changes(context),
         time::deopts(context),

@@ -8,8 +8,9 @@ use crate::base::text::file_name;
 use crate::base::units::{bytes, count, micros, percent, plural, share};
 use crate::base::{Owned, count_in_order, group_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
-use crate::load::{Data, File};
+use crate::load::{Data, File, Thread};
 use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
+use crate::source::Scope;
 use crate::table::Tone;
 use crate::views::chart::Division;
 use crate::views::profile::{TICKS, TOP_DOWN, selection};
@@ -27,19 +28,32 @@ pub fn timed_file(context: &Context) -> Option<&Arc<File>> {
 }
 
 pub fn division(context: &Context) -> Division {
-    let Some(profile) = timed_file(context).and_then(|file| file.profile.as_ref()) else {
+    let Some(threads) = timed_file(context).map(|file| context.capture.threads_with(file)) else {
         return Division::default();
     };
-    let total = profile.total();
-    let title = match profile.duration_us() {
+    let duration = threads
+        .list
+        .iter()
+        .filter_map(|thread| thread.profile.duration_us())
+        .max();
+    let mut title = match duration {
         Some(time @ SECOND..) => format!("{:.1} s", time as f64 / SECOND as f64),
         Some(time) => micros(time as f64),
-        None => plural(total.ticks, "tick"),
+        None => plural(threads.all_ticks, "tick"),
     };
-    let parts = profile
-        .division()
+    if threads.list.len() > 1 {
+        title += &format!(", {}", plural(threads.list.len(), "thread"));
+    }
+    let mut sums = count_in_order(
+        threads
+            .list
+            .iter()
+            .flat_map(|thread| thread.division.iter().copied()),
+    );
+    sums.sort_by_key(|&(_, ticks)| Reverse(ticks));
+    let parts = sums
         .into_iter()
-        .filter_map(|(activity, ticks)| Some((activity, share(ticks, total.ticks)?)));
+        .filter_map(|(activity, ticks)| Some((activity, share(ticks, threads.all_ticks)?)));
     Division {
         title,
         parts: parts.collect(),
@@ -50,43 +64,83 @@ pub fn chart(context: &Context) -> Chart {
     Chart::Division(division(context))
 }
 
-/// Each activity's busiest functions. Built-ins have their lines in `costs`, if the profile is a log's.
+/// What a thread spent ticks on.
+struct Pursuit<'a> {
+    profile: &'a Arc<Profile>,
+    activity: Activity,
+    function: Option<FunctionId>,
+    ticks: u64,
+}
+
+/// Each activity's busiest functions, over all threads.
 pub fn busiest(context: &Context) -> Section {
-    let Some((file, profile)) =
-        timed_file(context).and_then(|file| Some((file, file.profile.as_ref()?)))
-    else {
+    let Some(threads) = timed_file(context).map(|file| context.capture.threads_with(file)) else {
         return Section::default();
     };
-    let all_ticks = profile.total().ticks;
-    let by_payer = profile
-        .activities()
-        .into_iter()
-        .zip(profile.payers(context.settings.scope))
-        .zip(&profile.samples);
-    let keyed = by_payer.filter_map(|((activity, payer), sample)| {
-        let key = match activity {
-            Activity::RegExp | Activity::SlowPaths if file.log.is_none() => {
-                (activity, Some(profile.running(sample)))
-            }
-            Activity::JavaScript | Activity::RegExp => (activity, Some(payer?)),
-            Activity::Gc | Activity::Compiling | Activity::Idle => (activity, None),
-            Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
-        };
-        Some((key, sample.weight.ticks))
-    });
-    let mut sums = count_in_order(keyed);
-    sums.sort_by_key(|&(_, ticks)| Reverse(ticks));
-    let shares = sums
-        .into_iter()
-        .filter_map(|(key, ticks)| Some((key, share(ticks, all_ticks)?)));
+    let pursuits = threads
+        .list
+        .iter()
+        .flat_map(|thread| pursuits(thread, context.settings.scope));
+    let by_identity = group_in_order(pursuits.map(|pursuit| {
+        let function = pursuit.function.map(|id| &pursuit.profile.functions[id]);
+        (
+            (
+                pursuit.activity,
+                function.map(|function| (&function.name, &function.start)),
+            ),
+            pursuit,
+        )
+    }));
+    let mut shares: Vec<_> = by_identity
+        .iter()
+        .map(|(_, same)| {
+            let ticks = same
+                .iter()
+                .filter_map(|pursuit| share(pursuit.ticks, threads.all_ticks));
+            (&same[0], ticks.sum::<f64>())
+        })
+        .collect();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     let shown = shares
+        .into_iter()
         .enumerate()
         .take(FUNCTIONS_SHOWN)
         .filter(|&(rank, (_, share))| rank == 0 || share >= LEAST_SHARE_SHOWN);
-    let items = shown.map(|(_, ((activity, function), share))| {
-        activity_item(context, profile, activity, function).with_share(share)
+    let items = shown.map(|(_, (pursuit, share))| {
+        activity_item(context, pursuit.profile, pursuit.activity, pursuit.function)
+            .with_share(share)
     });
     Section::leading_to(&TICKS, "Where the time goes", items)
+}
+
+/// Built-ins have their lines in `costs`, if the profile is a log's.
+fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
+    let profile = thread.profile;
+    let by_payer = profile
+        .activities()
+        .into_iter()
+        .zip(profile.payers(scope))
+        .zip(&profile.samples);
+    let keyed = by_payer.filter_map(|((activity, payer), sample)| {
+        let function = match activity {
+            _ if !thread.counts(activity) => return None,
+            Activity::RegExp | Activity::SlowPaths if thread.file.log.is_none() => {
+                Some(profile.running(sample))
+            }
+            Activity::JavaScript | Activity::RegExp => Some(payer?),
+            Activity::Gc | Activity::Compiling | Activity::Idle => None,
+            Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
+        };
+        Some(((activity, function), sample.weight.ticks))
+    });
+    let sums = count_in_order(keyed).into_iter();
+    sums.map(|((activity, function), ticks)| Pursuit {
+        profile,
+        activity,
+        function,
+        ticks,
+    })
+    .collect()
 }
 
 fn activity_item(

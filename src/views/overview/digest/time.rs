@@ -27,8 +27,11 @@ const ABOUT_COSTS: &str = "Each row is a line to edit, with the share of all tic
 
 /// The explorer draws it as a chart.
 pub fn division(context: &Context) -> Section {
+    if context.is_screen {
+        return Section::default();
+    }
     let division = profile::division(context);
-    let is_shown = !context.is_screen && !division.parts.is_empty();
+    let is_shown = !division.parts.is_empty();
     Section::new(
         "Time",
         "",
@@ -40,7 +43,11 @@ pub fn division(context: &Context) -> Section {
 pub fn findings(context: &Context) -> Result<Section> {
     let (findings, scope) = (&context.analysis.findings, context.settings.scope);
     if let Some(file) = profile::timed_file(context).filter(|file| file.has(Data::LoggedTicks)) {
-        let items = ranked_items(findings.with_costs(file, scope)?, COSTS_SHOWN, &COSTS);
+        let items = ranked_items(
+            findings.with_costs(&context.capture.threads_with(file), scope)?,
+            COSTS_SHOWN,
+            &COSTS,
+        );
         return Ok(Section::new(
             "Costly lines",
             ABOUT_COSTS,

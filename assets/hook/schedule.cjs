@@ -1,0 +1,75 @@
+// When samples are taken: periodically, on request, and last before the process ends.
+'use strict';
+const { unlinkSync, writeFileSync } = require('fs');
+// The program may replace the global ones with fakes.
+const { setInterval, setTimeout } = require('timers');
+const { settings, quietly } = require('./redirect.cjs');
+const samples = require('./samples.cjs');
+const { delayStopSignals } = require('./signals.cjs');
+
+const HEARTBEAT_MS = 500;
+const SAVE_ALLOCATIONS_MS = 2000;
+const { uptime } = process;
+
+/** @param {string} marker It tells `record` what this process is doing, and by its time that its loop still turns. */
+function start(marker) {
+  const takesRequests = settings.heap && process.platform !== 'win32';
+  const delayedSignals = delayStopSignals(takeLastSamples, () => report());
+  /** @type {{ file: string, uptime: number }[]} */
+  const periodic = [];
+  let hasEnded = false;
+
+  /** @param {string[]} states */
+  function report(...states) {
+    const words = [...states, ...delayedSignals(), takesRequests ? 'SIGUSR2' : ''];
+    quietly(() => writeFileSync(marker, words.join(' ')));
+  }
+
+  /** @param {boolean} withStatistics */
+  function takeSamples(withStatistics) {
+    report('sampling');
+    if (withStatistics) samples.takeObjectStatistics();
+    const file = samples.takeSnapshot();
+    report();
+    return file;
+  }
+
+  // The wait starts after each sample, so the program gets to run however long one takes.
+  function sampleLater() {
+    setTimeout(() => {
+      const file = takeSamples(true);
+      if (file) periodic.push({ file, uptime: uptime() });
+      sampleLater();
+    }, settings.everyMs).unref();
+  }
+
+  // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
+  function takeLastSamples() {
+    if (hasEnded) return;
+    hasEnded = true;
+    const latest = periodic[periodic.length - 1];
+    const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
+    if (takeSamples(true) && isTooRecent) quietly(() => unlinkSync(latest.file));
+    samples.finishAllocations();
+  }
+
+  process.on('exit', takeLastSamples);
+  if (takesRequests) process.on('SIGUSR2', () => takeSamples(false));
+  if (settings.everyMs > 0) sampleLater();
+  if (settings.allocations) setInterval(samples.saveAllocations, SAVE_ALLOCATIONS_MS).unref();
+  if (settings.gcStats) flushAfterFullCollections();
+  setInterval(() => report(), HEARTBEAT_MS).unref();
+  report();
+}
+
+function flushAfterFullCollections() {
+  const { PerformanceObserver, constants } = require('perf_hooks');
+  /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
+  const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+  const observer = new PerformanceObserver((list) => {
+    if (list.getEntries().some(isFull)) quietly(samples.flushTrace);
+  });
+  observer.observe({ entryTypes: ['gc'] });
+}
+
+module.exports = { start };

@@ -1,0 +1,168 @@
+//! The files that a program's scripts and libraries name: on this machine, or as a recording has kept them.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, ensure};
+
+use super::MAX_RECORD_BYTES;
+use super::manifest::{Entry, Manifest, ManifestWriter};
+use crate::base::HashSet;
+
+/// The default is this machine's disk, with no recording.
+#[derive(Clone, Default)]
+pub struct Disk {
+    manifest: Option<Arc<Manifest>>,
+    access: Access,
+}
+
+#[derive(Clone, Default)]
+enum Access {
+    #[default]
+    Live,
+    /// The same, and all that is read goes into the manifest.
+    Copying(Arc<Mutex<Copier>>),
+    /// The manifest's copies alone, so that nothing which has changed since can pass for what ran.
+    Sealed,
+}
+
+struct Copier {
+    writer: ManifestWriter,
+    copied: HashSet<PathBuf>,
+    failure: Option<anyhow::Error>,
+}
+
+impl Copier {
+    fn write(&mut self, entry: &Entry<&str>) {
+        if let Err(error) = self.writer.write_line(entry) {
+            self.failure = Some(error);
+        }
+    }
+}
+
+impl Disk {
+    /// For the file of that name in the manifest's folder.
+    pub fn of_recording(manifest: &Arc<Manifest>, file_name: &str) -> Self {
+        Self {
+            manifest: Some(manifest.clone()),
+            access: if manifest.covers(file_name) {
+                Access::Sealed
+            } else {
+                Access::Live
+            },
+        }
+    }
+
+    pub fn copying(manifest: Manifest, writer: ManifestWriter) -> Self {
+        let copier = Copier {
+            writer,
+            copied: HashSet::new(),
+            failure: None,
+        };
+        Self {
+            manifest: Some(Arc::new(manifest)),
+            access: Access::Copying(Arc::new(Mutex::new(copier))),
+        }
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        matches!(self.access, Access::Sealed)
+    }
+
+    pub fn read(&self, path: &Path) -> Result<String> {
+        if let Some(manifest) = self.sealed_manifest() {
+            let extent = manifest
+                .files
+                .get(path)
+                .ok_or(io::Error::from(io::ErrorKind::NotFound))?;
+            return manifest.text_at(*extent);
+        }
+        let text = read_text(path)?;
+        // JSON cannot name a path that is no Unicode, and neither can a script.
+        if let Some(mut copier) = self.copier()
+            && path.to_str().is_some()
+            && copier.copied.insert(path.to_owned())
+        {
+            copier.write(&Entry::File {
+                path: path.to_owned(),
+                text: &text,
+            });
+        }
+        Ok(text)
+    }
+
+    pub fn has_script(&self, name: &str) -> bool {
+        self.manifest
+            .as_ref()
+            .is_some_and(|manifest| manifest.scripts.contains_key(name))
+    }
+
+    /// The text that ran under this name, where a loader compiled it and V8's file does not hold it.
+    pub fn script(&self, name: &str) -> Option<String> {
+        let manifest = self.manifest.as_ref()?;
+        manifest.text_at(*manifest.scripts.get(name)?).ok()
+    }
+
+    /// The function at an offset into a library, as the recording has kept it.
+    pub fn symbol(&self, library: &Path, offset: u64) -> Option<&str> {
+        Some(self.sealed_manifest()?.symbols.get(library)?.get(&offset)?)
+    }
+
+    pub fn keep_symbols(&self, library: &Path, names: impl Iterator<Item = (u64, String)>) {
+        if let Some(mut copier) = self.copier() {
+            copier.write(&Entry::Symbols {
+                library: library.to_owned(),
+                names: names.collect(),
+            });
+        }
+    }
+
+    /// Ends the copying. From then on these files of the recording use the copies.
+    pub fn seal(&self, files: Vec<String>) -> Result<()> {
+        let Some(mut copier) = self.copier() else {
+            return Ok(());
+        };
+        match copier.failure.take() {
+            Some(failure) => Err(failure),
+            None => copier.writer.write_line(&Entry::<&str>::End { files }),
+        }
+    }
+
+    /// Where Deno keeps what it has compiled.
+    pub fn deno_dir(&self) -> Option<PathBuf> {
+        if let Some(manifest) = &self.manifest {
+            return manifest.header.deno_dir.clone();
+        }
+        let variable = |name| std::env::var_os(name).map(PathBuf::from);
+        let caches =
+            variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let folder = variable("DENO_DIR").or_else(|| Some(caches?.join("deno")))?;
+        std::path::absolute(folder).ok()
+    }
+
+    fn sealed_manifest(&self) -> Option<&Manifest> {
+        match self.access {
+            Access::Sealed => self.manifest.as_deref(),
+            _ => None,
+        }
+    }
+
+    fn copier(&self) -> Option<MutexGuard<'_, Copier>> {
+        match &self.access {
+            Access::Copying(copier) => Some(copier.lock().unwrap_or_else(PoisonError::into_inner)),
+            _ => None,
+        }
+    }
+}
+
+/// The path comes from a recording, so this never opens a device or a pipe, and never reads without end.
+fn read_text(path: &Path) -> Result<String> {
+    let metadata = path.metadata()?;
+    let is_ordinary = metadata.is_file() && metadata.len() <= MAX_RECORD_BYTES as u64;
+    ensure!(is_ordinary, "it is no regular file of a sensible size");
+    let file = std::fs::File::open(path)?.take(metadata.len());
+    let mut text = String::new();
+    encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut text)?;
+    Ok(text)
+}

@@ -1,0 +1,194 @@
+//! What a recording holds besides V8's own files. `docs/manifest.md` defines the format.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::{Check, Extent, Line, MAX_RECORD_BYTES, Source, Spool, Store, Warnings, for_each_line};
+use crate::base::HashMap;
+
+const FILE_NAME: &str = "v8scope.jsonl";
+const COMPRESSED_ENDINGS: [&str; 3] = ["", ".gz", ".zst"];
+const VERSION: u64 = 1;
+const DAMAGED: &str = "damaged line of the manifest, skipped";
+const UNFINISHED: &str = "the recording was not finished, so sources and source maps are read from this machine as it is now";
+
+/// The first line.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Header {
+    version: u64,
+    pub command: Vec<String>,
+    pub deno_dir: Option<PathBuf>,
+}
+
+/// All that every version's header has in common.
+#[derive(Deserialize)]
+struct VersionedHeader {
+    version: u64,
+}
+
+/// Every other line. A reader that only indexes them ignores the `Text`.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Entry<Text> {
+    Process(Process),
+    Script {
+        name: String,
+        text: Text,
+    },
+    File {
+        path: PathBuf,
+        text: Text,
+    },
+    Symbols {
+        library: PathBuf,
+        names: Vec<(u64, String)>,
+    },
+    End {
+        files: Vec<String>,
+    },
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Process {
+    pub pid: u32,
+    /// The script, and its arguments.
+    pub arguments: Vec<String>,
+}
+
+/// Texts stay in the file until they are asked for.
+pub struct Manifest {
+    pub header: Header,
+    pub processes: BTreeMap<u32, Process>,
+    pub warnings: Warnings,
+    pub(super) scripts: HashMap<String, Extent>,
+    pub(super) files: HashMap<PathBuf, Extent>,
+    /// For each library, the function at each offset.
+    pub(super) symbols: HashMap<PathBuf, HashMap<u64, String>>,
+    /// The names of V8's files whose needs it holds. `None` until the recording is finished.
+    covered: Option<Vec<String>>,
+    store: Store,
+}
+
+impl Manifest {
+    pub fn is_named(path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.strip_prefix(FILE_NAME)
+            .is_some_and(|ending| COMPRESSED_ENDINGS.contains(&ending))
+    }
+
+    /// Where the folder's manifest is, if it has one.
+    pub fn path_in(folder: &Path) -> Option<PathBuf> {
+        let paths = COMPRESSED_ENDINGS.map(|ending| folder.join(format!("{FILE_NAME}{ending}")));
+        paths.into_iter().find(|path| path.is_file())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut input = Source::Path(path.to_owned()).open(&Arc::default(), &Spool::default())?;
+        let mut manifest = Self {
+            header: Header::default(),
+            processes: BTreeMap::new(),
+            warnings: Warnings::default(),
+            scripts: HashMap::new(),
+            files: HashMap::new(),
+            symbols: HashMap::new(),
+            covered: None,
+            store: input.store,
+        };
+        for_each_line(&mut input.reader, |line| manifest.take(line))?;
+        manifest
+            .warnings
+            .add(UNFINISHED, manifest.covered.is_none().into());
+        Ok(manifest)
+    }
+
+    fn take(&mut self, line: Line) -> Result<()> {
+        if line.number == 1 {
+            self.header = read_header(line.bytes)?;
+            return Ok(());
+        }
+        let mut keep = || self.store.keep(line.offset, line.bytes, Check::Whole);
+        match serde_json::from_slice::<Entry<IgnoredAny>>(line.bytes) {
+            Ok(Entry::Process(process)) => {
+                self.processes.insert(process.pid, process);
+            }
+            Ok(Entry::Script { name, .. }) => {
+                self.scripts.insert(name, keep()?);
+            }
+            Ok(Entry::File { path, .. }) => {
+                self.files.insert(path, keep()?);
+            }
+            Ok(Entry::Symbols { library, names }) => {
+                self.symbols.entry(library).or_default().extend(names)
+            }
+            Ok(Entry::End { files }) => self.covered = Some(files),
+            Err(_) => self.warnings.at_line(DAMAGED, line.number),
+        }
+        Ok(())
+    }
+
+    /// Whether it holds all that this file of the recording needs. The file may have been compressed since.
+    pub(super) fn covers(&self, file_name: &str) -> bool {
+        let mut covered = self.covered.iter().flatten();
+        covered.any(|own| file_name.starts_with(own))
+    }
+
+    pub(super) fn text_at(&self, extent: Extent) -> Result<String> {
+        match serde_json::from_slice(&self.store.read(extent)?)? {
+            Entry::Script { text, .. } | Entry::File { text, .. } => Ok(text),
+            _ => bail!("the manifest has no text there"),
+        }
+    }
+}
+
+fn read_header(line: &[u8]) -> Result<Header> {
+    const BROKEN: &str =
+        "its first line is damaged; move it out of the folder to open V8's files alone";
+    let VersionedHeader { version } = serde_json::from_slice(line).context(BROKEN)?;
+    ensure!(
+        version <= VERSION,
+        "this recording has format version {version}, and this v8scope reads up to {VERSION}; install a newer v8scope"
+    );
+    serde_json::from_slice(line).context(BROKEN)
+}
+
+/// The recorded processes append to the same file, so each line is one write.
+pub struct ManifestWriter(File);
+
+impl ManifestWriter {
+    pub fn path_in(folder: &Path) -> PathBuf {
+        folder.join(FILE_NAME)
+    }
+
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(Self::path_in(folder))?;
+        Ok(Self(file))
+    }
+
+    pub fn begin(&self, command: Vec<String>, deno_dir: Option<PathBuf>) -> Result<()> {
+        self.write_line(&Header {
+            version: VERSION,
+            command,
+            deno_dir,
+        })
+    }
+
+    /// An entry that is too long to be read again is left out.
+    pub(super) fn write_line(&self, line: &impl Serialize) -> Result<()> {
+        let mut bytes = serde_json::to_vec(line)?;
+        bytes.push(b'\n');
+        if bytes.len() < MAX_RECORD_BYTES {
+            (&self.0).write_all(&bytes)?;
+        }
+        Ok(())
+    }
+}

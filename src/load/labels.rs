@@ -1,0 +1,156 @@
+//! What a person would call the process or thread that wrote a file of a recording.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::File;
+use crate::base::text::{file_name, shorten};
+use crate::base::{HashMap, distinct};
+use crate::input::Process;
+use crate::source::Origin;
+
+const LONGEST_COMMAND: usize = 40;
+
+/// The pid, and for a log the time at which its thread started.
+static PROCESS_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"^(?:isolate-[^-]+|heap|gc|allocations|Heap\.[0-9]+\.[0-9]+)[-.]([0-9]+)(?:-([0-9]+))?",
+    )
+    .expect("the pattern is a constant")
+});
+
+impl File {
+    fn number_in_name(&self, group: usize) -> Option<u64> {
+        PROCESS_IN_NAME
+            .captures(self.short_name())?
+            .get(group)?
+            .as_str()
+            .parse()
+            .ok()
+    }
+
+    fn pid(&self) -> Option<u32> {
+        self.number_in_name(1)?.try_into().ok()
+    }
+}
+
+/// Such as `main.js --fast (pid 12)`, `resize.js (worker 2 of main.js, pid 12)` or `users.test.js (in jest-worker, pid 13)`.
+pub(super) fn label_all(files: &mut [File]) {
+    let mut labelled: Vec<_> = files
+        .iter_mut()
+        .filter(|file| file.manifest.is_some())
+        .collect();
+    labelled.sort_by_cached_key(|file| file.number_in_name(2));
+    let mut workers_by_pid = HashMap::<u32, usize>::new();
+    for file in labelled {
+        let Some(pid) = file.pid() else {
+            continue;
+        };
+        let worker = file.is_worker().then(|| {
+            let workers = workers_by_pid.entry(pid).or_default();
+            *workers += 1;
+            *workers
+        });
+        let process = file
+            .manifest
+            .as_ref()
+            .and_then(|manifest| manifest.processes.get(&pid));
+        file.label = Some(label(first_own_script(file), process, worker, pid));
+    }
+}
+
+fn label(
+    own_script: Option<String>,
+    process: Option<&Process>,
+    worker: Option<usize>,
+    pid: u32,
+) -> String {
+    let arguments = process.map_or(&[][..], |process| &process.arguments);
+    let script = arguments.first().map_or("node", String::as_str);
+    let program = program_name(script);
+    let is_own_program = !arguments.is_empty() && Origin::of(script) == Origin::App;
+    match (own_script, worker) {
+        (Some(own), Some(worker)) => format!("{own} (worker {worker} of {program}, pid {pid})"),
+        (None, Some(worker)) => format!("worker {worker} of {program} (pid {pid})"),
+        (Some(own), None) if !is_own_program => format!("{own} (in {program}, pid {pid})"),
+        _ => {
+            let words = arguments.iter().skip(1).map(String::as_str);
+            let mut command = std::iter::once(program)
+                .chain(words)
+                .collect::<Vec<_>>()
+                .join(" ");
+            shorten(&mut command, LONGEST_COMMAND);
+            format!("{command} (pid {pid})")
+        }
+    }
+}
+
+/// The name that was typed, or else the package's.
+fn program_name(script: &str) -> &str {
+    match script.rsplit_once("node_modules/") {
+        Some((_, inside)) if !inside.starts_with(".bin/") => {
+            let parts = if inside.starts_with('@') { 2 } else { 1 };
+            let end = inside.match_indices('/').nth(parts - 1);
+            end.map_or(inside, |(slash, _)| &inside[..slash])
+        }
+        _ => file_name(script),
+    }
+}
+
+/// A log has its functions in the order in which they were compiled. A tool's settings come first, and say least.
+fn first_own_script(file: &File) -> Option<String> {
+    let functions = file
+        .log
+        .as_ref()
+        .map(|log| &log.functions)
+        .or(file.profile.as_ref().map(|profile| &profile.functions))?;
+    let scripts = functions
+        .iter()
+        .filter_map(|function| function.start.script.as_ref());
+    let own = scripts.filter(|script| script.is_own_file());
+    let names = distinct(own.map(|script| file_name(script.path())));
+    let name = names
+        .iter()
+        .find(|name| !name.contains(".config."))
+        .or(names.first())?;
+    Some((*name).to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_starts_with_what_the_user_wrote() {
+        let of = |own: Option<&str>, arguments: &[&str], worker| {
+            let arguments = arguments.iter().map(|&word| word.to_owned()).collect();
+            label(
+                own.map(str::to_owned),
+                Some(&Process { pid: 7, arguments }),
+                worker,
+                7,
+            )
+        };
+        assert_eq!(
+            of(Some("main.js"), &["/app/main.js", "--fast"], None),
+            "main.js --fast (pid 7)"
+        );
+        assert_eq!(
+            of(Some("job.js"), &["/app/main.js"], Some(2)),
+            "job.js (worker 2 of main.js, pid 7)"
+        );
+        assert_eq!(
+            of(None, &["/app/node_modules/.bin/vitest", "run"], None),
+            "vitest run (pid 7)"
+        );
+        assert_eq!(
+            of(
+                Some("a.test.js"),
+                &["/app/node_modules/jest-worker/build/processChild.js"],
+                None
+            ),
+            "a.test.js (in jest-worker, pid 7)"
+        );
+    }
+}

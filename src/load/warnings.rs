@@ -1,0 +1,128 @@
+//! All that was skipped or is in doubt, about files, folders and recordings.
+
+use super::{Capture, Loaded};
+use crate::base::text::list_some;
+use crate::base::{HashSet, distinct};
+use crate::input::{Manifest, Warning};
+
+/// A rebuilt project has hundreds of such files, and a few make the point.
+const MOST_DOUBTS_ABOUT_LINES: usize = 5;
+const LABELS_SHOWN: usize = 3;
+const OUT_OF_REACH: &str = "a Node that is started by its absolute path, or with another PATH, is out of reach: record that command itself";
+
+#[derive(Clone)]
+pub struct FileWarning {
+    /// Or a folder, as it was given.
+    pub file: String,
+    pub warning: Warning,
+}
+
+impl FileWarning {
+    pub(super) fn new(file: String, cause: String, count: u64) -> Self {
+        let warning = Warning {
+            cause: cause.into(),
+            count,
+            first_lines: Vec::new(),
+        };
+        Self { file, warning }
+    }
+
+    fn all<'a>(
+        file: &'a str,
+        warnings: impl IntoIterator<Item = Warning> + 'a,
+    ) -> impl Iterator<Item = Self> + 'a {
+        warnings.into_iter().map(move |warning| Self {
+            file: file.to_owned(),
+            warning,
+        })
+    }
+
+    pub fn describe(&self) -> String {
+        self.warning.describe(&self.file)
+    }
+}
+
+impl Loaded {
+    /// The first call walks each snapshot's graph, and compares the program's scripts with their files.
+    pub fn warnings(&self) -> impl Iterator<Item = &FileWarning> {
+        self.captures()
+            .flat_map(|capture| capture.warnings.get_or_init(|| capture.gather_warnings()))
+    }
+}
+
+impl Capture {
+    fn gather_warnings(&self) -> Vec<FileWarning> {
+        let mut all = Vec::new();
+        for recording in &self.recordings {
+            let name = recording.path.display().to_string();
+            all.extend(
+                self.why_no_own_code()
+                    .map(|why| FileWarning::new(name.clone(), why, 1)),
+            );
+            all.extend(FileWarning::all(
+                &name,
+                recording.manifest.warnings.iter().cloned(),
+            ));
+        }
+        all.extend(self.left_out.iter().cloned());
+        for file in &self.files {
+            all.extend(FileWarning::all(&file.name, file.warnings()));
+        }
+        all.extend(self.doubts_about_lines());
+        all
+    }
+
+    /// Each once, though many threads ran the script.
+    fn doubts_about_lines(&self) -> Vec<FileWarning> {
+        let mut seen = HashSet::new();
+        let mut doubts = Vec::new();
+        for file in self.ranked_files() {
+            let unseen = file
+                .doubts_about_lines()
+                .into_iter()
+                .filter(|doubt| seen.insert(doubt.clone()));
+            doubts.extend(unseen.map(|doubt| FileWarning::new(file.name.clone(), doubt, 1)));
+        }
+        if let Some(next) = doubts.get(MOST_DOUBTS_ABOUT_LINES + 1) {
+            let cause =
+                "one more script differs from its file, or has a broken source map".to_owned();
+            let rest = FileWarning::new(
+                next.file.clone(),
+                cause,
+                (doubts.len() - MOST_DOUBTS_ABOUT_LINES) as u64,
+            );
+            doubts.truncate(MOST_DOUBTS_ABOUT_LINES);
+            doubts.push(rest);
+        }
+        doubts
+    }
+
+    /// `None` unless this is a recording whose files name scripts, and none of them is the user's.
+    pub fn why_no_own_code(&self) -> Option<String> {
+        let recorded: Vec<_> = self
+            .files
+            .iter()
+            .filter(|file| file.manifest.is_some() && file.all_scripts().next().is_some())
+            .collect();
+        if recorded.is_empty() || self.files.iter().any(|file| file.ran_own_code()) {
+            return None;
+        }
+        let labels = distinct(recorded.iter().map(|file| file.title()));
+        Some(format!(
+            "none of your own code was recorded: {} ran only the runtime's code and dependencies; {OUT_OF_REACH}",
+            list_some(labels, LABELS_SHOWN)
+        ))
+    }
+}
+
+/// For a recording that holds no file of V8's.
+pub(super) fn why_nothing_was_recorded(manifest: &Manifest) -> String {
+    if !manifest.processes.is_empty() {
+        return "nothing was recorded: Node was killed, or ended, before it wrote anything"
+            .to_owned();
+    }
+    let command = manifest.header.command.join(" ");
+    format!(
+        "nothing was recorded: `{command}` started no Node besides package managers, which are left out; {OUT_OF_REACH}"
+    )
+}

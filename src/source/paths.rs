@@ -1,0 +1,111 @@
+//! From the name of a script to the path of its file.
+
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+/// The file that a script's name stands for, if it is an absolute path or a `file:` URL on this machine.
+pub fn local_path(script: &str) -> Option<PathBuf> {
+    let path = if script.starts_with("file:") {
+        url::Url::parse(script).ok()?.to_file_path().ok()?
+    } else {
+        PathBuf::from(script)
+    };
+    let is_network_share = path.to_string_lossy().starts_with(r"\\");
+    (path.is_absolute() && !is_network_share).then_some(path)
+}
+
+/// The decoded path of a `file:` URL, and any other name as it is.
+pub fn without_file_scheme(name: &str) -> String {
+    let path = name
+        .starts_with("file:///")
+        .then(|| local_path(name))
+        .flatten();
+    match path {
+        // A query tells two instances of one module apart.
+        Some(path) if !name.contains(['?', '#']) => path.to_string_lossy().into_owned(),
+        _ => name.to_owned(),
+    }
+}
+
+/// What a reference in the script or map of that name points to. Without a base, or with a scheme of its own, it stays as it is.
+pub fn resolve(base: &str, reference: &str) -> String {
+    if Url::parse(reference).is_ok_and(|url| url.scheme() != "file") {
+        return reference.to_owned();
+    }
+    let base = match local_path(base) {
+        Some(path) => Url::from_file_path(path).ok(),
+        None => Url::parse(base).ok(),
+    };
+    match Url::options().base_url(base.as_ref()).parse(reference) {
+        Ok(url) => without_file_scheme(url.as_str()),
+        Err(_) => reference.to_owned(),
+    }
+}
+
+/// `./src/a.ts`, for `webpack://shop/./src/a.ts?1f` or `webpack-internal:///(ssr)/./src/a.ts`.
+pub fn path_in_webpack_project(name: &str) -> Option<&str> {
+    let (_scheme, rest) = name.strip_prefix("webpack")?.split_once("://")?;
+    let (_namespace, path) = rest.split('?').next()?.split_once('/')?;
+    // A scoped namespace or a layer is one more part.
+    let relative_at = ["/./", "/../"]
+        .iter()
+        .filter_map(|start| path.find(start))
+        .min();
+    match relative_at {
+        Some(slash) if !path.starts_with('.') => Some(&path[slash + 1..]),
+        _ => Some(path),
+    }
+}
+
+/// Where the script's file may be, likeliest first. Webpack's project is some folder above the bundle or its map.
+pub fn candidates(name: &str, named_in: Option<&Path>) -> Vec<PathBuf> {
+    let (Some(relative), Some(bundle)) = (path_in_webpack_project(name), named_in) else {
+        return local_path(name).into_iter().collect();
+    };
+    // The root of the file system is no project, and `bin/x` or `lib/x` could be found there.
+    let folders = bundle
+        .ancestors()
+        .skip(1)
+        .filter(|folder| folder.parent().is_some());
+    let urls =
+        folders.filter_map(|folder| Url::from_directory_path(folder).ok()?.join(relative).ok());
+    urls.filter_map(|url| local_path(url.as_str())).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reference_is_a_url() {
+        assert_eq!(
+            resolve("/app/dist/a.js.map", "../src/my%20file.ts"),
+            "/app/src/my file.ts"
+        );
+        assert_eq!(
+            resolve("https://shop.test/js/a.js", "../a.ts"),
+            "https://shop.test/a.ts"
+        );
+        assert_eq!(
+            resolve("/app/a.js.map", "webpack://shop/./a.ts"),
+            "webpack://shop/./a.ts"
+        );
+        assert_eq!(resolve("evaluated", "a.ts"), "a.ts");
+    }
+
+    #[test]
+    fn a_webpack_module_is_looked_for_above_its_bundle() {
+        for name in [
+            "webpack://shop/./src/a.ts?",
+            "webpack://@my/shop/./src/a.ts",
+            "webpack-internal:///(ssr)/./src/a.ts",
+            "webpack:///src/a.ts",
+        ] {
+            assert_eq!(
+                candidates(name, Some(Path::new("/app/dist/main.js"))),
+                [Path::new("/app/dist/src/a.ts"), Path::new("/app/src/a.ts")]
+            );
+        }
+    }
+}

@@ -253,7 +253,10 @@ mod tests {
 
     /// The line that declares the `x` that is seen from `HERE`, and the lines that use it.
     fn lines_of_x(source: &str) -> Option<(u32, Vec<u32>)> {
-        let syntax = Syntax::new(Script::named("a.js", Default::default(), &Default::default()), source.to_owned());
+        let syntax = Syntax::new(
+            Script::named("a.js", Default::default(), &Default::default()),
+            source.to_owned(),
+        );
         let here = syntax.find("HERE", syntax.everything()).next().unwrap();
         let variable = syntax.visible_variables("x", here).into_iter().next()?;
         let line = |token| syntax.location(token).line().unwrap();

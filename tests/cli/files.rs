@@ -1,7 +1,6 @@
-//! Reading files: encodings, compression, damage, folders and source maps.
+//! Reading files: encodings, compression, damage and folders.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use niffler::Format;
@@ -113,49 +112,47 @@ fn a_folder_puts_the_main_isolate_first_and_its_findings_cover_all() {
     );
 }
 
-/// Logs a finding at line 2 of `out/SCRIPT`, whose text ends with `comment`. Returns the script, relative to the
-/// folder, and the line that the report gives.
-fn reported_position(folder: &TempDir, script: &str, comment: &str, flags: &str) -> (PathBuf, u64) {
-    let root = folder.path().canonicalize().unwrap();
-    let script = root.join("out").join(script);
-    let script = script.display().to_string().replace('\\', "/");
-    let mut log = deleting_log(&script, 2);
-    writeln!(log, "script-source,1,{script},a\\nb\\n{comment}").unwrap();
-    std::fs::write(root.join("v8.log"), log).unwrap();
-
-    let rows = report(folder, &format!("findings {flags}"), &["script", "line"]);
-    let reported = Path::new(rows[0][0].as_str().unwrap());
-    let line = rows[0][1].as_u64().unwrap();
-    (reported.strip_prefix(&root).unwrap().to_owned(), line)
+#[test]
+fn a_folder_opens_what_is_whole_and_names_the_rest() {
+    let folder = folder_with(&[
+        ("run/a.log", &deleting_log("/main.js", 4)),
+        ("run/cut.cpuprofile", b"{\"nodes\":[{\"id\""),
+        ("run/notes.txt", b"not V8's\n"),
+    ]);
+    let outcome = run(&folder, "report findings run");
+    assert_eq!(outcome.status, 0);
+    assert_contains(&outcome.stdout, "/main.js");
+    assert_contains(&outcome.stderr, "cut.cpuprofile: left out");
+    assert_contains(&outcome.stderr, "left out: notes.txt");
 }
 
+#[cfg(unix)]
 #[test]
-fn source_maps_are_found_inline_beside_the_script_or_by_flag() {
-    // Line 2 of the script comes from line 6 of the original.
-    let map = br#"{"version":3,"sources":["../src/a.ts"],"names":[],"mappings":";AAKA"}"#;
-    let map_in_base64 = "eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbIi4uL3NyYy9hLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7QUFLQSJ9";
-    let folder = folder_with(&[
-        ("out/beside.js.map", map),
-        ("out/named map.json", map),
-        ("out/given.map", map),
-    ]);
-    let inline = format!(
-        "//# sourceMappingURL=data:application/json;charset=utf-8;base64\\x2C{map_in_base64}"
-    );
-    let named = "//# sourceMappingURL=named%20map.json";
-    let remote = "//# sourceMappingURL=https://example.test/a.map";
-
-    let position = |script, comment, flags| reported_position(&folder, script, comment, flags);
-    let original = ("src/a.ts".into(), 6);
-    assert_eq!(position("inline.js", inline.as_str(), ""), original);
-    assert_eq!(position("beside.js", "", ""), original);
-    assert_eq!(position("named.js", named, ""), original);
+fn many_logs_need_few_descriptors() {
+    let folder = folder_with(&[]);
+    for number in 0..100 {
+        let mut log = deleting_log("/main.js", 1);
+        log.extend(b"script-source,1,/main.js,delete lease.id\n");
+        let bytes = if number % 2 == 0 {
+            compressed(&log, Format::Gzip)
+        } else {
+            log
+        };
+        std::fs::write(folder.path().join(format!("{number}.log")), bytes).unwrap();
+    }
+    let script = "ulimit -n 40 && exec \"$0\" report source . --format csv";
+    let mut shell = std::process::Command::new("sh");
+    let output = shell
+        .args(["-c", script, crate::BINARY])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert_eq!(String::from_utf8(output.stderr).unwrap(), "");
     assert_eq!(
-        position("other.js", "", "--source-map out/given.map"),
-        original
-    );
-    assert_eq!(
-        position("remote.js", remote, ""),
-        ("out/remote.js".into(), 2)
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .matches("delete lease.id")
+            .count(),
+        100
     );
 }

@@ -4,7 +4,10 @@ mod commands;
 mod files;
 mod findings;
 mod folded;
+mod lines;
+#[cfg(unix)]
 mod record;
+mod recordings;
 mod reports;
 
 use std::io::Read;

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::base::Id;
@@ -17,11 +18,11 @@ fn log_of(version: &str, records: &str) -> Arc<Log> {
     file_of(version, records).log.clone().unwrap()
 }
 
-fn warnings_of(text: &str) -> Vec<(String, Vec<u64>)> {
+fn warnings_of(text: &str) -> Vec<(Cow<'static, str>, Vec<u64>)> {
     load(text).capture.files[0]
         .warnings()
         .iter()
-        .map(|warning| (warning.cause.to_string(), warning.first_lines.clone()))
+        .map(|warning| (warning.cause.clone(), warning.first_lines.clone()))
         .collect()
 }
 
@@ -225,9 +226,9 @@ fn bad_records_are_counted_by_cause_and_line() {
     assert_eq!(
         warnings_of(text),
         [
-            (super::MALFORMED, vec![2, 4, 5]),
-            (super::UNKNOWN, vec![3]),
-            (super::CUT, vec![7])
+            (super::MALFORMED.into(), vec![2, 4, 5]),
+            (super::UNKNOWN.into(), vec![3]),
+            (super::CUT.into(), vec![7])
         ]
     );
     assert_eq!(
@@ -242,8 +243,8 @@ fn logs_that_isolates_shared_are_called_out() {
     assert_eq!(
         warnings_of(text),
         [
-            (super::OVERWRITTEN, vec![2]),
-            (super::SEVERAL_ISOLATES, vec![3])
+            (super::OVERWRITTEN.into(), vec![2]),
+            (super::SEVERAL_ISOLATES.into(), vec![3])
         ]
     );
 }

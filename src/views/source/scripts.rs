@@ -20,7 +20,10 @@ pub static SCRIPTS: View = View::new(
     "The scripts, with the findings, deopts, mixed sites and maps in each",
 );
 
-/// Busiest first, and how many the scope hides. Ticks say that best, if there are any.
+/// Merely loading a script can take fewer.
+const FEWEST_TELLING_TICKS: u64 = 20;
+
+/// Busiest first, and how many the scope hides. Ticks say that best, if there are enough.
 pub fn ranked(context: &Context) -> Result<(Vec<(Script, ScriptActivity)>, usize)> {
     let findings = context.analysis.findings.in_file(&context.file)?;
     let mut scripts = match &context.file.log {
@@ -31,10 +34,9 @@ pub fn ranked(context: &Context) -> Result<(Vec<(Script, ScriptActivity)>, usize
     };
     let heat = Heat::of(context)?;
     scripts.sort_by_key(|(script, _)| {
-        (
-            script.origin() == Origin::Runtime,
-            Reverse(heat.ticks_in(script)),
-        )
+        let ticks = heat.ticks_in(script);
+        let telling_ticks = (ticks >= FEWEST_TELLING_TICKS).then_some(ticks);
+        (script.origin() == Origin::Runtime, Reverse(telling_ticks))
     });
     Ok(context.scoped(scripts, |(script, _)| script.origin()))
 }

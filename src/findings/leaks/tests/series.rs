@@ -3,10 +3,10 @@ use serde_json::json;
 use super::*;
 use crate::heap::tests::process_holding;
 
-fn causes(loaded: Loaded) -> Vec<&'static str> {
+fn causes(loaded: Loaded) -> Vec<String> {
     let warnings = loaded.files().flat_map(|file| file.warnings());
     warnings
-        .map(|warning| warning.cause.split([',', ';']).next().unwrap())
+        .map(|warning| warning.cause.split([',', ';']).next().unwrap().to_owned())
         .collect()
 }
 

@@ -205,6 +205,24 @@ pub struct InstanceType {
     pub group: Option<&'static TypeGroup>,
 }
 
+/// The first part that a type's name has counts.
+const NOUNS: [(&str, &str); 14] = [
+    ("ARRAY_ELEMENTS", "the elements of arrays"),
+    ("OBJECT_PROPERTY", "the properties of objects"),
+    ("ORDERED_HASH_", "the entries of Maps or Sets"),
+    ("CONS_", "joined strings"),
+    ("SLICED_", "substrings"),
+    ("STRING_TYPE", "strings"),
+    ("HEAP_NUMBER", "numbers"),
+    ("JS_OBJECT_TYPE", "objects"),
+    ("JS_ARRAY_TYPE", "arrays"),
+    ("JS_ARRAY_BUFFER", "buffers"),
+    ("JS_FUNCTION", "functions"),
+    ("FUNCTION_CONTEXT", "the variables of closures"),
+    ("JS_PROMISE_TYPE", "promises"),
+    ("JS_ERROR", "errors"),
+];
+
 impl InstanceType {
     pub(super) fn named(name: &str) -> Self {
         let role = Role::of_type(name);
@@ -217,6 +235,12 @@ impl InstanceType {
             role,
             group,
         }
+    }
+
+    /// What a JavaScript programmer would call its objects.
+    pub fn noun(&self) -> Option<&'static str> {
+        let known = NOUNS.iter().find(|(part, _)| self.name.contains(part));
+        known.map(|&(_, noun)| noun)
     }
 
     pub fn meaning(&self) -> Option<&'static str> {

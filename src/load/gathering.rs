@@ -14,7 +14,7 @@ use crate::base::text::{file_name, list_some};
 use crate::input::{Disk, Manifest, Progress, Source, Unreadable};
 use crate::source::{Scope, Script};
 
-const BROKEN_SNAPSHOT: &str = "the snapshot is cut short or damaged, and was left out";
+const BROKEN_SNAPSHOT: &str = "the snapshot is cut short or damaged, and was left out; its process may have been killed while writing it, as test runners do to their workers";
 const STRANGERS_NAMED: usize = 3;
 
 #[derive(Default)]

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::File;
+use crate::base::HashMap;
 use crate::base::text::{file_name, shorten};
-use crate::base::{HashMap, distinct};
 use crate::input::Process;
 use crate::source::Origin;
 
@@ -98,23 +98,18 @@ fn program_name(script: &str) -> &str {
     }
 }
 
-/// A log has its functions in the order in which they were compiled. A tool's settings come first, and say least.
+/// A log has its functions in the order in which they were compiled.
 fn first_own_script(file: &File) -> Option<String> {
     let functions = file
         .log
         .as_ref()
         .map(|log| &log.functions)
         .or(file.profile.as_ref().map(|profile| &profile.functions))?;
-    let scripts = functions
+    let mut scripts = functions
         .iter()
         .filter_map(|function| function.start.script.as_ref());
-    let own = scripts.filter(|script| script.is_own_file());
-    let names = distinct(own.map(|script| file_name(script.path())));
-    let name = names
-        .iter()
-        .find(|name| !name.contains(".config."))
-        .or(names.first())?;
-    Some((*name).to_owned())
+    let own = scripts.find(|script| script.is_own_file())?;
+    Some(file_name(own.path()).to_owned())
 }
 
 #[cfg(test)]

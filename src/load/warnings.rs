@@ -1,9 +1,13 @@
 //! All that was skipped or is in doubt, about files, folders and recordings.
 
-use super::{Capture, Loaded};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Capture, File, Loaded};
 use crate::base::text::list_some;
-use crate::base::{HashSet, distinct};
+use crate::base::{HashSet, distinct, group_in_order};
 use crate::input::{Manifest, Warning};
+use crate::source::Origin;
 
 /// A rebuilt project has hundreds of such files, and a few make the point.
 const MOST_DOUBTS_ABOUT_LINES: usize = 5;
@@ -69,7 +73,11 @@ impl Capture {
             all.extend(FileWarning::all(&file.name, file.warnings()));
         }
         all.extend(self.doubts_about_lines());
-        all
+        if self.recordings.is_empty() {
+            all
+        } else {
+            merged(all)
+        }
     }
 
     /// Each once, though many threads ran the script.
@@ -97,22 +105,69 @@ impl Capture {
         doubts
     }
 
-    /// `None` unless this is a recording whose files name scripts, and none of them is the user's.
+    /// `None` unless this is a recording whose files name scripts, and nothing shows that any of the user's ran.
     pub fn why_no_own_code(&self) -> Option<String> {
-        let recorded: Vec<_> = self
-            .files
+        let has_scripts =
+            |file: &&Arc<File>| file.manifest.is_some() && file.all_scripts().next().is_some();
+        let recorded: Vec<_> = self.files.iter().filter(has_scripts).collect();
+        let has_own_program = self
+            .recordings
             .iter()
-            .filter(|file| file.manifest.is_some() && file.all_scripts().next().is_some())
-            .collect();
-        if recorded.is_empty() || self.files.iter().any(|file| file.ran_own_code()) {
+            .any(|recording| started_own_program(&recording.manifest));
+        if recorded.is_empty()
+            || has_own_program
+            || self.files.iter().any(|file| file.ran_own_code())
+        {
             return None;
         }
-        let labels = distinct(recorded.iter().map(|file| file.title()));
-        Some(format!(
-            "none of your own code was recorded: {} ran only the runtime's code and dependencies; {OUT_OF_REACH}",
-            list_some(labels, LABELS_SHOWN)
-        ))
+        let labels = list_some(
+            distinct(recorded.iter().map(|file| file.title())),
+            LABELS_SHOWN,
+        );
+        // A log has every script that ran, and the other files only those that are still alive.
+        let why = if recorded.iter().any(|file| file.log.is_some()) {
+            format!("{labels} ran only the runtime's code and dependencies; {OUT_OF_REACH}")
+        } else {
+            format!(
+                "none was alive in {labels}; a test runner drops a test's code when it ends, so sample earlier with --every"
+            )
+        };
+        Some(format!("none of your own code was recorded: {why}"))
     }
+}
+
+/// Code given with `-e` is the user's if nothing else ran, and otherwise a tool's helper.
+fn started_own_program(manifest: &Manifest) -> bool {
+    manifest
+        .processes
+        .values()
+        .any(|process| match process.arguments.first() {
+            Some(script) if Path::new(script).is_absolute() => {
+                // A tool that is installed globally is started through a link in `bin`.
+                Origin::of(script) == Origin::App && !script.contains("/bin/")
+            }
+            _ => manifest.processes.len() == 1,
+        })
+}
+
+/// The threads of a recording tend to have the same warnings. Those that name no line are given once, for the first file.
+fn merged(warnings: Vec<FileWarning>) -> Vec<FileWarning> {
+    let keyed = warnings.into_iter().map(|found| {
+        let own_file = (!found.warning.first_lines.is_empty()).then(|| found.file.clone());
+        ((found.warning.cause.clone(), own_file), found)
+    });
+    let groups = group_in_order(keyed).into_iter();
+    let firsts = groups.map(|(_, mut same)| {
+        let count = same.iter().map(|found| found.warning.count).sum();
+        let others = same.len() - 1;
+        let mut first = same.swap_remove(0);
+        first.warning.count = count;
+        if others > 0 {
+            first.file += &format!(" and {others} more");
+        }
+        first
+    });
+    firsts.collect()
 }
 
 /// For a recording that holds no file of V8's.

@@ -150,7 +150,7 @@ impl Location {
     }
 }
 
-/// A name that says little alone keeps its folder: `router/index.js`.
+/// A name that says little alone keeps its folder, as in `router/index.js`, or its package.
 fn short_name(script: &str) -> &str {
     if script.starts_with("node:") {
         return script;
@@ -158,6 +158,9 @@ fn short_name(script: &str) -> &str {
     let name = file_name(script);
     if !name.starts_with("index.") {
         return name;
+    }
+    if let Some((_, in_package)) = script.rsplit_once("node_modules/") {
+        return in_package;
     }
     let folder = file_name(script.strip_suffix(name).unwrap_or_default());
     let start = script.len().saturating_sub(folder.len() + 1 + name.len());
@@ -182,6 +185,10 @@ mod tests {
         assert_eq!(
             at("/app/router/index.js", 3, 1).short(),
             "router/index.js:3"
+        );
+        assert_eq!(
+            at("/app/node_modules/@a/b/src/index.ts", 3, 1).short(),
+            "@a/b/src/index.ts:3"
         );
         assert_eq!(
             at("node:internal/timers", 3, 1).short(),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use super::directives::OPENER_BYTES;
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
+use crate::base::text::file_name;
 use crate::input::Disk;
 
 /// The text that a recording holds. It can be megabytes long, so it may stay in the file until it is needed.
@@ -118,11 +119,11 @@ impl Script {
         self.parts().origin
     }
 
-    /// Whether it is the user's code, as opposed to what a tool has generated or evaluated.
+    /// Whether it is the user's code, as opposed to a tool's settings, or what a tool has generated or evaluated.
     pub fn is_own_file(&self) -> bool {
-        let is_file =
-            self.name().contains(['/', '\\']) || matches!(self.name(), "[eval]" | "[stdin]");
-        self.origin() == Origin::App && is_file
+        let name = self.name();
+        let is_virtual = !name.contains(['/', '\\']) || name.starts_with("/@");
+        self.origin() == Origin::App && !is_virtual && !file_name(name).contains(".config.")
     }
 
     /// Whether it is the script with which Node starts a worker thread.

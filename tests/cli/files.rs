@@ -5,7 +5,6 @@ use std::io::Write;
 use assert_cmd::Command;
 use niffler::Format;
 use serde_json::json;
-use tempfile::TempDir;
 
 use crate::{BINARY, assert_contains, deleting_log, demo_text, folder_with, report, run};
 

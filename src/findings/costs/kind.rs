@@ -213,14 +213,14 @@ impl CostKind {
             Self::ArrayGrowth => (
                 "array-growth",
                 "an array is grown or shifted",
-                "A full array is copied into a larger one, and shift, unshift and splice move every later element.",
+                "Push and spread copy a full array into a larger one, and shift, unshift and splice move every later element.",
                 "Make the array at its final length or reuse it. For a queue, keep an index in place of shifting.",
             ),
             Self::ArrayCopy => (
                 "array-copy",
                 "an array is copied",
                 "slice, concat, spread and Array.from make a new array each time.",
-                "Pass the array with an index, or add to one array in place.",
+                "Pass the array with an index, or fill one array in place with a plain loop.",
             ),
             Self::StringBuilding => (
                 "string-building",

@@ -128,10 +128,19 @@ impl<'a> Judge<'a> {
             });
         let all = sum_of(charges);
         let shown = heaviest_first(leaves).into_iter().take(NAMES_SHOWN);
-        shown
+        let parts: Vec<_> = shown
             .map(|(leaf, ticks)| format!("{} {}", self.name(leaf), percent(ticks / all)))
-            .collect::<Vec<_>>()
-            .join(", ")
+            .collect();
+        let mut evidence = parts.join(", ");
+        // A parser's patterns often start alike, and the line may only say `rule.exec`.
+        if let Some(pattern) = self
+            .chief_pattern(charges)
+            .map(|id| &self.functions[id].name)
+            && clip(pattern, PATTERN_CELLS) != **pattern
+        {
+            evidence += &format!("; the whole pattern is /{pattern}/");
+        }
+        evidence
     }
 
     /// What the line calls that takes most of its ticks.
@@ -153,7 +162,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The pattern that takes most of the line's ticks, if one does.
-    pub fn chief_pattern(&self, charges: &[&(Charge, f64)]) -> Option<String> {
+    pub fn chief_pattern(&self, charges: &[&(Charge, f64)]) -> Option<FunctionId> {
         let patterns = charges
             .iter()
             .filter_map(|(charge, ticks)| match charge.work {
@@ -163,10 +172,10 @@ impl<'a> Judge<'a> {
                 _ => None,
             });
         let &(pattern, ticks) = heaviest_first(patterns).first()?;
-        (ticks >= LEAST_TELLING_SHARE * sum_of(charges)).then(|| self.name(pattern))
+        (ticks >= LEAST_TELLING_SHARE * sum_of(charges)).then_some(pattern)
     }
 
-    fn name(&self, function: FunctionId) -> String {
+    pub fn name(&self, function: FunctionId) -> String {
         let function = &self.functions[function];
         match function.kind {
             FunctionKind::RegExp => format!("/{}/", clip(&function.name, PATTERN_CELLS)),

@@ -25,6 +25,8 @@ pub struct Cost {
     pub share: f64,
     /// False if the line is only the function's start, or has its ticks by an even split.
     pub is_exact: bool,
+    /// Where it ran, if a source map has moved it to another script.
+    pub generated: Option<Location>,
 }
 
 /// One log's ticks, charged to the lines of one scope.
@@ -99,11 +101,16 @@ impl Bill {
                 ticks,
                 share: ticks / all_ticks,
                 is_exact,
+                generated: generated(chief),
             });
         }
         bill.costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
         bill
     }
+}
+
+fn generated(charge: &Charge) -> Option<Location> {
+    (charge.logged.original().script != charge.logged.script).then(|| charge.logged.clone())
 }
 
 fn line_of(logged: &Location) -> Location {
@@ -149,7 +156,7 @@ fn title(
             Some(call) => format!("native code under {call}()"),
             None => format!("time in {}", judge.chief_callee(charges)),
         },
-        (CostKind::RegExp, Some(pattern)) => format!("regular expression {pattern}"),
+        (CostKind::RegExp, Some(pattern)) => format!("regular expression {}", judge.name(pattern)),
         _ => kind.wording().title.to_owned(),
     }
 }
@@ -167,9 +174,9 @@ fn describe(
         title += &format!(", somewhere in {}", function.label());
     }
     let location = chief.logged.original();
-    let generated = (location.script != chief.logged.script).then(|| RelatedLine {
+    let generated = generated(chief).map(|location| RelatedLine {
         role: "the generated code that ran".to_owned(),
-        location: chief.logged.clone(),
+        location,
     });
     let doubt = match chief.precision {
         Precision::Exact => "",

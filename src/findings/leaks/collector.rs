@@ -103,7 +103,8 @@ fn heap_growth(gc: &GcStats, run: &Run) -> Option<Finding> {
 fn type_growth(gc: &GcStats, isolate: &Isolate, growth: &TypeGrowth) -> Finding {
     let instance_type = &gc.types[growth.id];
     let evidence = format!(
-        "Its live bytes rose from {} to {} over {} of isolate {}, and have not levelled off.",
+        "The live bytes of {} rose from {} to {} over {} of isolate {}, and have not levelled off.",
+        instance_type.name,
         bytes(growth.first_bytes),
         bytes(growth.last_bytes),
         plural(isolate.collections.len(), "full collection"),
@@ -114,7 +115,10 @@ fn type_growth(gc: &GcStats, isolate: &Isolate, growth: &TypeGrowth) -> Finding 
         [growth.first_bytes, growth.last_bytes],
     );
     Finding {
-        title: format!("{} keeps growing", instance_type.name),
+        title: match instance_type.noun() {
+            Some(noun) => format!("{noun} pile up"),
+            None => format!("{} keeps growing", instance_type.name),
+        },
         origin: if instance_type
             .group
             .is_some_and(|group| ENGINE_GROUPS.contains(&group.name))

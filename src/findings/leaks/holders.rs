@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::Verdict;
 use super::history::{Fates, History};
 use crate::base::{HashSet, IdVec};
-use crate::heap::{PathId, PathTally};
+use crate::heap::{PathId, PathTally, Root};
 
 /// A path multiplies once its count has risen by both.
 const LEAST_NEW_OBJECTS: u32 = 5;
@@ -62,6 +62,7 @@ pub fn find(history: &History) -> Vec<Holder> {
             .extend(slow.filter(|holder| !known.contains(&holder.path) && holder.rises_steadily()));
     }
     judge(history, &mut holders);
+    holders.retain(|holder| holder.verdict == Verdict::Growing || holder.is_at_its_largest());
     holders
 }
 
@@ -160,7 +161,7 @@ fn judge(history: &History, holders: &mut [Holder]) {
         });
         holder.verdict = if evicts {
             Verdict::Evicting
-        } else if holder.is_sudden() {
+        } else if holder.is_sudden() || is_work_in_progress(history, holder) {
             Verdict::OneOff
         } else {
             Verdict::Growing
@@ -168,7 +169,20 @@ fn judge(history: &History, holders: &mut [Holder]) {
     }
 }
 
+/// Streams and requests that are under way have only handles. One step cannot tell a few more of them from a leak.
+fn is_work_in_progress(history: &History, holder: &Holder) -> bool {
+    let is_few_or_new = holder.entry_paths.is_empty() || holder.sizes[0] == 0;
+    history.newest() == 1 && history.root_of(holder.path).0 == Root::Native && is_few_or_new
+}
+
 impl Holder {
+    fn is_at_its_largest(&self) -> bool {
+        let newest = self.sizes.len() - 1;
+        self.sizes[..newest]
+            .iter()
+            .all(|&size| size < self.sizes[newest])
+    }
+
     /// The mean growth of a step between these snapshots.
     fn pace(&self, from: usize, to: usize) -> u64 {
         self.sizes[to].saturating_sub(self.sizes[from]) / (to - from) as u64

@@ -7,6 +7,7 @@ use super::history::History;
 use super::idiom::{Idiom, LeakKind};
 use super::naming::{HolderName, Name, NameKind};
 use super::sources::{ScriptText, Sources};
+use crate::base::text::utf16_slice;
 use crate::findings::RelatedLine;
 use crate::heap::{EdgeKind, Heap, NodeId, NodeKind};
 use crate::source::{Declaration, Location, Origin, Syntax, TokenIndex};
@@ -80,6 +81,7 @@ impl Lines {
         );
         let added_at = match &additions[..] {
             [only] => Some(only.clone()),
+            _ if idiom.kind == LeakKind::PendingPromise => waiting_handler(heap, idiom, sources),
             _ => None,
         };
 
@@ -114,6 +116,24 @@ impl Lines {
             doubt,
         }
     }
+}
+
+/// The handlers that pile up, if they are written right in the call that waits.
+fn waiting_handler(heap: &Heap, idiom: &Idiom, sources: &mut Sources) -> Option<Location> {
+    let handler = idiom
+        .culprit
+        .filter(|&node| heap.graph.kind(node) == NodeKind::Closure)?;
+    let (syntax, _) = sources.start_of(handler)?;
+    let start = heap.generated_location(handler);
+    let before = utf16_slice(
+        syntax.source().line(start.line()?)?,
+        0,
+        start.column()? as usize - 1,
+    );
+    [".then(", ".catch(", ".finally("]
+        .iter()
+        .any(|call| before.contains(call))
+        .then_some(start)
 }
 
 /// The code that multiplies, as the snapshot places it, or else only the holder's script.

@@ -166,10 +166,14 @@ pub fn evidence(history: &History, holder: &Holder, doubt: Option<&str>) -> Stri
             bytes(holder.bytes)
         ),
         Verdict::Growing | Verdict::Evicting => {
+            let low_point = (0..history.newest())
+                .min_by_key(|&snapshot| holder.sizes[snapshot])
+                .unwrap_or(0);
+            let rising = &holder.sizes[low_point..];
             format!(
                 "It grew from {} to {size} over {}",
-                bytes(holder.sizes[0]),
-                plural(holder.sizes.len(), "snapshot")
+                bytes(rising[0]),
+                plural(rising.len(), "snapshot")
             )
         }
     }];

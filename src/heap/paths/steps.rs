@@ -172,6 +172,8 @@ impl<'a> StepHasher<'a> {
             NodeKind::Object | NodeKind::Hidden | NodeKind::Synthetic => {
                 self.text_hash(graph.names[node])
             }
+            // V8 changes a string's form as it likes.
+            _ if graph.is_string(node) => stable_hash(NodeKind::String as u8),
             _ => stable_hash(kind as u8),
         }
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::findings::RankedFinding;
 use crate::load::Data;
-use crate::source::Scope;
+use crate::source::{Location, Scope};
 use crate::table::Column;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
@@ -20,6 +20,7 @@ struct CostRow {
     ranked: RankedFinding,
     ticks: u64,
     is_exact: bool,
+    generated: Option<Location>,
 }
 
 fn build(context: &Context) -> Result<Sheet> {
@@ -31,6 +32,7 @@ fn build(context: &Context) -> Result<Sheet> {
         ranked: RankedFinding::of_cost(&context.file, cost),
         ticks: cost.ticks.round() as u64,
         is_exact: cost.is_exact,
+        generated: cost.generated.clone(),
     });
     let table = Table::new((), rows.filter(|row| row.ticks > 0))
         .column(Column::text("cost").screen_only(), |(), row| {
@@ -60,6 +62,9 @@ fn build(context: &Context) -> Result<Sheet> {
             Some(row.ranked.finding.fix)
                 .filter(|fix| !fix.is_empty())
                 .into()
+        })
+        .column(Column::path("generated_at").data_only(), |(), row| {
+            row.generated.as_ref().map(Location::full).into()
         })
         .bar(|row| row.ticks)
         .about(|(), row| Some(Subject::Finding(row.ranked.clone())));

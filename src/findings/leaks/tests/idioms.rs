@@ -152,6 +152,28 @@ fn waiting_for_one_promise_again_and_again_is_found_at_the_race() {
 }
 
 #[test]
+fn a_handler_that_piles_up_gives_the_line_that_waits() {
+    let source = "const closed = new Promise(f);\nconst wait = (token) =>\n  token.then((reason) => abort(reason));\n";
+    let build = |program: &mut Program, entries| {
+        program.variable("closed", HOLDER, "Promise");
+        let mut previous = (HOLDER, "reactions_or_result");
+        for id in ids(entries) {
+            program
+                .node(id, "hidden", ENTRY_BYTES, "system / PromiseReaction")
+                .edge(previous.0, "internal", previous.1, id);
+            program
+                .closure(id + 2, "", "(reason) =>")
+                .edge(id, "internal", "2", id + 2);
+            previous = (id, "1");
+        }
+    };
+    assert_eq!(
+        leaks_of(source, build, &KEYS[..4]),
+        json!([["pending-promise", "closed", 1, "/app/a.js:3"]])
+    );
+}
+
+#[test]
 fn small_entries_that_keep_large_things_alive_say_how() {
     let slices = kind_of_entries(|program, id| {
         program

@@ -47,6 +47,44 @@ fn a_cache_that_grows_while_old_entries_die_is_evicting() {
 }
 
 #[test]
+fn a_cache_that_was_as_large_before_is_no_row() {
+    assert_eq!(verdicts(&[0..150, 100..150, 120..250]), json!([]));
+}
+
+#[test]
+fn strings_that_only_differ_in_their_form_are_no_growth() {
+    let snapshots =
+        [(0..100, "string"), (100..200, "concatenated string")].map(|(entries, form)| {
+            let mut program = Program::new(ORDERS);
+            program.variable("orders", HOLDER, "Array");
+            for id in ids(entries) {
+                program
+                    .node(id, form, ENTRY_BYTES, "tag")
+                    .element(HOLDER, id);
+            }
+            program.json()
+        });
+    assert_eq!(leaks(&snapshots, &["holder"]), json!([]));
+}
+
+#[test]
+fn two_snapshots_cannot_tell_streams_that_are_under_way_from_a_leak() {
+    let snapshots = [0..0, 0..50].map(|streams| {
+        let mut program = Program::new(ORDERS);
+        program
+            .node(HOLDER, "synthetic", 0, "(Global handles)")
+            .element(1, HOLDER);
+        for id in ids(streams) {
+            program
+                .node(id, "native", ENTRY_BYTES, "Node / Zlib")
+                .element(HOLDER, id);
+        }
+        program.json()
+    });
+    assert_eq!(leaks(&snapshots, &["verdict"]), json!([["one-off"]]));
+}
+
+#[test]
 fn growth_in_the_last_step_alone_is_a_one_off() {
     assert_eq!(
         verdicts(&[0..50, 0..55, 0..155]),

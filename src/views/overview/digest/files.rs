@@ -70,7 +70,7 @@ pub fn no_own_code(context: &Context) -> Section {
     let why = context.capture.why_no_own_code();
     let item = why.map(|why| {
         DigestItem::note(
-            "only the runtime and dependencies ran",
+            "these files show only the runtime and dependencies",
             why,
             Some(&WARNINGS),
         )

@@ -29,17 +29,14 @@ pub struct ImmediateDominators {
     pub top_down: Vec<u32>,
 }
 
-pub fn immediate_dominators<Successors: Iterator<Item = u32>>(
-    nodes: usize,
-    root: u32,
-    successors: impl Fn(u32) -> Successors,
-) -> ImmediateDominators {
+pub fn immediate_dominators(search: DepthFirstSearch) -> ImmediateDominators {
     let DepthFirstSearch {
         numbers,
         mut order,
         parents,
         other_edges,
-    } = DepthFirstSearch::run(nodes, root, successors);
+    } = search;
+    let root = order[0];
     let by_target = other_edges.iter().map(|edge| (edge.to as usize, edge.from));
     let predecessors = Buckets::new(order.len(), by_target);
     // Freed before the next step allocates, to keep the peak low.
@@ -47,7 +44,7 @@ pub fn immediate_dominators<Successors: Iterator<Item = u32>>(
 
     let dominators = dominators_by_number(parents, predecessors);
 
-    let unreached = (0..nodes as u32).filter(|&node| numbers[node as usize] == NONE);
+    let unreached = (0..numbers.len() as u32).filter(|&node| numbers[node as usize] == NONE);
     order.extend(unreached);
     let dominator_node = |number: u32| match number {
         NONE => root,
@@ -59,8 +56,8 @@ pub fn immediate_dominators<Successors: Iterator<Item = u32>>(
     }
 }
 
-/// Step 1.
-struct DepthFirstSearch {
+/// Step 1, which is the only one that needs the graph.
+pub struct DepthFirstSearch {
     /// Each node's number, or `NONE`.
     numbers: Vec<u32>,
     /// Each number's node.
@@ -78,7 +75,7 @@ struct NumberedEdge {
 }
 
 impl DepthFirstSearch {
-    fn run<Successors: Iterator<Item = u32>>(
+    pub fn run<Successors: Iterator<Item = u32>>(
         nodes: usize,
         root: u32,
         successors: impl Fn(u32) -> Successors,
@@ -259,9 +256,9 @@ mod tests {
     fn dominators_of(nodes: u32, edges: &[(u32, u32)]) -> ImmediateDominators {
         let by_source = edges.iter().map(|&(from, to)| (from as usize, to));
         let successors = Buckets::new(nodes as usize, by_source);
-        immediate_dominators(nodes as usize, ROOT, |node| {
+        immediate_dominators(DepthFirstSearch::run(nodes as usize, ROOT, |node| {
             successors.get(node as usize).iter().copied()
-        })
+        }))
     }
 
     fn petgraph_dominators(edges: &[(u32, u32)]) -> Vec<u32> {

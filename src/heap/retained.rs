@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::dominators::{ImmediateDominators, immediate_dominators};
+use super::dominators::{DepthFirstSearch, ImmediateDominators, immediate_dominators};
 use super::pair_edges::PairEdges;
 use super::{EdgeId, EdgeKind, Graph, NodeId};
 use crate::base::{Buckets, Id, IdVec};
@@ -26,8 +26,10 @@ impl Retention {
     pub(super) fn new(graph: &Graph) -> Self {
         let edges = RetainingEdges::new(graph);
         let root = graph.root.index() as u32;
-        let dominators =
-            immediate_dominators(graph.node_count(), root, |node| edges.successors(node));
+        let search = DepthFirstSearch::run(graph.node_count(), root, |node| edges.successors(node));
+        // Freed before the next step allocates, to keep the peak low.
+        drop(edges);
+        let dominators = immediate_dominators(search);
 
         let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
         // Bottom up, so that a node's sum is complete before it is added to its dominator's. The root comes first.

@@ -1,5 +1,7 @@
 //! The text that V8 compiled, in which its position tables count.
 
+use std::cell::OnceCell;
+
 use super::{Location, Script, SourceText};
 use crate::base::text::{utf16_len, utf16_slice};
 
@@ -48,7 +50,8 @@ impl TextStart {
 
 pub struct CompiledText {
     script: Script,
-    text: SourceText,
+    /// Read again when it is asked for. Offsets alone need much less memory.
+    text: OnceCell<Option<SourceText>>,
     /// In UTF-16 units, as V8 counts. The last is the end of the text.
     line_offsets: Vec<u32>,
     /// From an offset of V8's to one in `text`.
@@ -61,7 +64,7 @@ impl CompiledText {
             shift,
             line_offsets: text.utf16_line_starts(),
             script,
-            text,
+            text: OnceCell::new(),
         }
     }
 
@@ -84,9 +87,14 @@ impl CompiledText {
         ))
     }
 
+    fn line_of(&self, location: &Location) -> Option<&str> {
+        let text = self.text.get_or_init(|| self.script.recorded_text());
+        text.as_ref()?.line(location.line()?)
+    }
+
     /// `format` at `a.format(b)`, and `new Intl.Collator` at `new Intl.Collator()`: V8 puts a call at those words.
     pub fn call_at(&self, location: &Location) -> Option<String> {
-        let line = self.text.line(location.line()?)?;
+        let line = self.line_of(location)?;
         let text = utf16_slice(line, location.column()? as usize - 1, UNITS_AROUND);
         let (callee, _) = text.split_once('(')?;
         let name = callee.strip_prefix("new ").unwrap_or(callee);
@@ -99,7 +107,7 @@ impl CompiledText {
 
     /// The part of the line that is near the location.
     pub fn around(&self, location: &Location) -> Option<String> {
-        let line = self.text.line(location.line()?)?;
+        let line = self.line_of(location)?;
         let start = (location.column()? as usize).saturating_sub(UNITS_AROUND);
         Some(utf16_slice(line, start, 2 * UNITS_AROUND))
     }

@@ -17,7 +17,7 @@ fn without_a_terminal_the_overview_is_printed() {
 fn help_completions_and_the_man_page_come_from_the_definition() {
     let folder = folder_with(&[]);
     let stdout = |arguments| run(&folder, arguments).stdout;
-    assert_contains(&stdout("--help"), "v8scope record -- node app.js");
+    assert_contains(&stdout("--help"), "v8scope record -- npm test");
     assert_contains(&stdout("report"), "instance-types");
     assert_contains(&stdout("completions bash"), "--fail-on");
     assert_contains(&stdout("man"), r"fail\-on");

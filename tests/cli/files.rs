@@ -115,7 +115,10 @@ fn a_folder_puts_the_main_isolate_first_and_its_findings_cover_all() {
 fn a_folder_opens_what_is_whole_and_names_the_rest() {
     let folder = folder_with(&[
         ("run/a.log", &deleting_log("/main.js", 4)),
-        ("run/cut.cpuprofile", b"{\"nodes\":[{\"id\""),
+        (
+            "run/cut.cpuprofile",
+            b"{\"nodes\":[{\"id\":1,\"callFrame\":{",
+        ),
         ("run/notes.txt", b"not V8's\n"),
     ]);
     let outcome = run(&folder, "report findings run");

@@ -69,7 +69,7 @@ fn the_leak_has_a_holder_a_path_and_retainers() {
     );
     assert_eq!(
         edges(format!("retainers after --id {holder_id} --limit 1")),
-        json!([["sessionCache", "global"]])
+        json!([["sessionCache", "system / Context"]])
     );
 }
 

@@ -153,10 +153,19 @@ fn a_collection_belongs_to_no_line_and_plain_javascript_is_no_cost() {
 
 #[test]
 fn text_that_does_not_fit_the_function_gives_no_line() {
+    let shifted = log(&[ticks(2, ASSIGN, &[READ + 9])]).replace("main() {  ", "main() {");
+    assert_eq!(
+        report("costs", shifted, &["line", "exact"]),
+        json!([[5, false]])
+    );
+}
+
+#[test]
+fn a_later_script_of_the_same_name_changes_no_line() {
     let replaced = "script-source,3,/app.js,// another script of that name\\nwith other lines in it\\nand more text\n".to_owned();
     assert_eq!(
         costs(&[ticks(2, ASSIGN, &[READ + 9]), replaced]),
-        json!([["object-copy", "read", 5, 2, false]])
+        json!([["object-copy", "read", 6, 2, true]])
     );
 }
 

@@ -174,10 +174,17 @@ impl Gathering {
         self.ranking[first..].sort_by_cached_key(|&index| {
             let file = &self.files[index];
             let is_bystander = !file.ran_own_code();
-            let snapshot_rank = file
-                .heap
-                .as_ref()
-                .map(|heap| (is_bystander, heap.is_of_worker(), Reverse(index)));
+            let snapshot_rank = file.heap.as_ref().map(|heap| {
+                // Among a recording's tools, the largest is the likeliest to have run the tests.
+                let size_of_tool =
+                    (is_bystander && file.manifest.is_some()).then(|| heap.graph.node_count());
+                (
+                    is_bystander,
+                    heap.is_of_worker(),
+                    Reverse(size_of_tool),
+                    Reverse(index),
+                )
+            });
             let has_no_maps = file.log.as_ref().map(|log| log.maps.is_empty());
             // In a recording the main thread may be no more than a launcher.
             let own_work = file.manifest.is_some().then(|| own_work(file));

@@ -3,12 +3,19 @@
 pub const SOURCE_URL: &str = "sourceURL=";
 pub const SOURCE_MAPPING_URL: &str = "sourceMappingURL=";
 /// Room for the start of a comment, before the word that is searched for.
-pub const OPENER_BYTES: usize = 16;
+const OPENER_BYTES: usize = 16;
 
 /// The value of a comment, and the text after it.
 struct Directive<'a> {
     value: &'a str,
     rest: &'a str,
+}
+
+/// Where the last comment with this word may start.
+pub fn start_of_tail(text: &[u8], word: &str) -> Option<usize> {
+    // Only the forward search uses SIMD.
+    let last = memchr::memmem::find_iter(text, word).last()?;
+    Some(last.saturating_sub(OPENER_BYTES))
 }
 
 fn last_directive<'a>(text: &'a str, name: &str) -> Option<Directive<'a>> {

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use data_url::DataUrl;
 
-use super::directives::{SOURCE_MAPPING_URL, source_mapping_url};
+use super::directives::source_mapping_url;
 use super::{Script, SourceMap, SourceText, comparison, paths};
 
 /// `None` if there is none. An error names the map that is broken.
 pub fn source_map_of(script: &Script) -> Result<Option<SourceMap>> {
-    let tail = script.compiled_tail(SOURCE_MAPPING_URL);
+    let tail = script.compiled_tail();
     match tail.as_deref().and_then(source_mapping_url) {
         Some(url) if url.starts_with("data:") => inline(script, url).map(Some),
         Some(url) => match paths::local_path(&paths::resolve(script.name(), url)) {

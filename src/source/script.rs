@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::directives::OPENER_BYTES;
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
 use crate::base::text::file_name;
@@ -16,8 +15,8 @@ use crate::input::Disk;
 pub trait RecordedText: Send + Sync {
     fn read(&self) -> Result<String>;
 
-    /// An end of the text that holds the last comment with this word. The word is plain ASCII.
-    fn read_tail(&self, _word: &str) -> Result<String> {
+    /// An end of the text that holds its last `sourceMappingURL` comment, if it has any.
+    fn read_tail(&self) -> Result<String> {
         self.read()
     }
 }
@@ -26,13 +25,6 @@ impl RecordedText for String {
     fn read(&self) -> Result<String> {
         Ok(self.clone())
     }
-}
-
-/// Where the last comment with this word may start.
-pub fn start_of_tail(text: &[u8], word: &str) -> Option<usize> {
-    // Only the forward search uses SIMD.
-    let last = memchr::memmem::find_iter(text, word).last()?;
-    Some(last.saturating_sub(OPENER_BYTES))
 }
 
 /// What a file says about a script.
@@ -215,10 +207,10 @@ impl Script {
         Err(failure)
     }
 
-    /// An end of what ran that holds the last comment with this word.
-    pub(super) fn compiled_tail(&self, word: &str) -> Option<String> {
+    /// An end of what ran that holds its last `sourceMappingURL` comment, if it has any.
+    pub(super) fn compiled_tail(&self) -> Option<String> {
         match &self.parts().recorded {
-            Some(recorded) => recorded.read_tail(word).ok(),
+            Some(recorded) => recorded.read_tail().ok(),
             None => self.read_generated().ok(),
         }
     }

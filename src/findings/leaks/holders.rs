@@ -149,11 +149,11 @@ fn holder(
 }
 
 fn judge(history: &History, holders: &mut [Holder]) {
-    let entry_paths: Vec<_> = holders
+    let judged_paths: Vec<_> = holders
         .iter()
-        .map(|holder| &holder.entry_paths[..])
+        .map(|holder| holder.paths_that_show_eviction(history))
         .collect();
-    let fates = history.fates(&entry_paths);
+    let fates = history.fates(&judged_paths);
     for (index, holder) in holders.iter_mut().enumerate() {
         holder.fates = fates.as_ref().map(|fates| fates[index]);
         let evicts = holder.fates.is_some_and(|fates| {
@@ -176,6 +176,15 @@ fn is_work_in_progress(history: &History, holder: &Holder) -> bool {
 }
 
 impl Holder {
+    /// Its entries or, where many objects only grew in size, those objects.
+    fn paths_that_show_eviction(&self, history: &History) -> &[PathId] {
+        if self.entry_paths.is_empty() && history.tree.tallies[self.path].count >= LEAST_OBJECTS {
+            std::slice::from_ref(&self.path)
+        } else {
+            &self.entry_paths
+        }
+    }
+
     fn is_at_its_largest(&self) -> bool {
         let newest = self.sizes.len() - 1;
         self.sizes[..newest]

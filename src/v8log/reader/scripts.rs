@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::{LogReader, Parsed, Record};
 use crate::base::{HashMap, HashSet, IdVec, define_id, stable_hash};
-use crate::input::{Check, Disk, Extent, Store};
+use crate::input::{Check, Disk, Extent, Line, Store};
 use crate::source::{
-    Origin, RecordedText, SOURCE_URL, Script, ScriptParts, Scripts, TextStart, local_path,
-    source_url, start_of_tail,
+    Origin, RecordedText, SOURCE_MAPPING_URL, SOURCE_URL, Script, ScriptParts, Scripts, TextStart,
+    local_path, source_url, start_of_tail,
 };
 use crate::v8log::escapes::Escapes;
 
@@ -33,9 +33,16 @@ pub struct LoggedScript {
     /// Empty for evaluated code with no `sourceURL`.
     name: String,
     pub naming: Naming,
-    text: Option<Extent>,
+    text: Option<TextExtents>,
     pub start: Option<TextStart>,
     evaluated_in: Option<TextId>,
+}
+
+#[derive(Clone, Copy)]
+struct TextExtents {
+    whole: Extent,
+    /// From the last source map comment on, so that looking for a map need not read megabytes.
+    tail: Option<Extent>,
 }
 
 /// What the name in a function's record tells about its script.
@@ -72,7 +79,7 @@ impl ScriptRecords {
         id: u64,
         name: String,
         naming: Naming,
-        text: Option<Extent>,
+        text: Option<TextExtents>,
         fingerprint: u64,
     ) {
         let content = (name.clone(), fingerprint);
@@ -108,9 +115,9 @@ impl ScriptRecords {
         let mut of_text = IdVec::default();
         for logged in self.texts.iter() {
             let is_first_of_name = without_text.remove(&logged.name);
-            let recorded = logged.text.map(|extent| LoggedText {
+            let recorded = logged.text.map(|extents| LoggedText {
                 store: store.clone(),
-                extent,
+                extents,
                 escapes,
             });
             of_text.push((logged.naming != Naming::Missing).then(|| {
@@ -120,7 +127,7 @@ impl ScriptRecords {
                     variant: if is_first_of_name {
                         0
                     } else {
-                        logged.text.map_or(1, Extent::fingerprint)
+                        logged.text.map_or(1, |text| text.whole.fingerprint())
                     },
                     is_original: false,
                     recorded: recorded.map(|text| Box::new(text) as _),
@@ -158,44 +165,56 @@ impl LogReader {
         let source = record.fields.remainder()?;
         let (name, naming) = if !name.is_empty() && name != "<unknown>" {
             (name.into_owned(), Naming::Sufficient)
-        } else if let Some(url) = source_url(&decode_tail(source, SOURCE_URL, self.escapes)) {
-            (url.to_owned(), Naming::InText)
+        } else if let Some(url) = self.source_url_in(source) {
+            (url, Naming::InText)
         } else {
             (String::new(), Naming::Missing)
         };
         let is_kept = !source.is_empty() && naming != Naming::Missing;
         let text = is_kept
-            .then(|| self.keep(record.line, source, Check::Whole))
+            .then(|| self.keep_text(record.line, source))
             .flatten();
-        let fingerprint = text.map_or_else(|| stable_hash(source), Extent::fingerprint);
+        let fingerprint = text.map_or_else(|| stable_hash(source), |text| text.whole.fingerprint());
         self.code.scripts.add(id, name, naming, text, fingerprint);
         Some(())
     }
-}
 
-/// Spares decoding all that comes before.
-fn decode_tail(field: &[u8], word: &str, escapes: Escapes) -> String {
-    let start = start_of_tail(field, word).unwrap_or(field.len());
-    escapes.decode(&field[start..]).into_owned()
+    fn source_url_in(&self, source: &[u8]) -> Option<String> {
+        let tail = self
+            .escapes
+            .decode(&source[start_of_tail(source, SOURCE_URL)?..]);
+        source_url(&tail).map(str::to_owned)
+    }
+
+    fn keep_text(&mut self, line: Line, source: &[u8]) -> Option<TextExtents> {
+        let tail = start_of_tail(source, SOURCE_MAPPING_URL).map(|start| &source[start..]);
+        Some(TextExtents {
+            whole: self.keep(line, source, Check::Whole)?,
+            tail: tail.and_then(|tail| self.keep(line, tail, Check::Whole)),
+        })
+    }
 }
 
 /// The last field of a `script-source` record.
 struct LoggedText {
     store: Arc<Store>,
-    extent: Extent,
+    extents: TextExtents,
     escapes: Escapes,
 }
 
 impl RecordedText for LoggedText {
     fn read(&self) -> Result<String> {
-        Ok(self.escapes.decode_owned(self.store.read(self.extent)?))
+        Ok(self
+            .escapes
+            .decode_owned(self.store.read(self.extents.whole)?))
     }
 
-    fn read_tail(&self, word: &str) -> Result<String> {
-        Ok(decode_tail(
-            &self.store.read(self.extent)?,
-            word,
-            self.escapes,
-        ))
+    fn read_tail(&self) -> Result<String> {
+        let tail = self
+            .extents
+            .tail
+            .map(|tail| self.store.read(tail))
+            .transpose()?;
+        Ok(self.escapes.decode_owned(tail.unwrap_or_default()))
     }
 }

@@ -68,6 +68,19 @@ fn strings_that_only_differ_in_their_form_are_no_growth() {
 }
 
 #[test]
+fn a_full_cache_whose_new_entries_are_larger_is_evicting() {
+    let snapshots = [(0..100, ENTRY_BYTES), (100..200, 2 * ENTRY_BYTES)].map(|(entries, size)| {
+        let mut program = Program::new(ORDERS);
+        program.variable("orders", HOLDER, "Array");
+        for id in ids(entries) {
+            program.node(id, "string", size, "tag").element(HOLDER, id);
+        }
+        program.json()
+    });
+    assert_eq!(leaks(&snapshots, &["verdict"]), json!([["evicting"]]));
+}
+
+#[test]
 fn two_snapshots_cannot_tell_streams_that_are_under_way_from_a_leak() {
     let snapshots = [0..0, 0..50].map(|streams| {
         let mut program = Program::new(ORDERS);

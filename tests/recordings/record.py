@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """record.py BINARY: records users.js, built with a source map, into the folder of BINARY's format version.
 
-A released version's folder must stay as it is. Needs Node and zstd. Of the log, only what follows the program's start is
-kept, without the runtime's source text. The program is made to live in /app, and the libraries in /usr/lib.
+A released version's folder must stay as it is. Needs Node and zstd. Of the log, only what follows the program's start
+is kept, without the runtime's source text. The program is made to live in /app, and the libraries in /usr/lib.
 """
 
 import json

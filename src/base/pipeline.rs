@@ -13,7 +13,8 @@ const BATCHES_AHEAD: usize = 4;
 pub trait Consumer: Default + Send + 'static {
     type Event: Send + 'static;
 
-    fn take(&mut self, event: Self::Event);
+    /// Reading the event where it lies in its batch is faster than moving it out.
+    fn take(&mut self, event: &Self::Event);
 }
 
 /// Events are taken in order. A stream that fits one batch never starts the thread.
@@ -52,7 +53,7 @@ impl<State: Consumer> Pipeline<State> {
             Some(worker) => worker.finish(),
             None => State::default(),
         };
-        for event in self.batch {
+        for event in &self.batch {
             state.take(event);
         }
         state
@@ -65,9 +66,10 @@ impl<State: Consumer> ConsumerThread<State> {
         let thread = std::thread::spawn(move || {
             let mut state = State::default();
             while let Ok(mut batch) = receiver.receive() {
-                for event in batch.drain(..) {
+                for event in &batch {
                     state.take(event);
                 }
+                batch.clear();
                 receiver.recycle(batch);
             }
             state

@@ -90,6 +90,7 @@ struct TreeFigures {
 }
 
 impl Forest {
+    #[inline]
     pub(super) fn start(&mut self, address: u64, time: u64) -> MapId {
         self.edges.push(None);
         self.deprecated.push(false);
@@ -100,6 +101,7 @@ impl Forest {
     }
 
     /// Gives the map its edge, unless it has one or this would close a cycle.
+    #[inline]
     pub(super) fn attach(&mut self, map: MapId, edge: MapEdge) -> bool {
         if self.edges[map].is_some() {
             return false;

@@ -66,8 +66,8 @@ impl Consumer for Tracker {
     type Event = MapEvent;
 
     #[inline]
-    fn take(&mut self, event: MapEvent) {
-        match event {
+    fn take(&mut self, event: &MapEvent) {
+        match *event {
             MapEvent::Create { time, address } => {
                 self.start(address, time);
             }
@@ -82,7 +82,7 @@ impl Consumer for Tracker {
                     self.forest.describe(map, instance_type, text);
                 }
             }
-            MapEvent::Record(record) => self.apply(&record),
+            MapEvent::Record(ref record) => self.apply(record),
             MapEvent::Miss { miss, map_address } => {
                 let map = self.live.at(map_address);
                 self.misses.push(Miss { map, ..miss });

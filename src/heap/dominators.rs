@@ -13,8 +13,6 @@
 //!
 //! Semi-NCA is simpler, but quadratic on a long list whose items an array also holds, which real heaps have.
 
-use std::ops::ControlFlow;
-
 use crate::base::Buckets;
 
 /// In place of a number: an unreached node, or the end of a list.
@@ -30,6 +28,7 @@ pub struct ImmediateDominators {
 }
 
 pub fn immediate_dominators(search: DepthFirstSearch) -> ImmediateDominators {
+    let unreached: Vec<_> = search.unreached().collect();
     let DepthFirstSearch {
         numbers,
         mut order,
@@ -44,7 +43,6 @@ pub fn immediate_dominators(search: DepthFirstSearch) -> ImmediateDominators {
 
     let dominators = dominators_by_number(parents, predecessors);
 
-    let unreached = (0..numbers.len() as u32).filter(|&node| numbers[node as usize] == NONE);
     order.extend(unreached);
     let dominator_node = |number: u32| match number {
         NONE => root,
@@ -86,17 +84,30 @@ impl DepthFirstSearch {
             parents: Vec::with_capacity(nodes),
             other_edges: Vec::new(),
         };
-        // From the root down: each vertex's number, and the successors that it has left.
-        let mut path = vec![(search.enter(root, 0), successors(root))];
+        search.visit_from_root(root, successors);
+        search
+    }
+
+    /// Goes on as if the root had an edge to `start`, which must be unreached.
+    pub fn visit_from_root<Successors: Iterator<Item = u32>>(
+        &mut self,
+        start: u32,
+        successors: impl Fn(u32) -> Successors,
+    ) {
+        // From `start` down: each vertex's number, and the successors that it has left.
+        let mut path = vec![(self.enter(start, 0), successors(start))];
         while let Some((from, targets)) = path.last_mut() {
             let from = *from;
-            if let Some(target) = search.next_unvisited(from, targets) {
-                path.push((search.enter(target, from), successors(target)));
+            if let Some(target) = self.next_unvisited(from, targets) {
+                path.push((self.enter(target, from), successors(target)));
             } else {
                 path.pop();
             }
         }
-        search
+    }
+
+    pub fn unreached(&self) -> impl Iterator<Item = u32> {
+        (0..self.numbers.len() as u32).filter(|&node| self.numbers[node as usize] == NONE)
     }
 
     /// Takes targets up to the first that has no number yet, and records the edges to those before it.
@@ -106,16 +117,14 @@ impl DepthFirstSearch {
         from: u32,
         targets: &mut impl Iterator<Item = u32>,
     ) -> Option<u32> {
-        // Faster than a `for` loop over the chained iterators that the caller passes.
-        let found = targets.try_for_each(|target| {
+        for target in targets {
             let to = self.numbers[target as usize];
             if to == NONE {
-                return ControlFlow::Break(target);
+                return Some(target);
             }
             self.other_edges.push(NumberedEdge { from, to });
-            ControlFlow::Continue(())
-        });
-        found.break_value()
+        }
+        None
     }
 
     /// Gives the node the next number, and returns that.

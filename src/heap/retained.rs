@@ -24,12 +24,7 @@ pub(super) struct DominatedRun {
 
 impl Retention {
     pub(super) fn new(graph: &Graph) -> Self {
-        let edges = RetainingEdges::new(graph);
-        let root = graph.root.index() as u32;
-        let search = DepthFirstSearch::run(graph.node_count(), root, |node| edges.successors(node));
-        // Freed before the next step allocates, to keep the peak low.
-        drop(edges);
-        let dominators = immediate_dominators(search);
+        let dominators = immediate_dominators(RetainingEdges::new(graph).search());
 
         let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
         // Bottom up, so that a node's sum is complete before it is added to its dominator's. The root comes first.
@@ -117,70 +112,65 @@ impl Retention {
 /// The graph that dominators are computed in: the edges that keep their target alive, by DevTools' rules.
 struct RetainingEdges<'a> {
     graph: &'a Graph,
-    retains: IdVec<EdgeId, bool>,
-    /// The nodes that no retaining edge enters. The root gets an edge to each.
-    orphans: Vec<u32>,
+    pair_edges: &'a PairEdges,
+    is_page_owned: IdVec<NodeId, bool>,
 }
 
 impl<'a> RetainingEdges<'a> {
     fn new(graph: &'a Graph) -> Self {
-        let is_page_owned = page_owned(graph);
-        let pair_edges = graph.pair_edges();
-        let mut retains = IdVec::filled(false, graph.edge_count());
-        let mut is_entered = IdVec::filled(false, graph.node_count());
-        is_entered[graph.root] = true;
-        for source in graph.nodes() {
-            let may_hold_page = source == graph.root || is_page_owned[source];
-            for edge in graph.edges(source) {
-                let target = graph.target(edge);
-                if !is_strong(graph, pair_edges, source, edge) || target == source {
-                    continue;
-                }
-                let enters_page_from_outside = !may_hold_page && is_page_owned[target];
-                if !enters_page_from_outside {
-                    retains[edge] = true;
-                    is_entered[target] = true;
-                }
-            }
-        }
-        let orphans = graph
-            .nodes()
-            .filter(|&node| !is_entered[node])
-            .map(|node| node.index() as u32)
-            .collect();
         Self {
             graph,
-            retains,
-            orphans,
+            is_page_owned: page_owned(graph),
+            pair_edges: graph.pair_edges(),
         }
+    }
+
+    /// The root gets an edge to each orphan.
+    fn search(self) -> DepthFirstSearch {
+        let root = self.graph.root.index() as u32;
+        let successors = |node| self.successors(node);
+        let mut search = DepthFirstSearch::run(self.graph.node_count(), root, successors);
+        for orphan in self.orphans(search.unreached().collect()) {
+            search.visit_from_root(orphan, successors);
+        }
+        search
+    }
+
+    /// The nodes that no retaining edge enters. Only an unreached node can have an edge to another.
+    fn orphans(&self, mut unreached: Vec<u32>) -> Vec<u32> {
+        let mut is_entered = vec![false; self.graph.node_count()];
+        for target in unreached.iter().flat_map(|&node| self.successors(node)) {
+            is_entered[target as usize] = true;
+        }
+        unreached.retain(|&node| !is_entered[node as usize]);
+        unreached
     }
 
     #[inline]
     fn successors(&self, node: u32) -> impl Iterator<Item = u32> {
-        let graph = self.graph;
-        let node = NodeId::at(node as usize);
-        let adopted = if node == graph.root {
-            &self.orphans[..]
-        } else {
-            &[]
-        };
-        graph
-            .edges(node)
-            .filter(|&edge| self.retains[edge])
-            .map(|edge| graph.target(edge).index() as u32)
-            .chain(adopted.iter().copied())
+        let source = NodeId::at(node as usize);
+        let may_hold_page = source == self.graph.root || self.is_page_owned[source];
+        self.graph.edges(source).filter_map(move |edge| {
+            let target = self.graph.target(edge);
+            let enters_page_from_outside = !may_hold_page && self.is_page_owned[target];
+            let retains =
+                target != source && !enters_page_from_outside && self.is_strong(source, edge);
+            retains.then_some(target.index() as u32)
+        })
     }
-}
 
-#[inline]
-fn is_strong(graph: &Graph, pair_edges: &PairEdges, source: NodeId, edge: EdgeId) -> bool {
-    match graph.edge_kind(edge) {
-        EdgeKind::Weak => false,
-        EdgeKind::Shortcut => source == graph.root,
-        // The key retains a WeakMap's value, not the table.
-        _ => pair_edges
-            .of(graph, edge)
-            .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
+    #[inline]
+    fn is_strong(&self, source: NodeId, edge: EdgeId) -> bool {
+        let graph = self.graph;
+        match graph.edge_kind(edge) {
+            EdgeKind::Weak => false,
+            EdgeKind::Shortcut => source == graph.root,
+            // The key retains a WeakMap's value, not the table.
+            _ => self
+                .pair_edges
+                .of(graph, edge)
+                .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
+        }
     }
 }
 

@@ -77,20 +77,42 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Like the tree's tallies, but only the bytes of objects that the snapshot before lacks. `None` if ids cannot tell.
-    pub fn new_bytes(&self) -> Option<IdVec<PathId, PathTally>> {
-        let previous = self.previous_with_ids()?;
+    /// Like the tree's tallies, but only the bytes of objects that this snapshot lacks, and only at and below `tops`.
+    /// `None` if ids cannot tell.
+    pub fn bytes_new_since(
+        &self,
+        snapshot: usize,
+        tops: impl Iterator<Item = PathId>,
+    ) -> Option<IdVec<PathId, PathTally>> {
+        if !self.shares_ids {
+            return None;
+        }
+        let earlier = self.earlier.get(snapshot)?;
+        let is_wanted = self.at_or_below(tops);
         let graph = &self.heap.graph;
         let mut tallies = IdVec::filled(PathTally::default(), self.tree.paths.len());
         for (node, path) in self.heap.names().path_of.entries() {
             if let Some(path) = *path
-                && !previous.has_id(graph.id(node))
+                && is_wanted[path]
+                && !earlier.has_id(graph.id(node))
             {
                 tallies[path].own_bytes += graph.file_size(node);
             }
         }
         self.tree.add_up(&mut tallies);
         Some(tallies)
+    }
+
+    fn at_or_below(&self, tops: impl Iterator<Item = PathId>) -> IdVec<PathId, bool> {
+        let mut is_marked = IdVec::filled(false, self.tree.paths.len());
+        for top in tops {
+            is_marked[top] = true;
+        }
+        // A path comes after its parent.
+        for (id, path) in self.tree.paths.entries() {
+            is_marked[id] |= path.parent.is_some_and(|parent| is_marked[parent]);
+        }
+        is_marked
     }
 
     /// For each list of paths. Entries that come and go between two snapshots are work in progress and no sign of

@@ -31,6 +31,8 @@ pub struct Holder {
     pub sizes: Vec<u64>,
     /// Its net growth in the last step, or its size in the only snapshot.
     pub bytes: u64,
+    /// How much of its newest size had another path in the first snapshot, if that is much.
+    pub moved_bytes: Option<u64>,
     pub verdict: Verdict,
     pub fates: Option<Fates>,
 }
@@ -40,7 +42,8 @@ pub fn find(history: &History) -> Vec<Holder> {
         return holders_since(history, None);
     };
     let mut holders = holders_since(history, Some(previous));
-    if let Some(new_bytes) = history.new_bytes() {
+    let new_bytes = history.bytes_new_since(previous, paths_of(&holders));
+    if let Some(new_bytes) = new_bytes {
         // Objects that only changed their path are no growth.
         for holder in &mut holders {
             holder.bytes = holder.bytes.min(size(
@@ -63,7 +66,24 @@ pub fn find(history: &History) -> Vec<Holder> {
     }
     judge(history, &mut holders);
     holders.retain(|holder| holder.verdict == Verdict::Growing || holder.is_at_its_largest());
+    count_moved_bytes(history, &mut holders);
     holders
+}
+
+fn paths_of(holders: &[Holder]) -> impl Iterator<Item = PathId> {
+    holders.iter().map(|holder| holder.path)
+}
+
+/// An entry that refers to an old object can give it a shorter path, and so bring it into the holder's size.
+fn count_moved_bytes(history: &History, holders: &mut [Holder]) {
+    let Some(new_bytes) = history.bytes_new_since(0, paths_of(holders)) else {
+        return;
+    };
+    for holder in holders {
+        let new = size(|path| new_bytes[path], holder.path, &holder.entry_paths);
+        let moved = holder.sizes[history.newest()].saturating_sub(holder.sizes[0] + new);
+        holder.moved_bytes = (moved >= LEAST_BYTES).then_some(moved);
+    }
 }
 
 fn holders_since(history: &History, since: Option<usize>) -> Vec<Holder> {
@@ -140,6 +160,7 @@ fn holder(
     Some(Holder {
         sizes: (0..=newest).map(size_in).collect(),
         bytes: growth_since(newest.checked_sub(1)),
+        moved_bytes: None,
         verdict: Verdict::Large,
         fates: None,
         path,

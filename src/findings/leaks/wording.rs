@@ -177,6 +177,12 @@ pub fn evidence(history: &History, holder: &Holder, doubt: Option<&str>) -> Stri
             )
         }
     }];
+    if let Some(moved) = holder.moved_bytes {
+        parts.push(format!(
+            "{} of that was in the heap from the start, under another path",
+            bytes(moved)
+        ));
+    }
     match holder.fates {
         Some(fates) if fates.dead > 0 => parts.push(format!(
             "{} of its {} older objects died",

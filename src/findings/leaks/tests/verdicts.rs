@@ -34,6 +34,25 @@ fn a_growing_holder_has_its_name_its_lines_and_its_figures() {
 }
 
 #[test]
+fn objects_that_only_moved_to_the_holder_are_no_growth_and_the_evidence_says_so() {
+    const PENDING: u64 = 103;
+    let snapshots = [(0..50, 50..150), (0..200, 0..0), (0..250, 0..0)].map(|(orders, pending)| {
+        let mut program = Program::new(ORDERS);
+        program.variable("orders", HOLDER, "Array");
+        program.variable("pending", PENDING, "Array");
+        fill(&mut program, HOLDER, orders);
+        fill(&mut program, PENDING, pending);
+        program.json()
+    });
+    let evidence = "It grew from 50.0 KiB to 250.0 KiB over 3 snapshots; \
+        100.0 KiB of that was in the heap from the start, under another path; nothing was removed.";
+    assert_eq!(
+        leaks(&snapshots, &["bytes", "evidence"]),
+        json!([[51200, evidence]])
+    );
+}
+
+#[test]
 fn a_full_cache_adds_as_much_as_it_frees_and_is_no_row() {
     assert_eq!(verdicts(&[0..100, 100..200, 200..300]), json!([]));
 }

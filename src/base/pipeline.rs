@@ -6,8 +6,8 @@ use super::{BufferSender, recycling_channel};
 
 /// Makes hand-overs rare, and keeps a batch in the processor's cache.
 const BATCH_EVENTS: usize = 4096;
-/// Evens out the two threads' pace, and bounds the memory that waiting events take.
-const BATCHES_AHEAD: usize = 4;
+/// Lets the sender go on while the state enlarges a big table, and bounds the memory that waiting events take.
+const BATCHES_AHEAD: usize = 24;
 
 /// A state that is built up from events.
 pub trait Consumer: Default + Send + 'static {

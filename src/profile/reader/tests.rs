@@ -189,13 +189,29 @@ fn a_stack_100_000_deep_is_read_whole() {
 
 #[test]
 fn a_profile_is_compared_with_its_baseline() {
-    let (new, old) = (
-        flat(json!([2]), json!([1])),
-        flat(json!([2, 2, 2]), json!([1, 1, 1])),
-    );
+    let new = flat(json!([2]), json!([1]));
+    let old = flat(json!([2, 2, 2]), json!([1, 1, 1]));
     let loaded = load_files(&[("new", &new)], &[("old", &old)]);
     assert_eq!(
         columns_of("ticks", loaded, &["function", "self_ticks_delta"]),
         json!([["main", -2]])
+    );
+}
+
+#[test]
+fn the_overview_ranks_functions_by_their_change_since_the_baseline() {
+    let new = flat(json!([2, 3, 3]), json!([1, 1, 1]));
+    let old = flat(json!([2, 2, 2, 2]), json!([1, 1, 1, 1]));
+    let loaded = load_files(&[("new", &new)], &[("old", &old)]);
+    let overview = columns_of("overview", loaded, &["item", "figure"]);
+    let section = json!([
+        ["Since the baseline: 4 → 3 ticks", ""],
+        ["main", "-3 ticks"],
+        ["work", "+2 ticks"]
+    ]);
+    let mut runs_of_rows = overview.as_array().unwrap().windows(3);
+    assert!(
+        runs_of_rows.any(|rows| json!(rows) == section),
+        "{overview}"
     );
 }

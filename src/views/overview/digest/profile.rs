@@ -195,54 +195,72 @@ fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionWeight> {
     TopDown::new(selection(&context.about(file))).by_function(&context.cancellation)
 }
 
+/// How many more ticks a function takes than it did in the baseline.
+#[derive(Clone, Copy)]
+struct Change<'a> {
+    profile: &'a Arc<Profile>,
+    function: FunctionId,
+    ticks: i128,
+}
+
+impl<'a> Change<'a> {
+    /// Lines and folders differ between builds, so a function is known by its label and its file's name.
+    fn identity(&self) -> (&'a str, Option<String>) {
+        let function = &self.profile.functions[self.function];
+        let script = function.location().script;
+        let file = script.map(|script| file_name(script.name()).to_owned());
+        (function.label(), file)
+    }
+}
+
 /// The functions whose own ticks changed most since the baseline.
 pub fn changes(context: &Context) -> Section {
-    let pair = timed_file(context)
-        .and_then(|file| Some([file, context.loaded().partner(file, Data::Ticks)?]));
-    let Some([(file, Some(profile)), (old_file, Some(old))]) =
-        pair.map(|pair| pair.map(|file| (file, file.profile.as_ref())))
-    else {
+    let Some(file) = timed_file(context) else {
         return Section::default();
     };
-    let sides = [(file, profile, 1), (old_file, old, -1)]
+    let Some(old_file) = context.loaded().partner(file, Data::Ticks) else {
+        return Section::default();
+    };
+    let (Some(profile), Some(old)) = (&file.profile, &old_file.profile) else {
+        return Section::default();
+    };
+
+    let gained = functions_of(context, file).into_iter().map(|node| Change {
+        profile,
+        function: node.function,
+        ticks: i128::from(node.own.ticks),
+    });
+    let lost = functions_of(context, old_file)
         .into_iter()
-        .flat_map(|(file, profile, sign)| {
-            functions_of(context, file).into_iter().map(move |node| {
-                let function = &profile.functions[node.function];
-                let identity = (
-                    function.label(),
-                    function
-                        .location()
-                        .script
-                        .map(|script| file_name(script.name()).to_owned()),
-                );
-                (
-                    identity,
-                    (profile, node.function, sign * i128::from(node.own.ticks)),
-                )
-            })
+        .map(|node| Change {
+            profile: old,
+            function: node.function,
+            ticks: -i128::from(node.own.ticks),
         });
-    let by_function = group_in_order(sides).into_iter();
-    let mut changes: Vec<_> = by_function
-        .map(|(_, sides)| {
-            (
-                sides[0].0,
-                sides[0].1,
-                sides.iter().map(|side| side.2).sum::<i128>(),
-            )
+    let by_function = group_in_order(gained.chain(lost).map(|side| (side.identity(), side)));
+    let mut changes: Vec<Change> = by_function
+        .into_iter()
+        .map(|(_, sides)| Change {
+            ticks: sides.iter().map(|side| side.ticks).sum(),
+            ..sides[0]
         })
         .collect();
-    changes.sort_by_key(|&(_, _, change)| Reverse(change.abs()));
+    changes.sort_by_key(|change| Reverse(change.ticks.abs()));
 
-    let (ticks, old_ticks) = (profile.total().ticks, old.total().ticks);
+    let ticks = profile.total().ticks;
+    let old_ticks = old.total().ticks;
     let notable = changes
         .into_iter()
         .take(FUNCTIONS_SHOWN)
-        .filter(|&(_, _, change)| change.abs() as f64 > LEAST_NOTABLE_SHARE * old_ticks as f64);
-    let items = notable.map(|(profile, function, change)| {
-        let tone = if change > 0 { Tone::Bad } else { Tone::Good };
-        function_item(profile, function, "")
-            .with_figure(format!("{change:+} ticks"))
+        .filter(|change| change.ticks.abs() as f64 > LEAST_NOTABLE_SHARE * old_ticks as f64);
+    let items = notable.map(|change| {
+        let tone = if change.ticks > 0 {
+            Tone::Bad
+        } else {
+            Tone::Good
+        };
+        function_item(change.profile, change.function, "")
+            .with_figure(format!("{:+} ticks", change.ticks))
             .toned(tone)
     });
     Section::leading_to(

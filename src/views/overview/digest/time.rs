@@ -41,7 +41,8 @@ pub fn division(context: &Context) -> Section {
 }
 
 pub fn findings(context: &Context) -> Result<Section> {
-    let (findings, scope) = (&context.analysis.findings, context.settings.scope);
+    let findings = &context.analysis.findings;
+    let scope = context.settings.scope;
     if let Some(file) = profile::timed_file(context).filter(|file| file.has(Data::LoggedTicks)) {
         let items = ranked_items(
             findings.with_costs(&context.capture.threads_with(file), scope)?,

@@ -65,9 +65,20 @@ impl Summary {
     }
 
     pub fn has_id(&self, id: u64) -> bool {
-        self.members
-            .binary_search_by_key(&(id as u32), |member| member.id)
-            .is_ok()
+        self.member(id).is_some()
+    }
+
+    /// The path of the object, if no other object shares it.
+    pub fn path_of_only(&self, id: u64) -> Option<PathKey> {
+        let key = self.keys[self.member(id)?.path?];
+        (self.tally(key).count == 1).then_some(key)
+    }
+
+    fn member(&self, id: u64) -> Option<Member> {
+        let index = self
+            .members
+            .binary_search_by_key(&(id as u32), |member| member.id);
+        Some(self.members[index.ok()?])
     }
 
     /// The id and the path of each object.

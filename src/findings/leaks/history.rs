@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::renames::{self, Renames};
 use crate::base::{Buckets, HashMap, HashSet, Id, IdVec};
-use crate::heap::{Heap, Label, NodeId, PathId, PathTally, PathTree, Root, Summary};
+use crate::heap::{Heap, Label, NodeId, PathId, PathKey, PathTally, PathTree, Root, Summary};
 use crate::load::Series;
 
 /// Fewer old entries say nothing about eviction.
@@ -15,6 +16,8 @@ pub struct History<'a> {
     pub tree: &'a PathTree,
     pub total_bytes: u64,
     earlier: Vec<&'a Summary>,
+    /// For each earlier snapshot.
+    renames: Vec<Renames>,
     shares_ids: bool,
     children: Buckets<PathId>,
 }
@@ -42,6 +45,7 @@ impl<'a> History<'a> {
                 .iter()
                 .map(|snapshot| &snapshot.summary)
                 .collect(),
+            renames: renames::find(series),
             shares_ids: series.shares_ids,
             children: Buckets::new(tree.paths.len(), by_parent),
         }
@@ -53,9 +57,14 @@ impl<'a> History<'a> {
 
     pub fn tally(&self, path: PathId, snapshot: usize) -> PathTally {
         match self.earlier.get(snapshot) {
-            Some(summary) => summary.tally(self.tree.paths[path].key),
+            Some(summary) => summary.tally(self.key_in(snapshot, path)),
             None => self.tree.tallies[path],
         }
+    }
+
+    fn key_in(&self, earlier: usize, path: PathId) -> PathKey {
+        let renamed = self.renames[earlier].get(&path).copied();
+        renamed.unwrap_or(self.tree.paths[path].key)
     }
 
     /// The bytes that the path and those below it have gained since that snapshot. With none, it is all of them.
@@ -122,7 +131,11 @@ impl<'a> History<'a> {
         let before_previous = self.earlier.iter().rev().nth(1);
         let mut list_of_path = HashMap::new();
         for (list, paths) in entry_paths.iter().enumerate() {
-            list_of_path.extend(paths.iter().map(|&path| (self.tree.paths[path].key, list)));
+            list_of_path.extend(
+                paths
+                    .iter()
+                    .map(|&path| (self.key_in(self.newest() - 1, path), list)),
+            );
         }
         let entries: Vec<_> = previous
             .objects()

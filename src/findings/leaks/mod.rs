@@ -9,6 +9,7 @@ mod holders;
 mod idiom;
 mod lines;
 mod naming;
+mod renames;
 mod sources;
 #[cfg(test)]
 mod tests;

@@ -12,6 +12,8 @@ pub enum NodeRole {
     NativeContext,
     /// A box around the value of one variable.
     Cell,
+    /// What is left in a table's slot when its entry is deleted.
+    Hole,
     CommonJsModule,
     Process,
     Timer,
@@ -56,7 +58,10 @@ impl<'a> Roles<'a> {
         let (role, _) = self.of_names[self.graph.names[node].index()];
         match (self.graph.kind(node), role) {
             (NodeKind::Object, _) => role,
-            (NodeKind::Hidden | NodeKind::Native, NodeRole::NativeContext | NodeRole::Cell) => role,
+            (
+                NodeKind::Hidden | NodeKind::Native,
+                NodeRole::NativeContext | NodeRole::Cell | NodeRole::Hole,
+            ) => role,
             // A string's text or a function's name can be anything.
             _ => NodeRole::Plain,
         }
@@ -96,6 +101,7 @@ impl NodeRole {
             Some("Context") => Self::Context,
             Some("NativeContext") => Self::NativeContext,
             Some("Cell" | "PropertyCell" | "ContextCell") => Self::Cell,
+            Some("Hole") => Self::Hole,
             _ => Self::Plain,
         }
     }

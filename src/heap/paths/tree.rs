@@ -93,6 +93,19 @@ pub struct PathTree {
     by_key: HashMap<PathKey, PathId>,
 }
 
+impl PathKey {
+    fn new(parent: Option<Self>, step_hash: u64) -> Self {
+        Self(stable_hash((parent, step_hash)))
+    }
+}
+
+impl Path {
+    /// The key that its last step would have below another parent.
+    pub fn key_below(&self, parent: PathKey) -> PathKey {
+        PathKey::new(Some(parent), self.step_hash)
+    }
+}
+
 impl Label {
     /// Whether it stands for any one of many.
     pub fn is_any(self) -> bool {
@@ -103,10 +116,7 @@ impl Label {
 impl PathTree {
     #[inline]
     pub(super) fn extend(&mut self, parent: Option<PathId>, step: Step) -> PathId {
-        let key = PathKey(stable_hash((
-            parent.map(|parent| self.paths[parent].key),
-            step.hash,
-        )));
+        let key = PathKey::new(parent.map(|parent| self.paths[parent].key), step.hash);
         if let Some(&known) = self.by_key.get(&key) {
             return known;
         }

@@ -223,10 +223,13 @@ impl Walk<'_> {
             }
             let role = self.roles.of_edge(edge);
             let label = labeller.label(edge, role);
-            if label == Label::Entry && is_first_time {
+            let target = graph.target(edge);
+            if label == Label::Entry
+                && is_first_time
+                && self.roles.of_node(target) != NodeRole::Hole
+            {
                 self.tree.tallies[path].entries += 1;
             }
-            let target = graph.target(edge);
             if self.path_of[target].is_some() || !self.is_followed(node, edge, role, pass) {
                 continue;
             }

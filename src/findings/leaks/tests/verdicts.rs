@@ -53,6 +53,56 @@ fn objects_that_only_moved_to_the_holder_are_no_growth_and_the_evidence_says_so(
 }
 
 #[test]
+fn a_holder_keeps_its_history_when_its_path_changes() {
+    let snapshots = [
+        ("orders", 0..50),
+        ("orders", 0..100),
+        ("orders", 0..150),
+        ("orders", 0..200),
+        ("exported", 0..250),
+    ]
+    .map(|(name, entries)| {
+        let mut program = Program::new(ORDERS);
+        program.variable(name, HOLDER, "Array");
+        fill(&mut program, HOLDER, entries);
+        program.json()
+    });
+    let evidence = "It grew from 50.0 KiB to 250.0 KiB over 5 snapshots; nothing was removed.";
+    assert_eq!(
+        leaks(&snapshots, &["verdict", "holder", "counts", "evidence"]),
+        json!([[
+            "growing",
+            "exported",
+            "50 → 100 → 150 → 200 → 250",
+            evidence
+        ]])
+    );
+}
+
+#[test]
+fn the_slots_of_deleted_entries_are_no_entries() {
+    const HOLE: u64 = 105;
+    let tables = [(103, 100_000, 10), (9001, 200_000, 60)];
+    let snapshots = tables.map(|(table, table_bytes, deleted)| {
+        let mut program = Program::new(ORDERS);
+        program
+            .variable("orders", HOLDER, "Map")
+            .node(HOLE, "hidden", 0, "system / Hole")
+            .node(table, "array", table_bytes, "")
+            .edge(HOLDER, "internal", "table", table);
+        for key in ids(0..100) {
+            program.node(key, "string", 16, "key");
+        }
+        let slots = ids(0..100).chain(std::iter::repeat_n(HOLE, deleted));
+        for (index, target) in slots.enumerate() {
+            program.edge(table, "internal", &(3 * index).to_string(), target);
+        }
+        program.json()
+    });
+    assert_eq!(leaks(&snapshots, &["holder"]), json!([]));
+}
+
+#[test]
 fn a_full_cache_adds_as_much_as_it_frees_and_is_no_row() {
     assert_eq!(verdicts(&[0..100, 100..200, 200..300]), json!([]));
 }

@@ -29,7 +29,7 @@ const PATTERNS: [(EngineGroup, &str); 9] = [
     // V8 logs in whatever state it is in. Nothing else that it does for JavaScript formats or writes text.
     (
         EngineGroup::Logging,
-        r"Logger::|LogFile::|::Log::|LogEvent|::(Map|Name|Short|HeapObjectShort)Print|::Print[A-Z]|::operator<<|^std::.*(stream|locale|num_put|ios_base|stringbuf|use_facet)|printf|^_IO_|^_*(libc_)?(fwrite|fflush|fputc|fputs|write)$|OFStream",
+        r"Logger::|LogFile::|::Log::|LogEvent|::(Map|Name|Short|HeapObjectShort)Print|::Print[A-Z]|::operator<<|^std::.*(stream|locale|num_put|ios_base|stringbuf|use_facet)|printf|^_IO_|^_*(libc_)?(fwrite|fflush|fputc|fputs|write)$|OFStream|::StringStream::|^isprint$",
     ),
     (
         EngineGroup::InlineCache,
@@ -268,6 +268,8 @@ mod tests {
         assert_eq!(native("v8::String::NewFromUtf8"), Some("api"));
         assert_eq!(native("memcpy"), Some("system"));
         assert_eq!(native("fputc"), Some("logging"));
+        assert_eq!(native("isprint"), Some("logging"));
+        assert_eq!(native("v8::internal::StringStream::Put"), Some("logging"));
         assert_eq!(
             group("memcpy", FunctionKind::Native, VmState::Gc),
             Some("gc")

@@ -2,6 +2,7 @@
 //!
 //! The library exists for the binary. What scripts can rely on is the command line; see the README.
 
+mod attach;
 mod base;
 mod cli;
 mod counters;

@@ -3,7 +3,7 @@
 
 mod support;
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::time::Duration;
 
 use portable_pty::{PtySize, native_pty_system};
@@ -15,6 +15,7 @@ use vt100::{Cell, Color};
 /// The explorer has finished drawing after this long without output.
 const QUIET: Duration = Duration::from_millis(300);
 const MAPS: &str = "exec $V8SCOPE --view maps";
+const ANOTHER_PROPERTY: &str = "map-create,6,0x30\nmap,Transition,7,0x10,0x30,0x100,2,1,,tax\n";
 const CTRL_Z: &str = "\x1a";
 
 /// A folder with `app.js` and its log `v8.log`.
@@ -179,11 +180,38 @@ fn a_pipe_leaves_the_keys_to_the_terminal() {
 }
 
 #[test]
+fn a_pipe_shows_its_lines_as_they_come_and_says_when_it_has_ended() {
+    let folder = folder();
+    let mut pty = explore(
+        &folder,
+        "mkfifo more; cat v8.log more | $V8SCOPE - --view maps",
+    );
+    pty.wait_for("following").send("l").wait_for("+total");
+    std::fs::write(folder.path().join("more"), ANOTHER_PROPERTY).unwrap();
+    pty.wait_for("+tax")
+        .wait_until(|screen| !screen.contents().contains("following"));
+}
+
+#[test]
+fn a_followed_file_is_read_on_and_read_anew_when_it_is_replaced() {
+    let folder = folder();
+    let mut pty = explore(&folder, "exec $V8SCOPE --follow --view maps");
+    pty.send("l").wait_for("+total");
+    let log = std::fs::File::options()
+        .append(true)
+        .open(folder.path().join("v8.log"));
+    log.unwrap().write_all(ANOTHER_PROPERTY.as_bytes()).unwrap();
+    pty.wait_for("+tax");
+    write_log(&folder, "Invoice");
+    pty.wait_for("Invoice").wait_for("truncated or replaced");
+}
+
+#[test]
 fn keys_work_while_a_file_is_still_being_read() {
     let folder = folder();
     let mut pty = Pty::run(
         folder.path(),
-        "mkfifo slow; (cat v8.log; exec sleep 100) > slow & exec $V8SCOPE slow",
+        "mkfifo slow; (head -c 9 v8.log; exec sleep 100) > slow & exec $V8SCOPE slow",
     );
     pty.wait_for("Reading")
         .send("?")

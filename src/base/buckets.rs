@@ -4,6 +4,7 @@
 ///
 /// The lists lie end to end in `values`, by key: that of `key` is `starts[key]..starts[key + 1]`. There must be fewer
 /// than 2³² values.
+#[derive(Clone)]
 pub struct Buckets<T> {
     starts: Vec<u32>,
     values: Vec<T>,

@@ -103,6 +103,7 @@ impl<I, T> FromIterator<T> for IdVec<I, T> {
 }
 
 /// Gives equal values one id. Its table holds ids alone, so each value is stored once.
+#[derive(Clone)]
 pub struct Interner<I, T> {
     pub values: IdVec<I, T>,
     ids: HashTable<I>,

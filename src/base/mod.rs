@@ -1,5 +1,6 @@
 //! Containers and text helpers that every layer uses. Nothing here knows about V8.
 
+mod bell;
 mod buckets;
 mod cancel;
 mod change;
@@ -17,6 +18,7 @@ pub mod units;
 
 use std::hash::{BuildHasher, Hash};
 
+pub use bell::Bell;
 pub use buckets::Buckets;
 pub use cancel::Cancellation;
 pub use change::Change;

@@ -22,6 +22,8 @@ pub struct Pipeline<State: Consumer> {
     /// The events that have not been handed over yet.
     batch: Vec<State::Event>,
     worker: Option<ConsumerThread<State>>,
+    /// The state while there is no worker.
+    resting: State,
 }
 
 struct ConsumerThread<State: Consumer> {
@@ -40,7 +42,9 @@ impl<State: Consumer> Pipeline<State> {
 
     #[cold]
     fn hand_over(&mut self) {
-        let worker = self.worker.get_or_insert_with(ConsumerThread::start);
+        let worker = self
+            .worker
+            .get_or_insert_with(|| ConsumerThread::start(std::mem::take(&mut self.resting)));
         let empty = worker.batches.recycled().unwrap_or_default();
         let full = std::mem::replace(&mut self.batch, empty);
         // This fails only if the thread has panicked, which `finish` passes on.
@@ -48,23 +52,38 @@ impl<State: Consumer> Pipeline<State> {
     }
 
     /// The state after every event.
-    pub fn finish(self) -> State {
-        let mut state = match self.worker {
-            Some(worker) => worker.finish(),
-            None => State::default(),
-        };
-        for event in &self.batch {
-            state.take(event);
+    pub fn finish(mut self) -> State {
+        self.catch_up();
+        self.resting
+    }
+
+    /// One that goes on from the same state.
+    pub fn copy(&mut self) -> Self
+    where
+        State: Clone,
+    {
+        self.catch_up();
+        Self {
+            resting: self.resting.clone(),
+            ..Self::default()
         }
-        state
+    }
+
+    /// Ends the thread, until there is a full batch again.
+    fn catch_up(&mut self) {
+        if let Some(worker) = self.worker.take() {
+            self.resting = worker.finish();
+        }
+        for event in self.batch.drain(..) {
+            self.resting.take(&event);
+        }
     }
 }
 
 impl<State: Consumer> ConsumerThread<State> {
-    fn start() -> Self {
+    fn start(mut state: State) -> Self {
         let (batches, receiver) = recycling_channel::<Vec<State::Event>>(BATCHES_AHEAD);
         let thread = std::thread::spawn(move || {
-            let mut state = State::default();
             while let Ok(mut batch) = receiver.receive() {
                 for event in &batch {
                     state.take(event);
@@ -91,6 +110,7 @@ impl<State: Consumer> Default for Pipeline<State> {
         Self {
             batch: Vec::new(),
             worker: None,
+            resting: State::default(),
         }
     }
 }

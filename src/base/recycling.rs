@@ -1,6 +1,8 @@
 //! A bounded channel for buffers, which the receiver gives back so that the sender need not allocate new ones.
 
-use std::sync::mpsc::{Receiver, RecvError, SendError, Sender, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{
+    Receiver, RecvError, SendError, Sender, SyncSender, TryRecvError, channel, sync_channel,
+};
 
 /// At most `ahead` full buffers wait in the channel. Dropping either end tells the other to stop.
 pub fn recycling_channel<Buffer>(ahead: usize) -> (BufferSender<Buffer>, BufferReceiver<Buffer>) {
@@ -44,6 +46,11 @@ impl<Buffer> BufferReceiver<Buffer> {
     /// Waits for the next buffer. Fails once the sender is gone and all that it sent has been received.
     pub fn receive(&self) -> Result<Buffer, RecvError> {
         self.full.recv()
+    }
+
+    /// Never waits.
+    pub fn try_receive(&self) -> Result<Buffer, TryRecvError> {
+        self.full.try_recv()
     }
 
     /// Gives a buffer back, or frees it if the sender is gone.

@@ -18,7 +18,7 @@ impl Sym {
 }
 
 /// Strings in the order in which they were added. Equal texts are not merged.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StringList {
     text: String,
     /// Where each string ends in `text`, which is where the next starts.
@@ -51,6 +51,7 @@ impl Index<Sym> for StringList {
 }
 
 /// Interned strings: equal text has one [`Sym`].
+#[derive(Clone)]
 pub struct Strings {
     list: StringList,
     table: HashTable<Sym>,

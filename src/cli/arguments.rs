@@ -13,6 +13,7 @@ use crate::report::OutputFormat;
 use crate::source::Scope;
 use crate::table::Sort;
 use crate::views::{View, catalogue};
+use crate::{attach, tui};
 
 const MOST_CHUNKS: i64 = 1_000_000;
 
@@ -20,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   v8scope demo                               explore the built-in sample
   v8scope record -- npm test                 record a command, then explore it
+  v8scope attach 1234                        watch and sample a running Node
   v8scope v8.log gc.txt                      explore several files together
   v8scope record --heap --every 60 -- node app.js
   v8scope after.heapsnapshot --baseline before.heapsnapshot
@@ -37,6 +39,9 @@ pub struct Arguments {
     /// Files or folders, plain, gzip or zstd; `-` is standard input [default: ./v8.log or ./isolate-*.log]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// Read on as the files or folders grow
+    #[arg(long)]
+    pub follow: bool,
     #[command(flatten)]
     pub explorer: ExplorerArguments,
 }
@@ -49,6 +54,11 @@ pub enum Subcommand {
     Report(ReportArguments),
     /// Run a command with the right flags for each Node or Deno in it, then explore what they wrote
     Record(RecordArguments),
+    /// Watch a running process, and take profiles, object statistics and snapshots from it
+    Attach(AttachArguments),
+    /// Closes the inspector that `attach` has opened, if that is killed
+    #[command(name = attach::GUARD_COMMAND, hide = true)]
+    Guard { pid: i32 },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -88,6 +98,12 @@ pub struct ExplorerArguments {
     pub view: Option<&'static View>,
     #[command(flatten)]
     pub selection: SelectionArguments,
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+#[derive(Args, Default)]
+pub struct DisplayArguments {
     /// Draw with ASCII alone, as in a locale that is not UTF-8
     #[arg(long)]
     pub ascii: bool,
@@ -130,6 +146,27 @@ pub struct RecordArguments {
     /// Any command that ends up in Node or Deno, such as `npm test`
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct AttachArguments {
+    /// The pid of a Node, or the address of an inspector that is open: Node's, Deno's or Chromium's
+    #[arg(value_name = "PID|HOST:PORT")]
+    pub target: attach::Target,
+    #[command(flatten)]
+    pub options: attach::Options,
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+impl DisplayArguments {
+    pub fn options(&self) -> tui::Options {
+        tui::Options {
+            is_ascii: self.ascii,
+            takes_mouse: self.mouse,
+            ..tui::Options::default()
+        }
+    }
 }
 
 fn table_name() -> impl TypedValueParser<Value = &'static View> {

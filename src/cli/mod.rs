@@ -1,6 +1,7 @@
 //! From arguments to an exit status.
 
 mod arguments;
+mod attach;
 mod gate;
 #[cfg(not(fuzzing))]
 mod memory;
@@ -16,7 +17,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, ExplorerArguments, RecordArguments, Subcommand};
 use crate::base::text::printable;
 use crate::input::Source;
-use crate::load::Plan;
+use crate::load::{Plan, Refresh};
 use crate::source::Scope;
 use crate::views::OVERVIEW;
 use crate::{demo, record, tui};
@@ -51,7 +52,14 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 fn dispatch(arguments: Arguments) -> Result<u8> {
     match arguments.command {
         None => {
-            let plan = arguments.explorer.selection.plan(&arguments.files)?;
+            let mut plan = arguments.explorer.selection.plan(&arguments.files)?;
+            if arguments.follow {
+                ensure!(
+                    io::stdout().is_terminal(),
+                    "--follow needs the explorer, and so a terminal"
+                );
+                plan.refresh = Refresh::OnChange;
+            }
             explore(plan, &arguments.explorer)?;
         }
         Some(Subcommand::Demo(explorer)) => {
@@ -62,6 +70,8 @@ fn dispatch(arguments: Arguments) -> Result<u8> {
         }
         Some(Subcommand::Report(report)) => return print::report(&report),
         Some(Subcommand::Record(record)) => return record_and_explore(&record),
+        Some(Subcommand::Attach(arguments)) => return attach::run(arguments),
+        Some(Subcommand::Guard { pid }) => crate::attach::keep_guard(pid)?,
         Some(Subcommand::Completions { shell }) => {
             // The generator panics on a closed pipe, so it is given a buffer.
             let mut script = Vec::new();
@@ -93,8 +103,7 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
         view: explorer.view,
         settings,
         query,
-        is_ascii: explorer.ascii,
-        takes_mouse: explorer.mouse,
+        ..explorer.display.options()
     };
     tui::run(plan, options)
 }

@@ -180,7 +180,9 @@ pub fn man_page() -> io::Result<()> {
     let command = Arguments::command();
     let mut out = io::stdout().lock();
     clap_mangen::Man::new(command.clone()).render(&mut out)?;
-    let has_options = |subcommand: &&clap::Command| subcommand.get_arguments().count() > 1;
+    let has_options = |subcommand: &&clap::Command| {
+        !subcommand.is_hide_set() && subcommand.get_arguments().count() > 1
+    };
     for subcommand in command.get_subcommands().filter(has_options) {
         let mut options = Vec::new();
         clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;

@@ -9,6 +9,7 @@ use crate::input::{Line, Warnings};
 
 const CUT: &str = "the last counter has no line feed and may be cut short, skipped";
 
+#[derive(Clone)]
 pub struct Counter {
     /// With its `c:` or `t:`.
     pub name: String,

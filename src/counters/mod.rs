@@ -21,11 +21,12 @@ pub struct Counters {
     pub dumped: Vec<Counter>,
 }
 
-#[derive(Default)]
+/// Reads one file. Several are then appended to a new one.
+#[derive(Clone, Default)]
 pub struct CounterReader {
     tables: TableReader,
     dumped: Vec<Counter>,
-    /// Lines and events taken, over all files.
+    /// Lines and events taken.
     pub records: u64,
 }
 
@@ -47,6 +48,11 @@ impl CounterReader {
 
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
         self.tables.finish_file(warnings);
+    }
+
+    pub fn append(&mut self, mut file: Self) {
+        self.tables.append(file.tables);
+        self.dumped.append(&mut file.dumped);
     }
 
     pub fn finish(self) -> Counters {

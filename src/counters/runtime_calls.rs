@@ -18,6 +18,7 @@ const DAMAGED_EVENT: &str = "damaged runtime call statistics in a trace event, s
 /// Names are right-aligned in this many columns.
 const NAME_COLUMNS: usize = 50;
 
+#[derive(Clone)]
 pub struct CallTable {
     pub label: String,
     pub calls: BTreeMap<String, Calls>,
@@ -57,7 +58,7 @@ static ROW: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct TableReader {
     tables: Vec<CallTable>,
     /// `Some` between a header and its `Total`. The rows go to the last of `tables`.
@@ -68,6 +69,7 @@ pub(super) struct TableReader {
     by_process: HashMap<i64, usize>,
 }
 
+#[derive(Clone)]
 struct OpenTable {
     /// The column at which rows start, which a logcat prefix moves.
     indent: usize,
@@ -90,10 +92,7 @@ impl TableReader {
     }
 
     fn open_table(&mut self, header_start: usize) {
-        let label = match &self.page {
-            Some(page) => page.clone(),
-            None => format!("table {}", self.tables.len() + 1),
-        };
+        let label = self.page.clone().unwrap_or_default();
         self.tables.push(CallTable::new(label));
         let names_end = header_start + HEADER.needle().len();
         self.open = Some(OpenTable {
@@ -156,11 +155,18 @@ impl TableReader {
 
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
         self.close_cut_table(warnings);
-        self.page = None;
-        self.by_process.clear();
+    }
+
+    pub fn append(&mut self, mut file: Self) {
+        self.tables.append(&mut file.tables);
     }
 
     pub fn finish(mut self) -> Vec<CallTable> {
+        for (index, table) in self.tables.iter_mut().enumerate() {
+            if table.label.is_empty() {
+                table.label = format!("table {}", index + 1);
+            }
+        }
         self.tables.retain(|table| !table.calls.is_empty());
         self.tables
     }

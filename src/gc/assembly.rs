@@ -10,24 +10,16 @@ use crate::base::{HashMap, Id, IdVec, Strings};
 /// V8 has about 400 types. The limit bounds what a damaged file can cost.
 const MOST_TYPES: usize = 4096;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Assembly {
     type_names: Strings,
     types: IdVec<TypeId, InstanceType>,
     /// Each has at least one collection.
     isolates: Vec<Isolate>,
-    addresses: HashMap<Vec<u8>, AddressUse>,
-    /// The first isolate of the file being read. Earlier ones are other processes, whatever their address.
-    first_of_file: usize,
-    /// For each isolate from `first_of_file` on, one entry for each of its collections.
+    /// The latest isolate at each address.
+    by_address: HashMap<Vec<u8>, usize>,
+    /// Until the file is finished: for each isolate, one entry for each of its collections.
     progress: Vec<Vec<CollectionProgress>>,
-}
-
-/// The isolates that have had one address.
-#[derive(Clone, Copy)]
-struct AddressUse {
-    latest_isolate: usize,
-    isolate_count: usize,
 }
 
 impl Assembly {
@@ -65,7 +57,7 @@ impl Assembly {
     ) -> (&mut Collection, &mut CollectionProgress) {
         let isolate = self.isolate_for(record, time_ms);
         let collections = &mut self.isolates[isolate].collections;
-        let progress = &mut self.progress[isolate - self.first_of_file];
+        let progress = &mut self.progress[isolate];
         if collections.last().is_none_or(|last| last.id != record.id) {
             if let Some(finished) = collections.last_mut() {
                 finished.shrink_to_fit();
@@ -83,68 +75,83 @@ impl Assembly {
     }
 
     fn isolate_for(&mut self, record: &CensusRecord, time_ms: Option<f64>) -> usize {
-        if let Some(address) = self.addresses.get(record.isolate)
-            && address.latest_isolate >= self.first_of_file
-            && continues(&self.isolates[address.latest_isolate], record, time_ms)
+        if let Some(&latest) = self.by_address.get(record.isolate)
+            && continues(&self.isolates[latest], record, time_ms)
         {
-            return address.latest_isolate;
+            return latest;
         }
         self.start_isolate(record.isolate)
     }
 
     fn start_isolate(&mut self, address: &[u8]) -> usize {
-        let earlier = self.addresses.get(address);
-        let address_use = AddressUse {
-            latest_isolate: self.isolates.len(),
-            isolate_count: earlier.map_or(1, |earlier| earlier.isolate_count + 1),
-        };
-        self.addresses.insert(address.to_vec(), address_use);
-
-        let address = String::from_utf8_lossy(address);
-        let name = match address_use.isolate_count {
-            1 => address.into_owned(),
-            count => format!("{address}#{count}"),
-        };
+        let index = self.isolates.len();
+        self.by_address.insert(address.to_vec(), index);
         self.isolates.push(Isolate {
-            name,
+            name: String::from_utf8_lossy(address).into_owned(),
             collections: Vec::new(),
             peak: 0,
         });
         self.progress.push(Vec::new());
-        address_use.latest_isolate
+        index
     }
 
     /// `None` if the name is empty or not UTF-8, or if there are too many types.
     fn type_named(&mut self, name: &[u8]) -> Option<TypeId> {
-        if let Some(known) = self.type_names.find(name) {
-            // Type ids follow the interned names, which start after the empty string.
-            return Some(TypeId::at(known.index().checked_sub(1)?));
+        if let Some(known) = self.known_type(name) {
+            return Some(known);
         }
-        if self.types.len() >= MOST_TYPES {
+        if name.is_empty() || self.types.len() >= MOST_TYPES {
             return None;
         }
-        let name = str::from_utf8(name).ok()?;
+        Some(self.add_type_name(str::from_utf8(name).ok()?))
+    }
+
+    /// Type ids follow the interned names, which start after the empty string.
+    fn known_type(&self, name: &[u8]) -> Option<TypeId> {
+        Some(TypeId::at(
+            self.type_names.find(name)?.index().checked_sub(1)?,
+        ))
+    }
+
+    fn add_type_name(&mut self, name: &str) -> TypeId {
         self.type_names.intern(name);
-        Some(self.types.push(InstanceType::named(name)))
+        self.types.push(InstanceType::named(name))
+    }
+
+    /// Both must be finished files. The other's isolates are other processes, whatever their address.
+    pub fn append(&mut self, mut other: Self) {
+        let mut own_ids = IdVec::<TypeId, TypeId>::default();
+        for foreign in other.types.iter() {
+            let known = self.known_type(foreign.name.as_bytes());
+            own_ids.push(known.unwrap_or_else(|| self.add_type_name(&foreign.name)));
+        }
+        let collections = other
+            .isolates
+            .iter_mut()
+            .flat_map(|isolate| &mut isolate.collections);
+        for census in collections.flat_map(sets_of) {
+            for stats in &mut census.types {
+                stats.id = own_ids[stats.id];
+            }
+            census.types.sort_by_key(|stats| stats.id);
+        }
+        self.isolates.append(&mut other.isolates);
     }
 
     /// Marks which of the file's sets are complete, and returns how many are not.
     pub fn finish_file(&mut self, is_traced: bool) -> u64 {
         let progress = std::mem::take(&mut self.progress);
         let check = CompletenessCheck::new(&progress, is_traced);
-        let isolates = &mut self.isolates[self.first_of_file..];
         let mut incomplete = 0;
-        for (isolate, progress) in isolates.iter_mut().zip(&progress) {
+        for (isolate, progress) in self.isolates.iter_mut().zip(&progress) {
             check.mark_sets(isolate, progress);
             for census in isolate.collections.iter_mut().flat_map(sets_of) {
-                census.types.sort_by_key(|stats| stats.id);
                 census.types.shrink_to_fit();
                 if !census.is_complete {
                     incomplete += 1;
                 }
             }
         }
-        self.first_of_file = self.isolates.len();
         incomplete
     }
 
@@ -155,13 +162,20 @@ impl Assembly {
             .sum()
     }
 
+    /// For one to which every file has been appended.
     pub fn finish(self) -> GcStats {
         let mut stats = GcStats {
             types: self.types,
             ..GcStats::default()
         };
         let mut isolates = self.isolates;
+        let mut uses_of_address = HashMap::<String, usize>::new();
         for isolate in &mut isolates {
+            let uses = uses_of_address.entry_ref(&isolate.name).or_default();
+            *uses += 1;
+            if *uses > 1 {
+                isolate.name += &format!("#{uses}");
+            }
             isolate.peak = peak_of(&stats, isolate);
         }
         isolates.sort_by_cached_key(|isolate| {

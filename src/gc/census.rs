@@ -24,6 +24,7 @@ impl Liveness {
     }
 }
 
+#[derive(Clone)]
 pub struct Isolate {
     /// The address, with `#2`, `#3` … when a later isolate reused it.
     pub name: String,
@@ -32,6 +33,7 @@ pub struct Isolate {
     pub peak: usize,
 }
 
+#[derive(Clone)]
 pub struct Collection {
     /// Counts every collection of the isolate, so full ones have gaps between them.
     pub id: u64,
@@ -41,7 +43,7 @@ pub struct Collection {
 }
 
 /// One set of object statistics: the live or the dead objects of a collection.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Census {
     /// Only those with objects or bytes, by id.
     pub types: Vec<TypeStats>,
@@ -51,6 +53,7 @@ pub struct Census {
     pub bucket_sizes: Vec<u64>,
 }
 
+#[derive(Clone)]
 pub struct TypeStats {
     pub id: TypeId,
     pub count: u64,

@@ -12,7 +12,7 @@ use crate::base::{Id, tally};
 const REFERENCE_LISTINGS: usize = 8;
 
 /// The types that a set lists, one bit for each. The last word is never zero, so equal sets have equal words.
-#[derive(Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Listing(Vec<u64>);
 
 impl Listing {
@@ -43,7 +43,7 @@ impl Listing {
 }
 
 /// What has been read of one live or dead set.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SetProgress {
     pub listing: Listing,
     /// A type came twice: another isolate's records have been mixed in.
@@ -51,7 +51,7 @@ pub struct SetProgress {
     pub has_histograms: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CollectionProgress {
     pub live: SetProgress,
     pub dead: SetProgress,

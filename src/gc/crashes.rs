@@ -14,13 +14,13 @@ static CRASH_LINE: LazyLock<Regex> = LazyLock::new(|| {
 /// V8 keeps 512 bytes of lines for its report. Any further ones are from a process that was started again.
 const MOST_PAUSES_IN_A_REPORT: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Crash {
     pub last_pauses: Vec<Pause>,
     pub reason: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CrashReader {
     pub crashes: Vec<Crash>,
     /// The last crash has had its heading, but not yet its reason.
@@ -59,9 +59,5 @@ impl CrashReader {
         {
             crash.last_pauses.push(pause.clone());
         }
-    }
-
-    pub fn finish_file(&mut self) {
-        self.is_in_report = false;
     }
 }

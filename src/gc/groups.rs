@@ -198,6 +198,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ),
 ];
 
+#[derive(Clone)]
 pub struct InstanceType {
     pub name: String,
     pub role: Role,

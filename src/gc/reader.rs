@@ -35,7 +35,8 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
     pause: Finder::new(" ms: "),
 });
 
-#[derive(Default)]
+/// Reads one file. Several are then appended to a new one.
+#[derive(Clone, Default)]
 pub struct GcReader {
     assembly: Assembly,
     pauses: Vec<Pause>,
@@ -43,9 +44,11 @@ pub struct GcReader {
     zones: ZoneReader,
     /// `Some` once a crash report has started to repeat recent pauses: all pauses that have been read.
     known_pauses: Option<HashSet<PauseKey>>,
-    /// The current file is a trace with object statistics.
+    /// The index of the first pause after the start of a crash report.
+    first_reported: Option<usize>,
+    /// The file is a trace with object statistics.
     is_traced: bool,
-    /// Whole records over all files.
+    /// The whole ones.
     pub records: u64,
 }
 
@@ -63,7 +66,7 @@ impl Found {
 }
 
 /// Enough of a pause to know it when a crash report repeats it.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct PauseKey {
     thread: PausedThread,
     time_ms: u64,
@@ -103,6 +106,7 @@ impl GcReader {
         } else if markers.pause.find(text).is_some() {
             self.read_pauses(text)
         } else if self.crashes.read(text) {
+            self.first_reported.get_or_insert(self.pauses.len());
             self.known_pauses
                 .get_or_insert_with(|| self.pauses.iter().map(PauseKey::of).collect());
             Found::Whole
@@ -193,9 +197,21 @@ impl GcReader {
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
         let incomplete_sets = self.assembly.finish_file(self.is_traced);
         warnings.add(INCOMPLETE, incomplete_sets);
-        self.is_traced = false;
-        self.known_pauses = None;
-        self.crashes.finish_file();
+    }
+
+    /// A crash report on stderr repeats pauses that an earlier file, from stdout, may have.
+    pub fn append(&mut self, mut file: Self) {
+        if let Some(first_reported) = file.first_reported {
+            let known: HashSet<_> = self.pauses.iter().map(PauseKey::of).collect();
+            let repeated = file.pauses.extract_if(first_reported.., |pause| {
+                known.contains(&PauseKey::of(pause))
+            });
+            repeated.for_each(drop);
+        }
+        self.pauses.append(&mut file.pauses);
+        self.assembly.append(file.assembly);
+        self.crashes.crashes.append(&mut file.crashes.crashes);
+        self.zones.append(file.zones);
     }
 
     pub fn finish(self) -> GcStats {

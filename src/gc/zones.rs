@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::base::units::millis_to_micros;
 use crate::base::{HashMap, fold_in_order};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ZoneHistory {
     pub isolate: String,
     /// Time in microseconds, and bytes allocated over all zones.
@@ -67,7 +67,7 @@ struct Zone {
     allocated: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ZoneReader {
     histories: Vec<ZoneHistory>,
     by_isolate: HashMap<String, usize>,
@@ -103,6 +103,16 @@ impl ZoneReader {
             ..ZoneHistory::default()
         });
         &mut self.histories[index]
+    }
+
+    pub fn append(&mut self, other: Self) {
+        for later in other.histories {
+            let history = self.history_of(later.isolate);
+            history.samples.extend(later.samples);
+            for (zone, bytes) in later.peaks {
+                history.raise_peak(&zone, bytes);
+            }
+        }
     }
 
     pub fn finish(mut self) -> Vec<ZoneHistory> {

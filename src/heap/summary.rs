@@ -3,6 +3,7 @@
 use super::{Heap, NodeId, NodeKind, PathId, PathKey, PathTally};
 use crate::base::IdVec;
 
+#[derive(Clone)]
 pub struct Summary {
     pub highest_id: u64,
     pub total_bytes: u64,

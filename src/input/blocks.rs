@@ -1,7 +1,10 @@
-//! Reading in whole blocks. Decompression runs on a second thread, a few blocks ahead of the parser.
+//! Reading in whole blocks. Decompression and pipes run on a second thread, a few blocks ahead of the parser.
 
 use std::io::{self, BufRead, ErrorKind, Read};
+use std::sync::Arc;
+use std::sync::mpsc::TryRecvError;
 
+use super::{Container, Progress};
 use crate::base::{BufferReceiver, recycling_channel};
 
 /// Small enough to stay in the processor's cache.
@@ -19,14 +22,25 @@ struct Block {
     len: usize,
     /// What stopped the reading after `len` bytes.
     error: Option<io::Error>,
+    is_last: bool,
 }
 
-/// Every block but the last is full, so the first `fill_buf` shows enough to tell the format.
+/// When a block is handed on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pacing {
+    WhenFull,
+    /// For a pipe. Its first block still waits until the format can be told.
+    AsItComes,
+}
+
+/// The first `fill_buf` shows enough to tell the format.
 pub struct Blocks {
     supply: Supply,
     block: Block,
     /// Bytes of `block` that the parser is done with.
     consumed: usize,
+    /// The one after `block`, if `is_ready` has taken it.
+    next: Option<Block>,
     was_cut: bool,
 }
 
@@ -44,16 +58,25 @@ impl Blocks {
         Self::new(Supply::Direct(reader))
     }
 
-    /// The thread ends with the input, or at its next block after this is dropped.
-    pub fn reading_ahead(mut reader: Box<dyn Read + Send>) -> io::Result<Self> {
+    /// The thread ends with the input, or at its next block after this is dropped. It wakes the loader for each.
+    pub fn reading_ahead(
+        mut reader: Box<dyn Read + Send>,
+        pacing: Pacing,
+        progress: Arc<Progress>,
+    ) -> io::Result<Self> {
         let (sender, receiver) = recycling_channel(BLOCKS_AHEAD);
-        let thread = std::thread::Builder::new().name("decompressor".into());
+        let thread = std::thread::Builder::new().name("reader".into());
         thread.spawn(move || {
+            let mut is_first = true;
             loop {
                 let mut block = sender.recycled().unwrap_or_else(Block::new);
-                block.fill(&mut reader);
-                let is_last = block.is_last();
+                block.fill(&mut reader, |so_far| {
+                    pacing == Pacing::AsItComes && (!is_first || Container::is_surely_lines(so_far))
+                });
+                is_first = false;
+                let is_last = block.is_last;
                 let sent = sender.send(block);
+                progress.wake();
                 if is_last || sent.is_err() {
                     return;
                 }
@@ -67,6 +90,7 @@ impl Blocks {
             supply,
             block: Block::new(),
             consumed: 0,
+            next: None,
             was_cut: false,
         }
     }
@@ -76,19 +100,39 @@ impl Blocks {
         self.was_cut
     }
 
+    /// False if `fill_buf` would have to wait for the second thread.
+    pub fn is_ready(&mut self) -> bool {
+        let has_unread = self.consumed < self.block.len || self.next.is_some();
+        let Supply::Ahead(receiver) = &self.supply else {
+            return true;
+        };
+        if has_unread {
+            return true;
+        }
+        match receiver.try_receive() {
+            Ok(block) => self.next = Some(block),
+            Err(TryRecvError::Empty) => return false,
+            Err(TryRecvError::Disconnected) => {}
+        }
+        true
+    }
+
     #[cold]
     fn next_block(&mut self) -> io::Result<()> {
         match &mut self.supply {
-            Supply::Direct(reader) => self.block.fill(reader),
+            Supply::Direct(reader) => self.block.fill(reader, |_| false),
             Supply::Ahead(receiver) => {
-                let next = receiver.receive().map_err(io::Error::other)?;
+                let next = match self.next.take() {
+                    Some(next) => next,
+                    None => receiver.receive().map_err(io::Error::other)?,
+                };
                 let used = std::mem::replace(&mut self.block, next);
                 receiver.recycle(used);
             }
             Supply::Finished => return Ok(()),
         }
         self.consumed = 0;
-        if self.block.is_last() {
+        if self.block.is_last {
             self.supply = Supply::Finished;
         }
         match self.block.error.take() {
@@ -108,27 +152,29 @@ impl Block {
             bytes: Box::new(PageAligned([0; BLOCK_BYTES])),
             len: 0,
             error: None,
+            is_last: false,
         }
     }
 
-    /// Reads until the block is full, the input ends or an error occurs. What was read before an error stays.
-    fn fill(&mut self, reader: &mut impl Read) {
+    /// Reads until the block is full or has enough, the input ends or an error occurs. What was read before an error stays.
+    fn fill(&mut self, reader: &mut impl Read, is_enough: impl Fn(&[u8]) -> bool) {
         self.len = 0;
-        while self.len < BLOCK_BYTES {
+        while self.len < BLOCK_BYTES && !self.is_last {
             match reader.read(&mut self.bytes.0[self.len..]) {
-                Ok(0) => break,
-                Ok(read) => self.len += read,
+                Ok(0) => self.is_last = true,
+                Ok(read) => {
+                    self.len += read;
+                    if is_enough(&self.bytes.0[..self.len]) {
+                        return;
+                    }
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => {
                     self.error = Some(error);
-                    break;
+                    self.is_last = true;
                 }
             }
         }
-    }
-
-    fn is_last(&self) -> bool {
-        self.len < BLOCK_BYTES
     }
 }
 

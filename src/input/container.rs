@@ -1,8 +1,11 @@
 //! Telling a file's container from its first bytes.
 
 use memchr::memmem;
+use serde::de::IgnoredAny;
 
 use super::trace;
+
+const BYTES_THAT_SHOW_BINARY: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -31,6 +34,17 @@ impl Container {
         } else {
             Self::Lines
         }
+    }
+
+    /// Whether a text that starts like this is lines, whatever follows. A pipe or a growing file may show little.
+    pub fn is_surely_lines(head: &[u8]) -> bool {
+        let is_binary = |&byte: &u8| byte < b'\t';
+        let is_unfinished_json =
+            serde_json::from_slice::<IgnoredAny>(head).is_err_and(|error| error.is_eof());
+        head.contains(&b'\n')
+            && !is_unfinished_json
+            && !head.iter().take(BYTES_THAT_SHOW_BINARY).any(is_binary)
+            && Self::of(head) == Self::Lines
     }
 }
 
@@ -109,6 +123,15 @@ fn after_opening(text: &[u8], bracket: u8) -> Option<&[u8]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_start_of_a_document_is_not_yet_lines() {
+        assert!(Container::is_surely_lines(b"[1:0x1]  12 ms: Scavenge\n"));
+        assert!(Container::is_surely_lines(b"{\"level\":30}\n"));
+        assert!(!Container::is_surely_lines(b"{\n  \"snap"));
+        assert!(!Container::is_surely_lines(b"v8-vers"));
+        assert!(!Container::is_surely_lines(b"\n"));
+    }
 
     #[test]
     fn program_output_that_starts_like_json_is_still_lines() {

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::MAX_RECORD_BYTES;
 use super::manifest::{Entry, Manifest, ManifestWriter};
+use super::root::Root;
 use crate::base::HashSet;
 
 /// The default is this machine's disk, with no recording.
@@ -15,6 +16,8 @@ use crate::base::HashSet;
 pub struct Disk {
     manifest: Option<Arc<Manifest>>,
     access: Access,
+    /// Given if the program's paths are those of a container.
+    root: Option<Arc<Root>>,
 }
 
 #[derive(Clone, Default)]
@@ -34,6 +37,14 @@ struct Copier {
 }
 
 impl Copier {
+    fn new(writer: ManifestWriter) -> Arc<Mutex<Self>> {
+        Arc::new(Mutex::new(Self {
+            writer,
+            copied: HashSet::new(),
+            failure: None,
+        }))
+    }
+
     fn write(&mut self, entry: &Entry<&str>) {
         if let Err(error) = self.writer.write_line(entry) {
             self.failure = Some(error);
@@ -51,19 +62,25 @@ impl Disk {
             } else {
                 Access::Live
             },
+            root: None,
         }
     }
 
     pub fn copying(manifest: Manifest, writer: ManifestWriter) -> Self {
-        let copier = Copier {
-            writer,
-            copied: HashSet::new(),
-            failure: None,
-        };
         Self {
             manifest: Some(Arc::new(manifest)),
-            access: Access::Copying(Arc::new(Mutex::new(copier))),
+            access: Access::Copying(Copier::new(writer)),
+            root: None,
         }
+    }
+
+    /// For a recording that has only begun. `root` is the program's `/`, if that is not ours.
+    pub fn copying_from(root: Option<&Path>, writer: ManifestWriter) -> io::Result<Self> {
+        Ok(Self {
+            manifest: None,
+            access: Access::Copying(Copier::new(writer)),
+            root: root.map(Root::open).transpose()?.map(Arc::new),
+        })
     }
 
     pub fn is_sealed(&self) -> bool {
@@ -78,7 +95,16 @@ impl Disk {
                 .ok_or(io::Error::from(io::ErrorKind::NotFound))?;
             return manifest.text_at(*extent);
         }
-        let text = read_text(path)?;
+        let text = match &self.root {
+            Some(root) => root.with_path(path, read_text)?,
+            None => read_text(path)?,
+        };
+        self.keep_file(path, &text);
+        Ok(text)
+    }
+
+    /// While copying. The first text that is given for a path stays.
+    pub fn keep_file(&self, path: &Path, text: &str) {
         // JSON cannot name a path that is no Unicode, and neither can a script.
         if let Some(mut copier) = self.copier()
             && path.to_str().is_some()
@@ -86,10 +112,19 @@ impl Disk {
         {
             copier.write(&Entry::File {
                 path: path.to_owned(),
-                text: &text,
+                text,
             });
         }
-        Ok(text)
+    }
+
+    /// While copying.
+    pub fn keep_script(&self, name: &str, text: &str) {
+        if let Some(mut copier) = self.copier() {
+            copier.write(&Entry::Script {
+                name: name.to_owned(),
+                text,
+            });
+        }
     }
 
     pub fn has_script(&self, name: &str) -> bool {
@@ -118,7 +153,7 @@ impl Disk {
         }
     }
 
-    /// Ends the copying. From then on these files of the recording use the copies.
+    /// From now on these files of the recording use the copies.
     pub fn seal(&self, files: Vec<String>) -> Result<()> {
         let Some(mut copier) = self.copier() else {
             return Ok(());

@@ -23,55 +23,74 @@ pub struct Line<'a> {
     pub is_whole: bool,
 }
 
+/// Takes a text in blocks, which may end anywhere.
+#[derive(Clone, Default)]
+pub struct LineSplitter {
+    lines_visited: u64,
+    /// Of the next line.
+    offset: u64,
+    /// The start of a line that began in an earlier block.
+    unfinished: Vec<u8>,
+}
+
+impl LineSplitter {
+    /// Visits each line that ends in this block, and stops at the first error.
+    pub fn feed(&mut self, block: &[u8], mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', block) {
+            let mut bytes = &block[start..end];
+            if !self.unfinished.is_empty() {
+                self.unfinished.extend_from_slice(bytes);
+                bytes = &self.unfinished;
+            }
+            self.lines_visited += 1;
+            visit(Line {
+                bytes: without_returns(bytes),
+                number: self.lines_visited,
+                offset: self.offset,
+                is_whole: true,
+            })?;
+            self.offset += bytes.len() as u64 + 1;
+            start = end + 1;
+            self.unfinished.clear();
+        }
+        if self.unfinished.is_empty() {
+            self.unfinished.shrink_to(KEPT_BUFFER_BYTES);
+        }
+        check_limits(
+            self.lines_visited + 1,
+            self.unfinished.len() + block.len() - start,
+        )?;
+        self.unfinished.extend_from_slice(&block[start..]);
+        Ok(())
+    }
+
+    /// What has come since the last line feed, if anything.
+    pub fn last_line(&self) -> Option<Line<'_>> {
+        (!self.unfinished.is_empty()).then(|| Line {
+            bytes: without_returns(&self.unfinished),
+            number: self.lines_visited + 1,
+            offset: self.offset,
+            is_whole: false,
+        })
+    }
+}
+
 /// Visits each line in order, and stops at the first error.
 pub fn for_each_line(
     reader: &mut impl BufRead,
     mut visit: impl FnMut(Line) -> Result<()>,
 ) -> Result<()> {
-    let mut number = 1;
-    let mut offset = 0;
-    // The start of a line that began in an earlier block.
-    let mut unfinished = Vec::new();
+    let mut splitter = LineSplitter::default();
     loop {
         let block = reader.fill_buf()?;
         if block.is_empty() {
-            break;
+            return splitter.last_line().map_or(Ok(()), visit);
         }
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', block) {
-            let mut bytes = &block[start..end];
-            if !unfinished.is_empty() {
-                unfinished.extend_from_slice(bytes);
-                bytes = &unfinished;
-            }
-            visit(Line {
-                bytes: without_returns(bytes),
-                number,
-                offset,
-                is_whole: true,
-            })?;
-            number += 1;
-            offset += bytes.len() as u64 + 1;
-            start = end + 1;
-            unfinished.clear();
-        }
-        if unfinished.is_empty() {
-            unfinished.shrink_to(KEPT_BUFFER_BYTES);
-        }
-        check_limits(number, unfinished.len() + block.len() - start)?;
-        unfinished.extend_from_slice(&block[start..]);
+        splitter.feed(block, &mut visit)?;
         let consumed = block.len();
         reader.consume(consumed);
     }
-    if unfinished.is_empty() {
-        return Ok(());
-    }
-    visit(Line {
-        bytes: without_returns(&unfinished),
-        number,
-        offset,
-        is_whole: false,
-    })
 }
 
 fn check_limits(line_number: u64, bytes_so_far: usize) -> Result<()> {

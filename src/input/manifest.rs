@@ -15,6 +15,8 @@ use crate::base::HashMap;
 
 const FILE_NAME: &str = "v8scope.jsonl";
 const COMPRESSED_ENDINGS: [&str; 3] = ["", ".gz", ".zst"];
+/// Of a file in a recording that is still being written, and will be renamed.
+pub const UNFINISHED_ENDING: &str = ".partial";
 const VERSION: u64 = 1;
 const DAMAGED: &str = "damaged line of the manifest, skipped";
 const UNFINISHED: &str = "the recording was not finished, so sources and source maps are read from this machine as it is now";
@@ -25,6 +27,9 @@ pub struct Header {
     version: u64,
     pub command: Vec<String>,
     pub deno_dir: Option<PathBuf>,
+    /// The process was running before the recording began.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub attached: bool,
 }
 
 /// All that every version's header has in common.
@@ -179,7 +184,18 @@ impl ManifestWriter {
             version: VERSION,
             command,
             deno_dir,
+            attached: false,
         })
+    }
+
+    pub fn begin_attached(&self, process: Process, deno_dir: Option<PathBuf>) -> Result<()> {
+        self.write_line(&Header {
+            version: VERSION,
+            command: process.arguments.clone(),
+            deno_dir,
+            attached: true,
+        })?;
+        self.write_line(&Entry::<&str>::Process(process))
     }
 
     /// An entry that is too long to be read again is left out.

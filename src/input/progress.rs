@@ -1,11 +1,15 @@
-//! How far the loader has come, and the flag that stops it.
+//! How far the loader has come, and what stops or wakes it.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use crate::base::Bell;
+
+/// A progress bar needs no more frames.
+const TELLING_INTERVAL: Duration = Duration::from_millis(100);
 /// Keeps a rate finite when no time has passed yet.
 const LEAST_SECONDS: f64 = 1e-3;
 
@@ -15,6 +19,13 @@ pub struct Progress {
     status: Mutex<Status>,
     bytes: AtomicU64,
     cancelled: AtomicBool,
+    bell: Bell,
+    listener: Mutex<Option<Listener>>,
+}
+
+struct Listener {
+    tell: Box<dyn Fn() + Send>,
+    last_told: Instant,
 }
 
 /// What the loader is doing at one moment.
@@ -50,11 +61,13 @@ impl Progress {
             started: Some(Instant::now()),
             ..Status::default()
         };
+        self.tell(TELLING_INTERVAL);
     }
 
     /// Names the work that starts now. Fails once the load is cancelled.
     pub fn stage(&self, stage: &'static str) -> Result<()> {
         self.lock().stage = stage;
+        self.tell(Duration::ZERO);
         ensure!(!self.is_cancelled(), "cancelled");
         Ok(())
     }
@@ -65,10 +78,46 @@ impl Progress {
 
     pub fn add_bytes(&self, bytes: usize) {
         self.bytes.fetch_add(bytes as u64, Relaxed);
+        self.tell(TELLING_INTERVAL);
     }
 
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+        self.wake();
+    }
+
+    /// Tells a loader that waits for input to look again.
+    pub fn wake(&self) {
+        self.bell.ring();
+    }
+
+    pub fn wait_for_input(&self, limit: Option<Duration>) {
+        self.bell.wait(limit);
+    }
+
+    /// `tell` is called when the status has changed, so nobody needs a timer to show it.
+    pub fn listen(&self, tell: impl Fn() + Send + 'static) {
+        *self.listener() = Some(Listener {
+            tell: Box::new(tell),
+            last_told: Instant::now(),
+        });
+    }
+
+    pub fn stop_listening(&self) {
+        *self.listener() = None;
+    }
+
+    fn tell(&self, least_interval: Duration) {
+        if let Some(listener) = &mut *self.listener()
+            && listener.last_told.elapsed() >= least_interval
+        {
+            listener.last_told = Instant::now();
+            (listener.tell)();
+        }
+    }
+
+    fn listener(&self) -> MutexGuard<'_, Option<Listener>> {
+        self.listener.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -1,23 +1,22 @@
 //! Opening a source as plain UTF-8, whatever compression and encoding it was saved with.
 
 use std::borrow::Cow;
-use std::fs::{File, Metadata};
-use std::io::{self, BufRead, Read, Seek};
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use niffler::send::compression::Format as Compression;
 
-use super::blocks::Blocks;
-use super::{Progress, Spool, Store};
+use super::blocks::{Blocks, Pacing};
+use super::{FileStamp, Progress, Spool, Store};
 
 /// Compression and other encodings change a file from its first bytes on, so a short comparison shows them.
 const BYTES_COMPARED: usize = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     /// A file, or a folder of files.
     Path(PathBuf),
@@ -65,16 +64,37 @@ impl Source {
         }
     }
 
+    /// It can be read only once, and may keep its reader waiting.
+    pub fn is_pipe(&self) -> bool {
+        match self {
+            Self::Path(path) => path
+                .metadata()
+                .is_ok_and(|found| !found.is_file() && !found.is_dir()),
+            Self::Stdin => true,
+            Self::Memory { .. } => false,
+        }
+    }
+
+    /// `None` for anything but a regular file.
+    pub fn stamp(&self) -> Option<FileStamp> {
+        match self {
+            Self::Path(path) => FileStamp::of(path),
+            Self::Stdin | Self::Memory { .. } => None,
+        }
+    }
+
     /// The spool takes the text that is put aside, unless the file has it as it is.
     pub fn open(&self, progress: &Arc<Progress>, spool: &Spool) -> Result<Input> {
         let raw = self.open_raw()?;
-        let stamp = match self {
-            Self::Path(path) => FileStamp::of(path),
-            Self::Stdin | Self::Memory { .. } => None,
-        };
+        let stamp = self.stamp();
         progress.start_file(&self.name(), stamp.as_ref().map(|stamp| stamp.len));
 
-        let mut reader = decode(raw, progress)?;
+        let pacing = if self.is_pipe() {
+            Pacing::AsItComes
+        } else {
+            Pacing::WhenFull
+        };
+        let mut reader = decode(raw, pacing, progress)?;
         if reader.fill_buf()?.is_empty() {
             ensure!(!reader.was_cut(), "the compressed data is cut short");
             bail!(EMPTY);
@@ -104,7 +124,7 @@ impl Source {
 }
 
 /// Decompresses the bytes if need be, and turns them into UTF-8 with no byte order mark.
-fn decode(raw: Box<dyn Read + Send>, progress: &Arc<Progress>) -> Result<Blocks> {
+fn decode(raw: Box<dyn Read + Send>, pacing: Pacing, progress: &Arc<Progress>) -> Result<Blocks> {
     let metered = Box::new(Metered {
         raw,
         progress: progress.clone(),
@@ -115,10 +135,14 @@ fn decode(raw: Box<dyn Read + Send>, progress: &Arc<Progress>) -> Result<Blocks>
         .utf8_passthru(true)
         .strip_bom(true)
         .build(plain);
-    if compression == Compression::No {
+    if compression == Compression::No && pacing == Pacing::WhenFull {
         Ok(Blocks::direct(Box::new(text)))
     } else {
-        Ok(Blocks::reading_ahead(Box::new(text))?)
+        Ok(Blocks::reading_ahead(
+            Box::new(text),
+            pacing,
+            progress.clone(),
+        )?)
     }
 }
 
@@ -162,30 +186,21 @@ impl Read for Metered {
     }
 }
 
-/// A regular file as it was when it was opened.
-#[derive(Clone, PartialEq)]
-pub struct FileStamp {
-    path: PathBuf,
-    len: u64,
-    pub modified: Option<SystemTime>,
-}
-
-impl FileStamp {
-    fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok().filter(Metadata::is_file)?;
-        Some(Self {
-            path: path.to_owned(),
-            len: metadata.len(),
-            modified: metadata.modified().ok(),
-        })
-    }
-
-    /// What has happened to the file since, if anything.
-    pub fn change(&self) -> Option<&'static str> {
-        match Self::of(&self.path) {
-            None => Some("was deleted"),
-            Some(now) if now != *self => Some("has changed"),
-            Some(_) => None,
-        }
-    }
+/// Reads a file that stores its text as it is, from `offset` on. `None` unless `expected` comes just before that.
+pub fn read_on(
+    stamp: &FileStamp,
+    offset: u64,
+    expected: &[u8],
+    progress: &Arc<Progress>,
+) -> Option<Blocks> {
+    let mut file = File::open(&stamp.path).ok()?;
+    let mut found = vec![0; expected.len()];
+    file.seek(SeekFrom::Start(offset.checked_sub(expected.len() as u64)?))
+        .ok()?;
+    file.read_exact(&mut found).ok()?;
+    let metered = Metered {
+        raw: Box::new(file),
+        progress: progress.clone(),
+    };
+    (found == expected).then(|| Blocks::direct(Box::new(metered)))
 }

@@ -28,9 +28,10 @@ pub enum Check {
 const START_BYTES: usize = 1024;
 
 /// The input file itself or, for a pipe or a compressed file, an unnamed temporary file.
+#[derive(Clone)]
 pub enum Store {
     /// It outlasts the file's deletion.
-    Open(OpenFile),
+    Open(Arc<OpenFile>),
     /// Opened for each read, since a folder can hold more files than a process may keep open.
     Closed(PathBuf),
     Spooled(Spool),
@@ -69,7 +70,12 @@ impl Store {
             return Self::Closed(path.to_owned());
         }
         OPEN_FILES.fetch_add(1, Relaxed);
-        Self::Open(OpenFile(Mutex::new(file)))
+        Self::Open(Arc::new(OpenFile(Mutex::new(file))))
+    }
+
+    /// Whether an offset in the text is an offset in the input file.
+    pub fn is_in_place(&self) -> bool {
+        !matches!(self, Self::Spooled(_))
     }
 
     /// Remembers `bytes`, which lie at `offset` of the input's text.
@@ -89,7 +95,7 @@ impl Store {
 
     pub fn read(&self, extent: Extent) -> Result<Vec<u8>> {
         match self {
-            Self::Open(OpenFile(file)) => read_extent(&mut lock(file), extent),
+            Self::Open(file) => read_extent(&mut lock(&file.0), extent),
             Self::Closed(path) => {
                 ensure!(path.is_file(), CHANGED);
                 read_extent(&mut File::open(path)?, extent)

@@ -14,7 +14,7 @@ use crate::v8log::Log;
 const MOSTLY_UNREACHABLE: &str = "most objects have no path from the root, as in Bun's snapshots, so retained sizes are too small and leaks may be missed";
 
 /// A file is equal to itself alone.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct File {
     /// As it was given.
     pub name: String,
@@ -31,7 +31,7 @@ pub struct File {
     /// `None` for a snapshot that a later one of its series has replaced.
     pub heap: Option<Arc<Heap>>,
     /// The snapshots that this one has replaced, oldest first.
-    pub(super) earlier: Vec<Snapshot>,
+    pub(super) earlier: Vec<Arc<Snapshot>>,
     /// Its object ids have nothing to do with theirs.
     pub(super) has_own_ids: bool,
     /// Its own summary, for when it keeps its graph and is not the newest.
@@ -141,6 +141,6 @@ impl File {
     }
 
     pub fn is_worker(&self) -> bool {
-        self.all_scripts().any(Script::starts_worker)
+        self.worker_in_name().is_some() || self.all_scripts().any(Script::starts_worker)
     }
 }

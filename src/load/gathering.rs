@@ -1,246 +1,277 @@
-//! Reading files and folders into one capture.
+//! Reading the files and folders that were named, in steps, and again where they change.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::readers::{BrokenSnapshot, Readers};
+use super::assembly::{CaptureBuilder, GatheredFile};
+use super::entry::{Entry, FailureKind, FileChange, Outcome, ReadingTools};
 use super::recordings::Recordings;
-use super::warnings::why_nothing_was_recorded;
-use super::{Capture, File, FileWarning, Plan, labels, series};
-use crate::base::text::{file_name, list_some};
-use crate::input::{Disk, Manifest, Progress, Source, Unreadable};
-use crate::source::{Scope, Script};
+use super::text::Halt;
+use super::{Capture, Plan, Refresh, series};
+use crate::base::HashMap;
+use crate::base::text::file_name;
+use crate::input::{Manifest, Progress, Source, Spool, UNFINISHED_ENDING};
 
-const BROKEN_SNAPSHOT: &str = "the snapshot is cut short or damaged, and was left out; its process may have been killed while writing it, as test runners do to their workers";
-const STRANGERS_NAMED: usize = 3;
-
-#[derive(Default)]
 pub struct Gathering {
-    readers: Readers,
+    arguments: Vec<Source>,
+    /// In the order of the arguments, and within a folder by name.
+    entries: Vec<Entry>,
     recordings: Recordings,
-    files: Vec<File>,
-    left_out: Vec<FileWarning>,
-    ranking: Vec<usize>,
+    spool: Spool,
     forms_series: bool,
-    /// Why the first snapshot that was left out could not be read.
-    first_failure: Option<anyhow::Error>,
+    ranks_files: bool,
+    follows: bool,
+    /// Rises whenever there is something new to show.
+    pub changes: u64,
+    /// What the user should hear of, such as a rotated log.
+    pub notices: Vec<String>,
 }
 
 impl Gathering {
-    pub fn new(plan: &Plan) -> Self {
-        Self {
+    pub fn of_sources(plan: &Plan) -> Result<Self> {
+        let mut gathering = Self::new(plan, &plan.sources)?;
+        gathering.ranks_files = plan.ranks_files;
+        gathering.follows = plan.refresh != Refresh::Never;
+        Ok(gathering)
+    }
+
+    pub fn new(plan: &Plan, arguments: &[Source]) -> Result<Self> {
+        let mut gathering = Self {
+            arguments: arguments.to_vec(),
+            entries: Vec::new(),
+            recordings: Recordings::default(),
+            spool: Spool::default(),
             forms_series: !plan.keeps_snapshots_apart,
-            ..Self::default()
-        }
+            ranks_files: false,
+            follows: false,
+            changes: 0,
+            notices: Vec::new(),
+        };
+        gathering.entries = gathering.list_entries()?;
+        Ok(gathering)
     }
 
-    pub fn read(
-        mut self,
-        sources: &[Source],
-        ranks_files: bool,
-        progress: &Arc<Progress>,
-    ) -> Result<Capture> {
-        for source in sources {
+    pub fn read(mut self, progress: &Arc<Progress>) -> Result<Capture> {
+        self.advance(None, progress)?;
+        self.into_capture()
+    }
+
+    fn list_entries(&mut self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for (argument, source) in self.arguments.iter().enumerate() {
             match source {
-                Source::Path(folder) if folder.is_dir() => self.read_folder(folder, progress)?,
+                Source::Path(folder) if folder.is_dir() => {
+                    self.recordings.in_folder(folder)?;
+                    let paths = files_in(folder).with_context(|| source.name())?.into_iter();
+                    entries.extend(paths.map(|path| Entry::new(Source::Path(path), argument)));
+                }
                 // `v8scope FOLDER/*` names it along with the files that it is for.
-                Source::Path(path) if Manifest::is_named(path) && sources.len() > 1 => {}
-                _ => self
-                    .read_file(source, self.forms_series, progress)
-                    .with_context(|| source.name())?,
+                Source::Path(path) if Manifest::is_named(path) && self.arguments.len() > 1 => {}
+                _ => entries.push(Entry::new(source.clone(), argument)),
             }
         }
-        ensure!(
-            !self.files.is_empty(),
-            "name the recording's folder, and not its manifest"
-        );
-        if let Some(failure) = self.first_failure.take()
-            && self
-                .files
-                .iter()
-                .all(|file| file.warnings.has(BROKEN_SNAPSHOT))
-        {
-            return Err(failure);
-        }
-        if self.forms_series {
-            series::join_lone_snapshots(&mut self.files);
-        }
-        if ranks_files {
-            self.rank_from(0);
-        }
-        labels::label_all(&mut self.files);
-        Ok(Capture {
-            files: self.files.into_iter().map(Arc::new).collect(),
-            gc: Arc::new(self.readers.gc.finish()),
-            counters: Arc::new(self.readers.counters.finish()),
-            ranking: self.ranking,
-            clean_profiles: OnceLock::new(),
-            recordings: self.recordings.0,
-            left_out: self.left_out,
-            warnings: OnceLock::new(),
-        })
+        Ok(entries)
     }
 
-    /// A process that dies while it writes a snapshot leaves it cut short, and the others are worth reading still.
-    fn read_file(
+    /// Reads on in each file that has more. It can only run out of time within a text.
+    pub fn advance(&mut self, deadline: Option<Instant>, progress: &Arc<Progress>) -> Result<Halt> {
+        let mut halt = Halt::AtEnd;
+        for index in 0..self.entries.len() {
+            if self.entries[index].has_work() {
+                halt = halt.max(self.advance_entry(index, deadline, progress)?);
+            }
+            if halt == Halt::OutOfTime {
+                break;
+            }
+        }
+        Ok(halt)
+    }
+
+    fn advance_entry(
         &mut self,
-        source: &Source,
-        survives_broken_snapshot: bool,
+        index: usize,
+        deadline: Option<Instant>,
         progress: &Arc<Progress>,
-    ) -> Result<()> {
-        let manifest = self.recordings.beside(source)?;
-        let disk = match &manifest {
-            Some(manifest) => Disk::of_recording(manifest, file_name(&source.name())),
-            None => Disk::default(),
+    ) -> Result<Halt> {
+        let entry = &mut self.entries[index];
+        let tools = ReadingTools {
+            disk: self.recordings.disk_for(&entry.source)?,
+            spool: &self.spool,
+            progress,
+            follows: self.follows,
         };
-        let file = match self.readers.read(source, &disk, progress) {
-            Err(error) if survives_broken_snapshot && is_of_broken_snapshot(&error, source) => {
-                self.stand_in(source, error)
+        let amount_before = entry.amount_read();
+        let halt = entry.advance(deadline, &tools);
+        self.changes += u64::from(entry.amount_read() != amount_before || !entry.has_work());
+        ensure!(!progress.is_cancelled(), "cancelled");
+        self.check_survivable(&self.entries[index])?;
+        if self.forms_series && self.entries[index].is_snapshot {
+            let (earlier, rest) = self.entries.split_at_mut(index);
+            if let Some((entry, later)) = rest.split_first_mut()
+                && let Some(file) = entry.file_mut()
+            {
+                series::join(
+                    file,
+                    earlier.iter_mut().chain(later).filter_map(Entry::file_mut),
+                );
             }
-            file => file?,
+        }
+        Ok(halt)
+    }
+
+    /// A file that was named must be readable, or be a snapshot among others, or still have time to become so.
+    fn check_survivable(&self, entry: &Entry) -> Result<()> {
+        let Some(failure) = entry.failure() else {
+            return Ok(());
         };
-        self.ranking.push(self.files.len());
-        self.files.push(File { manifest, ..file });
-        if self.forms_series {
-            series::join_last(&mut self.files);
+        let is_in_folder = self.arguments[entry.argument] != entry.source;
+        let is_one_of_series = self.forms_series && failure.kind == FailureKind::BrokenSnapshot;
+        let may_change = self.follows && entry.source.stamp().is_some();
+        if is_in_folder || is_one_of_series || may_change {
+            return Ok(());
+        }
+        Err(failure.of_file(&entry.source.name()))
+    }
+
+    /// Notes which files have come, gone or changed. `advance` and `read_stale_files` then read them.
+    pub fn look_again(&mut self, progress: &Arc<Progress>) -> Result<()> {
+        if self.recordings.forget_changed() {
+            self.entries
+                .iter_mut()
+                .for_each(Entry::forget_reading_so_far);
+            self.changes += 1;
+        }
+        let listed = self.list_entries()?;
+        let key = |entry: &Entry| (entry.argument, entry.source.name());
+        let mut known: HashMap<_, _> = self
+            .entries
+            .drain(..)
+            .map(|entry| (key(&entry), entry))
+            .collect();
+        for new in listed {
+            let mut entry = known.remove(&key(&new)).unwrap_or(new);
+            let change = entry.look_again(progress);
+            self.changes += u64::from(change != FileChange::None);
+            if change == FileChange::Replaced {
+                let name = entry.source.name();
+                self.notices.push(format!(
+                    "{} was truncated or replaced, and is read from its start",
+                    file_name(&name)
+                ));
+            }
+            self.entries.push(entry);
+        }
+        self.changes += known.len() as u64;
+        if known.values().any(|gone| gone.is_snapshot) {
+            self.mark_snapshots_stale();
         }
         Ok(())
     }
 
-    fn stand_in(&mut self, source: &Source, error: anyhow::Error) -> File {
-        let mut file = File {
-            name: source.name(),
-            contents: format!("{error:#}"),
-            ..File::default()
-        };
-        file.warnings.add(BROKEN_SNAPSHOT, 1);
-        self.first_failure
-            .get_or_insert(error.context(source.name()));
-        file
+    /// The newest of a series holds the summaries of the others, so none can be replaced alone.
+    fn mark_snapshots_stale(&mut self) {
+        for entry in &mut self.entries {
+            entry.is_stale |= entry.is_snapshot;
+        }
     }
 
-    /// A file that cannot be read is a warning, unless no other can be either.
-    fn read_folder(&mut self, folder: &Path, progress: &Arc<Progress>) -> Result<()> {
-        let name = folder.display().to_string();
-        let manifest = self.recordings.in_folder(folder)?;
-        let first = self.files.len();
-        let mut strangers = Vec::new();
-        let mut first_failure = None;
-        for path in files_in(folder).context(name.clone())? {
-            let source = Source::Path(path);
-            match self.read_file(&source, true, progress) {
-                Ok(()) => {}
-                Err(error) if progress.is_cancelled() => return Err(error),
-                Err(error) if error.is::<Unreadable>() => {
-                    strangers.push(file_name(&source.name()).to_owned())
-                }
-                Err(error) => {
-                    self.left_out.push(FileWarning::new(
-                        source.name(),
-                        format!("left out: {error:#}"),
-                        1,
-                    ));
-                    first_failure.get_or_insert(error.context(source.name()));
-                }
+    /// These are documents and compressed files, which cannot be read on.
+    fn read_stale_files(&mut self, progress: &Arc<Progress>) -> Result<()> {
+        if self
+            .entries
+            .iter()
+            .any(|entry| entry.is_stale && entry.is_snapshot)
+        {
+            self.mark_snapshots_stale();
+        }
+        let mut stale = Vec::new();
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            if entry.is_stale {
+                entry.restart();
+                stale.push(index);
             }
         }
-        if self.files.len() == first {
-            match (first_failure, manifest) {
-                (Some(failure), _) => return Err(failure),
-                (None, Some(manifest)) => bail!("{name}: {}", why_nothing_was_recorded(&manifest)),
-                (None, None) => bail!("{name}: the folder holds no file that V8 wrote"),
-            }
+        for index in stale {
+            self.advance_entry(index, None, progress)?;
         }
-        if !strangers.is_empty() {
-            let cause = format!(
-                "empty or nothing of V8's, left out: {}",
-                list_some(&strangers, STRANGERS_NAMED)
-            );
-            self.left_out
-                .push(FileWarning::new(name, cause, strangers.len() as u64));
-        }
-        self.rank_from(first);
         Ok(())
     }
 
-    /// Puts first the thread that ran the user's code, and among the heaps the last snapshot.
-    fn rank_from(&mut self, first: usize) {
-        if self.ranking.len() - first < 2 {
-            return;
+    /// The inner error says why there is nothing to show yet.
+    pub fn capture_so_far(&mut self, progress: &Arc<Progress>) -> Result<Result<Capture>> {
+        self.read_stale_files(progress)?;
+        let mut outcomes = Vec::new();
+        for entry in &mut self.entries {
+            let disk = self.recordings.disk_for(&entry.source)?;
+            outcomes.push((
+                entry.argument,
+                entry.source.clone(),
+                entry.outcome_so_far(&disk),
+            ));
         }
-        self.ranking[first..].sort_by_cached_key(|&index| {
-            let file = &self.files[index];
-            let is_bystander = !file.ran_own_code();
-            let snapshot_rank = file.heap.as_ref().map(|heap| {
-                // Among a recording's tools, the largest is the likeliest to have run the tests.
-                let size_of_tool =
-                    (is_bystander && file.manifest.is_some()).then(|| heap.graph.node_count());
-                (
-                    is_bystander,
-                    heap.is_of_worker(),
-                    Reverse(size_of_tool),
-                    Reverse(index),
-                )
+        Ok(self.assemble(outcomes, true))
+    }
+
+    pub fn into_capture(mut self) -> Result<Capture> {
+        let entries = std::mem::take(&mut self.entries).into_iter();
+        let outcomes =
+            entries.map(|entry| (entry.argument, entry.source.clone(), entry.into_outcome()));
+        self.assemble(outcomes.collect(), false)
+    }
+
+    /// While more may come, a folder with nothing readable is no error.
+    fn assemble(
+        &mut self,
+        outcomes: Vec<(usize, Source, Option<Outcome>)>,
+        may_grow: bool,
+    ) -> Result<Capture> {
+        let mut by_argument: Vec<_> = self.arguments.iter().map(|_| Vec::new()).collect();
+        for (argument, source, outcome) in outcomes {
+            let Some(outcome) = outcome else { continue };
+            by_argument[argument].push(GatheredFile {
+                name: source.name(),
+                manifest: self.recordings.beside(&source)?,
+                outcome,
             });
-            let has_no_maps = file.log.as_ref().map(|log| log.maps.is_empty());
-            // In a recording the main thread may be no more than a launcher.
-            let own_work = file.manifest.is_some().then(|| own_work(file));
-            (
-                snapshot_rank,
-                is_bystander,
-                has_no_maps,
-                Reverse(own_work),
-                file.is_worker(),
-                isolate_rank(file),
-            )
-        });
+        }
+        let mut builder = CaptureBuilder::default();
+        for (source, files) in self.arguments.iter().zip(by_argument) {
+            match source {
+                Source::Path(folder) if folder.is_dir() => {
+                    let manifest = self.recordings.in_folder(folder)?;
+                    match builder.add_folder(source.name(), manifest.as_deref(), files) {
+                        Err(_) if may_grow => {
+                            builder.leave_out(source.name(), "it holds nothing readable yet")
+                        }
+                        added => added?,
+                    }
+                }
+                _ => {
+                    for file in files {
+                        builder.add_file(file);
+                    }
+                }
+            }
+        }
+        builder.finish(
+            self.forms_series,
+            self.ranks_files,
+            self.recordings.0.clone(),
+        )
     }
 }
 
-/// The ticks in and below the user's functions, and then the number of those.
-fn own_work(file: &File) -> (usize, usize) {
-    let ticks = file
-        .profile
-        .iter()
-        .flat_map(|profile| profile.payers(Scope::App))
-        .flatten();
-    let functions = file.log.iter().flat_map(|log| log.functions.iter());
-    (
-        ticks.count(),
-        functions
-            .filter(|function| {
-                function
-                    .start
-                    .script
-                    .as_ref()
-                    .is_some_and(Script::is_own_file)
-            })
-            .count(),
-    )
-}
-
-/// One that was cut within its first bytes can only be told by its name.
-fn is_of_broken_snapshot(error: &anyhow::Error, source: &Source) -> bool {
-    error.is::<BrokenSnapshot>()
-        || error.is::<Unreadable>() && source.name().ends_with(".heapsnapshot")
-}
-
-/// Lowest for the main isolate. In Chromium that is the page's: the one that names scripts of its own.
-fn isolate_rank(file: &File) -> Option<impl Ord + use<>> {
-    let log = file.log.as_ref()?;
-    Some((!log.has_own_code(), Reverse(log.end_time)))
-}
-
-/// By name, and without a manifest.
+/// By name, without a manifest and without what a recording is still writing.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir()? {
         paths.push(entry?.path());
     }
-    paths.retain(|path| path.is_file() && !Manifest::is_named(path));
+    let is_unfinished = |path: &Path| path.to_string_lossy().ends_with(UNFINISHED_ENDING);
+    paths.retain(|path| path.is_file() && !Manifest::is_named(path) && !is_unfinished(path));
     paths.sort();
     Ok(paths)
 }

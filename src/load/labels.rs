@@ -1,9 +1,5 @@
 //! What a person would call the process or thread that wrote a file of a recording.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::File;
 use crate::base::HashMap;
 use crate::base::text::{file_name, shorten};
@@ -11,29 +7,8 @@ use crate::input::Process;
 use crate::source::Origin;
 
 const LONGEST_COMMAND: usize = 40;
-
-/// The pid, and for a log the time at which its thread started.
-static PROCESS_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"^(?:isolate-[^-]+|heap|gc|allocations|Heap\.[0-9]+\.[0-9]+)[-.]([0-9]+)(?:-([0-9]+))?",
-    )
-    .expect("the pattern is a constant")
-});
-
-impl File {
-    fn number_in_name(&self, group: usize) -> Option<u64> {
-        PROCESS_IN_NAME
-            .captures(self.short_name())?
-            .get(group)?
-            .as_str()
-            .parse()
-            .ok()
-    }
-
-    fn pid(&self) -> Option<u32> {
-        self.number_in_name(1)?.try_into().ok()
-    }
-}
+/// A page has none, and its URL stands in for its script.
+const PID_OF_PAGE: u32 = 0;
 
 /// Such as `main.js --fast (pid 12)`, `resize.js (worker 2 of main.js, pid 12)` or `users.test.js (in jest-worker, pid 13)`.
 pub(super) fn label_all(files: &mut [File]) {
@@ -41,22 +16,26 @@ pub(super) fn label_all(files: &mut [File]) {
         .iter_mut()
         .filter(|file| file.manifest.is_some())
         .collect();
-    labelled.sort_by_cached_key(|file| file.number_in_name(2));
+    labelled.sort_by_cached_key(|file| file.start_time_in_name());
     let mut workers_by_pid = HashMap::<u32, usize>::new();
     for file in labelled {
-        let Some(pid) = file.pid() else {
+        let Some(pid) = file.pid_in_name() else {
             continue;
         };
         let worker = file.is_worker().then(|| {
             let workers = workers_by_pid.entry(pid).or_default();
             *workers += 1;
-            *workers
+            file.worker_in_name().unwrap_or(*workers)
         });
         let process = file
             .manifest
             .as_ref()
             .and_then(|manifest| manifest.processes.get(&pid));
-        file.label = Some(label(first_own_script(file), process, worker, pid));
+        let mut label = label(first_own_script(file), process, worker, pid);
+        if let Some(number @ 2..) = file.number_of_profile() {
+            label += &format!(", profile {number}");
+        }
+        file.label = Some(label);
     }
 }
 
@@ -68,6 +47,9 @@ fn label(
 ) -> String {
     let arguments = process.map_or(&[][..], |process| &process.arguments);
     let script = arguments.first().map_or("node", String::as_str);
+    if pid == PID_OF_PAGE {
+        return script.to_owned();
+    }
     let program = program_name(script);
     let is_own_program = !arguments.is_empty() && Origin::of(script) == Origin::App;
     match (own_script, worker) {

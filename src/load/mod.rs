@@ -1,16 +1,25 @@
 //! Files in, a capture out.
 
+mod assembly;
 mod capture;
 mod data;
+mod entry;
 mod file;
+mod file_names;
 mod gathering;
+mod growing;
+#[cfg(test)]
+mod growth_tests;
 mod labels;
+mod pace;
 mod pairing;
-mod readers;
+mod ranking;
+mod reading;
 mod recordings;
 mod series;
 #[cfg(test)]
 mod tests;
+mod text;
 mod threads;
 mod traces;
 mod warnings;
@@ -24,6 +33,7 @@ pub use capture::{Capture, Loaded};
 pub use data::Data;
 pub use file::File;
 pub use gathering::files_in;
+pub use growing::{Completeness, Refresh, Update};
 pub use recordings::seal;
 pub use series::Series;
 pub use threads::{Thread, Threads};
@@ -46,19 +56,43 @@ pub struct Plan {
     pub ranks_files: bool,
     /// Each snapshot keeps its graph, so that it can have rows of its own. They then form no series.
     pub keeps_snapshots_apart: bool,
+    pub refresh: Refresh,
 }
 
 impl Plan {
     /// Reads the files. Analyses run when a table first needs them.
     pub fn read(&self, progress: &Arc<Progress>) -> Result<Loaded> {
-        let mut capture = Gathering::new(self).read(&self.sources, self.ranks_files, progress)?;
-        let mut baseline = None;
-        if !self.baseline.is_empty() {
-            baseline = Some(Gathering::new(self).read(&self.baseline, false, progress)?);
+        let capture = Gathering::of_sources(self)?.read(progress)?;
+        let baseline = self.read_baseline(progress)?;
+        Ok(self.pair(capture, baseline, &self.open_source_maps()?))
+    }
+
+    fn read_baseline(&self, progress: &Arc<Progress>) -> Result<Option<Arc<Capture>>> {
+        if self.baseline.is_empty() {
+            return Ok(None);
         }
-        for path in &self.source_maps {
-            let map = SourceMap::open(path).with_context(|| path.display().to_string())?;
-            if !apply_source_map(&Arc::new(map), std::iter::once(&capture).chain(&baseline)) {
+        Ok(Some(Arc::new(
+            Gathering::new(self, &self.baseline)?.read(progress)?,
+        )))
+    }
+
+    fn open_source_maps(&self) -> Result<Vec<Arc<SourceMap>>> {
+        let open =
+            |path: &PathBuf| SourceMap::open(path).with_context(|| path.display().to_string());
+        self.source_maps
+            .iter()
+            .map(|path| open(path).map(Arc::new))
+            .collect()
+    }
+
+    fn pair(
+        &self,
+        mut capture: Capture,
+        baseline: Option<Arc<Capture>>,
+        source_maps: &[Arc<SourceMap>],
+    ) -> Loaded {
+        for map in source_maps {
+            if !apply_source_map(map, std::iter::once(&capture).chain(baseline.as_deref())) {
                 warn(&mut capture, 0, UNUSED_SOURCE_MAP);
             }
         }
@@ -74,18 +108,24 @@ impl Plan {
                 warn(&mut capture, index, series::KEPT_APART);
             }
         }
-        Ok(Loaded {
+        Loaded {
             capture: Arc::new(capture),
-            baseline: baseline.map(Arc::new),
+            baseline,
             partners: Arc::new(partners),
-        })
+        }
     }
 
     pub fn reads_stdin(&self) -> bool {
-        self.sources
-            .iter()
-            .chain(&self.baseline)
+        self.all_sources()
             .any(|source| matches!(source, Source::Stdin))
+    }
+
+    pub fn reads_pipe(&self) -> bool {
+        self.all_sources().any(Source::is_pipe)
+    }
+
+    fn all_sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().chain(&self.baseline)
     }
 }
 

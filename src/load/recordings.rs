@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::entry::{Entry, ReadingTools};
 use super::files_in;
-use super::readers::Readers;
-use crate::input::{Disk, Manifest, ManifestWriter, Source};
+use crate::base::text::file_name;
+use crate::input::{Disk, FileStamp, Manifest, ManifestWriter, Source, Spool};
 
+#[derive(Clone)]
 pub struct Recording {
     /// Of the manifest.
     pub path: PathBuf,
     pub manifest: Arc<Manifest>,
+    stamp: Option<FileStamp>,
 }
 
 /// Each is read once, whether its folder or a file in it was named.
@@ -27,10 +30,12 @@ impl Recordings {
         if let Some(known) = self.0.iter().find(|known| known.path == path) {
             return Ok(Some(known.manifest.clone()));
         }
+        let stamp = FileStamp::of(&path);
         let manifest = Arc::new(Manifest::read(&path).with_context(|| path.display().to_string())?);
         self.0.push(Recording {
             path,
             manifest: manifest.clone(),
+            stamp,
         });
         Ok(Some(manifest))
     }
@@ -41,12 +46,33 @@ impl Recordings {
             Source::Stdin | Source::Memory { .. } => Ok(None),
         }
     }
+
+    /// What the scripts of that file read through.
+    pub fn disk_for(&mut self, source: &Source) -> Result<Disk> {
+        Ok(match self.beside(source)? {
+            Some(manifest) => Disk::of_recording(&manifest, file_name(&source.name())),
+            None => Disk::default(),
+        })
+    }
+
+    /// They are read again when they are next needed. True if there was one.
+    pub fn forget_changed(&mut self) -> bool {
+        let count = self.0.len();
+        self.0
+            .retain(|known| known.stamp == FileStamp::of(&known.path));
+        self.0.len() < count
+    }
 }
 
 /// Copies into the manifest all that the folder's files need of this machine: sources, source maps and native names.
 pub fn seal(folder: &Path) -> Result<()> {
     let manifest = Manifest::read(&ManifestWriter::path_in(folder))?;
-    let disk = Disk::copying(manifest, ManifestWriter::open(folder)?);
+    let tools = ReadingTools {
+        disk: Disk::copying(manifest, ManifestWriter::open(folder)?),
+        spool: &Spool::default(),
+        progress: &Arc::default(),
+        follows: false,
+    };
     let mut names = Vec::new();
     for path in files_in(folder)? {
         names.push(
@@ -56,11 +82,13 @@ pub fn seal(folder: &Path) -> Result<()> {
                 .into_owned(),
         );
         // One that cannot be read needs nothing, and is a warning when the recording is opened.
-        if let Ok(file) = Readers::default().read(&Source::Path(path), &disk, &Arc::default()) {
+        let mut entry = Entry::new(Source::Path(path), 0);
+        entry.advance(None, &tools);
+        if let Some(file) = entry.file_mut() {
             for script in file.all_scripts() {
                 script.visit_files();
             }
         }
     }
-    disk.seal(names)
+    tools.disk.seal(names)
 }

@@ -1,9 +1,7 @@
 //! Which snapshots are of one process, and their order. Of each series only the newest keeps its graph.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
-
-use regex::Regex;
 
 use super::pairing::Partners;
 use super::{Capture, Data, File, Loaded};
@@ -15,13 +13,8 @@ const SHORTEST_SPAN: Duration = Duration::from_secs(2);
 const COMPARED_BY_PATHS: &str = "object ids do not match those of the earlier snapshots, so they are from other processes or inspector sessions; they are compared by paths alone, in the order of the files' times";
 pub(super) const KEPT_APART: &str = "this is from another process or thread than the other snapshots, and is not compared with them";
 
-/// The process and the thread, in the names that Node and `record` give.
-static THREAD_IN_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:Heap\.\d{8}\.\d{6}\.(\d+)\.(\d+)\.|heap-(\d+)-)")
-        .expect("the pattern is a constant")
-});
-
 /// A snapshot whose graph is gone.
+#[derive(Clone)]
 pub struct Snapshot {
     pub written_at: Option<SystemTime>,
     pub summary: Summary,
@@ -58,15 +51,6 @@ impl File {
         self.stamp.as_ref()?.modified
     }
 
-    fn thread_in_name(&self) -> Option<(&str, &str)> {
-        let captures = THREAD_IN_NAME.captures(self.short_name())?;
-        let process = captures.get(1).or(captures.get(3))?.as_str();
-        Some((
-            process,
-            captures.get(2).map_or("0", |thread| thread.as_str()),
-        ))
-    }
-
     fn is_named_for_other_thread_than(&self, other: &Self) -> bool {
         self.thread_in_name()
             .zip(other.thread_in_name())
@@ -96,24 +80,18 @@ impl File {
     }
 
     /// Its series, ending in a summary of itself. It gives up its graph.
-    fn take_series(&mut self) -> Vec<Snapshot> {
+    fn take_series(&mut self) -> Vec<Arc<Snapshot>> {
         let mut series = std::mem::take(&mut self.earlier);
         if let Some(heap) = self.heap.take() {
-            series.push(self.as_snapshot(&heap));
+            series.push(Arc::new(self.as_snapshot(&heap)));
         }
         series
     }
 }
 
-/// Puts the last file in the series of its process, if an earlier file is of that too.
-pub(super) fn join_last(files: &mut [File]) {
-    let Some((last, others)) = files.split_last_mut() else {
-        return;
-    };
-    let Some(other) = others
-        .iter_mut()
-        .find(|other| last.is_of_same_process_as(other))
-    else {
+/// Puts the file that was read last in the series of its process, if another is of that too.
+pub(super) fn join<'a>(last: &'a mut File, mut others: impl Iterator<Item = &'a mut File>) {
+    let Some(other) = others.find(|other| last.is_of_same_process_as(other)) else {
         return;
     };
     let age = |file: &File| {
@@ -132,7 +110,7 @@ pub(super) fn join_last(files: &mut [File]) {
         .earlier
         .sort_by_key(|snapshot| snapshot.summary.highest_id);
     for snapshot in newer.earlier.iter_mut().rev().skip(EARLIER_WITH_IDS) {
-        snapshot.summary.forget_ids();
+        Arc::make_mut(snapshot).summary.forget_ids();
     }
 }
 
@@ -149,7 +127,7 @@ pub(super) fn join_lone_snapshots(files: &mut [File]) {
             newest.earlier.extend(older.take_series());
         }
         for snapshot in &mut newest.earlier {
-            snapshot.summary.forget_ids();
+            Arc::make_mut(snapshot).summary.forget_ids();
         }
         if !newest.earlier.is_empty() {
             newest.has_own_ids = true;
@@ -207,7 +185,7 @@ impl Loaded {
         let mut series = Series {
             newest: file,
             heap: file.heap.as_ref()?,
-            earlier: file.earlier.iter().collect(),
+            earlier: file.earlier.iter().map(Arc::as_ref).collect(),
             shares_ids: !file.has_own_ids,
         };
         let Some(mut older) = self.partner(file, Data::JavaScriptHeap) else {
@@ -215,7 +193,9 @@ impl Loaded {
         };
         let mut older_heap = older.heap.as_ref()?;
         series.shares_ids &= !older.has_own_ids && file.is_of_same_process_as(older);
-        series.earlier.splice(0..0, &older.earlier);
+        series
+            .earlier
+            .splice(0..0, older.earlier.iter().map(Arc::as_ref));
         if series.shares_ids && older_heap.highest_id() > series.heap.highest_id() {
             std::mem::swap(&mut series.newest, &mut older);
             std::mem::swap(&mut series.heap, &mut older_heap);

@@ -24,6 +24,7 @@ impl Capture {
         let is_alike = |file: &File| {
             file.log.is_some() == leader.log.is_some()
                 && file.has(Data::Maps) == leader.has(Data::Maps)
+                && file.number_of_profile() == leader.number_of_profile()
         };
         let others = self
             .files_with(Data::Ticks)

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::Result;
 
 use super::File;
-use super::readers::Readers;
+use super::reading::Statistics;
 use crate::base::group_in_order;
 use crate::gc::Liveness;
 use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
@@ -13,7 +13,7 @@ use crate::input::{Check, Disk, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader};
 
 pub struct TraceReader<'a> {
-    readers: &'a mut Readers,
+    statistics: &'a mut Statistics,
     disk: &'a Disk,
     /// Threads flush their events in any order, so object statistics and profiles are put aside until all can be sorted by time.
     censuses: Vec<SpooledCensus>,
@@ -38,9 +38,9 @@ struct SpooledProfileEvent {
 }
 
 impl<'a> TraceReader<'a> {
-    pub fn new(readers: &'a mut Readers, disk: &'a Disk) -> Self {
+    pub fn new(statistics: &'a mut Statistics, disk: &'a Disk) -> Self {
         Self {
-            readers,
+            statistics,
             disk,
             censuses: Vec::new(),
             profile_events: Vec::new(),
@@ -84,9 +84,12 @@ impl<'a> TraceReader<'a> {
                 });
             }
             Payload::Gc(event) => self.gc_events.push(event),
-            Payload::ZoneStats(json) => self.readers.gc.read_traced_zones(json, &mut self.warnings),
+            Payload::ZoneStats(json) => self
+                .statistics
+                .gc
+                .read_traced_zones(json, &mut self.warnings),
             Payload::RuntimeCalls { process, table } => {
-                self.readers
+                self.statistics
                     .counters
                     .read_traced_calls(process, table, &mut self.warnings);
             }
@@ -127,13 +130,13 @@ impl<'a> TraceReader<'a> {
             .sort_by(|a, b| a.timestamp.total_cmp(&b.timestamp));
         for census in self.censuses {
             let json = self.spool.read(census.json?)?;
-            self.readers.gc.read_traced_census(
+            self.statistics.gc.read_traced_census(
                 str::from_utf8(&json)?,
                 census.liveness,
                 &mut self.warnings,
             );
         }
-        self.readers.gc.read_traced_pauses(self.gc_events);
+        self.statistics.gc.read_traced_pauses(self.gc_events);
         file.warnings.append(self.warnings);
         file.add_contents("trace");
         if let Some(profile) = profile {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Capture, File, Loaded};
+use super::{Capture, Data, File, Loaded};
 use crate::base::text::list_some;
 use crate::base::{HashSet, distinct, group_in_order};
 use crate::input::{Manifest, Warning};
@@ -12,6 +12,7 @@ use crate::source::Origin;
 /// A rebuilt project has hundreds of such files, and a few make the point.
 const MOST_DOUBTS_ABOUT_LINES: usize = 5;
 const LABELS_SHOWN: usize = 3;
+const LATE_PROFILE: &str = "a line's time may be in what it calls: V8 charges a loop that was hot before the profile began to its caller";
 const OUT_OF_REACH: &str = "a Node that is started by its absolute path, or with another PATH, is out of reach: record that command itself";
 
 #[derive(Clone)]
@@ -66,6 +67,15 @@ impl Capture {
             all.extend(FileWarning::all(
                 &name,
                 recording.manifest.warnings.iter().cloned(),
+            ));
+        }
+        let is_late_profile =
+            |file: &&Arc<File>| file.has(Data::Ticks) && file.number_of_profile().is_some();
+        if let Some(file) = self.ranked_files().find(is_late_profile) {
+            all.push(FileWarning::new(
+                file.name.clone(),
+                LATE_PROFILE.to_owned(),
+                1,
             ));
         }
         all.extend(self.left_out.iter().cloned());
@@ -127,6 +137,14 @@ impl Capture {
         // A log has every script that ran, and the other files only those that are still alive.
         let why = if recorded.iter().any(|file| file.log.is_some()) {
             format!("{labels} ran only the runtime's code and dependencies; {OUT_OF_REACH}")
+        } else if self
+            .recordings
+            .iter()
+            .all(|recording| recording.manifest.header.attached)
+        {
+            format!(
+                "{labels} was idle, or is a launcher; attach to the process that does the work, while it does"
+            )
         } else {
             format!(
                 "none was alive in {labels}; a test runner drops a test's code when it ends, so sample earlier with --every"

@@ -15,7 +15,7 @@ struct Stack {
 }
 
 /// Invariants: a caller's id is lower than its callees', and no two ids are the same stack.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stacks(IdVec<StackId, Stack>);
 
 impl Stacks {
@@ -37,7 +37,7 @@ impl Stacks {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StacksBuilder {
     stacks: IdVec<StackId, Stack>,
     /// Most stacks come right after their caller and are found there. This holds the rest, so it stays in the cache.

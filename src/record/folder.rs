@@ -5,20 +5,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub fn claim(output: Option<&Path>) -> Result<PathBuf> {
+pub fn claim_folder(output: Option<&Path>) -> Result<PathBuf> {
     match output {
         Some(folder) => claim_named_folder(folder),
         None => claim_numbered_folder(),
     }
 }
 
-/// The command that opens it, as a shell needs it.
-pub fn reopening(folder: &Path) -> String {
+/// Says where the recording is, with the command that opens it as a shell needs it.
+pub fn announcement(folder: &Path) -> String {
     let mut name = folder.display().to_string();
     if name.starts_with('-') {
         name.insert_str(0, "./");
     }
-    format!("v8scope {}", shlex::try_quote(&name).unwrap_or_default())
+    format!(
+        "recorded into {}; open it again with: v8scope {}",
+        folder.display(),
+        shlex::try_quote(&name).unwrap_or_default()
+    )
 }
 
 /// Refuses a folder that holds anything, so that no earlier recording is overwritten or mixed in.

@@ -35,7 +35,7 @@ pub struct Kinds {
     pub every: Option<Duration>,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub fn seconds(text: &str) -> Result<Duration> {
     let duration = Duration::try_from_secs_f64(text.parse()?)?;
     ensure!(
         TIMER_RANGE.contains(&duration),

@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use self::kinds::Kinds;
+pub use self::folder::{announcement, claim_folder};
+pub use self::kinds::{Kinds, seconds};
 use self::runtime::Runtimes;
 #[cfg(unix)]
 pub use self::shim::run_if_shim;
@@ -42,7 +43,7 @@ pub fn run(
 ) -> Result<Recording> {
     let runs = kinds.runs();
     let runtimes = Runtimes::find(command, &runs)?;
-    let folder = folder::claim(output)?;
+    let folder = claim_folder(output)?;
     let words = command.iter().map(|word| word.display().to_string());
     ManifestWriter::open(&folder)?.begin(words.collect(), Disk::default().deno_dir())?;
 
@@ -58,11 +59,7 @@ pub fn run(
         }
         status = run_once(&runtimes, kinds, &folder, supervisor, tell)?;
     }
-    tell(&format!(
-        "recorded into {}; open it again with: {}",
-        folder.display(),
-        folder::reopening(&folder)
-    ));
+    tell(&announcement(&folder));
     if let Err(error) = load::seal(&folder) {
         tell(&format!(
             "warning: cannot copy the sources into the recording: {error:#}"

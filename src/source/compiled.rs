@@ -20,6 +20,22 @@ pub struct TextStart {
 }
 
 impl TextStart {
+    /// Adds a page's script to the text of its earlier ones, so that it has V8's lines and columns.
+    pub fn append_to(self, page: &mut String, script: String) {
+        let last_line = page.rsplit('\n').next().unwrap_or_default();
+        let lines_down = self.line.saturating_sub(page.matches('\n').count() as i64);
+        let columns_taken = if lines_down == 0 {
+            utf16_len(last_line)
+        } else {
+            0
+        };
+        let from_end = Self {
+            line: lines_down,
+            column: self.column.saturating_sub(columns_taken as i64),
+        };
+        *page += &from_end.place(script).0;
+    }
+
     /// The text, padded or cut so that its lines and columns are V8's, and how many UTF-16 units that has added.
     pub(super) fn place(self, text: String) -> (String, i64) {
         let line = self.line.clamp(-FURTHEST_START, FURTHEST_START);
@@ -141,6 +157,15 @@ mod tests {
         assert_eq!(at(0, -5, 5), "/a.js:1:1");
         assert_eq!(at(0, -5, 4), "/a.js");
         assert_eq!(at(-1, 0, 7), "/a.js:1:1");
+    }
+
+    #[test]
+    fn the_inline_scripts_of_a_page_make_one_text() {
+        let mut page = String::new();
+        for (line, column, script) in [(1, 2, "a\nb"), (2, 4, "c"), (4, 1, "d")] {
+            TextStart { line, column }.append_to(&mut page, script.to_owned());
+        }
+        assert_eq!(page, "\n  a\nb   c\n\n d");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Finding a script's source map. It comes from the script's own text or from a local file, never from a network.
+//! Finding a script's source map. It comes from the script's own text, a local file or the recording, never from a network.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -14,11 +14,17 @@ pub fn source_map_of(script: &Script) -> Result<Option<SourceMap>> {
     let tail = script.compiled_tail();
     match tail.as_deref().and_then(source_mapping_url) {
         Some(url) if url.starts_with("data:") => inline(script, url).map(Some),
-        Some(url) => match paths::local_path(&paths::resolve(script.name(), url)) {
-            Some(path) => external(script, &path),
-            None => Ok(None),
-        },
+        Some(url) => announced(script, &paths::resolve(script.name(), url)),
         None => unannounced(script),
+    }
+}
+
+fn announced(script: &Script, location: &str) -> Result<Option<SourceMap>> {
+    match paths::local_path(location) {
+        Some(path) => external(script, &path),
+        // A recording of a page keeps the map under its URL.
+        None if script.parts().disk.is_sealed() => external(script, Path::new(location)),
+        None => Ok(None),
     }
 }
 

@@ -234,9 +234,10 @@ impl Script {
         found.as_ref().map(Option::as_deref)
     }
 
-    /// False if the script has a source map already.
+    /// False if the script has another source map already.
     pub(super) fn adopt_source_map(&self, map: &Arc<SourceMap>) -> bool {
-        self.0.source_map.set(Ok(Some(map.clone()))).is_ok()
+        let own = self.0.source_map.get_or_init(|| Ok(Some(map.clone())));
+        matches!(own, Ok(Some(own)) if Arc::ptr_eq(own, map))
     }
 
     /// Why its lines may not be those of the file that the user edits.

@@ -149,16 +149,9 @@ impl SourceMap {
 
     /// A line that was joined from several, as a minified one is, has no single original.
     fn original_line(&self, map: &sourcemap::SourceMap, line: u32) -> Option<Location> {
-        let mut tokens = map.tokens();
-        let first_column = if tokens.seek(line - 1, 0) {
-            tokens.find(|token| token.get_dst_line() >= line - 1)
-        } else {
-            map.get_token(0)
-        }?
-        .get_dst_col();
         let first = self
             .original_at(map, line, 1)
-            .or_else(|| self.original_at(map, line, first_column.saturating_add(1)))?
+            .or_else(|| self.original_at(map, line, first_mapped_column(map, line)?))?
             .without_column();
         let last = self.original_at(map, line, u32::MAX)?.without_column();
         (first == last).then_some(first)
@@ -175,4 +168,15 @@ impl SourceMap {
         let column = i64::from(token.get_src_col()) + 1;
         Some(Location::new(Some(script.clone()), line, column))
     }
+}
+
+/// For a line whose first column has no token. Both count from 1.
+fn first_mapped_column(map: &sourcemap::SourceMap, line: u32) -> Option<u32> {
+    let mut tokens = map.tokens();
+    let token = if tokens.seek(line - 1, 0) {
+        tokens.find(|token| token.get_dst_line() >= line - 1)
+    } else {
+        map.get_token(0)
+    };
+    Some(token?.get_dst_col().saturating_add(1))
 }

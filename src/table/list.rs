@@ -1,5 +1,6 @@
 //! The usual way to make a table: a list of items, and a closure for each column.
 
+use super::rows::key_by_name;
 use super::{Cell, Column, Linked, RowId, Rows, Structure, Tone};
 use crate::base::Buckets;
 use crate::base::units::share;
@@ -22,6 +23,7 @@ pub struct List<Model, Item, Subject> {
     subject: ItemQuality<Model, Item, Option<Subject>>,
     tone: ItemQuality<Model, Item, Tone>,
     is_marked: ItemQuality<Model, Item, bool>,
+    key: Option<ItemQuality<Model, Item, u64>>,
 }
 
 impl<Model, Item, Subject> List<Model, Item, Subject> {
@@ -36,6 +38,7 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
             subject: Box::new(|_, _| None),
             tone: Box::new(|_, _| Tone::Plain),
             is_marked: Box::new(|_, _| false),
+            key: None,
         }
     }
 
@@ -105,6 +108,14 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
         }
     }
 
+    /// For rows whose names change as the input grows.
+    pub fn keyed(self, key: impl Fn(&Model, &Item) -> u64 + Send + Sync + 'static) -> Self {
+        Self {
+            key: Some(Box::new(key)),
+            ..self
+        }
+    }
+
     fn child_rows(&self, row: RowId) -> &[RowId] {
         self.children
             .as_ref()
@@ -142,6 +153,13 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
 
     fn tone(&self, row: RowId) -> Tone {
         (self.tone)(&self.model, &self.items[row as usize])
+    }
+
+    fn key(&self, row: RowId) -> u64 {
+        match &self.key {
+            Some(key) => key(&self.model, &self.items[row as usize]),
+            None => key_by_name(self, row),
+        }
     }
 
     fn is_marked(&self, row: RowId) -> bool {

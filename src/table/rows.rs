@@ -58,15 +58,7 @@ pub trait Rows: Send + Sync {
 
     /// Recognises the row among its siblings when the table is built again, say for another GC.
     fn key(&self, row: RowId) -> u64 {
-        let mut key = 0;
-        for (index, column) in self.columns().iter().enumerate() {
-            let names_the_row =
-                index == 0 || column.is_identity || column.notation == Notation::Path;
-            if names_the_row {
-                key = stable_hash((key, self.cell(row, index).raw()));
-            }
-        }
-        key
+        key_by_name(self, row)
     }
 
     /// In a graph, what the row stands for. Meeting that twice on a path is a cycle.
@@ -108,6 +100,17 @@ pub trait Rows: Send + Sync {
 /// Rows that are about something, which the explorer describes and follows.
 pub trait Linked<Subject>: Rows {
     fn subject(&self, row: RowId) -> Option<Subject>;
+}
+
+pub(super) fn key_by_name(rows: &(impl Rows + ?Sized), row: RowId) -> u64 {
+    let mut key = 0;
+    for (index, column) in rows.columns().iter().enumerate() {
+        let names_the_row = index == 0 || column.is_identity || column.notation == Notation::Path;
+        if names_the_row {
+            key = stable_hash((key, rows.cell(row, index).raw()));
+        }
+    }
+    key
 }
 
 /// Visits every row with the rows above it, parents first and without recursion. `children` is given `None` for the roots.

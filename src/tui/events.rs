@@ -1,16 +1,18 @@
 //! What can wake the loop.
 
-use anyhow::Result;
 use crossterm::event::{KeyEvent, MouseEvent};
 
-use super::jobs::{JobResult, OpenedFiles};
+use super::jobs::JobResult;
+use super::loader::Delivery;
+use crate::attach::News;
 
 pub enum Event {
     Key(KeyEvent),
     Mouse(MouseEvent),
-    /// Nothing has changed but what fits on the screen.
+    /// Nothing has changed but what fits on the screen, or how far the loader has come.
     Redraw,
-    Opened(Result<OpenedFiles>),
+    Delivered(Delivery),
+    Live(News),
     Finished(JobResult),
     Message(String),
     /// Job control has asked the process to stop.

@@ -8,13 +8,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::table_state::TableState;
 use crate::base::units::plural;
-use crate::input::Progress;
-use crate::load::{Loaded, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Bookmark, Motion, Query, RowId, find_path};
 use crate::views::detail::Detail;
-use crate::views::{Analysis, Context, Sheet, Subject, Succession, View, catalogue};
+use crate::views::{Context, Sheet, Subject, View, catalogue};
 
 /// A request has a number, since only the answer to the newest counts.
 pub enum Job {
@@ -63,22 +61,6 @@ pub struct BuiltDetail {
     pub detail: Detail,
     pub related: Option<TableState>,
     pub change_on_disk: Option<String>,
-}
-
-/// What the loader hands over.
-pub struct OpenedFiles {
-    pub analysis: Arc<Analysis>,
-    /// After a reload.
-    pub succession: Option<Succession>,
-}
-
-pub fn open(plan: &Plan, before: Option<&Loaded>, progress: &Arc<Progress>) -> Result<OpenedFiles> {
-    let analysis = Analysis::complete(plan.read(progress)?, progress)?;
-    let succession = before.map(|before| Succession::new(before, &analysis));
-    Ok(OpenedFiles {
-        analysis,
-        succession,
-    })
 }
 
 impl Job {

@@ -2,6 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use crate::attach::SampleKind;
 use crate::table::Motion;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +38,8 @@ pub enum Action {
     Export,
     Edit,
     Reload,
+    Sample(SampleKind),
+    ShowLive,
     Help,
     Repaint,
     Suspend,
@@ -127,6 +130,16 @@ pub const BINDINGS: &[Binding] = {
     ]
 };
 
+/// The help lists these only while a process is attached.
+#[rustfmt::skip]
+pub const LIVE_BINDINGS: &[Binding] = &[
+    bind("take a CPU profile", None, &[(key('P'), Action::Sample(SampleKind::Profile))]),
+    bind("take an allocation profile", None, &[(key('A'), Action::Sample(SampleKind::Allocations))]),
+    bind("count the instance types", None, &[(key('C'), Action::Sample(SampleKind::ObjectStats))]),
+    bind("take a heap snapshot", None, &[(key('H'), Action::Sample(SampleKind::Snapshot))]),
+    bind("the live charts", None, &[(key('0'), Action::ShowLive)]),
+];
+
 pub fn action(event: KeyEvent) -> Option<Action> {
     let pressed = match event.code {
         KeyCode::Char(c) if event.modifiers.contains(KeyModifiers::CONTROL) => Key::Control(c),
@@ -134,6 +147,7 @@ pub fn action(event: KeyEvent) -> Option<Action> {
     };
     BINDINGS
         .iter()
+        .chain(LIVE_BINDINGS)
         .flat_map(|binding| binding.keys)
         .find(|(key, _)| *key == pressed)
         .map(|&(_, action)| action)

@@ -22,6 +22,8 @@ const SHORTEST_TABLE: u16 = 5;
 #[derive(Clone, Copy, Default)]
 pub struct Panes {
     pub header: Rect,
+    /// The charts of an attached process.
+    pub live: Rect,
     pub chart: Rect,
     pub table: Rect,
     pub detail: Rect,
@@ -31,6 +33,7 @@ pub struct Panes {
 /// What the screen has to show, as far as that affects the layout.
 #[derive(Clone, Copy, Default)]
 pub struct PaneContents {
+    pub live: LivePlacement,
     /// The chart's rows besides its bars. `None` without a chart.
     pub chart_frame_rows: Option<u16>,
     pub has_chart_bars: bool,
@@ -44,11 +47,21 @@ pub struct PaneContents {
     pub most_table_rows: Option<u16>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub enum LivePlacement {
+    #[default]
+    None,
+    Strip,
+    WholeScreen,
+}
+
 impl Panes {
     pub fn new(screen: Rect, contents: PaneContents) -> Self {
         let mut rest = screen;
         let header = take_top(&mut rest, 1);
         let footer = take_bottom(&mut rest, 1);
+        let live_height = contents.live_height(screen);
+        let live = take_top(&mut rest, live_height);
         let chart_height = contents.chart_height(screen, rest);
         let chart = take_top(&mut rest, chart_height);
         let detail = if !contents.has_detail {
@@ -62,6 +75,7 @@ impl Panes {
         };
         Self {
             header,
+            live,
             chart,
             table: rest,
             detail,
@@ -71,6 +85,18 @@ impl Panes {
 }
 
 impl PaneContents {
+    /// A strip has a row of figures, and its bars.
+    fn live_height(self, screen: Rect) -> u16 {
+        match self.live {
+            LivePlacement::WholeScreen => screen.height,
+            LivePlacement::Strip if screen.height >= SHORTEST_WITH_GROWING_CHART => {
+                1 + FEWEST_BAR_ROWS
+            }
+            LivePlacement::Strip if screen.height >= SHORTEST_WITH_PANES => 2,
+            LivePlacement::Strip | LivePlacement::None => 0,
+        }
+    }
+
     fn chart_height(self, screen: Rect, available: Rect) -> u16 {
         let Some(frame_rows) = self.chart_frame_rows else {
             return 0;

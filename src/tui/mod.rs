@@ -1,10 +1,13 @@
 //! The explorer. One channel carries keys, signals and results: the loop blocks, drains it, updates, and draws once.
+//! It has no timer.
 
 mod app;
 mod events;
 mod jobs;
 mod keymap;
 mod layout;
+mod live;
+mod loader;
 mod panes;
 mod table_state;
 mod terminal;
@@ -15,13 +18,13 @@ mod time_cursor;
 mod workers;
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 pub use app::Options;
+pub use live::Live;
 pub use terminal::restore as restore_terminal;
 
 use self::app::{App, Effect};
@@ -30,19 +33,42 @@ use self::terminal::keyboard::Keyboard;
 use self::terminal::{Terminal, editor, signals};
 use self::theme::Theme;
 use self::workers::Workers;
-use crate::input::Progress;
-use crate::load::{Loaded, Plan};
+use crate::attach::{Attachment, Departure, LiveHandle};
+use crate::base::Cancellation;
+use crate::load::Plan;
 use crate::source::Location;
 
-/// The only timer, and it only runs while files are read.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// Quick jobs finish within this, so a key and its results make one frame rather than two.
 const JOB_GRACE: Duration = Duration::from_millis(4);
 /// A flood of keys must not keep the screen from being drawn.
 const MOST_EVENTS_PER_FRAME: usize = 256;
 
 pub fn run(plan: Plan, options: Options) -> Result<()> {
+    explore(plan, options, None, channel())
+}
+
+/// However the explorer ends, the process is left in good order.
+pub fn run_attached(
+    plan: Plan,
+    options: Options,
+    attachment: Attachment,
+    leaving: Cancellation,
+) -> (Result<()>, Departure) {
     let (sender, receiver) = channel();
+    let news = sender.clone();
+    let live = attachment.watch(leaving, move |item| {
+        news.send(Event::Live(item)).ok();
+    });
+    let outcome = explore(plan, options, Some(&live), (sender, receiver));
+    (outcome, live.leave())
+}
+
+fn explore(
+    plan: Plan,
+    options: Options,
+    live: Option<&LiveHandle>,
+    (sender, receiver): (Sender<Event>, Receiver<Event>),
+) -> Result<()> {
     signals::watch(&sender)?;
     let mut explorer = Explorer {
         terminal: Terminal::enter(options.takes_mouse).context("cannot use the terminal")?,
@@ -50,10 +76,11 @@ pub fn run(plan: Plan, options: Options) -> Result<()> {
         workers: Workers::start(&sender),
         app: App::new(
             Theme::from_environment(options.is_ascii),
-            !plan.reads_stdin(),
+            !plan.reads_pipe(),
             options,
         ),
         plan,
+        live,
         sender,
     };
     let outcome = explorer.run(&receiver);
@@ -64,24 +91,24 @@ pub fn run(plan: Plan, options: Options) -> Result<()> {
 }
 
 /// Carries out what the app asks for. All I/O is on this side.
-struct Explorer {
+struct Explorer<'a> {
     app: App,
     plan: Plan,
+    live: Option<&'a LiveHandle>,
     terminal: Terminal,
     keyboard: Keyboard,
     workers: Workers,
     sender: Sender<Event>,
 }
 
-impl Explorer {
+impl Explorer<'_> {
     fn run(&mut self, events: &Receiver<Event>) -> Result<()> {
         while self.drain(events)?.is_continue() {
             self.terminal
                 .draw(|buffer| panes::draw(buffer, &mut self.app))?;
             self.app.request_wanted_rows();
             if !self.app.has_effects() {
-                let event = self.wait(events)?;
-                self.app.update(event);
+                self.app.update(events.recv()?);
             }
         }
         Ok(())
@@ -108,18 +135,16 @@ impl Explorer {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn wait(&self, events: &Receiver<Event>) -> Result<Event> {
-        if self.app.progress.is_some() {
-            return Ok(events
-                .recv_timeout(PROGRESS_INTERVAL)
-                .unwrap_or(Event::Redraw));
-        }
-        Ok(events.recv()?)
-    }
-
     fn carry_out(&mut self, effect: Effect) -> Result<ControlFlow<()>> {
         match effect {
-            Effect::Load { progress, before } => self.load(progress, before)?,
+            Effect::Load { progress, before } => {
+                loader::start(self.plan.clone(), progress, before, self.sender.clone())?
+            }
+            Effect::Sample(kind) => {
+                if let Some(live) = self.live {
+                    live.request(kind);
+                }
+            }
             Effect::Run(job) => self.workers.submit(*job),
             Effect::Copy(text) => self.terminal.copy(&text)?,
             Effect::Edit(location) => {
@@ -139,17 +164,5 @@ impl Explorer {
         let command = editor::command(location)?;
         let _keys_go_to_editor = self.keyboard.reserve();
         self.terminal.lend(|| editor::run(command))?
-    }
-
-    fn load(&self, progress: Arc<Progress>, before: Option<Loaded>) -> Result<()> {
-        let plan = self.plan.clone();
-        let sender = self.sender.clone();
-        std::thread::Builder::new()
-            .name("loader".into())
-            .spawn(move || {
-                let opened = jobs::open(&plan, before.as_ref(), &progress);
-                sender.send(Event::Opened(opened)).ok();
-            })?;
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use crate::source::{Location, Origin};
 
 define_id!(DeoptId);
 
+#[derive(Clone)]
 pub struct Deopt {
     pub time: u64,
     pub code: Option<CodeId>,

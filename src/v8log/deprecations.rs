@@ -9,6 +9,7 @@ use crate::base::Sym;
 const MOST_REPLACEMENTS: usize = 1020;
 
 /// A run of `Deprecate` records in one frame, with the transitions made right after to replace those maps.
+#[derive(Clone)]
 pub struct Deprecation {
     pub time: u64,
     pub frame: FrameId,

@@ -59,7 +59,7 @@ struct Description {
 }
 
 /// Invariants: no cycles, and at most one edge a map. A parent can be younger than its child.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Forest {
     births: IdVec<MapId, Birth>,
     edges: IdVec<MapId, Option<MapEdge>>,
@@ -73,6 +73,7 @@ pub struct Forest {
 }
 
 /// What can only be known once the forest is whole.
+#[derive(Clone)]
 struct TreeLayout {
     roots: Vec<MapId>,
     children: Buckets<MapId>,

@@ -29,6 +29,16 @@ impl MapSet {
         }
     }
 
+    /// `None` if the other log lacks the name that it goes by.
+    pub fn in_other_log(&self, own: &Log, other: &Log) -> Option<Self> {
+        let translated = |name: Sym| other.strings.find(own.strings[name].as_bytes());
+        Some(match self {
+            Self::Adding(name) => Self::Adding(translated(*name)?),
+            Self::OfType(Some(name)) => Self::OfType(Some(translated(*name)?)),
+            _ => self.clone(),
+        })
+    }
+
     /// In order of creation.
     pub fn members(&self, log: &Log) -> Vec<MapId> {
         let forest = &log.maps;

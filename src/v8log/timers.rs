@@ -2,6 +2,7 @@
 
 use crate::base::{HashMap, Sym};
 
+#[derive(Clone)]
 pub struct TimerSpan {
     pub name: Sym,
     pub start: u64,
@@ -9,7 +10,7 @@ pub struct TimerSpan {
 }
 
 /// Timers nest, and those of background threads overlap: an end closes the latest open start of its name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct OpenTimers(HashMap<Sym, Vec<u64>>);
 
 impl OpenTimers {

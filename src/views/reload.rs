@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
-use super::{Analysis, Subject};
+use super::{Analysis, Settings, Subject};
 use crate::base::Owned;
 use crate::findings::RankedFinding;
+use crate::heap::Heap;
 use crate::load::{File, Loaded};
-use crate::v8log::{MapSet, OwnedMap};
+use crate::v8log::{OwnedMap, OwnedSite, SiteId};
 
 /// From each file as it was to the file as it is now.
 pub struct Succession {
@@ -27,6 +28,19 @@ struct Successor {
 impl Succession {
     /// Compares whole snapshots, so it belongs on the loader's thread.
     pub fn new(before: &Loaded, analysis: &Arc<Analysis>) -> Self {
+        Self::judging_heaps(before, analysis, |new, old| new.seems_same_process_as(old))
+    }
+
+    /// For input that has grown. A snapshot cannot, so it is either the very same or another.
+    pub fn of_growth(before: &Loaded, analysis: &Arc<Analysis>) -> Self {
+        Self::judging_heaps(before, analysis, Arc::ptr_eq)
+    }
+
+    fn judging_heaps(
+        before: &Loaded,
+        analysis: &Arc<Analysis>,
+        is_of_same_process: fn(&Arc<Heap>, &Arc<Heap>) -> bool,
+    ) -> Self {
         let mut successors = Vec::new();
         for (old_capture, new_capture) in before.captures().zip(analysis.loaded.captures()) {
             for old in &old_capture.files {
@@ -34,8 +48,7 @@ impl Succession {
                     continue;
                 };
                 let heaps = new.heap.as_ref().zip(old.heap.as_ref());
-                let is_same_process =
-                    heaps.is_some_and(|(new, old)| new.seems_same_process_as(old));
+                let is_same_process = heaps.is_some_and(|(new, old)| is_of_same_process(new, old));
                 successors.push(Successor {
                     old: old.clone(),
                     new: new.clone(),
@@ -60,8 +73,41 @@ impl Succession {
         Some(self.successor(old)?.new.clone())
     }
 
+    /// Isolates and runs are ranked, so their indices change as they grow. One that is gone gives way to the first.
+    pub fn keep_choices(&self, settings: &mut Settings) {
+        let chosen = settings.chosen_files.iter();
+        settings.chosen_files = chosen.filter_map(|file| self.file(file)).collect();
+
+        let old = &self.before.capture.gc;
+        let new = &self.analysis.loaded.capture.gc;
+        let isolate_name = old
+            .isolates
+            .get(settings.isolate)
+            .map(|isolate| &isolate.name);
+        match new
+            .isolates
+            .iter()
+            .position(|isolate| Some(&isolate.name) == isolate_name)
+        {
+            Some(index) => settings.isolate = index,
+            None if settings.isolate < new.isolates.len() => {}
+            None => settings.choose_isolate(0),
+        }
+        let run_name = old.runs.get(settings.run).map(|run| &run.name);
+        let run = new.runs.iter().position(|run| Some(&run.name) == run_name);
+        settings.run = run.unwrap_or(0);
+    }
+
     /// `None` if it is no longer there, or cannot be told from the others.
     pub fn subject(&self, old: &Subject) -> Option<Subject> {
+        if let Subject::Finding(ranked) = old
+            && ranked.finding.leak.is_some()
+        {
+            // A leak moves on to the newest snapshot of its series.
+            let mut leaks = self.analysis.findings.leaks().iter();
+            let same = leaks.find(|own| own.finding.identity() == ranked.finding.identity());
+            return same.cloned().map(Subject::Finding);
+        }
         let Successor {
             new: file,
             is_same_process,
@@ -88,10 +134,11 @@ impl Succession {
                 Subject::Place(Owned::new(file, place.id.in_script(Some(script))))
             }
             Subject::Map(map) => Subject::Map(same_map(map, file)?),
-            Subject::Maps(Owned {
-                id: set @ MapSet::MadeAt(_),
-                ..
-            }) => Subject::Maps(Owned::new(file.log.as_ref()?, set.clone())),
+            Subject::Maps(set) => {
+                let log = file.log.as_ref()?;
+                Subject::Maps(Owned::new(log, set.id.in_other_log(&set.owner, log)?))
+            }
+            Subject::Site(site) => Subject::Site(same_site(site, file)?),
             Subject::Node(node) if *is_same_process => {
                 let heap = file.heap.as_ref()?;
                 Subject::Node(Owned::new(
@@ -109,4 +156,14 @@ fn same_map(old: &OwnedMap, file: &File) -> Option<OwnedMap> {
     let birth = old.owner.maps.birth(old.id);
     let same = log.maps.ids().find(|&map| log.maps.birth(map) == birth)?;
     Some(Owned::new(log, same))
+}
+
+fn same_site(old: &OwnedSite, file: &File) -> Option<OwnedSite> {
+    let log = file.log.as_ref()?;
+    let location = &old.owner.frame_of_site(old.id).logged;
+    let kind = old.owner.sites[old.id].kind;
+    let is_same = |&site: &SiteId| {
+        log.sites[site].kind == kind && log.frame_of_site(site).logged == *location
+    };
+    Some(Owned::new(log, log.sites.ids().find(is_same)?))
 }

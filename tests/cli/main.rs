@@ -1,5 +1,6 @@
 //! The command line, run on the demo's recordings and on small logs.
 
+mod attach;
 mod commands;
 mod files;
 mod findings;

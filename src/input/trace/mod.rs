@@ -69,7 +69,7 @@ const BYTES_BEFORE_ARGUMENT: &str = "usedHeapSizeBefore";
 const BYTES_AFTER_ARGUMENT: &str = "usedHeapSizeAfter";
 const REASON_ARGUMENT: &str = "type";
 
-const OBJECT_STATS_EVENT: &str = "V8.GC_Objects_Stats";
+pub const OBJECT_STATS_EVENT: &str = "V8.GC_Objects_Stats";
 const ZONE_STATS_EVENT: &str = "V8.Zone_Stats";
 const RUNTIME_CALLS_ARGUMENT: &str = "runtime-call-stats";
 

@@ -56,6 +56,8 @@ pub struct Bookmark {
     path: Vec<SoughtRow>,
     scroll: ScrollState,
     pub(super) flame_viewport: FlameViewport,
+    /// For when its row is gone: the cursor's index among its siblings.
+    fallback_index: Option<usize>,
 }
 
 /// A row to look for among its siblings.
@@ -83,7 +85,13 @@ impl Outline {
             scroll: bookmark.scroll,
             wanted: None,
         };
-        outline.descend(bookmark.path.into_iter());
+        let depth = bookmark.path.len();
+        let found = outline.descend(bookmark.path.into_iter());
+        if let Some(index) = bookmark.fallback_index
+            && found + 1 == depth
+        {
+            outline.fall_back_to(index, found == 0);
+        }
         outline
     }
 
@@ -99,6 +107,32 @@ impl Outline {
             path,
             scroll: self.scroll,
             flame_viewport: FlameViewport::default(),
+            fallback_index: None,
+        }
+    }
+
+    /// For input that has grown, where a row that is gone must not send the cursor to the top.
+    pub fn steady_bookmark(&self) -> Bookmark {
+        Bookmark {
+            fallback_index: Some(self.cursor.index),
+            ..self.bookmark()
+        }
+    }
+
+    /// Among the roots, or else among the children of the cursor's row.
+    fn fall_back_to(&mut self, index: usize, is_root: bool) {
+        let branch = if is_root {
+            Some(ROOT_BRANCH)
+        } else {
+            self.force_open(self.cursor)
+        };
+        if let Some(branch) = branch
+            && let Some(last) = self.branches[branch].rows.len().checked_sub(1)
+        {
+            self.cursor = BranchRow {
+                branch,
+                index: index.min(last),
+            };
         }
     }
 
@@ -129,18 +163,21 @@ impl Outline {
         (siblings.min(self.cursor.index + 1), siblings)
     }
 
-    /// Moves the cursor down a path from a root, opening rows on the way. It stops at the last row that exists.
-    fn descend(&mut self, path: impl Iterator<Item = SoughtRow>) {
-        for (depth, sought) in path.enumerate() {
+    /// Moves the cursor down a path from a root, opening rows on the way. Returns how many of its rows exist.
+    fn descend(&mut self, path: impl Iterator<Item = SoughtRow>) -> usize {
+        let mut depth = 0;
+        for sought in path {
             let branch = match depth {
                 0 => Some(ROOT_BRANCH),
                 _ => self.force_open(self.cursor),
             };
             let Some(found) = branch.and_then(|branch| self.find(branch, sought)) else {
-                return;
+                break;
             };
             self.cursor = found;
+            depth += 1;
         }
+        depth
     }
 
     /// Opens the row and orders its children now, however many there are.

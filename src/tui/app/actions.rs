@@ -11,7 +11,17 @@ use crate::views::{Chart, Link, catalogue};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
+        let is_confirmed = self
+            .live
+            .as_mut()
+            .is_some_and(|live| std::mem::take(&mut live.is_confirming));
+        if self.is_live_in_front() && !self.works_without_table(action) {
+            return;
+        }
+        self.is_page_untouched = false;
         match action {
+            Action::Sample(kind) => self.request_sample(kind, is_confirmed),
+            Action::ShowLive => self.bring_live_to_front(true),
             Action::Move(motion) => self.move_cursor(motion),
             Action::Page(halves) => self.move_by_halves(halves),
             Action::Follow => match self.link() {
@@ -62,13 +72,16 @@ impl App {
             },
             Action::Reload => self.reload(),
             Action::Repaint => self.effects.push(Effect::Repaint),
-            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Suspend => self.suspend(Effect::Suspend),
             Action::Quit | Action::Interrupt => self.quit(),
         }
     }
 
     /// Whether the footer should offer the action now.
     pub fn is_useful(&self, action: Action) -> bool {
+        if self.is_live_in_front() {
+            return action == Action::Help;
+        }
         let Some(table) = self.focused() else {
             return action == Action::Help || action == Action::Back && self.can_go_back();
         };

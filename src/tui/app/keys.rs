@@ -5,7 +5,8 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::type_ahead::KeyMode;
-use super::{App, Popup};
+use super::{App, Pane, Popup};
+use crate::load::Completeness;
 use crate::table::Motion;
 use crate::tui::jobs::CursorTarget;
 use crate::tui::keymap::{self, Action};
@@ -28,7 +29,8 @@ impl App {
             Some(Popup::Search(_) | Popup::Jump { .. }) => KeyMode::Text,
             Some(Popup::Help { .. }) => KeyMode::Help,
         };
-        self.analysis.is_none() && self.type_ahead.mode_at_end(mode) == KeyMode::Commands
+        let is_still_empty = self.analysis.is_none() && self.live.is_none();
+        is_still_empty && self.type_ahead.mode_at_end(mode) == KeyMode::Commands
     }
 
     pub(super) fn press_ready_keys(&mut self) {
@@ -44,6 +46,9 @@ impl App {
     /// A key that acts on rows waits for them. Text does not, so each letter of a search cancels the search before.
     fn is_ready_for(&self, key: KeyEvent) -> bool {
         let has_rows = !self.is_waiting();
+        if self.is_live_in_front() && self.analysis.is_none() {
+            return true;
+        }
         let is_loading = self.analysis.is_none();
         match (&self.popup, keymap::action(key)) {
             (Some(Popup::Search(_)), _) => {
@@ -56,9 +61,17 @@ impl App {
             }
             // A search that starts before its page has come would lose the row that a link leads to.
             (None, Some(Action::Search | Action::Jump)) => has_rows || !self.is_turning_page(),
+            // An export of the part that has been read would pass for the whole.
+            (None, Some(Action::Export)) => has_rows && !self.is_still_loading(),
             (None, Some(Action::NextPane)) => has_rows && !self.awaits_detail(),
             (None, Some(_)) => has_rows,
         }
+    }
+
+    fn is_still_loading(&self) -> bool {
+        let may_get_the_rest =
+            self.loading.is_awaited || self.loading.is_holding_back() && self.pane == Pane::Table;
+        self.loading.completeness == Completeness::Partial && may_get_the_rest
     }
 
     fn is_turning_page(&self) -> bool {

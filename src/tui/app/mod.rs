@@ -1,6 +1,7 @@
 //! The explorer's state. `update` does no I/O and asks for effects instead, so tests replay keys against it.
 
 mod actions;
+mod attached;
 mod charts;
 mod flames;
 mod keys;
@@ -15,14 +16,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use ratatui::layout::Rect;
 
+use self::loading::Loading;
 use self::navigation::Page;
 use self::requests::Requests;
 use self::type_ahead::TypeAhead;
 use super::events::Event;
 use super::jobs::{BuiltDetail, BuiltTable, Job};
 use super::layout::Panes;
+use super::live::Live;
 use super::table_state::TableState;
 use super::theme::Theme;
+use crate::attach::SampleKind;
 use crate::base::TimeRange;
 use crate::input::Progress;
 use crate::load::Loaded;
@@ -37,6 +41,7 @@ pub struct Options {
     pub query: Query,
     pub is_ascii: bool,
     pub takes_mouse: bool,
+    pub live: Option<Live>,
 }
 
 pub enum Effect {
@@ -46,6 +51,8 @@ pub enum Effect {
         before: Option<Loaded>,
     },
     Run(Box<Job>),
+    /// Takes one from the attached process, or ends the one that is running.
+    Sample(SampleKind),
     Copy(String),
     Edit(Location),
     /// Ctrl-Z, which job control answers with a request to `Stop`.
@@ -90,8 +97,10 @@ pub struct Geometry {
 
 pub struct App {
     pub theme: Theme,
-    /// While files are being read.
+    /// For as long as the loader may deliver more.
     pub progress: Option<Arc<Progress>>,
+    pub loading: Loading,
+    pub live: Option<Live>,
     pub analysis: Option<Arc<Analysis>>,
     pub settings: Settings,
     pub page: Page,
@@ -109,6 +118,8 @@ pub struct App {
     /// What `--range` gives every new page.
     initial_range: Option<TimeRange>,
     can_reload: bool,
+    /// No key has been pressed since the page opened.
+    is_page_untouched: bool,
     type_ahead: TypeAhead,
     requests: Requests,
     effects: Vec<Effect>,
@@ -120,11 +131,14 @@ impl App {
             view,
             settings,
             query,
+            live,
             ..
         } = options;
         let mut app = Self {
             theme,
             progress: None,
+            loading: Loading::new(),
+            live,
             analysis: None,
             page: Page {
                 query,
@@ -142,6 +156,7 @@ impl App {
             history: Vec::new(),
             parked: Vec::new(),
             can_reload,
+            is_page_untouched: true,
             type_ahead: TypeAhead::default(),
             requests: Requests::default(),
             effects: Vec::new(),
@@ -155,15 +170,18 @@ impl App {
             Event::Key(key) => self.receive_key(key),
             Event::Mouse(mouse) => self.receive_mouse(mouse),
             Event::Redraw => {}
-            Event::Opened(opened) => self.finish_loading(opened),
+            Event::Delivered(delivery) => self.receive_delivery(delivery),
+            Event::Live(news) => self.receive_news(news),
             Event::Finished(result) => self.receive_result(result),
             Event::Message(message) => self.say(message),
-            Event::Stop => self.effects.push(Effect::Stop),
+            Event::Stop => self.suspend(Effect::Stop),
             Event::Continue => self.effects.push(Effect::Repaint),
             Event::Terminate => self.quit(),
         }
         self.request_detail();
         self.press_ready_keys();
+        // After the keys, which would never have their turn if each table were followed by the next delivery.
+        self.show_delivery_when_quiet();
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -199,6 +217,14 @@ impl App {
 
     fn run(&mut self, job: Job) {
         self.effects.push(Effect::Run(Box::new(job)));
+    }
+
+    fn suspend(&mut self, how: Effect) {
+        if self.live.as_ref().is_some_and(|live| !live.has_ended) {
+            self.say("not suspended, since that would keep the process from exiting; q detaches");
+        } else {
+            self.effects.push(how);
+        }
     }
 
     fn quit(&mut self) {

@@ -49,9 +49,9 @@ impl App {
     fn action_of_click(&self, at: Position) -> Option<Action> {
         let geometry = &self.geometry;
         if geometry.panes.header.contains(at) {
-            return Some(Action::Screen(
-                geometry.tab_ends.partition_point(|&end| end <= at.x),
-            ));
+            let tab = geometry.tab_ends.partition_point(|&end| end <= at.x);
+            let screen = tab.checked_sub(self.live.is_some().into());
+            return Some(screen.map_or(Action::ShowLive, Action::Screen));
         }
         if !geometry.rows.contains(at) || self.flame().is_some() {
             return None;

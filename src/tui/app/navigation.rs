@@ -188,6 +188,8 @@ impl App {
             (None, None) => CursorTarget::Start,
         };
         self.page = page;
+        self.is_page_untouched = matches!(cursor, CursorTarget::Start);
+        self.bring_live_to_front(false);
         self.rebuild(cursor);
     }
 
@@ -214,6 +216,9 @@ impl App {
 
     /// Where the screen was left. Asking for the screen that is showing gives its first table afresh.
     pub(super) fn open_screen(&mut self, screen: &Screen) {
+        if self.is_live_in_front() && screen == self.page.screen() {
+            return self.bring_live_to_front(false);
+        }
         let parked = self.parked.iter().find(|page| page.screen() == screen);
         let can_resume = |page: &&Page| {
             let shows_chosen_file = page.file == self.file_for(page.view);

@@ -46,6 +46,8 @@ pub struct Requests {
     table: NewestRequest,
     /// Whether the table being built has other rows than the one shown.
     changes_rows: bool,
+    /// They are the same table's, with more input, so its detail stays on the screen until the next has come.
+    is_refresh: bool,
     /// The rows of that table whose children a worker has been asked to put in order.
     preparing: Vec<RowId>,
     detail: NewestRequest,
@@ -88,6 +90,16 @@ impl App {
         self.rearrange(cursor);
     }
 
+    /// The same for input that has grown, with nothing on the screen to show for it but the new figures.
+    pub(super) fn refresh(&mut self, cursor: CursorTarget) {
+        self.rebuild(cursor);
+        self.requests.is_refresh = true;
+    }
+
+    pub fn is_working_for_keys(&self) -> bool {
+        self.is_waiting() && !self.requests.is_refresh
+    }
+
     /// After a change to what the rows are built from.
     pub(super) fn rebuild_in_place(&mut self) {
         self.rebuild(CursorTarget::Kept(self.bookmark()));
@@ -98,6 +110,7 @@ impl App {
         let Some(mut context) = self.context() else {
             return;
         };
+        self.requests.is_refresh = false;
         let number = self.requests.table.start(&mut context);
         let sheet = match self.shown() {
             Some(shown) if !self.requests.changes_rows => Some(shown.table.sheet.clone()),
@@ -121,6 +134,13 @@ impl App {
         }
     }
 
+    pub(super) fn steady_bookmark(&self) -> Bookmark {
+        match self.shown() {
+            Some(shown) if shown.table.flame.is_none() => shown.table.outline.steady_bookmark(),
+            _ => self.bookmark(),
+        }
+    }
+
     pub(super) fn receive_result(&mut self, result: JobResult) {
         match result {
             JobResult::Table(number, table) => {
@@ -134,6 +154,9 @@ impl App {
                 }
             }
             JobResult::Prepared => {}
+            JobResult::Exported(Ok(message)) if self.is_input_unfinished() => {
+                self.say(format!("{message}, from the input so far"))
+            }
             JobResult::Exported(Ok(message)) => self.say(message),
             JobResult::Exported(Err(error)) => self.say(format!("cannot export: {error:#}")),
         }
@@ -145,8 +168,13 @@ impl App {
             self.requests.changes_rows = false;
             // The same subject can have another detail now, say for another collection.
             self.requests.detail_subject = None;
-            self.geometry.has_detail = false;
-            self.clear_detail();
+            let has_subject = table
+                .as_ref()
+                .is_ok_and(|built| built.table.subject().is_some());
+            if !(self.requests.is_refresh && has_subject) {
+                self.geometry.has_detail = false;
+                self.clear_detail();
+            }
         }
         self.shown = Some(table.map_err(|error| format!("{error:#}")));
         self.pane = Pane::Table;

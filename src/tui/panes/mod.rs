@@ -5,6 +5,7 @@ mod collections;
 mod detail;
 mod division;
 mod flame;
+mod live;
 mod loading;
 mod pen;
 mod popups;
@@ -18,13 +19,17 @@ use ratatui::layout::Rect;
 
 use self::pen::Canvas;
 use super::app::{App, Pane};
-use super::layout::{PaneContents, Panes};
+use super::layout::{LivePlacement, PaneContents, Panes};
 use super::terminal::Drawn;
 use crate::table::{Structure, Tone};
 use crate::views::Chart;
 
 pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
-    let panes = Panes::new(buffer.area, pane_contents(app));
+    let contents = PaneContents {
+        live: live_placement(app),
+        ..pane_contents(app)
+    };
+    let panes = Panes::new(buffer.area, contents);
     app.geometry.panes = panes;
     let mut canvas = Canvas {
         buffer,
@@ -32,9 +37,16 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
         cursor: None,
     };
     bars::header::draw(&mut canvas, panes.header, app);
-    draw_chart(&mut canvas, panes.chart, app);
-    draw_table_pane(&mut canvas, panes.table, app);
-    detail::draw(&mut canvas, panes.detail, app);
+    if let Some(live) = &app.live {
+        live::draw(&mut canvas, panes.live, live);
+    }
+    if app.is_live_in_front() {
+        app.geometry.rows = Rect::ZERO;
+    } else {
+        draw_chart(&mut canvas, panes.chart, app);
+        draw_table_pane(&mut canvas, panes.table, app);
+        detail::draw(&mut canvas, panes.detail, app);
+    }
     bars::footer::draw(&mut canvas, panes.footer, app);
     popups::draw(&mut canvas, app);
     let cursor = canvas.cursor;
@@ -57,7 +69,13 @@ fn draw_chart(canvas: &mut Canvas, area: Rect, app: &App) {
 /// The table, or why there is none. Until the first table comes, it shows the loader's progress.
 fn draw_table_pane(canvas: &mut Canvas, area: Rect, app: &mut App) {
     if app.shown.is_none() {
-        if let Some(progress) = &app.progress {
+        if let Some(cause) = &app.loading.why_nothing {
+            canvas.notice(
+                area,
+                &format!("Waiting for more input. So far, {cause}"),
+                Tone::Dim,
+            );
+        } else if let Some(progress) = &app.progress {
             loading::draw(canvas, area, progress);
         }
         return;
@@ -78,14 +96,23 @@ fn draw_table_pane(canvas: &mut Canvas, area: Rect, app: &mut App) {
     }
 }
 
+fn live_placement(app: &App) -> LivePlacement {
+    match &app.live {
+        Some(live) if live.is_in_front => LivePlacement::WholeScreen,
+        Some(_) => LivePlacement::Strip,
+        None => LivePlacement::None,
+    }
+}
+
 fn pane_contents(app: &App) -> PaneContents {
     let Some(table) = app.shown().map(|shown| &shown.table) else {
         return PaneContents::default();
     };
-    // Folding, searching and moving in time change the number of rows, and the panes must not move with it.
+    // Folding, searching, moving in time and more input change the number of rows, and the panes must not move with it.
     let has_fixed_rows = table.sheet.rows.structure() == Structure::Flat
         && app.page.query.filter.is_empty()
-        && app.page.time.range.is_none();
+        && app.page.time.range.is_none()
+        && (app.progress.is_none() || app.live.is_some());
     let row_count = u16::try_from(table.outline.roots().len()).unwrap_or(u16::MAX);
     PaneContents {
         chart_frame_rows: app.chart().map(|chart| match chart {
@@ -99,5 +126,6 @@ fn pane_contents(app: &App) -> PaneContents {
         prefers_rows: table.sheet.prefers_rows,
         is_flame: table.flame.is_some(),
         most_table_rows: has_fixed_rows.then_some(row_count),
+        ..PaneContents::default()
     }
 }

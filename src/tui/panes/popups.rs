@@ -9,7 +9,7 @@ use super::pen::Canvas;
 use crate::base::text::width;
 use crate::table::Tone;
 use crate::tui::app::{App, Popup};
-use crate::tui::keymap::{BINDINGS, Binding};
+use crate::tui::keymap::{BINDINGS, Binding, LIVE_BINDINGS};
 use crate::tui::layout::{take_left, take_top};
 use crate::views::View;
 
@@ -32,8 +32,16 @@ const JUMP_SIZE: Size = Size::new(100, 20);
 const JUMP_NAME_CELLS: usize = 19;
 
 pub fn draw(canvas: &mut Canvas, app: &mut App) {
+    let live_bindings = if app.live.is_some() {
+        LIVE_BINDINGS
+    } else {
+        &[]
+    };
     match &mut app.popup {
-        Some(Popup::Help { scroll }) => draw_help(canvas, scroll),
+        Some(Popup::Help { scroll }) => {
+            let bindings: Vec<_> = live_bindings.iter().chain(BINDINGS).collect();
+            draw_help(canvas, &bindings, scroll);
+        }
         Some(Popup::Jump { .. }) => draw_jump_list(canvas, app),
         Some(Popup::Search(_)) | None => {}
     }
@@ -58,10 +66,10 @@ fn draw_box(canvas: &mut Canvas, title: &str, wanted_inside: Size) -> Rect {
 }
 
 /// Also brings `scroll` back within the text, since only drawing knows how much of that fits.
-fn draw_help(canvas: &mut Canvas, scroll: &mut usize) {
+fn draw_help(canvas: &mut Canvas, bindings: &[&Binding], scroll: &mut usize) {
     let fits_two_columns = canvas.buffer.area.width >= 2 * HELP_COLUMN_CELLS + BORDER_CELLS;
     let columns: u16 = if fits_two_columns { 2 } else { 1 };
-    let key_rows = BINDINGS.len().div_ceil(columns.into());
+    let key_rows = bindings.len().div_ceil(columns.into());
     let all_rows = key_rows + HELP_LEGEND.len();
     let size = Size::new(columns * HELP_COLUMN_CELLS, all_rows as u16);
     let mut area = draw_box(canvas, " Keys ", size);
@@ -71,7 +79,7 @@ fn draw_help(canvas: &mut Canvas, scroll: &mut usize) {
         let mut line = take_top(&mut area, 1);
         if row < key_rows {
             // The bindings run down the first column, then down the second.
-            for binding in BINDINGS.iter().skip(row).step_by(key_rows) {
+            for binding in bindings.iter().skip(row).step_by(key_rows) {
                 draw_binding(canvas, take_left(&mut line, HELP_COLUMN_CELLS), binding);
             }
         } else {

@@ -14,14 +14,17 @@ fn assert_lists(page: &str, mut rows: Vec<String>) {
 
 #[test]
 fn the_manual_lists_every_key() {
-    let rows = keymap::BINDINGS.iter().map(|binding| {
-        let names: Vec<_> = binding
-            .key_names()
-            .iter()
-            .map(|name| format!("`{name}`"))
-            .collect();
-        format!("| {} | {} |", names.join(" "), binding.help)
-    });
+    let rows = keymap::BINDINGS
+        .iter()
+        .chain(keymap::LIVE_BINDINGS)
+        .map(|binding| {
+            let names: Vec<_> = binding
+                .key_names()
+                .iter()
+                .map(|name| format!("`{name}`"))
+                .collect();
+            format!("| {} | {} |", names.join(" "), binding.help)
+        });
     assert_lists(include_str!("../../../docs/keys.md"), rows.collect());
 }
 

@@ -1,7 +1,9 @@
 //! Keys replayed against the app, with its jobs run on the spot.
 
+mod attached;
 mod choices;
 mod flames;
+mod growth;
 mod manual;
 mod navigation;
 mod owners;
@@ -18,11 +20,12 @@ use ratatui::layout::Rect;
 
 use super::app::{App, Effect};
 use super::events::Event;
-use super::jobs::{Job, OpenedFiles};
+use super::jobs::Job;
+use super::loader::{Delivery, OpenedFiles};
 use super::theme::Theme;
 use super::{Options, panes};
 use crate::base::text::width;
-use crate::load::Loaded;
+use crate::load::{Completeness, Loaded};
 use crate::report::Report;
 use crate::table::Arrangement;
 use crate::testing::{DEMO, load};
@@ -32,6 +35,7 @@ struct Session {
     app: App,
     /// What the next load gives.
     on_disk: Arc<Analysis>,
+    completeness: Completeness,
     buffer: Buffer,
     /// The effects that would have reached the outside world. An export is its text.
     outside: Vec<String>,
@@ -50,6 +54,7 @@ impl Session {
         Self {
             app: App::new(theme, true, options),
             on_disk: analysis.clone(),
+            completeness: Completeness::Whole,
             buffer: Buffer::empty(Rect::new(0, 0, width, height)),
             outside: Vec::new(),
         }
@@ -104,17 +109,30 @@ impl Session {
             Effect::Load { before, .. } => {
                 let analysis = self.on_disk.clone();
                 let succession = before.map(|before| Succession::new(&before, &analysis));
-                self.app.update(Event::Opened(Ok(OpenedFiles {
-                    analysis,
-                    succession,
-                })));
+                self.deliver(
+                    OpenedFiles {
+                        analysis,
+                        succession,
+                    },
+                    self.completeness,
+                );
             }
+            Effect::Sample(kind) => self.outside.push(kind.name().into()),
             Effect::Run(job) => self.run(*job),
             Effect::Copy(text) => self.outside.push(format!("copy {text}")),
             Effect::Edit(location) => self.outside.push(format!("edit {}", location.full())),
             Effect::Quit(_) => self.outside.push("quit".into()),
             Effect::Suspend | Effect::Stop | Effect::Repaint => {}
         }
+    }
+
+    fn deliver(&mut self, opened: OpenedFiles, completeness: Completeness) {
+        self.app.update(Event::Delivered(Delivery {
+            progress: self.app.progress.clone().unwrap(),
+            opened: Ok(opened),
+            completeness,
+            notices: Vec::new(),
+        }));
     }
 
     fn run(&mut self, job: Job) {

@@ -24,7 +24,7 @@ pub struct CodePoint {
 }
 
 /// The frames of a tick that can decide who pays for it, innermost first.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct TickPath {
     /// Otherwise the first frame is a return address like the others.
     pub starts_at_pc: bool,

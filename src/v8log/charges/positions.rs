@@ -10,6 +10,7 @@ use crate::source::{CompiledText, Location, Script};
 use crate::v8log::{CodeId, Log, Tier};
 
 /// One record. Its tables stay in the file, since few are ever needed.
+#[derive(Clone)]
 pub struct SourceInfo {
     /// Where the function starts in its script.
     pub start: u64,

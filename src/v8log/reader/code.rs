@@ -14,7 +14,7 @@ use crate::v8log::{Code, CodeId, Tier};
 /// How many raw line feeds a function's name may hold.
 const MAX_NAME_LINES: u64 = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CodeState {
     pub created: IdVec<CodeId, Code>,
     /// Guessed from the end of each name, since ticks need them before the scripts are known.
@@ -43,6 +43,7 @@ pub struct UnsplitName {
     pub script: Option<TextId>,
 }
 
+#[derive(Clone)]
 pub struct NewestCode {
     pub code: CodeId,
     pub function_address: u64,
@@ -51,6 +52,7 @@ pub struct NewestCode {
 }
 
 /// A function's record whose name has a raw line feed (V8 6.2, and from 9.4).
+#[derive(Clone)]
 struct ContinuedRecord {
     head: CodeHead,
     tail: Vec<u8>,

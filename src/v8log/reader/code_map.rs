@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::recent::Recent;
 
 /// Nothing reports that code died: new or moved code evicts whatever it overlaps.
+#[derive(Clone)]
 pub struct CodeMap<T> {
     /// By start address. Ranges never overlap, so only the last that starts at or before an address can hold it.
     ranges: BTreeMap<u64, CodeRange<T>>,

@@ -10,7 +10,7 @@ use crate::v8log::{CodeId, Deopt, DeoptId, DeoptKind, FrameId};
 /// What a location calls a script with no name.
 const EVALUATED: &str = "unknown";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DeoptState {
     deopts: IdVec<DeoptId, Deopt>,
     /// The location field of each, since scripts are only known at the end of the file.

@@ -9,14 +9,14 @@ use crate::source::Location;
 use crate::v8log::charges::{CodePoint, Positions};
 use crate::v8log::{Frame, FrameId, Log, Tier};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FrameState {
     pub frames: Interner<FrameId, LoggedFrame>,
     recent: Recent<RecentFrame>,
 }
 
 /// A function's script is only known at the end of the file.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct LoggedFrame {
     compiled: Option<(FunctionId, Tier)>,
     /// It has no script yet.

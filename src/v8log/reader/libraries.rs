@@ -18,7 +18,7 @@ const BUILTINS_COMPARED: usize = 64;
 /// The function at each address that a symbol names.
 pub type NativeNames = HashMap<u64, FunctionId>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Libraries {
     /// The program itself comes first.
     list: Vec<Library>,
@@ -26,6 +26,7 @@ pub struct Libraries {
     builtins: Vec<(u64, FunctionId)>,
 }
 
+#[derive(Clone)]
 struct Library {
     path: PathBuf,
     /// Where the first byte of the file would be.
@@ -35,6 +36,7 @@ struct Library {
 }
 
 /// What the file at a library's path turned out to be.
+#[derive(Clone)]
 enum Binary {
     Missing,
     Other,

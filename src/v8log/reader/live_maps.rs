@@ -13,7 +13,7 @@ const NULL_ADDRESS: u64 = 0;
 #[repr(C, packed(4))]
 struct Address(u64);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LiveMaps {
     table: hashbrown::HashMap<Address, MapId, BuildHasherDefault<AddressHasher>>,
     /// The last two addresses that were bound, newest first. Most records name one of them, and skip the table.

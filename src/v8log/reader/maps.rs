@@ -8,7 +8,7 @@ use crate::v8log::MapEdgeKind;
 /// ` - type: ` is within the first two attributes in every layout.
 const TYPE_WITHIN_BYTES: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MapState {
     pub created: usize,
     /// The number of deopts when the latest `map-create` came, until its edge does.

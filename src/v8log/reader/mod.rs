@@ -95,6 +95,28 @@ impl LogReader {
         }
     }
 
+    /// One that can be finished while this one reads on.
+    pub fn copy(&mut self) -> Self {
+        Self {
+            strings: self.strings.clone(),
+            recent_strings: Recent::default(),
+            store: self.store.clone(),
+            code: self.code.clone(),
+            frames: self.frames.clone(),
+            maps: self.maps.clone(),
+            tracker: self.tracker.copy(),
+            sites: self.sites.clone(),
+            deopts: self.deopts.clone(),
+            traced_deopts: self.traced_deopts.clone(),
+            ticks: self.ticks.clone(),
+            open_timers: self.open_timers.clone(),
+            timers: self.timers.clone(),
+            warnings: self.warnings.clone(),
+            failure: None,
+            ..*self
+        }
+    }
+
     /// Takes the line if it is a log record, whole or not.
     pub fn read(&mut self, mut line: Line) -> Result<bool> {
         if self.is_log && line.bytes.first() == Some(&0) {

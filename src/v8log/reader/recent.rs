@@ -3,6 +3,7 @@
 const SLOTS: usize = 512;
 
 /// Each key has one slot, which other keys share, so the caller checks that a value is its own.
+#[derive(Clone)]
 pub struct Recent<T>([Option<T>; SLOTS]);
 
 impl<T> Recent<T> {

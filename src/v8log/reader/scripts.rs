@@ -18,7 +18,7 @@ define_id! {
     TextId
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ScriptRecords {
     /// Every name that a record has mentioned.
     pub names: HashSet<String>,
@@ -29,6 +29,7 @@ pub struct ScriptRecords {
     last_own_file: Option<TextId>,
 }
 
+#[derive(Clone)]
 pub struct LoggedScript {
     /// Empty for evaluated code with no `sourceURL`.
     name: String,

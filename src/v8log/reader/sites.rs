@@ -8,7 +8,7 @@ use crate::base::{HashMap, IdVec, Interner, Strings, Sym};
 use crate::v8log::escapes::Escapes;
 use crate::v8log::{Frame, FrameId, IcKind, IcState, Miss, Site, SiteId, Sites};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SiteState {
     /// By frame and record name. That is finer than the final sites, whose scripts are only known at the end.
     provisional: Interner<SiteId, (FrameId, Sym)>,

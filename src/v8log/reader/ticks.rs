@@ -13,7 +13,7 @@ use crate::source::Origin;
 use crate::v8log::Version;
 use crate::v8log::charges::{CodePoint, TickPath, TickPathId, TickPaths};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TickState {
     stacks: StacksBuilder,
     ticks: Vec<Tick>,
@@ -25,6 +25,7 @@ pub struct TickState {
 }
 
 /// Its native frames are still addresses: each binary is read once, at the end of the log.
+#[derive(Clone)]
 struct Tick {
     time: u64,
     state: VmState,

@@ -17,6 +17,7 @@ static START: LazyLock<Regex> = LazyLock::new(|| {
 const STARTS: [&[u8]; 2] = [b"[bailout (kind", b"[deoptimizing (DEOPT"];
 const POSITION: &str = ";;; deoptimize at ";
 
+#[derive(Clone)]
 pub struct TracedDeopt {
     kind: DeoptKind,
     reason: String,

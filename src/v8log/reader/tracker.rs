@@ -50,7 +50,7 @@ pub enum MapEffect {
     NormalizeCached,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tracker {
     pub forest: Forest,
     pub normalizations: Vec<Normalization>,

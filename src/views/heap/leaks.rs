@@ -27,8 +27,8 @@ pub static LEAKS: View = View::new(
 .reading_series();
 
 pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take another from the same process later, and open both. \
-    `v8scope record --heap --every 60 -- node app.js` takes one each minute, and one more at each `kill -USR2`. \
-    A program can also call v8.writeHeapSnapshot().";
+    `v8scope attach PID --heap --for 120` takes three from a running process, and H takes one while you watch it. \
+    `v8scope record --heap --every 60 -- node app.js` takes one each minute.";
 /// The screen shows the first count of a longer series, and the last two.
 const MOST_COUNTS_SHOWN: usize = 3;
 

@@ -5,11 +5,12 @@ use ratatui::layout::Rect;
 use super::prompt;
 use crate::base::text::{clip, clip_start, printable, width};
 use crate::base::units::count;
+use crate::load::Completeness;
 use crate::table::Tone;
 use crate::tui::app::{App, Popup};
 use crate::tui::keymap::{Action, BINDINGS, Binding};
-use crate::tui::panes::loading;
 use crate::tui::panes::pen::{Canvas, spans_width};
+use crate::tui::panes::{live, loading};
 use crate::tui::table_state::TableState;
 use crate::views::detail::Span;
 
@@ -59,10 +60,22 @@ fn message(app: &App) -> Option<Span> {
         return Some((message.clone(), Tone::Strong));
     }
     // The first load shows its progress in place of the table.
-    if let Some(progress) = &app.progress
-        && app.analysis.is_some()
-    {
+    let is_reading = match &app.live {
+        Some(live) => live.is_reading_sample(),
+        None => app.loading.is_awaited && app.analysis.is_some(),
+    };
+    if is_reading && let Some(progress) = &app.progress {
         return Some((loading::summary(&progress.status()), Tone::Strong));
+    }
+    if let Some(live) = &app.live {
+        return live::status(live);
+    }
+    if app.loading.completeness != Completeness::Whole {
+        let cause = app.loading.why_nothing.as_ref()?;
+        return app
+            .analysis
+            .as_ref()
+            .map(|_| (format!("showing earlier data: {cause}"), Tone::Warning));
     }
     let change = app.described.change_on_disk.as_ref()?;
     Some((format!("{change}; r reloads"), Tone::Warning))
@@ -70,6 +83,9 @@ fn message(app: &App) -> Option<Span> {
 
 /// The detail's own crumbs, or else the table's. A flame graph shows the parents itself.
 fn crumbs(app: &App) -> String {
+    if app.is_live_in_front() {
+        return "q detaches, and leaves the process running".to_owned();
+    }
     let Some(shown) = app.shown() else {
         return String::new();
     };

@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 
 use crate::base::text::{clip, printable, width};
+use crate::load::Completeness;
 use crate::table::Tone;
 use crate::tui::app::App;
+use crate::tui::layout::take_right;
 use crate::tui::panes::pen::{Canvas, Pen, spans_width};
-use crate::views::Screen;
 use crate::views::detail::Span;
 
 /// Enough to tell the screens apart.
@@ -25,9 +26,20 @@ enum TabStyle {
     NumberOnly,
 }
 
+struct Tab {
+    number: usize,
+    name: &'static str,
+    is_active: bool,
+}
+
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &mut App) {
-    let tabs = fitting_tabs(&app.screens(), app.page.screen(), area.width.into());
-    let mut pen = canvas.pen(area);
+    let mark = mark(app).unwrap_or_default();
+    let room = usize::from(area.width).saturating_sub(width(mark));
+    let tabs = fitting_tabs(&tabs(app), room);
+    let mut rest = area;
+    let mark_area = take_right(&mut rest, width(mark) as u16);
+    canvas.pen(mark_area).write(mark, Tone::Warning);
+    let mut pen = canvas.pen(rest);
     app.geometry.tab_ends.clear();
     for (text, tone) in &tabs {
         pen.write(text, *tone);
@@ -36,22 +48,46 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &mut App) {
     draw_caption(&mut pen, app);
 }
 
-/// In the widest style that fits.
-fn fitting_tabs(screens: &[&Screen], active: &Screen, room: usize) -> Vec<Span> {
-    [TabStyle::Spaced, TabStyle::Tight, TabStyle::Abbreviated]
-        .into_iter()
-        .map(|style| tabs(screens, active, style))
-        .find(|tabs| spans_width(tabs) <= room)
-        .unwrap_or_else(|| tabs(screens, active, TabStyle::NumberOnly))
+/// Says that the figures are not final.
+fn mark(app: &App) -> Option<&'static str> {
+    match app.loading.completeness {
+        Completeness::Partial => Some(" partial "),
+        _ if app.loading.is_holding_back() && !app.is_waiting() => Some(" Esc updates "),
+        Completeness::SoFar if app.live.is_none() => Some(" following "),
+        Completeness::SoFar | Completeness::Whole => None,
+    }
 }
 
-fn tabs(screens: &[&Screen], active: &Screen, style: TabStyle) -> Vec<Span> {
-    let mut tabs = Vec::new();
-    for (index, &screen) in screens.iter().enumerate() {
-        let number = index + 1;
-        let mut name = screen.name.to_owned();
-        if screen == active {
-            tabs.push((format!("[{number} {name}]"), Tone::Strong));
+fn tabs(app: &App) -> Vec<Tab> {
+    let live = app.live.iter().map(|live| Tab {
+        number: 0,
+        name: "Live",
+        is_active: live.is_in_front,
+    });
+    let screens = (1..).zip(app.screens()).map(|(number, screen)| Tab {
+        number,
+        name: screen.name,
+        is_active: screen == app.page.screen() && !app.is_live_in_front(),
+    });
+    live.chain(screens).collect()
+}
+
+/// In the widest style that fits.
+fn fitting_tabs(tabs: &[Tab], room: usize) -> Vec<Span> {
+    [TabStyle::Spaced, TabStyle::Tight, TabStyle::Abbreviated]
+        .into_iter()
+        .map(|style| written(tabs, style))
+        .find(|spans| spans_width(spans) <= room)
+        .unwrap_or_else(|| written(tabs, TabStyle::NumberOnly))
+}
+
+fn written(tabs: &[Tab], style: TabStyle) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for (index, tab) in tabs.iter().enumerate() {
+        let number = tab.number;
+        let mut name = tab.name.to_owned();
+        if tab.is_active {
+            spans.push((format!("[{number} {name}]"), Tone::Strong));
             continue;
         }
         match style {
@@ -60,7 +96,7 @@ fn tabs(screens: &[&Screen], active: &Screen, style: TabStyle) -> Vec<Span> {
             TabStyle::NumberOnly => name.clear(),
         }
         // The active tab's bracket is separation enough when room is short.
-        let follows_inactive_tab = index > 0 && screens[index - 1] != active;
+        let follows_inactive_tab = index > 0 && !tabs[index - 1].is_active;
         let text = if style == TabStyle::Spaced {
             format!(" {number} {name} ")
         } else if follows_inactive_tab {
@@ -68,9 +104,9 @@ fn tabs(screens: &[&Screen], active: &Screen, style: TabStyle) -> Vec<Span> {
         } else {
             format!("{number} {name}")
         };
-        tabs.push((text, Tone::Plain));
+        spans.push((text, Tone::Plain));
     }
-    tabs
+    spans
 }
 
 /// Drops parts from the end until the rest fits. The first part is clipped instead.
@@ -80,7 +116,10 @@ fn draw_caption(pen: &mut Pen, app: &App) {
     }
     let room = pen.room() - CAPTION_MARGINS;
     let caption = app.shown().map(|shown| shown.view.caption(&shown.context));
-    let mut parts = caption.unwrap_or_default();
+    let mut parts = match &app.live {
+        Some(live) if live.is_in_front => vec![live.title.clone()],
+        _ => caption.unwrap_or_default(),
+    };
     parts.push("v8scope".to_owned());
     while parts.len() > 1 && width(&parts.join(" · ")) > room {
         parts.pop();

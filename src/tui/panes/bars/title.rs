@@ -77,7 +77,7 @@ fn remarks(app: &App) -> Vec<String> {
     };
     let arrangement = &table.outline.arrangement;
     let mut remarks = Vec::new();
-    if app.is_waiting() {
+    if app.is_working_for_keys() {
         remarks.push("working…".to_owned());
     }
     if let Some(matches) = &arrangement.matches {

@@ -8,6 +8,7 @@ mod time;
 
 use anyhow::Result;
 
+use crate::base::stable_hash;
 use crate::base::units::percent;
 use crate::load::Data;
 use crate::source::Scope;
@@ -29,6 +30,8 @@ pub static OVERVIEW: View = View::new(
 const ITEMS_SHOWN: usize = 5;
 /// With its share, a bar is as wide as a size, so it takes no room from the words.
 const BAR_CELLS: f64 = 5.0;
+/// Later ones are often units, which change with their figures.
+const WORDS_IN_KEY: usize = 2;
 const PLAIN_TIME_DISCOUNT: f64 = 10.0;
 
 #[derive(Default)]
@@ -54,6 +57,16 @@ impl DigestItem {
             subject: Some(subject),
             ..Self::default()
         }
+    }
+
+    /// Its words without their figures, which change as the input grows.
+    fn key(&self) -> u64 {
+        let words = self.text.split_whitespace();
+        let plain_words: Vec<_> = words
+            .filter(|word| !word.contains(|character: char| character.is_ascii_digit()))
+            .take(WORDS_IN_KEY)
+            .collect();
+        stable_hash((plain_words, &self.place))
     }
 
     fn with_figure(self, figure: String) -> Self {
@@ -173,6 +186,7 @@ fn build(context: &Context) -> Result<Sheet> {
                 None => (&item.figure).into(),
             },
         )
+        .keyed(|(), item| item.key())
         .toned(|(), item| item.tone)
         .about(|(), item| item.subject.clone());
     Ok(Sheet::of(table).under_headings())

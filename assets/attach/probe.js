@@ -1,0 +1,64 @@
+// Watches the collector and the event loop of the process in which it is evaluated. It sets no global, and its timer
+// keeps nothing from exiting. Once nobody reads it, it stops and can be collected.
+(() => {
+  const TICK_MS = 20;
+  const STOP_AFTER_MS = 5000;
+  const host = /** @type {any} */ (globalThis);
+  const isNode = !host.Deno && Boolean(host.process?.versions?.node) && typeof require === 'function';
+  // The program may have replaced the globals of these names.
+  const timers = isNode ? require('timers') : host;
+  const clock = isNode ? require('perf_hooks').performance : host.performance;
+  const Observer = isNode ? require('perf_hooks').PerformanceObserver : undefined;
+
+  let isRunning = false;
+  let lastTick = 0;
+  let ticksSinceRead = 0;
+  let longestGap = 0;
+  let longestPause = 0;
+
+  function start() {
+    const observer = Observer && new Observer(notePauses);
+    observer?.observe({ entryTypes: ['gc'] });
+    const timer = timers.setInterval(() => {
+      const now = clock.now();
+      longestGap = Math.max(longestGap, now - lastTick);
+      lastTick = now;
+      if (++ticksSinceRead * TICK_MS < STOP_AFTER_MS) return;
+      timers.clearInterval(timer);
+      observer?.disconnect();
+      isRunning = false;
+    }, TICK_MS);
+    if (host.Deno) host.Deno.unrefTimer(Number(timer));
+    else timer.unref?.();
+  }
+
+  /** @param {import('perf_hooks').PerformanceObserverEntryList} list */
+  function notePauses(list) {
+    for (const entry of list.getEntries()) longestPause = Math.max(longestPause, entry.duration);
+  }
+
+  return {
+    read() {
+      const now = clock.now();
+      if (!isRunning) {
+        isRunning = true;
+        lastTick = now;
+        // The inspector interrupts the program anywhere, even while the runtime rearranges its timers.
+        Promise.resolve().then(start).catch(() => {});
+      }
+      const cpu = host.process?.cpuUsage?.();
+      const delay = Math.max(longestGap, now - lastTick, TICK_MS) - TICK_MS;
+      const reading = {
+        rss: isNode ? process.memoryUsage.rss() : host.Deno?.memoryUsage().rss,
+        cpuMicros: cpu && cpu.user + cpu.system,
+        pauseMillis: isNode ? longestPause : undefined,
+        // A browser slows the timers of a hidden page.
+        delayMillis: host.document?.hidden ? undefined : delay,
+      };
+      ticksSinceRead = 0;
+      longestGap = 0;
+      longestPause = 0;
+      return reading;
+    },
+  };
+})();

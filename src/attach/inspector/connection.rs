@@ -1,0 +1,156 @@
+//! From an inspector's port to a websocket to its program.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{HandshakeError, Message, Utf8Bytes, WebSocket};
+use url::Url;
+
+use super::timed_stream::TimedStream;
+
+/// An inspector's server has a thread of its own, so it answers however busy the program is.
+const ANSWER_LIMIT: Duration = Duration::from_secs(5);
+const MOST_LISTING_BYTES: usize = 4 << 20;
+const MOST_HEADERS: usize = 64;
+/// Each message is one frame, however large. A profile or a bundle's text can reach tens of megabytes.
+const MOST_MESSAGE_BYTES: usize = 256 << 20;
+const NO_INSPECTOR: &str =
+    "what listens there is no inspector; give the port of --inspect or --remote-debugging-port";
+
+/// Opens a socket. A container's ports take more than `dial` does.
+pub type Dial<'a> = &'a dyn Fn(SocketAddr) -> Result<TcpStream>;
+
+pub fn dial(address: SocketAddr) -> Result<TcpStream> {
+    Ok(TcpStream::connect_timeout(&address, ANSWER_LIMIT)?)
+}
+
+pub struct Connection {
+    socket: WebSocket<TimedStream>,
+    /// The URLs of a browser's other pages.
+    pub alternatives: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedProgram {
+    #[serde(rename = "type")]
+    kind: String,
+    web_socket_debugger_url: Option<String>,
+}
+
+impl Connection {
+    /// Without a path, it connects to the first program or page that the inspector lists.
+    pub fn open(address: SocketAddr, path: Option<&str>, dial: Dial) -> Result<Self> {
+        let paths = match path {
+            Some(path) => vec![path.to_owned()],
+            None => listed_paths(address, dial)?,
+        };
+        let mut urls = paths.iter().map(|path| format!("ws://{address}{path}"));
+        let url = urls
+            .next()
+            .context("that inspector lists no program and no page; open a page first")?;
+        let limits = WebSocketConfig::default()
+            .max_frame_size(Some(MOST_MESSAGE_BYTES))
+            .max_message_size(Some(MOST_MESSAGE_BYTES));
+        let stream = TimedStream::new(dial(address)?, ANSWER_LIMIT)?;
+        match tungstenite::client::client_with_config(&url, stream, Some(limits)) {
+            Ok((socket, _response)) => Ok(Self {
+                socket,
+                alternatives: urls.collect(),
+            }),
+            Err(HandshakeError::Interrupted(_)) => Err(silence()),
+            Err(HandshakeError::Failure(error)) => {
+                bail!("{url} takes no connection ({error}); its page or program may have ended")
+            }
+        }
+    }
+
+    pub(super) fn send(&mut self, text: String) -> tungstenite::Result<()> {
+        self.socket.send(Message::text(text))
+    }
+
+    /// `None` if no text has come by the deadline. What has come of one is kept for the next call.
+    pub(super) fn receive(&mut self, deadline: Instant) -> tungstenite::Result<Option<Utf8Bytes>> {
+        self.socket.get_mut().deadline = deadline;
+        loop {
+            match self.socket.read() {
+                Ok(Message::Text(text)) => return Ok(Some(text)),
+                Ok(Message::Close(_)) => return Err(tungstenite::Error::ConnectionClosed),
+                Ok(_) => {}
+                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
+                    return Ok(None);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+/// Only the paths are used, so that a listing cannot send us to another host.
+fn listed_paths(address: SocketAddr, dial: Dial) -> Result<Vec<String>> {
+    let mut stream = TimedStream::new(dial(address)?, ANSWER_LIMIT)?;
+    let request = format!("GET /json/list HTTP/1.1\r\nHost: {address}\r\n\r\n");
+    stream.write_all(request.as_bytes())?;
+    let listed: Vec<ListedProgram> =
+        serde_json::from_slice(&read_body(&mut stream)?).map_err(|_| anyhow!(NO_INSPECTOR))?;
+    let programs = listed
+        .into_iter()
+        .filter(|program| matches!(program.kind.as_str(), "node" | "deno" | "page"));
+    let urls = programs.filter_map(|program| Url::parse(&program.web_socket_debugger_url?).ok());
+    Ok(urls.map(|url| url.path().to_owned()).collect())
+}
+
+/// Node keeps the connection open, so only `Content-Length` tells where the body ends.
+fn read_body(stream: &mut TimedStream) -> Result<Vec<u8>> {
+    let mut response = Vec::new();
+    let mut block = [0; 8192];
+    loop {
+        let read = stream.read(&mut block).map_err(explain_read_error)?;
+        response.extend_from_slice(&block[..read]);
+        ensure!(
+            read > 0 && response.len() <= MOST_LISTING_BYTES,
+            NO_INSPECTOR
+        );
+        if let Some(body) = whole_body(&response)? {
+            return Ok(body.to_owned());
+        }
+    }
+}
+
+fn whole_body(bytes: &[u8]) -> Result<Option<&[u8]>> {
+    let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+    let mut response = httparse::Response::new(&mut headers);
+    let parsed = response.parse(bytes).map_err(|_| anyhow!(NO_INSPECTOR))?;
+    let httparse::Status::Complete(body_start) = parsed else {
+        return Ok(None);
+    };
+    ensure!(
+        response.code != Some(404),
+        "{NO_INSPECTOR}. Under --inspect-publish-uid=stderr, give the ws:// URL that Node printed"
+    );
+    let length = response
+        .headers
+        .iter()
+        .find(|header| header.name.eq_ignore_ascii_case("content-length"))
+        .and_then(|header| str::from_utf8(header.value).ok()?.parse::<usize>().ok())
+        .context(NO_INSPECTOR)?;
+    Ok(bytes[body_start..].get(..length))
+}
+
+fn explain_read_error(error: io::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::WouldBlock => silence(),
+        _ => anyhow!(error).context(NO_INSPECTOR),
+    }
+}
+
+fn silence() -> anyhow::Error {
+    anyhow!(
+        "no answer in {} s: the process is stopped, or {NO_INSPECTOR}",
+        ANSWER_LIMIT.as_secs()
+    )
+}

@@ -1,0 +1,12 @@
+//! The client of the inspector protocol. Every wait has a limit of time and of bytes.
+
+mod connection;
+mod evaluation;
+mod messages;
+mod session;
+mod timed_stream;
+
+pub use connection::{Connection, dial};
+pub use evaluation::RemoteId;
+pub use messages::Event;
+pub use session::{Isolate, Limit, RequestId, Session, Trouble};

@@ -1,0 +1,330 @@
+//! Requests and their replies, to the main thread or to a worker, on one connection.
+//!
+//! Nothing reads in the background. Whoever waits also takes the events that come meanwhile, and so keeps the list of
+//! workers and notices the program's end.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use super::Connection;
+use super::messages::{
+    ContextCreated, ContextDestroyed, Envelope, Event, WorkerNotice, parse_body,
+};
+use crate::base::Cancellation;
+use crate::base::units::{bytes, span};
+
+/// How soon a wait notices that the user wants to leave.
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
+/// Once the user wants to leave or the program wants to exit, no answer is worth more.
+const LAST_WAIT: Duration = Duration::from_secs(3);
+
+/// A thread that runs JavaScript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Isolate {
+    Main,
+    /// Counted from 1, in the order in which they were announced.
+    Worker(usize),
+}
+
+/// How long a reply may take, and how much may come before it.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub time: Duration,
+    pub bytes: u64,
+}
+
+impl Limit {
+    /// The slowest ordinary request takes 0.2 s for a heap of 60 MiB.
+    pub const USUAL: Self = Self::of(Duration::from_secs(15));
+
+    pub const fn of(time: Duration) -> Self {
+        Self {
+            time,
+            bytes: 512 << 20,
+        }
+    }
+}
+
+/// What went wrong with the connection, as opposed to a request that was refused.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trouble {
+    /// An answer may still come.
+    Silent(Duration),
+    /// Nothing more can be asked.
+    Lost(String),
+}
+
+impl std::fmt::Display for Trouble {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Silent(waited) => write!(
+                formatter,
+                "no answer in {}: the process is stopped, swapping, or in a native call such as execSync; attach again once it runs",
+                span(*waited)
+            ),
+            Self::Lost(cause) => formatter.write_str(cause),
+        }
+    }
+}
+
+impl std::error::Error for Trouble {}
+
+#[derive(Clone, Copy)]
+pub struct RequestId {
+    isolate: Isolate,
+    number: u64,
+    method: &'static str,
+}
+
+struct Worker {
+    session_id: String,
+    has_ended: bool,
+}
+
+pub struct Session {
+    /// Or why it was lost.
+    connection: Result<Connection, Trouble>,
+    requests: u64,
+    received_bytes: u64,
+    workers: Vec<Worker>,
+    /// The first that was announced. The program ends with it.
+    main_context: Option<i64>,
+    has_program_ended: bool,
+    leaving: Cancellation,
+}
+
+impl Session {
+    pub fn new(connection: Connection, leaving: Cancellation) -> Self {
+        Self {
+            connection: Ok(connection),
+            requests: 0,
+            received_bytes: 0,
+            workers: Vec::new(),
+            main_context: None,
+            has_program_ended: false,
+            leaving,
+        }
+    }
+
+    /// Those that are running, the main one first.
+    pub fn isolates(&self) -> Vec<Isolate> {
+        let workers = (1..=self.workers.len()).map(Isolate::Worker);
+        let running = workers.filter(|&worker| self.is_running(worker));
+        std::iter::once(Isolate::Main).chain(running).collect()
+    }
+
+    pub fn is_running(&self, isolate: Isolate) -> bool {
+        match isolate {
+            Isolate::Main => true,
+            Isolate::Worker(number) => !self.workers[number - 1].has_ended,
+        }
+    }
+
+    /// A program that has ended cannot exit until we disconnect.
+    pub fn has_program_ended(&self) -> bool {
+        self.has_program_ended
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.has_program_ended || self.leaving.is_cancelled()
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.connection.is_err()
+    }
+
+    /// Disconnects. Every later request fails with this cause.
+    pub fn give_up(&mut self, cause: impl Into<String>) -> anyhow::Error {
+        let trouble = Trouble::Lost(cause.into());
+        self.connection = Err(trouble.clone());
+        anyhow!(trouble)
+    }
+
+    pub fn call<Reply: DeserializeOwned>(
+        &mut self,
+        isolate: Isolate,
+        method: &'static str,
+        params: Value,
+    ) -> Result<Reply> {
+        let request = self.send(isolate, method, params)?;
+        self.reply(request, Limit::USUAL)
+    }
+
+    /// For a request whose reply holds nothing.
+    pub fn command(&mut self, isolate: Isolate, method: &'static str, params: Value) -> Result<()> {
+        self.call(isolate, method, params).map(|IgnoredAny| ())
+    }
+
+    /// A reply that nobody waits for is dropped when it comes.
+    pub fn send(
+        &mut self,
+        isolate: Isolate,
+        method: &'static str,
+        params: Value,
+    ) -> Result<RequestId> {
+        self.requests += 1;
+        let number = self.requests;
+        let mut message = json!({ "id": number, "method": method, "params": params });
+        if let Isolate::Worker(worker) = isolate {
+            let session_id = &self.workers[worker - 1].session_id;
+            self.requests += 1;
+            message = json!({
+                "id": self.requests,
+                "method": "NodeWorker.sendMessageToWorker",
+                "params": { "sessionId": session_id, "message": message.to_string() },
+            });
+        }
+        let sent = self.connection()?.send(message.to_string());
+        sent.map_err(|error| self.give_up(cause_of(&error)))?;
+        Ok(RequestId {
+            isolate,
+            number,
+            method,
+        })
+    }
+
+    pub fn reply<Reply: DeserializeOwned>(
+        &mut self,
+        request: RequestId,
+        limit: Limit,
+    ) -> Result<Reply> {
+        self.reply_after_events(request, limit, &mut |_| Ok(()))
+    }
+
+    /// `take_event` gets the events that the request's isolate sends before its reply.
+    pub fn reply_after_events<Reply: DeserializeOwned>(
+        &mut self,
+        request: RequestId,
+        limit: Limit,
+        take_event: &mut dyn FnMut(Event) -> Result<()>,
+    ) -> Result<Reply> {
+        let method = request.method;
+        let start = Instant::now();
+        let mut deadline = start + limit.time;
+        let bytes_before = self.received_bytes;
+        loop {
+            self.check_running(request.isolate)?;
+            if self.is_ending() {
+                deadline = deadline.min(Instant::now() + LAST_WAIT);
+            }
+            if self.received_bytes - bytes_before > limit.bytes {
+                let most = bytes(limit.bytes);
+                bail!(self.give_up(format!(
+                    "the reply to {method} has no end after {most}; {NOT_V8}"
+                )));
+            }
+            if Instant::now() >= deadline {
+                return Err(self.silence(start.elapsed()));
+            }
+            let Some((isolate, envelope)) = self.receive(deadline)? else {
+                continue;
+            };
+            if envelope.id == Some(request.number) {
+                if let Some(refusal) = envelope.error {
+                    bail!("the inspector refuses {method}: {}", refusal.message);
+                }
+                return parse_body(envelope.result.as_deref(), &format!("reply to {method}"));
+            }
+            if envelope.id.is_none() && isolate == request.isolate {
+                take_event(Event(envelope))?;
+            }
+        }
+    }
+
+    /// Takes events until then, or until the session is ending.
+    pub fn idle_until(&mut self, deadline: Instant) -> Result<()> {
+        while !self.is_ending() && Instant::now() < deadline {
+            self.receive(deadline)?;
+        }
+        Ok(())
+    }
+
+    fn check_running(&self, isolate: Isolate) -> Result<()> {
+        anyhow::ensure!(self.is_running(isolate), "it has ended");
+        Ok(())
+    }
+
+    /// While the session is ending, one wait in vain is enough.
+    fn silence(&mut self, waited: Duration) -> anyhow::Error {
+        let silent = Trouble::Silent(waited);
+        if self.is_ending() {
+            self.give_up("left without waiting for the process's answer")
+        } else {
+            anyhow!(silent)
+        }
+    }
+
+    fn connection(&mut self) -> Result<&mut Connection> {
+        self.connection
+            .as_mut()
+            .map_err(|trouble| anyhow!(trouble.clone()))
+    }
+
+    /// `None` if nothing has come for a short while.
+    fn receive(&mut self, deadline: Instant) -> Result<Option<(Isolate, Envelope)>> {
+        let deadline = deadline.min(Instant::now() + CHECK_INTERVAL);
+        let received = self.connection()?.receive(deadline);
+        let Some(text) = received.map_err(|error| self.give_up(cause_of(&error)))? else {
+            return Ok(None);
+        };
+        self.received_bytes += text.len() as u64;
+        self.unwrap_message(&text)
+            .map(Some)
+            .map_err(|error| self.give_up(format!("a message is malformed ({error:#}); {NOT_V8}")))
+    }
+
+    /// Notes what the message says about workers and the program's end. A worker's comes inside one of the main thread's.
+    fn unwrap_message(&mut self, text: &str) -> Result<(Isolate, Envelope)> {
+        let event = Event(serde_json::from_str(text)?);
+        match event.method() {
+            "NodeWorker.attachedToWorker" => self.workers.push(Worker {
+                session_id: event.params::<WorkerNotice>()?.session_id,
+                has_ended: false,
+            }),
+            "NodeWorker.detachedFromWorker" => {
+                if let Some(index) = self.worker_index(&event.params()?) {
+                    self.workers[index].has_ended = true;
+                }
+            }
+            "NodeWorker.receivedMessageFromWorker" => {
+                let notice = event.params()?;
+                if let Some(index) = self.worker_index(&notice) {
+                    let envelope = serde_json::from_str(&notice.message)?;
+                    return Ok((Isolate::Worker(index + 1), envelope));
+                }
+            }
+            "Runtime.executionContextCreated" if self.main_context.is_none() => {
+                self.main_context = Some(event.params::<ContextCreated>()?.context.id);
+            }
+            "Runtime.executionContextDestroyed" => {
+                let destroyed = event.params::<ContextDestroyed>()?.execution_context_id;
+                self.has_program_ended |= self.main_context == Some(destroyed);
+            }
+            _ => {}
+        }
+        Ok((Isolate::Main, event.0))
+    }
+
+    fn worker_index(&self, notice: &WorkerNotice) -> Option<usize> {
+        self.workers
+            .iter()
+            .rposition(|worker| worker.session_id == notice.session_id)
+    }
+}
+
+const NOT_V8: &str = "check that the port is an inspector's, and that no proxy is in between";
+
+fn cause_of(error: &tungstenite::Error) -> String {
+    use tungstenite::Error::{AlreadyClosed, ConnectionClosed, Io, Protocol};
+    use tungstenite::error::ProtocolError::ResetWithoutClosingHandshake;
+
+    match error {
+        AlreadyClosed | ConnectionClosed | Io(_) | Protocol(ResetWithoutClosingHandshake) => {
+            "the connection was closed: the process died or was killed, or somebody closed its inspector; its own log may say which".to_owned()
+        }
+        _ => format!("a message is malformed or too long ({error}); {NOT_V8}"),
+    }
+}

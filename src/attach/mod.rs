@@ -1,0 +1,215 @@
+//! Taking samples from a running process through its inspector, into a recording like those of `record`.
+//!
+//! An [`Attachment`] is used by one thread, which `timed` or `live` drives. It says what happens as [`News`].
+
+mod archive;
+mod headroom;
+mod inspector;
+mod live;
+mod options;
+mod process;
+mod program;
+mod samples;
+mod target;
+#[cfg(test)]
+mod tests;
+mod timed;
+mod vitals;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+pub use self::headroom::SnapshotCost;
+pub use self::live::{CONTINUOUS_DURATION, LiveHandle};
+pub use self::options::Options;
+pub use self::process::keep_guard;
+pub use self::samples::SampleKind;
+pub use self::target::Target;
+pub use self::vitals::Vitals;
+
+use self::archive::Archive;
+use self::inspector::{Connection, Isolate, Session, dial};
+use self::process::OpenedInspector;
+use self::program::{Program, RuntimeKind, exposure_warning};
+use self::samples::{AllocationSampling, Profiling};
+use self::target::Address;
+use crate::base::Cancellation;
+use crate::base::text::list_some;
+
+/// The hidden subcommand that runs `keep_guard`.
+pub const GUARD_COMMAND: &str = "guard-inspector";
+const PAGES_NAMED: usize = 3;
+
+pub enum News {
+    Vitals(Vitals),
+    /// From 0 to 1.
+    Progress(SampleKind, f64),
+    /// The main thread's file, or why there is none.
+    Sampled(SampleKind, Result<PathBuf, String>),
+    /// Of the snapshot that is about to be taken.
+    Cost(String),
+    Remark(String),
+    /// The process does not answer, but may do so again.
+    Silence(String),
+    /// Why nothing more will come.
+    Ended(String),
+}
+
+pub struct Attachment {
+    session: Session,
+    program: Program,
+    /// `None` for an address, whose inspector stays open.
+    opened: Option<OpenedInspector>,
+    archive: Archive,
+    options: Options,
+    profiling: Option<Profiling>,
+    allocation_sampling: Option<AllocationSampling>,
+    /// What the user should know before anything is taken.
+    pub remarks: Vec<String>,
+    listener: Box<dyn Fn(News) + Send>,
+}
+
+/// What is left once we have gone.
+pub struct Departure {
+    /// `None` if no sample was taken.
+    pub folder: Option<PathBuf>,
+    /// What has become of the inspector. An error if one that we opened is still open.
+    pub closing: Result<&'static str>,
+}
+
+impl Attachment {
+    /// Setting `leaving` cuts every wait short.
+    pub fn open(target: &Target, options: Options, leaving: &Cancellation) -> Result<Self> {
+        // A folder that cannot be written is found before the process is touched.
+        let mut archive = Archive::claim(options.output.as_deref())?;
+        let (opened, mut session, remarks) = match target {
+            Target::Pid(pid) => {
+                let (opened, session) = OpenedInspector::open(*pid, leaving)?;
+                let remarks = opened.remarks();
+                (Some(opened), session, remarks)
+            }
+            Target::Address(address) => {
+                let (connection, remarks) =
+                    connect_to(address).with_context(|| address.host_and_port.clone())?;
+                (None, Session::new(connection, leaving.clone()), remarks)
+            }
+        };
+        let mut program = Program::identify(&mut session)?;
+        // In a container it knows itself by another pid than the user does.
+        if let Target::Pid(pid) = target {
+            program.pid = pid.unsigned_abs();
+        }
+        archive.begin(&program, opened.as_ref().and_then(|own| own.other_root()))?;
+        let mut attachment = Self {
+            session,
+            program,
+            opened,
+            archive,
+            options,
+            profiling: None,
+            allocation_sampling: None,
+            remarks,
+            listener: Box::new(|_| {}),
+        };
+        attachment.subscribe()?;
+        Ok(attachment)
+    }
+
+    /// To the program's end, and to its workers. A page has neither to tell.
+    fn subscribe(&mut self) -> Result<()> {
+        if self.program.kind == RuntimeKind::Page {
+            return Ok(());
+        }
+        let session = &mut self.session;
+        session.command(Isolate::Main, "Runtime.enable", json!({}))?;
+        // `Runtime.enable` would otherwise make every error and log line capture 200 frames.
+        let no_frames = json!({ "size": 0 });
+        session.send(
+            Isolate::Main,
+            "Runtime.setMaxCallStackSizeToCapture",
+            no_frames,
+        )?;
+        let without_pausing = json!({ "waitForDebuggerOnStart": false });
+        match session.command(Isolate::Main, "NodeWorker.enable", without_pausing) {
+            // Older versions of Deno have no such domain.
+            Err(_) if self.program.kind == RuntimeKind::Deno && !session.is_lost() => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// `server.js (pid 12), Node 24.16.0`
+    pub fn title(&self) -> String {
+        self.program.title()
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.archive.folder().to_owned()
+    }
+
+    pub fn named_kinds(&self) -> Vec<SampleKind> {
+        self.options.kinds()
+    }
+
+    fn tell(&self, news: News) {
+        (self.listener)(news);
+    }
+
+    /// The inspector keeps alive whatever the program passes to `console.log`, until it is told to let go.
+    fn release_logged_objects(&mut self) -> Result<()> {
+        let group = json!({ "objectGroup": "console" });
+        self.session
+            .send(Isolate::Main, "Runtime.releaseObjectGroup", group)?;
+        // In an inspector that was open already, that history may be somebody else's.
+        if self.opened.is_some() {
+            self.session
+                .send(Isolate::Main, "Runtime.discardConsoleEntries", json!({}))?;
+        }
+        Ok(())
+    }
+
+    /// Disconnecting stops the profilers and tracing, and frees the ids of snapshots.
+    pub fn detach(mut self) -> Departure {
+        self.release_logged_objects().ok();
+        drop(self.session);
+        let closing = match self.opened {
+            Some(opened) => opened.close(),
+            None => Ok("detached; its inspector is left as it was"),
+        };
+        Departure {
+            closing,
+            folder: self
+                .archive
+                .has_samples()
+                .then(|| self.archive.folder().to_owned()),
+        }
+    }
+}
+
+/// Also gives what the user should know about that inspector.
+fn connect_to(address: &Address) -> Result<(Connection, Vec<String>)> {
+    let mut failure = anyhow::anyhow!("that host has no address");
+    for socket_address in address.resolve()? {
+        // `localhost` has two addresses, and an inspector listens on one.
+        if let Err(error) = dial(socket_address) {
+            failure = error.context(
+                "no inspector is open there; for a Node on this machine, give its pid instead",
+            );
+            continue;
+        }
+        let connection = Connection::open(socket_address, address.path.as_deref(), &dial)?;
+        let mut remarks = Vec::new();
+        if process::is_exposed(socket_address) {
+            remarks.push(exposure_warning(socket_address.port()));
+        }
+        if !connection.alternatives.is_empty() {
+            let others = list_some(&connection.alternatives, PAGES_NAMED);
+            remarks.push(format!(
+                "there are other pages; to choose one, give {others}"
+            ));
+        }
+        return Ok((connection, remarks));
+    }
+    Err(failure)
+}

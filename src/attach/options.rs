@@ -1,0 +1,78 @@
+//! What to take from the process, and when.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::ValueHint;
+
+use super::{SampleKind, Target, process};
+use crate::record::seconds;
+
+#[derive(Clone, Default, clap::Args)]
+#[command(group = clap::ArgGroup::new("periodic").multiple(true))]
+pub struct Options {
+    /// A CPU profile. With --for, this is the default
+    #[arg(long)]
+    pub profile: bool,
+    /// A sampled heap profile: which functions allocated, from now on, what stays live
+    #[arg(long)]
+    pub allocations: bool,
+    /// Object statistics, at the start, the middle and the end of --for
+    #[arg(long, group = "periodic")]
+    pub gc_stats: bool,
+    /// Heap snapshots, at the same times. Each stops the process, and needs much memory
+    #[arg(long, group = "periodic")]
+    pub heap: bool,
+    /// Record for this long and then leave, instead of opening the live explorer
+    #[arg(long = "for", value_name = "SECONDS", value_parser = seconds)]
+    pub duration: Option<Duration>,
+    /// With --heap or --gc-stats: take one this often
+    #[arg(long, value_name = "SECONDS", requires = "periodic", value_parser = seconds)]
+    pub every: Option<Duration>,
+    /// Take a snapshot even if the machine or the cgroup seems to lack the memory
+    #[arg(long)]
+    pub force: bool,
+    /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub output: Option<PathBuf>,
+    /// Only taken so that the answer can say what to do instead.
+    #[arg(long, hide = true, alias = "twice")]
+    pub maps: bool,
+}
+
+impl Options {
+    /// Those that the flags name. The ones that stop the process come last.
+    pub(super) fn kinds(&self) -> Vec<SampleKind> {
+        let flags = [
+            (self.profile, SampleKind::Profile),
+            (self.allocations, SampleKind::Allocations),
+            (self.gc_stats, SampleKind::ObjectStats),
+            (self.heap, SampleKind::Snapshot),
+        ];
+        let named = flags.into_iter().filter(|&(is_named, _)| is_named);
+        named.map(|(_, kind)| kind).collect()
+    }
+
+    pub fn refuse_maps(&self, target: &Target) -> Result<()> {
+        if self.maps {
+            bail!(target.advice_on_maps());
+        }
+        Ok(())
+    }
+}
+
+impl Target {
+    pub fn advice_on_maps(&self) -> String {
+        let words = match self {
+            Self::Pid(pid) => process::command_of(*pid),
+            Self::Address(_) => None,
+        };
+        let command =
+            words.and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok());
+        format!(
+            "maps and inline caches cannot be switched on in a running process; restart it with: v8scope record -- {}",
+            command.as_deref().unwrap_or("node app.js")
+        )
+    }
+}

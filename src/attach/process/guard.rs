@@ -1,0 +1,110 @@
+//! A second process of ours, which closes the inspector if the first is killed or has given up.
+//!
+//! 1. It starts before the signal is sent, notes the target's listeners, and says that it is ready.
+//! 2. It reads its standard input to the end, which comes however the first process goes. That input names the
+//!    inspector's socket, if one was found.
+//! 3. Otherwise it waits for one to open late, as happens when a long native call returns.
+//! 4. It closes the inspector once no client is connected, and ends with that or with the target.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use procfs::process::Process;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::opening::{close_inspector, connect};
+use super::sockets::{Listener, listeners};
+use crate::attach::GUARD_COMMAND;
+use crate::attach::inspector::Trouble;
+use crate::base::Cancellation;
+
+/// Any later, an inspector is likelier to have been opened by somebody else.
+pub const LATE_OPENING_LIMIT: Duration = Duration::from_secs(300);
+/// Also lets a second `attach` connect to the inspector that it has just opened.
+const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Dropping it sets the guard to work.
+pub struct Guard(Child);
+
+impl Guard {
+    pub fn start(pid: i32) -> Result<Self> {
+        let start = || -> io::Result<Child> {
+            let mut child = Command::new(std::env::current_exe()?)
+                .args([GUARD_COMMAND, &pid.to_string()])
+                .current_dir("/")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()?;
+            if let Some(mut readiness) = child.stdout.take() {
+                readiness.read_exact(&mut [0])?;
+            }
+            Ok(child)
+        };
+        let child = start().context("cannot start the process that would close the inspector")?;
+        Ok(Self(child))
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn entrust(&mut self, inspector: Listener) {
+        if let Some(input) = &mut self.0.stdin {
+            // Without it the guard finds the inspector by itself.
+            input.write_all(inspector.inode.to_string().as_bytes()).ok();
+        }
+    }
+
+    pub fn dismiss(mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+/// The guard's whole life.
+pub fn keep_guard(pid: i32) -> Result<()> {
+    // What ends the first process, such as a hang-up or `pkill v8scope`, must not end this one.
+    rustix::process::setsid().ok();
+    for signal in [SIGHUP, SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::default())?;
+    }
+    let process = Process::new(pid)?;
+    let before = listeners(&process)?;
+    writeln!(io::stdout())?;
+
+    let inspector = match io::read_to_string(io::stdin())?.parse::<u64>() {
+        Ok(inode) => listeners(&process)?
+            .into_iter()
+            .find(|own| own.inode == inode),
+        Err(_) => await_late_inspector(&process, before),
+    };
+    if let Some(inspector) = inspector {
+        while close_inspector(&process, inspector).is_err() {
+            sleep(LOOK_INTERVAL);
+        }
+    }
+    Ok(())
+}
+
+fn await_late_inspector(process: &Process, mut known: Vec<Listener>) -> Option<Listener> {
+    let deadline = Instant::now() + LATE_OPENING_LIMIT;
+    while process.is_alive() && Instant::now() < deadline {
+        let mut new = listeners(process).ok()?;
+        new.retain(|listener| !known.contains(listener));
+        sleep(LOOK_INTERVAL);
+        for listener in new {
+            match connect(process, listener, &Cancellation::default()) {
+                Ok(_) => return Some(listener),
+                // It speaks the protocol, and its program is in the next native call.
+                Err(error) if error.is::<Trouble>() => return Some(listener),
+                Err(_) => known.push(listener),
+            }
+        }
+    }
+    None
+}

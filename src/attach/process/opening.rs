@@ -1,0 +1,216 @@
+//! Opening a Node's inspector by signal, and closing it again.
+
+use std::path::PathBuf;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use procfs::process::Process;
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::guard::{Guard, LATE_OPENING_LIMIT};
+use super::memory::room_of;
+use super::proof::{explain, list_of_node_children, proved_node};
+use super::sockets::{self, Listener};
+use crate::attach::headroom::Room;
+use crate::attach::inspector::{Connection, Limit, Session};
+use crate::attach::program::exposure_warning;
+use crate::base::Cancellation;
+use crate::base::text::list_some;
+use crate::base::units::span;
+
+/// It takes about 0.2 s.
+const OPENING_LIMIT: Duration = Duration::from_secs(5);
+const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const CLOSING_LIMIT: Limit = Limit::of(Duration::from_secs(2));
+const PORTS_NAMED: usize = 4;
+const NO_ANSWER: &str = "the process does not answer";
+const WATCHDOG: &str = include_str!("../../../assets/attach/watchdog.js");
+
+/// An inspector that was closed when we came. If this is dropped, or we are killed, the guard closes it.
+pub struct OpenedInspector {
+    process: Process,
+    listener: Listener,
+    guard: Guard,
+}
+
+impl OpenedInspector {
+    pub fn open(pid: i32, leaving: &Cancellation) -> Result<(Self, Session)> {
+        let process = proved_node(pid)?;
+        let before = sockets::listeners(&process).map_err(|error| explain(error, pid))?;
+        sockets::check_reachable(&process)?;
+        let mut guard = Guard::start(pid)?;
+        let pid_to_signal = Pid::from_raw(pid).context("that is no pid")?;
+        if let Err(error) = kill_process(pid_to_signal, Signal::USR1) {
+            guard.dismiss();
+            return Err(error).context(format!(
+                "no right to signal pid {pid}; run v8scope as that process's user, or with sudo"
+            ));
+        }
+        let (listener, mut session) = await_inspector(&process, &before, leaving)?;
+        guard.entrust(listener);
+        // In another pid namespace our pids would look dead from the start.
+        if sockets::shares_namespace(&process, "pid") {
+            let ours = [std::process::id(), guard.pid()];
+            session.install(&format!("{WATCHDOG}({ours:?}); ({{}})"))?;
+        }
+        let opened = Self {
+            process,
+            listener,
+            guard,
+        };
+        Ok((opened, session))
+    }
+
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if !self.listener.address.ip().is_loopback() {
+            remarks.push(exposure_warning(self.listener.address.port()));
+        }
+        if let Some(children) = list_of_node_children(self.process.pid) {
+            remarks.push(format!(
+                "it has started other Nodes, which may do the real work: pid {children}"
+            ));
+        }
+        remarks
+    }
+
+    pub fn room(&self) -> Option<Room> {
+        room_of(&self.process)
+    }
+
+    /// The folder that is `/` to the process, unless that is our own.
+    pub fn other_root(&self) -> Option<PathBuf> {
+        let has_our_root = sockets::shares_namespace(&self.process, "mnt")
+            && self
+                .process
+                .root()
+                .is_ok_and(|root| root.parent().is_none());
+        (!has_our_root).then(|| format!("/proc/{}/root", self.process.pid).into())
+    }
+
+    /// Our own session must have ended. On an error the guard goes on trying.
+    pub fn close(self) -> Result<&'static str> {
+        close_inspector(&self.process, self.listener).with_context(|| {
+            format!(
+                "its inspector on {} is still open, and pid {} of ours will close it as soon as it can",
+                self.listener.address,
+                self.guard.pid()
+            )
+        })?;
+        self.guard.dismiss();
+        Ok(if self.process.is_alive() {
+            "detached; its inspector is closed again"
+        } else {
+            "detached; the process is gone"
+        })
+    }
+}
+
+/// The inspector is a listener that was not there before the signal.
+fn await_inspector(
+    process: &Process,
+    before: &[Listener],
+    leaving: &Cancellation,
+) -> Result<(Listener, Session)> {
+    let deadline = Instant::now() + OPENING_LIMIT;
+    let mut known = before.to_vec();
+    let mut failure = None;
+    while Instant::now() < deadline {
+        ensure!(!leaving.is_cancelled(), "interrupted");
+        sleep(LOOK_INTERVAL);
+        ensure!(
+            process.is_alive(),
+            "pid {} has ended; if the program handles SIGUSR1 itself, that may be why",
+            process.pid
+        );
+        for listener in sockets::listeners(process).unwrap_or_default() {
+            if known.contains(&listener) {
+                continue;
+            }
+            // A program that is still starting opens ports of its own.
+            known.push(listener);
+            match connect(process, listener, leaving) {
+                Ok(session) => return Ok((listener, session)),
+                Err(error) => failure = Some(error.context(listener.address)),
+            }
+        }
+    }
+    Err(failure.unwrap_or_else(|| no_inspector(before)))
+}
+
+/// These causes look the same from outside.
+fn no_inspector(before: &[Listener]) -> anyhow::Error {
+    let mut causes = String::new();
+    if !before.is_empty() {
+        let ports = list_some(
+            before.iter().map(|own| own.address.to_string()),
+            PORTS_NAMED,
+        );
+        causes =
+            format!("it is open already (the process listens on {ports}: give that HOST:PORT); ");
+    }
+    anyhow!(
+        "no inspector opened in {}. Possible causes: {causes}\
+         its port is taken (the process's stderr says `address already in use`: free the port); \
+         the program handles SIGUSR1 itself (restart it with --inspect=127.0.0.1:PORT); \
+         or it is in a native call such as execSync (try again). If it opens within {}, it will be closed again",
+        span(OPENING_LIMIT),
+        span(LATE_OPENING_LIMIT)
+    )
+}
+
+/// Fails unless the inspector there is that process's own.
+pub(super) fn connect(
+    process: &Process,
+    listener: Listener,
+    leaving: &Cancellation,
+) -> Result<Session> {
+    let dial = |address| sockets::dial_into(process, address);
+    let connection = Connection::open(listener.address_to_dial(), None, &dial)?;
+    let mut session = Session::new(connection, leaving.clone());
+    let answered: i32 = session.evaluate("process.pid", Limit::USUAL)?;
+    let pids_inward = process.status()?.nspid.unwrap_or_default();
+    let expected = pids_inward.last().copied().unwrap_or(process.pid);
+    ensure!(
+        answered == expected,
+        "this inspector belongs to pid {answered}, and not to {expected}"
+    );
+    Ok(session)
+}
+
+fn is_open(process: &Process, listener: Listener) -> bool {
+    sockets::listeners(process).is_ok_and(|listeners| listeners.contains(&listener))
+}
+
+/// Succeeds if it is closed afterwards, for whatever reason.
+pub(super) fn close_inspector(process: &Process, listener: Listener) -> Result<()> {
+    let deadline = Instant::now() + CLOSING_LIMIT.time;
+    let mut outcome = Ok(());
+    while is_open(process, listener) {
+        if Instant::now() >= deadline {
+            return outcome.and(Err(anyhow!(NO_ANSWER)));
+        }
+        outcome = ask_to_close(process, listener);
+        sleep(LOOK_INTERVAL);
+    }
+    Ok(())
+}
+
+/// The main thread stands still from the request until every client has disconnected. So there must be no other, and
+/// ours disconnects at once.
+fn ask_to_close(process: &Process, listener: Listener) -> Result<()> {
+    ensure!(
+        !sockets::has_clients(process, listener)?,
+        "another client is connected"
+    );
+    // A session that is leaving waits only briefly.
+    let leaving = Cancellation::default();
+    leaving.cancel();
+    let mut session = connect(process, listener, &leaving).map_err(|_| anyhow!(NO_ANSWER))?;
+    // The answer is that the connection closes.
+    session
+        .evaluate::<serde::de::IgnoredAny>("process._debugEnd()", CLOSING_LIMIT)
+        .ok();
+    Ok(())
+}

@@ -3,6 +3,7 @@
 mod activity;
 mod calls;
 mod function;
+mod inlined_lines;
 mod reader;
 mod stacks;
 pub mod symbols;
@@ -56,6 +57,7 @@ pub struct Profile {
     pub has_clock: bool,
     /// As the file gives them. A log has positions instead.
     pub lines: Vec<LineTicks>,
+    pub placed_lines: OnceLock<Vec<LineTicks>>,
     pub threads: usize,
     /// How many allocations a heap profile sampled.
     pub sampled_allocations: usize,

@@ -1,6 +1,6 @@
 //! A script's tokens and how its brackets nest, which is enough to follow a name through it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::tokens::{Token, TokenKind, Tokens};
 use super::{Location, Script, SourceText};
@@ -137,6 +137,21 @@ impl Syntax {
         self.tokens
             .binary_search_by_key(&offset, |token| token.bytes().start)
             .ok()
+    }
+
+    /// V8 starts a function at its parameters, or at the `async` before an arrow's. `None` if none starts there.
+    pub fn lines_of_function(&self, start: &Location) -> Option<RangeInclusive<u32>> {
+        let first = self.token_at(start)?;
+        let is_async_arrow = self.text(first) == "async" && self.text(first + 1) != "=>";
+        let after_parameters = self.after(first + usize::from(is_async_arrow));
+        let end = match (self.text(after_parameters), self.text(after_parameters + 1)) {
+            ("{", _) if self.text(first) == "(" => self.after(after_parameters),
+            ("=>", "{") => self.after(after_parameters + 1),
+            ("=>", _) => self.end_of_expression(after_parameters + 1),
+            _ => return None,
+        };
+        let last = end.min(self.tokens.len()) - 1;
+        Some(start.line()?..=self.location(last).line()?)
     }
 
     pub fn location(&self, token: TokenIndex) -> Location {

@@ -85,7 +85,7 @@ impl Panes {
 }
 
 impl PaneContents {
-    /// A strip has a row of figures, and its bars.
+    /// A strip has its bars, and a row of figures.
     fn live_height(self, screen: Rect) -> u16 {
         match self.live {
             LivePlacement::WholeScreen => screen.height,

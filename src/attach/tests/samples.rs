@@ -157,6 +157,47 @@ fn a_source_map_is_fetched_from_a_program_that_may_be_elsewhere() {
 }
 
 #[test]
+fn the_line_of_an_inlined_function_is_in_that_function_s_file() {
+    let visit = Visit::new("profile", |peer, request| {
+        let frame = |name, id, url, line, column| json!({ "functionName": name, "scriptId": id, "url": url, "lineNumber": line, "columnNumber": column });
+        let result = match request.method.as_str() {
+            "Debugger.enable" => {
+                for (id, url) in [("6", "/srv/route.js"), ("7", "/srv/app.js")] {
+                    peer.event(
+                        request,
+                        "Debugger.scriptParsed",
+                        json!({ "scriptId": id, "url": url }),
+                    );
+                }
+                json!({})
+            }
+            "Debugger.getScriptSource" if request.params["scriptId"] == "6" => {
+                json!({ "scriptSource": "\n\n\n\nget(async () =>\n  spin());" })
+            }
+            "Profiler.stop" => {
+                let lines = [(2, 30), (6, 20), (9, 10)]
+                    .map(|(line, ticks)| json!({ "line": line, "ticks": ticks }));
+                let nodes = json!([
+                    { "id": 1, "callFrame": frame("route", "6", "/srv/route.js", 4, 4), "children": [2], "positionTicks": lines },
+                    { "id": 2, "callFrame": frame("spin", "7", "/srv/app.js", 0, 13) },
+                ]);
+                json!({ "profile": { "nodes": nodes, "startTime": 0, "samples": [1], "timeDeltas": [0] } })
+            }
+            _ => return false,
+        };
+        peer.reply(request, result)
+    });
+    assert_eq!(
+        visit.table("hot-lines", &["script", "line", "self_ticks"]),
+        json!([
+            ["/srv/app.js", 2, 30],
+            ["/srv/route.js", 6, 20],
+            ["/srv/route.js", 5, 10]
+        ])
+    );
+}
+
+#[test]
 fn watching_takes_nothing_unasked_and_leaving_saves_what_runs() {
     let inspector = ScriptedInspector::start(AS_NODE);
     let folder = tempfile::tempdir().unwrap();

@@ -167,7 +167,7 @@ impl App {
     fn park_page(&mut self) -> Page {
         let left = Page {
             file: self.file_for(self.page.view),
-            bookmark: Some(self.bookmark()),
+            bookmark: self.shown.is_some().then(|| self.bookmark()),
             ..self.page.clone()
         };
         self.parked.retain(|page| page.screen() != left.screen());

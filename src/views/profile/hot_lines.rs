@@ -33,7 +33,10 @@ pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Ve
             .hot_lines
             .clone());
     }
-    let lines = file.profile.iter().flat_map(|profile| &profile.lines);
+    let lines = file
+        .profile
+        .iter()
+        .flat_map(|profile| profile.placed_lines());
     let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
     let sums = count_in_order(original);
     Ok(sums

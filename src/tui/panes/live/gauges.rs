@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use crate::attach::Vitals;
 use crate::base::units::{bytes, micros};
 use crate::table::Tone;
-use crate::tui::layout::{column_at, take_left, take_top};
+use crate::tui::layout::{column_at, take_bottom, take_left, take_top};
 use crate::tui::live::Live;
 use crate::tui::panes::pen::Canvas;
 use crate::tui::panes::stack;
@@ -78,7 +78,7 @@ pub fn draw_stacked(canvas: &mut Canvas, mut area: Rect, live: &Live) {
         ];
         let peak = values.iter().flatten().max();
         let remark =
-            peak.map(|&peak| format!("at most {} in {} s", (gauge.show)(peak), values.len()));
+            peak.map(|&peak| format!("peak {} in the last {} s", (gauge.show)(peak), values.len()));
         let bars = canvas.rule(
             take_top(&mut area, height),
             &title,
@@ -88,12 +88,13 @@ pub fn draw_stacked(canvas: &mut Canvas, mut area: Rect, live: &Live) {
     }
 }
 
+/// The figures go below the bars, which keeps those apart from the page's own chart.
 pub fn draw_side_by_side(canvas: &mut Canvas, mut area: Rect, live: &Live) {
     let width = area.width / GAUGES.len() as u16;
     for gauge in &GAUGES {
         let mut cell = take_left(&mut area, width);
         take_left(&mut cell, 1);
-        let mut pen = canvas.next_row(&mut cell);
+        let mut pen = canvas.pen(take_bottom(&mut cell, 1));
         pen.write(&format!("{} ", gauge.short_title), Tone::Dim);
         pen.write(&gauge.latest(live), Tone::Plain);
         gauge.draw_bars(canvas, cell, &gauge.last_values(live, cell.width), live);

@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Attachment;
 use super::inspector::{Isolate, Limit};
 use super::program::RuntimeKind;
+use super::{Attachment, Target, process};
 use crate::base::units::{bytes, span};
 
 /// For a heap of small objects, which costs most. `docs/attach.md` has the measurements.
@@ -78,13 +78,15 @@ impl Attachment {
         Ok(usage.used_size as u64)
     }
 
-    /// `None` for Deno and pages, which may be behind a tunnel and do not tell.
+    /// `None` for a Deno or a page on another machine, since they do not tell.
     pub(super) fn room(&mut self) -> Result<Option<Room>> {
         if let Some(opened) = &self.opened {
             return Ok(opened.room());
         }
-        if self.program.kind != RuntimeKind::Node {
-            return Ok(None);
+        if let Target::Address(address) = &self.target
+            && self.program.kind != RuntimeKind::Node
+        {
+            return Ok(address.resolve()?.into_iter().find_map(process::room_at));
         }
         let free: f64 = self.session.resolve_with_require(FREE_MEMORY)?;
         Ok(Some(Room {

@@ -4,6 +4,8 @@
 
 mod archive;
 mod headroom;
+#[cfg(unix)]
+mod helper;
 mod inspector;
 mod live;
 mod options;
@@ -22,6 +24,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 pub use self::headroom::SnapshotCost;
+pub use self::inspector::hold_connection;
 pub use self::live::{CONTINUOUS_DURATION, LiveHandle};
 pub use self::options::Options;
 pub use self::process::keep_guard;
@@ -40,6 +43,8 @@ use crate::base::text::list_some;
 
 /// The hidden subcommand that runs `keep_guard`.
 pub const GUARD_COMMAND: &str = "guard-inspector";
+/// The one that runs `hold_connection`.
+pub const HOLDER_COMMAND: &str = "hold-connection";
 const PAGES_NAMED: usize = 3;
 
 pub enum News {
@@ -58,6 +63,7 @@ pub enum News {
 }
 
 pub struct Attachment {
+    target: Target,
     session: Session,
     program: Program,
     /// `None` for an address, whose inspector stays open.
@@ -103,6 +109,7 @@ impl Attachment {
         }
         archive.begin(&program, opened.as_ref().and_then(|own| own.other_root()))?;
         let mut attachment = Self {
+            target: target.clone(),
             session,
             program,
             opened,
@@ -139,6 +146,13 @@ impl Attachment {
         }
     }
 
+    /// Starts a second process of ours, so it must be the `v8scope` binary that calls this.
+    pub fn protect_from_our_death(&mut self) {
+        if self.program.kind == RuntimeKind::Node {
+            self.session.start_holder();
+        }
+    }
+
     /// `server.js (pid 12), Node 24.16.0`
     pub fn title(&self) -> String {
         self.program.title()
@@ -146,6 +160,10 @@ impl Attachment {
 
     pub fn folder(&self) -> PathBuf {
         self.archive.folder().to_owned()
+    }
+
+    pub fn advice_on_maps(&self) -> String {
+        program::advice_on_maps(&self.target, Some(&self.program))
     }
 
     pub fn named_kinds(&self) -> Vec<SampleKind> {
@@ -172,9 +190,9 @@ impl Attachment {
     /// Disconnecting stops the profilers and tracing, and frees the ids of snapshots.
     pub fn detach(mut self) -> Departure {
         self.release_logged_objects().ok();
-        drop(self.session);
+        let has_answered = self.session.disconnect();
         let closing = match self.opened {
-            Some(opened) => opened.close(),
+            Some(opened) => opened.close(has_answered),
             None => Ok("detached; its inspector is left as it was"),
         };
         Departure {

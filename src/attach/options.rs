@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::ValueHint;
 
-use super::{SampleKind, Target, process};
+use super::program::advice_on_maps;
+use super::{SampleKind, Target};
 use crate::record::seconds;
 
 #[derive(Clone, Default, clap::Args)]
@@ -56,23 +57,8 @@ impl Options {
 
     pub fn refuse_maps(&self, target: &Target) -> Result<()> {
         if self.maps {
-            bail!(target.advice_on_maps());
+            bail!(advice_on_maps(target, None));
         }
         Ok(())
-    }
-}
-
-impl Target {
-    pub fn advice_on_maps(&self) -> String {
-        let words = match self {
-            Self::Pid(pid) => process::command_of(*pid),
-            Self::Address(_) => None,
-        };
-        let command =
-            words.and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok());
-        format!(
-            "maps and inline caches cannot be switched on in a running process; restart it with: v8scope record -- {}",
-            command.as_deref().unwrap_or("node app.js")
-        )
     }
 }

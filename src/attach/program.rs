@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::inspector::{Limit, Session};
+use super::{Target, process};
 use crate::base::text::file_name;
 
 const IDENTITY: &str = include_str!("../../assets/attach/identity.js");
@@ -47,4 +48,26 @@ pub fn exposure_warning(port: u16) -> String {
     format!(
         "warning: its inspector listens on more than loopback, so whoever reaches port {port} can run code in it; have it listen on 127.0.0.1"
     )
+}
+
+/// With the command that started the process, as far as that can be told.
+pub fn advice_on_maps(target: &Target, program: Option<&Program>) -> String {
+    const CAUSE: &str = "maps and inline caches cannot be switched on in a running process";
+    let runtime = match program.map(|program| program.kind) {
+        Some(RuntimeKind::Page) => {
+            return format!("{CAUSE}; start the browser with --js-flags=\"--log-maps --log-ic\"");
+        }
+        Some(RuntimeKind::Deno) => "deno run",
+        Some(RuntimeKind::Node) | None => "node",
+    };
+    let quoted = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).ok();
+    let as_started = match target {
+        Target::Pid(pid) => process::command_of(*pid).and_then(|words| quoted(&words)),
+        Target::Address(_) => None,
+    };
+    let command = as_started.unwrap_or_else(|| {
+        let arguments = program.and_then(|program| quoted(&program.arguments));
+        format!("{runtime} {}", arguments.as_deref().unwrap_or("app.js"))
+    });
+    format!("{CAUSE}; restart it with: v8scope record -- {command}")
 }

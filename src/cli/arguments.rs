@@ -59,6 +59,9 @@ pub enum Subcommand {
     /// Closes the inspector that `attach` has opened, if that is killed
     #[command(name = attach::GUARD_COMMAND, hide = true)]
     Guard { pid: i32 },
+    /// Disconnects in good order, if `attach` is killed
+    #[command(name = attach::HOLDER_COMMAND, hide = true)]
+    Hold,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page

@@ -32,7 +32,8 @@ pub fn run(arguments: AttachArguments) -> Result<u8> {
     );
     let leaving = Cancellation::default();
     leave_on_signals(&leaving)?;
-    let attachment = Attachment::open(&target, options, &leaving)?;
+    let mut attachment = Attachment::open(&target, options, &leaving)?;
+    attachment.protect_from_our_death();
     tell(format!("attached to {}", attachment.title()));
     attachment.remarks.iter().for_each(tell);
     if let Some(duration) = duration {
@@ -43,7 +44,7 @@ pub fn run(arguments: AttachArguments) -> Result<u8> {
         ..plan_of(&attachment.folder())
     };
     let options = tui::Options {
-        live: Some(tui::Live::new(&attachment, &target)),
+        live: Some(tui::Live::new(&attachment)),
         ..display.options()
     };
     let (outcome, departure) = tui::run_attached(plan, options, attachment, leaving);

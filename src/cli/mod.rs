@@ -72,6 +72,7 @@ fn dispatch(arguments: Arguments) -> Result<u8> {
         Some(Subcommand::Record(record)) => return record_and_explore(&record),
         Some(Subcommand::Attach(arguments)) => return attach::run(arguments),
         Some(Subcommand::Guard { pid }) => crate::attach::keep_guard(pid)?,
+        Some(Subcommand::Hold) => crate::attach::hold_connection()?,
         Some(Subcommand::Completions { shell }) => {
             // The generator panics on a closed pipe, so it is given a buffer.
             let mut script = Vec::new();

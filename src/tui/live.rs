@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
-use crate::attach::{Attachment, SampleKind, SnapshotCost, Target, Vitals};
+use crate::attach::{Attachment, SampleKind, SnapshotCost, Vitals};
 
 /// One for each second, and more than any terminal has columns.
 const READINGS_KEPT: usize = 1000;
@@ -37,11 +37,11 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(attachment: &Attachment, target: &Target) -> Self {
+    pub fn new(attachment: &Attachment) -> Self {
         Self {
             title: attachment.title(),
             folder: attachment.folder(),
-            advice_on_maps: target.advice_on_maps(),
+            advice_on_maps: attachment.advice_on_maps(),
             remarks: attachment.remarks.clone(),
             awaited: attachment.named_kinds(),
             is_in_front: true,

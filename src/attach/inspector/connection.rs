@@ -69,6 +69,10 @@ impl Connection {
         }
     }
 
+    pub(super) fn stream(&self) -> &TcpStream {
+        self.socket.get_ref().socket()
+    }
+
     pub(super) fn send(&mut self, text: String) -> tungstenite::Result<()> {
         self.socket.send(Message::text(text))
     }

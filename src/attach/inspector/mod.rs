@@ -3,10 +3,12 @@
 mod connection;
 mod evaluation;
 mod messages;
+mod parting;
 mod session;
 mod timed_stream;
 
 pub use connection::{Connection, dial};
 pub use evaluation::RemoteId;
 pub use messages::Event;
+pub use parting::hold_connection;
 pub use session::{Isolate, Limit, RequestId, Session, Trouble};

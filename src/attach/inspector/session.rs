@@ -3,6 +3,7 @@
 //! Nothing reads in the background. Whoever waits also takes the events that come meanwhile, and so keeps the list of
 //! workers and notices the program's end.
 
+use std::net::Shutdown;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
@@ -13,6 +14,7 @@ use super::Connection;
 use super::messages::{
     ContextCreated, ContextDestroyed, Envelope, Event, WorkerNotice, parse_body,
 };
+use super::parting::{Holder, part};
 use crate::base::Cancellation;
 use crate::base::units::{bytes, span};
 
@@ -85,8 +87,10 @@ struct Worker {
 }
 
 pub struct Session {
-    /// Or why it was lost.
-    connection: Result<Connection, Trouble>,
+    connection: Connection,
+    /// Why nothing more can be asked.
+    loss: Option<Trouble>,
+    holder: Option<Holder>,
     requests: u64,
     received_bytes: u64,
     workers: Vec<Worker>,
@@ -99,7 +103,9 @@ pub struct Session {
 impl Session {
     pub fn new(connection: Connection, leaving: Cancellation) -> Self {
         Self {
-            connection: Ok(connection),
+            connection,
+            loss: None,
+            holder: None,
             requests: 0,
             received_bytes: 0,
             workers: Vec::new(),
@@ -133,14 +139,33 @@ impl Session {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.connection.is_err()
+        self.loss.is_some()
     }
 
-    /// Disconnects. Every later request fails with this cause.
+    /// Every later request fails with this cause.
     pub fn give_up(&mut self, cause: impl Into<String>) -> anyhow::Error {
-        let trouble = Trouble::Lost(cause.into());
-        self.connection = Err(trouble.clone());
-        anyhow!(trouble)
+        anyhow!(self.loss.insert(Trouble::Lost(cause.into())).clone())
+    }
+
+    /// For a connection that is closed, or has no inspector at its other end.
+    fn break_off(&mut self, cause: String) -> anyhow::Error {
+        self.connection.stream().shutdown(Shutdown::Both).ok();
+        self.give_up(cause)
+    }
+
+    /// From now on the process is safe from our sudden end too.
+    pub fn start_holder(&mut self) {
+        // Without one there remains a small risk, which is no reason to refuse.
+        self.holder = Holder::start(self.connection.stream()).ok();
+    }
+
+    /// False if the process did not answer, and the holder has the connection now.
+    pub fn disconnect(self) -> bool {
+        let has_parted = part(self.connection.stream(), LAST_WAIT);
+        if has_parted && let Some(holder) = self.holder {
+            holder.dismiss();
+        }
+        has_parted
     }
 
     pub fn call<Reply: DeserializeOwned>(
@@ -178,7 +203,7 @@ impl Session {
             });
         }
         let sent = self.connection()?.send(message.to_string());
-        sent.map_err(|error| self.give_up(cause_of(&error)))?;
+        sent.map_err(|error| self.break_off(cause_of(&error)))?;
         Ok(RequestId {
             isolate,
             number,
@@ -212,7 +237,7 @@ impl Session {
             }
             if self.received_bytes - bytes_before > limit.bytes {
                 let most = bytes(limit.bytes);
-                bail!(self.give_up(format!(
+                bail!(self.break_off(format!(
                     "the reply to {method} has no end after {most}; {NOT_V8}"
                 )));
             }
@@ -258,22 +283,23 @@ impl Session {
     }
 
     fn connection(&mut self) -> Result<&mut Connection> {
-        self.connection
-            .as_mut()
-            .map_err(|trouble| anyhow!(trouble.clone()))
+        match &self.loss {
+            Some(loss) => Err(anyhow!(loss.clone())),
+            None => Ok(&mut self.connection),
+        }
     }
 
     /// `None` if nothing has come for a short while.
     fn receive(&mut self, deadline: Instant) -> Result<Option<(Isolate, Envelope)>> {
         let deadline = deadline.min(Instant::now() + CHECK_INTERVAL);
         let received = self.connection()?.receive(deadline);
-        let Some(text) = received.map_err(|error| self.give_up(cause_of(&error)))? else {
+        let Some(text) = received.map_err(|error| self.break_off(cause_of(&error)))? else {
             return Ok(None);
         };
         self.received_bytes += text.len() as u64;
-        self.unwrap_message(&text)
-            .map(Some)
-            .map_err(|error| self.give_up(format!("a message is malformed ({error:#}); {NOT_V8}")))
+        self.unwrap_message(&text).map(Some).map_err(|error| {
+            self.break_off(format!("a message is malformed ({error:#}); {NOT_V8}"))
+        })
     }
 
     /// Notes what the message says about workers and the program's end. A worker's comes inside one of the main thread's.

@@ -22,6 +22,10 @@ impl TimedStream {
             deadline: Instant::now() + limit,
         })
     }
+
+    pub fn socket(&self) -> &TcpStream {
+        &self.stream
+    }
 }
 
 impl Read for TimedStream {

@@ -7,19 +7,17 @@
 //! 4. It closes the inspector once no client is connected, and ends with that or with the target.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use procfs::process::Process;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::opening::{close_inspector, connect};
 use super::sockets::{Listener, listeners};
-use crate::attach::GUARD_COMMAND;
 use crate::attach::inspector::Trouble;
+use crate::attach::{GUARD_COMMAND, helper};
 use crate::base::Cancellation;
 
 /// Any later, an inspector is likelier to have been opened by somebody else.
@@ -33,12 +31,9 @@ pub struct Guard(Child);
 impl Guard {
     pub fn start(pid: i32) -> Result<Self> {
         let start = || -> io::Result<Child> {
-            let mut child = Command::new(std::env::current_exe()?)
-                .args([GUARD_COMMAND, &pid.to_string()])
-                .current_dir("/")
-                .stdin(Stdio::piped())
+            let mut child = helper::command(GUARD_COMMAND)?
+                .arg(pid.to_string())
                 .stdout(Stdio::piped())
-                .stderr(Stdio::null())
                 .spawn()?;
             if let Some(mut readiness) = child.stdout.take() {
                 readiness.read_exact(&mut [0])?;
@@ -68,16 +63,12 @@ impl Guard {
 
 /// The guard's whole life.
 pub fn keep_guard(pid: i32) -> Result<()> {
-    // What ends the first process, such as a hang-up or `pkill v8scope`, must not end this one.
-    rustix::process::setsid().ok();
-    for signal in [SIGHUP, SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::default())?;
-    }
+    helper::become_independent()?;
     let process = Process::new(pid)?;
     let before = listeners(&process)?;
     writeln!(io::stdout())?;
 
-    let inspector = match io::read_to_string(io::stdin())?.parse::<u64>() {
+    let inspector = match helper::await_first_process()?.parse::<u64>() {
         Ok(inode) => listeners(&process)?
             .into_iter()
             .find(|own| own.inode == inode),

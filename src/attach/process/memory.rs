@@ -1,10 +1,12 @@
 //! How much more memory a process can take before the machine or a cgroup kills it.
 
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use procfs::process::Process;
+use procfs::process::{Process, all_processes};
 use procfs::{Current, Meminfo, ProcessCGroup};
 
+use super::sockets::{Listener, listeners, shares_namespace};
 use crate::attach::headroom::Room;
 
 const CGROUP_MOUNT: &str = "/sys/fs/cgroup";
@@ -47,6 +49,21 @@ pub fn room_of(process: &Process) -> Option<Room> {
         })
     });
     of_groups.chain(of_machine).min_by_key(|room| room.bytes)
+}
+
+/// For the program whose inspector is at this address, if it runs on this machine. A tunnel's end does not count.
+pub fn room_at(address: SocketAddr) -> Option<Room> {
+    let opens_inspector =
+        |word: &String| word.contains("--inspect") || word.contains("--remote-debugging-port");
+    let is_owner = |process: &Process| {
+        let is_at_address = |listener: &Listener| listener.address_to_dial() == address;
+        process
+            .cmdline()
+            .is_ok_and(|words| words.iter().any(opens_inspector))
+            && shares_namespace(process, "net")
+            && listeners(process).is_ok_and(|own| own.iter().any(is_at_address))
+    };
+    room_of(&all_processes().ok()?.flatten().find(is_owner)?)
 }
 
 /// A limit on any group above counts too. Inside a container only the top one may be mounted.

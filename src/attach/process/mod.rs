@@ -12,10 +12,11 @@ mod proof;
 mod sockets;
 
 #[cfg(not(target_os = "linux"))]
-pub use self::elsewhere::{OpenedInspector, command_of, is_exposed, keep_guard};
+pub use self::elsewhere::{OpenedInspector, command_of, is_exposed, keep_guard, room_at};
 #[cfg(target_os = "linux")]
 pub use self::{
-    guard::keep_guard, opening::OpenedInspector, proof::command_of, sockets::is_exposed,
+    guard::keep_guard, memory::room_at, opening::OpenedInspector, proof::command_of,
+    sockets::is_exposed,
 };
 
 /// Only Linux has the `/proc` that makes a signal safe.
@@ -49,7 +50,7 @@ mod elsewhere {
             match *self {}
         }
 
-        pub fn close(self) -> Result<&'static str> {
+        pub fn close(self, _has_answered: bool) -> Result<&'static str> {
             match self {}
         }
     }
@@ -60,6 +61,10 @@ mod elsewhere {
 
     pub fn is_exposed(address: SocketAddr) -> bool {
         !address.ip().is_loopback()
+    }
+
+    pub fn room_at(_address: SocketAddr) -> Option<Room> {
+        None
     }
 
     pub fn keep_guard(_pid: i32) -> Result<()> {

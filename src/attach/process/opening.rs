@@ -90,8 +90,13 @@ impl OpenedInspector {
     }
 
     /// Our own session must have ended. On an error the guard goes on trying.
-    pub fn close(self) -> Result<&'static str> {
-        close_inspector(&self.process, self.listener).with_context(|| {
+    pub fn close(self, has_answered: bool) -> Result<&'static str> {
+        let closing = if has_answered {
+            close_inspector(&self.process, self.listener)
+        } else {
+            Err(anyhow!(NO_ANSWER))
+        };
+        closing.with_context(|| {
             format!(
                 "its inspector on {} is still open, and pid {} of ours will close it as soon as it can",
                 self.listener.address,

@@ -55,6 +55,15 @@ fn an_inspector_that_was_open_keeps_its_history() {
 }
 
 #[test]
+fn the_process_is_silenced_and_has_answered_before_we_disconnect() {
+    let methods = Visit::new("profile", AS_NODE).inspector.methods("");
+    assert_eq!(
+        methods[methods.len() - 3..],
+        ["NodeWorker.disable", "Debugger.disable", "Runtime.disable"]
+    );
+}
+
+#[test]
 fn three_snapshots_form_a_series_and_each_is_announced() {
     let visit = Visit::new("heap", AS_NODE);
     assert_eq!(visit.load().series()[0].earlier.len(), 2);

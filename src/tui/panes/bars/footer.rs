@@ -84,7 +84,13 @@ fn message(app: &App) -> Option<Span> {
 /// The detail's own crumbs, or else the table's. A flame graph shows the parents itself.
 fn crumbs(app: &App) -> String {
     if app.is_live_in_front() {
-        return "q detaches, and leaves the process running".to_owned();
+        let has_ended = app.live.as_ref().is_some_and(|live| live.has_ended);
+        let leaving = if has_ended {
+            "q quits"
+        } else {
+            "q detaches, and leaves the process running"
+        };
+        return leaving.to_owned();
     }
     let Some(shown) = app.shown() else {
         return String::new();

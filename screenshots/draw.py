@@ -1,17 +1,21 @@
 #!/usr/bin/env python3
-"""draw.py BINARY: draws every screen of the demo into this folder.
+"""draw.py BINARY: draws every screen of the demo, and the live charts, into this folder.
 
-Runs the binary in a pseudo-terminal. Needs `pip install pyte pillow` and the DejaVu Sans Mono font.
+Runs the binary in a pseudo-terminal. Needs Node, `pip install pyte pillow` and the DejaVu Sans Mono font.
 """
 
+import contextlib
 import fcntl
 import os
 import pty
 import select
+import shutil
 import struct
 import subprocess
 import sys
+import tempfile
 import termios
+import time
 from pathlib import Path
 
 import pyte
@@ -32,6 +36,7 @@ SCREENS = {
 }
 COLUMNS, ROWS, FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, MARGIN = 132, 34, 15, 9, 18, 12
 QUIET_SECONDS = 0.4
+SECONDS_WATCHED = 100
 BACKGROUND, FOREGROUND = "#15181e", "#d5d9e0"
 PALETTE = {
     "red": "#f07178", "green": "#9ece6a", "brown": "#e5c07b", "blue": "#6c9ef8",
@@ -47,25 +52,38 @@ class Screen(pyte.Screen):
         super().select_graphic_rendition(*(3 if code == 2 else code for code in attrs))
 
 
-def capture(command: list[str], keys: str, columns: int = COLUMNS, rows: int = ROWS) -> Screen:
-    screen = Screen(columns, rows)
+def capture(command: list[str], keys: str, is_live: bool = False) -> Screen:
+    screen = Screen(COLUMNS, ROWS)
     stream = pyte.ByteStream(screen)
     master, slave = pty.openpty()
-    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
     environment = {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
     with subprocess.Popen(command, stdin=slave, stdout=slave, env=environment, start_new_session=True) as child:
 
-        def settle(seconds: float) -> None:
-            while select.select([master], [], [], seconds)[0]:
+        def watch(seconds: float) -> None:
+            end = time.monotonic() + seconds
+            while select.select([master], [], [], max(end - time.monotonic(), 0))[0]:
                 stream.feed(os.read(master, 1 << 16))
 
-        while not any(line.startswith(">") for line in screen.display) and child.poll() is None:
-            settle(QUIET_SECONDS)
+        if is_live:
+            watch(SECONDS_WATCHED)
+        while not is_live and not any(line.startswith(">") for line in screen.display) and child.poll() is None:
+            watch(QUIET_SECONDS)
         for key in keys:
             os.write(master, key.encode())
-            settle(QUIET_SECONDS / 4)
-        settle(QUIET_SECONDS)
+            watch(QUIET_SECONDS / 2)
+        watch(QUIET_SECONDS * (10 if is_live else 1))
         child.kill()
+    return screen
+
+
+def capture_live(binary: str) -> Screen:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copy(Path(__file__).with_name("service.js"), folder)
+        with subprocess.Popen(["node", "--inspect-port=0", "service.js"], stderr=subprocess.DEVNULL) as service:
+            time.sleep(1)
+            screen = capture([binary, "attach", str(service.pid)], "P", is_live=True)
+            service.kill()
     return screen
 
 
@@ -100,3 +118,4 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     for name, keys in SCREENS.items():
         paint(capture([sys.argv[1], "demo"], keys), Path(__file__).parent / f"{name}.png")
+    paint(capture_live(os.path.abspath(sys.argv[1])), Path(__file__).parent / "live.png")

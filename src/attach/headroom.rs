@@ -11,9 +11,9 @@ use super::program::RuntimeKind;
 use super::{Attachment, Target, process};
 use crate::base::units::{bytes, span};
 
-/// For a heap of small objects, which costs most. `docs/attach.md` has the measurements.
-const MEMORY_PER_HEAP_BYTE: u64 = 13;
-const SECONDS_PER_HEAP_MIB: f64 = 0.12;
+/// For a heap of small objects, which costs most. `docs/performance.md` has the measurements.
+const MEMORY_PER_HEAP_BYTE: u64 = 18;
+const SECONDS_PER_HEAP_MIB: f64 = 0.3;
 
 /// Node's figure covers both the machine and the cgroup. Before Node 20.13 there is only the machine's.
 const FREE_MEMORY: &str = "process.availableMemory?.() ?? require('os').freemem()";
@@ -47,7 +47,7 @@ impl SnapshotCost {
         }
     }
 
-    /// `up to 7.3 s, and 793.0 MiB more memory`
+    /// `up to 9.0 s, and 540.0 MiB more memory`
     pub fn describe(self) -> String {
         format!(
             "up to {}, and {} more memory",
@@ -58,14 +58,15 @@ impl SnapshotCost {
 
     /// Why it must not be taken, if so.
     pub(super) fn objection(self, room: Room) -> Option<String> {
-        (self.bytes > room.bytes).then(|| {
-            format!(
-                "a snapshot may need {}, and {} has {} free, so the process could be killed; --allocations and --gc-stats need little, and --force takes it anyway",
-                bytes(self.bytes),
-                room.owner,
-                bytes(room.bytes)
-            )
-        })
+        if self.bytes <= room.bytes {
+            return None;
+        }
+        Some(format!(
+            "a snapshot may need {}, and {} has {} free, so the process could be killed; --allocations and --gc-stats need little, and --force takes it anyway",
+            bytes(self.bytes),
+            room.owner,
+            bytes(room.bytes)
+        ))
     }
 }
 

@@ -18,7 +18,7 @@ pub fn command(subcommand: &str) -> io::Result<Command> {
     Ok(command)
 }
 
-/// What ends the first process, such as a hang-up or `pkill v8scope`, must not end this one.
+/// Leaves the terminal's session and ignores the usual signals, so that a helper outlives a hang-up or `pkill v8scope`.
 pub fn become_independent() -> io::Result<()> {
     rustix::process::setsid().ok();
     for signal in [SIGHUP, SIGINT, SIGTERM] {

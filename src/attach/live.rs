@@ -89,6 +89,7 @@ impl Watch {
                 break;
             }
             self.attachment.tell(News::Silence(format!("{error:#}")));
+            self.refuse_requests();
         }
         for kind in std::mem::take(&mut self.running).into_keys() {
             self.take(kind);
@@ -121,9 +122,19 @@ impl Watch {
         self.attachment.tend()
     }
 
+    /// A snapshot that waited for a silent process would stop it at some moment that nobody chose.
+    fn refuse_requests(&mut self) {
+        for kind in self.requests.try_iter() {
+            if !self.running.contains_key(&kind) {
+                let refusal = Err("the process does not answer".to_owned());
+                self.attachment.tell(News::Sampled(kind, refusal));
+            }
+        }
+    }
+
     fn obey(&mut self, kind: SampleKind) {
-        let starts = kind.is_continuous() && self.running.remove(&kind).is_none();
-        if !starts {
+        let was_running = self.running.remove(&kind).is_some();
+        if was_running || !kind.is_continuous() {
             return self.take(kind);
         }
         match self.attachment.start(kind) {

@@ -72,6 +72,8 @@ pub struct Attachment {
     options: Options,
     profiling: Option<Profiling>,
     allocation_sampling: Option<AllocationSampling>,
+    /// A request for a source map went unanswered, and so would the next.
+    is_deaf_to_promises: bool,
     /// What the user should know before anything is taken.
     pub remarks: Vec<String>,
     listener: Box<dyn Fn(News) + Send>,
@@ -117,6 +119,7 @@ impl Attachment {
             options,
             profiling: None,
             allocation_sampling: None,
+            is_deaf_to_promises: false,
             remarks,
             listener: Box::new(|_| {}),
         };
@@ -130,14 +133,11 @@ impl Attachment {
             return Ok(());
         }
         let session = &mut self.session;
-        session.command(Isolate::Main, "Runtime.enable", json!({}))?;
-        // `Runtime.enable` would otherwise make every error and log line capture 200 frames.
-        let no_frames = json!({ "size": 0 });
-        session.send(
-            Isolate::Main,
-            "Runtime.setMaxCallStackSizeToCapture",
-            no_frames,
-        )?;
+        session.watch_for_end();
+        // After `Deno.exit` the context lives on, and only the event tells.
+        if self.program.kind == RuntimeKind::Deno {
+            session.command(Isolate::Main, "Runtime.enable", json!({}))?;
+        }
         let without_pausing = json!({ "waitForDebuggerOnStart": false });
         match session.command(Isolate::Main, "NodeWorker.enable", without_pausing) {
             // Older versions of Deno have no such domain.

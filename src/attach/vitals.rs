@@ -11,7 +11,7 @@ use super::inspector::{Isolate, Limit, RemoteId, RequestId, Trouble};
 use super::program::RuntimeKind;
 
 const PROBE: &str = include_str!("../../assets/attach/probe.js");
-/// Short, so that keys are still heard while the process is silent.
+/// After this the explorer says that the process is silent.
 const ANSWER_LIMIT: Limit = Limit::of(Duration::from_secs(1));
 
 /// Of the time since the reading before. `None` is what this runtime does not tell.
@@ -27,7 +27,7 @@ pub struct Vitals {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reading {
+struct ProbeReading {
     rss: Option<u64>,
     cpu_micros: Option<f64>,
     pause_millis: Option<f64>,
@@ -60,7 +60,7 @@ impl Probe {
             Some(unanswered) => unanswered,
             None => (self.ask(attachment)?, Instant::now()),
         };
-        let reading: Reading = match attachment.session.value_of(request, ANSWER_LIMIT) {
+        let reading: ProbeReading = match attachment.session.value_of(request, ANSWER_LIMIT) {
             Ok(reading) => reading,
             Err(error) if matches!(error.downcast_ref(), Some(Trouble::Silent(_))) => {
                 self.unanswered = Some((request, sent));

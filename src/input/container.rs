@@ -41,7 +41,9 @@ impl Container {
         let is_binary = |&byte: &u8| byte < b'\t';
         let is_unfinished_json =
             serde_json::from_slice::<IgnoredAny>(head).is_err_and(|error| error.is_eof());
+        let may_be_perfetto = head.starts_with(b"\n") && head.len() < BYTES_THAT_SHOW_BINARY;
         head.contains(&b'\n')
+            && !may_be_perfetto
             && !is_unfinished_json
             && !head.iter().take(BYTES_THAT_SHOW_BINARY).any(is_binary)
             && Self::of(head) == Self::Lines
@@ -130,7 +132,7 @@ mod tests {
         assert!(Container::is_surely_lines(b"{\"level\":30}\n"));
         assert!(!Container::is_surely_lines(b"{\n  \"snap"));
         assert!(!Container::is_surely_lines(b"v8-vers"));
-        assert!(!Container::is_surely_lines(b"\n"));
+        assert!(!Container::is_surely_lines(b"\n_2"));
     }
 
     #[test]

@@ -19,11 +19,12 @@ pub struct Progress {
     status: Mutex<Status>,
     bytes: AtomicU64,
     cancelled: AtomicBool,
+    is_unseen: AtomicBool,
     bell: Bell,
-    listener: Mutex<Option<Listener>>,
+    listener: Mutex<Option<ProgressListener>>,
 }
 
-struct Listener {
+struct ProgressListener {
     tell: Box<dyn Fn() + Send>,
     last_told: Instant,
 }
@@ -91,13 +92,23 @@ impl Progress {
         self.bell.ring();
     }
 
+    /// While nobody can see the screen, the loader reads on but shows nothing.
+    pub fn set_unseen(&self, is_unseen: bool) {
+        self.is_unseen.store(is_unseen, Relaxed);
+        self.wake();
+    }
+
+    pub fn is_unseen(&self) -> bool {
+        self.is_unseen.load(Relaxed)
+    }
+
     pub fn wait_for_input(&self, limit: Option<Duration>) {
         self.bell.wait(limit);
     }
 
     /// `tell` is called when the status has changed, so nobody needs a timer to show it.
     pub fn listen(&self, tell: impl Fn() + Send + 'static) {
-        *self.listener() = Some(Listener {
+        *self.listener() = Some(ProgressListener {
             tell: Box::new(tell),
             last_told: Instant::now(),
         });
@@ -116,7 +127,7 @@ impl Progress {
         }
     }
 
-    fn listener(&self) -> MutexGuard<'_, Option<Listener>> {
+    fn listener(&self) -> MutexGuard<'_, Option<ProgressListener>> {
         self.listener.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

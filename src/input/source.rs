@@ -75,6 +75,10 @@ impl Source {
         }
     }
 
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Path(path) if path.is_dir())
+    }
+
     /// `None` for anything but a regular file.
     pub fn stamp(&self) -> Option<FileStamp> {
         match self {

@@ -54,9 +54,7 @@ impl Watcher {
         let names =
             WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MASK_ADD;
         add_watch(inotify, path, names | WatchFlags::MODIFY).ok();
-        if !path.is_dir() {
-            add_watch(inotify, path.with_file_name("."), names).ok();
-        }
+        add_watch(inotify, path.with_file_name("."), names).ok();
     }
 }
 

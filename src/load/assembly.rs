@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::entry::{Failure, FailureKind, Outcome};
 use super::ranking::rank;
 use super::reading::{Reading, Statistics};
 use super::recordings::Recording;
+use super::slot::{Failure, FailureKind, Outcome};
 use super::warnings::why_nothing_was_recorded;
 use super::{Capture, File, FileWarning, labels, series};
 use crate::base::text::{file_name, list_some};
@@ -114,12 +114,15 @@ impl CaptureBuilder {
         Ok(())
     }
 
-    pub fn finish(
-        mut self,
-        forms_series: bool,
-        ranks_files: bool,
-        recordings: Vec<Recording>,
-    ) -> Result<Capture> {
+    pub fn join_lone_snapshots(&mut self) {
+        series::join_lone_snapshots(&mut self.files);
+    }
+
+    pub fn rank_all(&mut self) {
+        rank(&mut self.ranking, &self.files);
+    }
+
+    pub fn finish(mut self, recordings: Vec<Recording>) -> Result<Capture> {
         if self
             .files
             .iter()
@@ -127,12 +130,6 @@ impl CaptureBuilder {
         {
             let only_manifests = || anyhow!("name the recording's folder, and not its manifest");
             return Err(self.first_failure.unwrap_or_else(only_manifests));
-        }
-        if forms_series {
-            series::join_lone_snapshots(&mut self.files);
-        }
-        if ranks_files {
-            rank(&mut self.ranking, &self.files);
         }
         labels::label_all(&mut self.files);
         Ok(Capture {

@@ -7,18 +7,20 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::assembly::{CaptureBuilder, GatheredFile};
-use super::entry::{Entry, FailureKind, FileChange, Outcome, ReadingTools};
 use super::recordings::Recordings;
+use super::slot::{FailureKind, FileChange, FileSlot, Outcome, ReadingTools};
 use super::text::Halt;
-use super::{Capture, Plan, Refresh, series};
+use super::{Capture, Completeness, Plan, Refresh, series};
 use crate::base::HashMap;
 use crate::base::text::file_name;
 use crate::input::{Manifest, Progress, Source, Spool, UNFINISHED_ENDING};
 
 pub struct Gathering {
     arguments: Vec<Source>,
+    /// For each argument. A followed folder stays one while it is gone.
+    is_folder: Vec<bool>,
     /// In the order of the arguments, and within a folder by name.
-    entries: Vec<Entry>,
+    slots: Vec<FileSlot>,
     recordings: Recordings,
     spool: Spool,
     forms_series: bool,
@@ -41,7 +43,8 @@ impl Gathering {
     pub fn new(plan: &Plan, arguments: &[Source]) -> Result<Self> {
         let mut gathering = Self {
             arguments: arguments.to_vec(),
-            entries: Vec::new(),
+            is_folder: arguments.iter().map(Source::is_folder).collect(),
+            slots: Vec::new(),
             recordings: Recordings::default(),
             spool: Spool::default(),
             forms_series: !plan.keeps_snapshots_apart,
@@ -50,7 +53,7 @@ impl Gathering {
             changes: 0,
             notices: Vec::new(),
         };
-        gathering.entries = gathering.list_entries()?;
+        gathering.slots = gathering.list_slots()?;
         Ok(gathering)
     }
 
@@ -59,29 +62,30 @@ impl Gathering {
         self.into_capture()
     }
 
-    fn list_entries(&mut self) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+    fn list_slots(&mut self) -> Result<Vec<FileSlot>> {
+        let mut slots = Vec::new();
         for (argument, source) in self.arguments.iter().enumerate() {
             match source {
-                Source::Path(folder) if folder.is_dir() => {
+                _ if self.is_folder[argument] && !source.is_folder() => {}
+                Source::Path(folder) if self.is_folder[argument] => {
                     self.recordings.in_folder(folder)?;
                     let paths = files_in(folder).with_context(|| source.name())?.into_iter();
-                    entries.extend(paths.map(|path| Entry::new(Source::Path(path), argument)));
+                    slots.extend(paths.map(|path| FileSlot::new(Source::Path(path), argument)));
                 }
                 // `v8scope FOLDER/*` names it along with the files that it is for.
                 Source::Path(path) if Manifest::is_named(path) && self.arguments.len() > 1 => {}
-                _ => entries.push(Entry::new(source.clone(), argument)),
+                _ => slots.push(FileSlot::new(source.clone(), argument)),
             }
         }
-        Ok(entries)
+        Ok(slots)
     }
 
     /// Reads on in each file that has more. It can only run out of time within a text.
     pub fn advance(&mut self, deadline: Option<Instant>, progress: &Arc<Progress>) -> Result<Halt> {
         let mut halt = Halt::AtEnd;
-        for index in 0..self.entries.len() {
-            if self.entries[index].has_work() {
-                halt = halt.max(self.advance_entry(index, deadline, progress)?);
+        for index in 0..self.slots.len() {
+            if self.slots[index].has_work() {
+                halt = halt.max(self.advance_slot(index, deadline, progress)?);
             }
             if halt == Halt::OutOfTime {
                 break;
@@ -90,32 +94,38 @@ impl Gathering {
         Ok(halt)
     }
 
-    fn advance_entry(
+    fn advance_slot(
         &mut self,
         index: usize,
         deadline: Option<Instant>,
         progress: &Arc<Progress>,
     ) -> Result<Halt> {
-        let entry = &mut self.entries[index];
+        let slot = &mut self.slots[index];
         let tools = ReadingTools {
-            disk: self.recordings.disk_for(&entry.source)?,
+            disk: self.recordings.disk_for(&slot.source)?,
             spool: &self.spool,
             progress,
             follows: self.follows,
         };
-        let amount_before = entry.amount_read();
-        let halt = entry.advance(deadline, &tools);
-        self.changes += u64::from(entry.amount_read() != amount_before || !entry.has_work());
+        let amount_before = slot.amount_read();
+        let halt = slot.advance(deadline, &tools);
+        let has_more_to_show = slot.amount_read() != amount_before || !slot.has_work();
+        if has_more_to_show {
+            self.changes += 1;
+        }
         ensure!(!progress.is_cancelled(), "cancelled");
-        self.check_survivable(&self.entries[index])?;
-        if self.forms_series && self.entries[index].is_snapshot {
-            let (earlier, rest) = self.entries.split_at_mut(index);
-            if let Some((entry, later)) = rest.split_first_mut()
-                && let Some(file) = entry.file_mut()
+        self.check_survivable(&self.slots[index])?;
+        if self.forms_series && self.slots[index].is_snapshot {
+            let (earlier, rest) = self.slots.split_at_mut(index);
+            if let Some((slot, later)) = rest.split_first_mut()
+                && let Some(file) = slot.file_mut()
             {
                 series::join(
                     file,
-                    earlier.iter_mut().chain(later).filter_map(Entry::file_mut),
+                    earlier
+                        .iter_mut()
+                        .chain(later)
+                        .filter_map(FileSlot::file_mut),
                 );
             }
         }
@@ -123,46 +133,46 @@ impl Gathering {
     }
 
     /// A file that was named must be readable, or be a snapshot among others, or still have time to become so.
-    fn check_survivable(&self, entry: &Entry) -> Result<()> {
-        let Some(failure) = entry.failure() else {
+    fn check_survivable(&self, slot: &FileSlot) -> Result<()> {
+        let Some(failure) = slot.failure() else {
             return Ok(());
         };
-        let is_in_folder = self.arguments[entry.argument] != entry.source;
+        let is_in_folder = self.is_folder[slot.argument];
         let is_one_of_series = self.forms_series && failure.kind == FailureKind::BrokenSnapshot;
-        let may_change = self.follows && entry.source.stamp().is_some();
+        let may_change = self.follows && slot.has_been_a_file;
         if is_in_folder || is_one_of_series || may_change {
             return Ok(());
         }
-        Err(failure.of_file(&entry.source.name()))
+        Err(failure.of_file(&slot.source.name()))
     }
 
     /// Notes which files have come, gone or changed. `advance` and `read_stale_files` then read them.
     pub fn look_again(&mut self, progress: &Arc<Progress>) -> Result<()> {
         if self.recordings.forget_changed() {
-            self.entries
+            self.slots
                 .iter_mut()
-                .for_each(Entry::forget_reading_so_far);
+                .for_each(FileSlot::forget_reading_so_far);
             self.changes += 1;
         }
-        let listed = self.list_entries()?;
-        let key = |entry: &Entry| (entry.argument, entry.source.name());
+        let listed = self.list_slots()?;
+        let key = |slot: &FileSlot| (slot.argument, slot.source.name());
         let mut known: HashMap<_, _> = self
-            .entries
+            .slots
             .drain(..)
-            .map(|entry| (key(&entry), entry))
+            .map(|slot| (key(&slot), slot))
             .collect();
         for new in listed {
-            let mut entry = known.remove(&key(&new)).unwrap_or(new);
-            let change = entry.look_again(progress);
+            let mut slot = known.remove(&key(&new)).unwrap_or(new);
+            let change = slot.look_again(progress);
             self.changes += u64::from(change != FileChange::None);
             if change == FileChange::Replaced {
-                let name = entry.source.name();
+                let name = slot.source.name();
                 self.notices.push(format!(
                     "{} was truncated or replaced, and is read from its start",
                     file_name(&name)
                 ));
             }
-            self.entries.push(entry);
+            self.slots.push(slot);
         }
         self.changes += known.len() as u64;
         if known.values().any(|gone| gone.is_snapshot) {
@@ -173,77 +183,81 @@ impl Gathering {
 
     /// The newest of a series holds the summaries of the others, so none can be replaced alone.
     fn mark_snapshots_stale(&mut self) {
-        for entry in &mut self.entries {
-            entry.is_stale |= entry.is_snapshot;
+        for slot in &mut self.slots {
+            slot.is_stale |= slot.is_snapshot;
         }
     }
 
     /// These are documents and compressed files, which cannot be read on.
-    fn read_stale_files(&mut self, progress: &Arc<Progress>) -> Result<()> {
+    pub fn read_stale_files(&mut self, progress: &Arc<Progress>) -> Result<()> {
         if self
-            .entries
+            .slots
             .iter()
-            .any(|entry| entry.is_stale && entry.is_snapshot)
+            .any(|slot| slot.is_stale && slot.is_snapshot)
         {
             self.mark_snapshots_stale();
         }
         let mut stale = Vec::new();
-        for (index, entry) in self.entries.iter_mut().enumerate() {
-            if entry.is_stale {
-                entry.restart();
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if slot.is_stale {
+                slot.restart();
                 stale.push(index);
             }
         }
         for index in stale {
-            self.advance_entry(index, None, progress)?;
+            self.advance_slot(index, None, progress)?;
         }
         Ok(())
     }
 
-    /// The inner error says why there is nothing to show yet.
-    pub fn capture_so_far(&mut self, progress: &Arc<Progress>) -> Result<Result<Capture>> {
-        self.read_stale_files(progress)?;
-        let mut outcomes = Vec::new();
-        for entry in &mut self.entries {
-            let disk = self.recordings.disk_for(&entry.source)?;
-            outcomes.push((
-                entry.argument,
-                entry.source.clone(),
-                entry.outcome_so_far(&disk),
-            ));
+    /// An error says why there is nothing to show yet.
+    pub fn capture_so_far(&mut self) -> Result<Capture> {
+        let mut by_argument = self.no_files_yet();
+        for slot in &mut self.slots {
+            let disk = self.recordings.disk_for(&slot.source)?;
+            if let Some(outcome) = slot.outcome_so_far(&disk) {
+                by_argument[slot.argument].push(gathered(
+                    &slot.source,
+                    outcome,
+                    &mut self.recordings,
+                )?);
+            }
         }
-        Ok(self.assemble(outcomes, true))
+        self.assemble(by_argument, Completeness::SoFar)
     }
 
     pub fn into_capture(mut self) -> Result<Capture> {
-        let entries = std::mem::take(&mut self.entries).into_iter();
-        let outcomes =
-            entries.map(|entry| (entry.argument, entry.source.clone(), entry.into_outcome()));
-        self.assemble(outcomes.collect(), false)
+        let mut by_argument = self.no_files_yet();
+        for mut slot in std::mem::take(&mut self.slots) {
+            if let Some(outcome) = slot.take_outcome() {
+                by_argument[slot.argument].push(gathered(
+                    &slot.source,
+                    outcome,
+                    &mut self.recordings,
+                )?);
+            }
+        }
+        self.assemble(by_argument, Completeness::Whole)
+    }
+
+    fn no_files_yet(&self) -> Vec<Vec<GatheredFile>> {
+        self.arguments.iter().map(|_| Vec::new()).collect()
     }
 
     /// While more may come, a folder with nothing readable is no error.
     fn assemble(
         &mut self,
-        outcomes: Vec<(usize, Source, Option<Outcome>)>,
-        may_grow: bool,
+        by_argument: Vec<Vec<GatheredFile>>,
+        completeness: Completeness,
     ) -> Result<Capture> {
-        let mut by_argument: Vec<_> = self.arguments.iter().map(|_| Vec::new()).collect();
-        for (argument, source, outcome) in outcomes {
-            let Some(outcome) = outcome else { continue };
-            by_argument[argument].push(GatheredFile {
-                name: source.name(),
-                manifest: self.recordings.beside(&source)?,
-                outcome,
-            });
-        }
         let mut builder = CaptureBuilder::default();
-        for (source, files) in self.arguments.iter().zip(by_argument) {
+        for (argument, files) in by_argument.into_iter().enumerate() {
+            let source = &self.arguments[argument];
             match source {
-                Source::Path(folder) if folder.is_dir() => {
+                Source::Path(folder) if self.is_folder[argument] => {
                     let manifest = self.recordings.in_folder(folder)?;
                     match builder.add_folder(source.name(), manifest.as_deref(), files) {
-                        Err(_) if may_grow => {
+                        Err(_) if completeness != Completeness::Whole => {
                             builder.leave_out(source.name(), "it holds nothing readable yet")
                         }
                         added => added?,
@@ -256,12 +270,26 @@ impl Gathering {
                 }
             }
         }
-        builder.finish(
-            self.forms_series,
-            self.ranks_files,
-            self.recordings.0.clone(),
-        )
+        if self.forms_series {
+            builder.join_lone_snapshots();
+        }
+        if self.ranks_files {
+            builder.rank_all();
+        }
+        builder.finish(self.recordings.0.clone())
     }
+}
+
+fn gathered(
+    source: &Source,
+    outcome: Outcome,
+    recordings: &mut Recordings,
+) -> Result<GatheredFile> {
+    Ok(GatheredFile {
+        name: source.name(),
+        manifest: recordings.beside(source)?,
+        outcome,
+    })
 }
 
 /// By name, without a manifest and without what a recording is still writing.

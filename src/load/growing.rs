@@ -118,7 +118,7 @@ impl<'a> GrowingLoader<'a> {
     }
 
     fn has_news(&self) -> bool {
-        self.changes_shown != Some(self.gathering.changes)
+        self.changes_shown != Some(self.gathering.changes) && !self.progress.is_unseen()
     }
 
     fn show_if_due(&mut self, halt: Halt, show: &mut dyn FnMut(Update)) -> Result<()> {
@@ -132,7 +132,8 @@ impl<'a> GrowingLoader<'a> {
         if !is_awaited && !is_due {
             return Ok(());
         }
-        let capture = self.gathering.capture_so_far(self.progress)?;
+        self.gathering.read_stale_files(self.progress)?;
+        let capture = self.gathering.capture_so_far();
         self.changes_shown = Some(self.gathering.changes);
         let paired = |capture| {
             self.plan

@@ -64,7 +64,8 @@ impl Follower {
     fn catch_up(&mut self) -> anyhow::Result<Loaded> {
         self.gathering.look_again(&self.progress)?;
         self.gathering.advance(None, &self.progress)?;
-        let capture = self.gathering.capture_so_far(&self.progress)??;
+        self.gathering.read_stale_files(&self.progress)?;
+        let capture = self.gathering.capture_so_far()?;
         Ok(self.plan.pair(capture, None, &[]))
     }
 
@@ -208,4 +209,16 @@ fn an_empty_file_waits_beside_one_that_has_data() {
     );
     follower.append("gc.txt", pause(10));
     assert_eq!(follower.pause_times(), json!([[10]]));
+}
+
+#[test]
+fn a_folder_that_is_deleted_and_made_again_is_still_followed() {
+    let mut follower = Follower::of(&[]);
+    follower.append("gc.txt", pause(10));
+    follower.catch_up().unwrap();
+    fs::remove_dir_all(follower.path()).unwrap();
+    assert!(follower.catch_up().is_err());
+    fs::create_dir(follower.path()).unwrap();
+    follower.append("gc.txt", pause(20));
+    assert_eq!(follower.pause_times(), json!([[20]]));
 }

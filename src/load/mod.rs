@@ -3,7 +3,6 @@
 mod assembly;
 mod capture;
 mod data;
-mod entry;
 mod file;
 mod file_names;
 mod gathering;
@@ -17,6 +16,7 @@ mod ranking;
 mod reading;
 mod recordings;
 mod series;
+mod slot;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 
 /// Most loads are over before this, and nobody reads faster.
 const LEAST_INTERVAL: Duration = Duration::from_millis(300);
-const SHARE_OF_READING: f64 = 0.25;
-const SHARE_OF_WAITING: f64 = 0.02;
+const SHARE_OF_READING: f64 = 0.125;
+const SHARE_OF_WAITING: f64 = 0.01;
 const FIRST_QUIET_TIME: Duration = Duration::from_millis(500);
+const LONGEST_QUIET_TIME: Duration = Duration::from_secs(3600);
 
 pub struct Pace {
     last_shown: Instant,
@@ -41,7 +42,7 @@ impl Pace {
 
     pub fn note_showing(&mut self, start: Instant, end: Instant) {
         if start < self.paid_for() {
-            self.quiet_time *= 2;
+            self.quiet_time = LONGEST_QUIET_TIME.min(self.quiet_time * 2);
         }
         self.last_shown = end;
         self.debt = end - start;
@@ -85,7 +86,7 @@ mod tests {
 
     #[test]
     fn a_long_read_is_shown_ever_more_seldom() {
-        assert_eq!(showings(100, 100, 0), [300, 1800, 8900]);
+        assert_eq!(showings(100, 100, 0), [300, 2900]);
     }
 
     #[test]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::entry::{Entry, ReadingTools};
 use super::files_in;
+use super::slot::{FileSlot, ReadingTools};
 use crate::base::text::file_name;
 use crate::input::{Disk, FileStamp, Manifest, ManifestWriter, Source, Spool};
 
@@ -82,9 +82,9 @@ pub fn seal(folder: &Path) -> Result<()> {
                 .into_owned(),
         );
         // One that cannot be read needs nothing, and is a warning when the recording is opened.
-        let mut entry = Entry::new(Source::Path(path), 0);
-        entry.advance(None, &tools);
-        if let Some(file) = entry.file_mut() {
+        let mut slot = FileSlot::new(Source::Path(path), 0);
+        slot.advance(None, &tools);
+        if let Some(file) = slot.file_mut() {
             for script in file.all_scripts() {
                 script.visit_files();
             }

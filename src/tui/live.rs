@@ -25,6 +25,8 @@ pub struct Live {
     pub trouble: Option<String>,
     /// Why the last sample was not taken.
     pub failure: Option<String>,
+    /// Of the snapshot that is being taken.
+    pub announced_cost: Option<String>,
     pub has_ended: bool,
     /// Whether the charts have the whole screen, or a strip above the page.
     pub is_in_front: bool,

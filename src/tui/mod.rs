@@ -163,6 +163,15 @@ impl Explorer<'_> {
     fn edit(&mut self, location: &Location) -> Result<()> {
         let command = editor::command(location)?;
         let _keys_go_to_editor = self.keyboard.reserve();
-        self.terminal.lend(|| editor::run(command))?
+        self.set_unseen(true);
+        let edited = self.terminal.lend(|| editor::run(command));
+        self.set_unseen(false);
+        edited?
+    }
+
+    fn set_unseen(&self, is_unseen: bool) {
+        if let Some(progress) = &self.app.progress {
+            progress.set_unseen(is_unseen);
+        }
     }
 }

@@ -21,9 +21,9 @@ pub(super) struct Refusal {
     pub message: String,
 }
 
-pub struct Event(pub(super) Envelope);
+pub struct Notification(pub(super) Envelope);
 
-impl Event {
+impl Notification {
     pub fn method(&self) -> &str {
         &self.0.method
     }

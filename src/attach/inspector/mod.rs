@@ -9,6 +9,6 @@ mod timed_stream;
 
 pub use connection::{Connection, dial};
 pub use evaluation::RemoteId;
-pub use messages::Event;
+pub use messages::Notification;
 pub use parting::hold_connection;
 pub use session::{Isolate, Limit, RequestId, Session, Trouble};

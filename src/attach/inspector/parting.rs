@@ -23,6 +23,9 @@ use crate::attach::{HOLDER_COMMAND, helper};
 const SILENCING_METHODS: [&str; 3] = ["NodeWorker.disable", "Debugger.disable", "Runtime.disable"];
 /// Higher than any other request's id. Requests are answered in order, so its reply is the last.
 const LAST_ID: u32 = 2_000_000_001;
+/// Somebody is closing the inspector, and the process stands still until we have gone.
+const CLOSE_FRAME: &[u8] = &[0x88, 0];
+const BLOCK_BYTES: usize = 64 << 10;
 /// For events that were on their way.
 const QUIET_TIME: Duration = Duration::from_millis(50);
 
@@ -52,6 +55,9 @@ fn fall_silent(stream: &TcpStream, limit: Duration) -> io::Result<()> {
     let last_id = LAST_ID.to_string();
     let mut recent = Vec::new();
     while memmem::find(&recent, last_id.as_bytes()).is_none() {
+        if recent.ends_with(CLOSE_FRAME) {
+            return Ok(());
+        }
         recent.drain(..recent.len().saturating_sub(last_id.len()));
         read_more(&mut stream, &mut recent)?;
     }
@@ -65,7 +71,7 @@ fn fall_silent(stream: &TcpStream, limit: Duration) -> io::Result<()> {
 }
 
 fn read_more(stream: &mut TimedStream, bytes: &mut Vec<u8>) -> io::Result<()> {
-    let mut block = [0; 1 << 16];
+    let mut block = [0; BLOCK_BYTES];
     let read = stream.read(&mut block)?;
     bytes.extend_from_slice(&block[..read]);
     if read == 0 {
@@ -74,7 +80,7 @@ fn read_more(stream: &mut TimedStream, bytes: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-/// Dropping it sets the holder to work.
+/// The holder waits for its standard input to close, which dropping this does, as does our death.
 pub struct Holder(Child);
 
 impl Holder {

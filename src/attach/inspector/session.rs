@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::Connection;
 use super::messages::{
-    ContextCreated, ContextDestroyed, Envelope, Event, WorkerNotice, parse_body,
+    ContextCreated, ContextDestroyed, Envelope, Notification, WorkerNotice, parse_body,
 };
 use super::parting::{Holder, part};
 use crate::base::Cancellation;
@@ -22,6 +22,11 @@ use crate::base::units::{bytes, span};
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// Once the user wants to leave or the program wants to exit, no answer is worth more.
 const LAST_WAIT: Duration = Duration::from_secs(3);
+/// Delays the exit of a program by no more than this.
+const PULSE_INTERVAL: Duration = Duration::from_millis(250);
+/// It runs no code, and is refused once the main context is gone. The event for that takes `Runtime.enable`, with
+/// which a server that logs each request loses half of its throughput.
+const PULSE_METHOD: &str = "Runtime.globalLexicalScopeNames";
 
 /// A thread that runs JavaScript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,6 +91,12 @@ struct Worker {
     has_ended: bool,
 }
 
+/// The regular request that shows whether the program has ended.
+struct Pulse {
+    last_sent: Instant,
+    unanswered: Option<u64>,
+}
+
 pub struct Session {
     connection: Connection,
     /// Why nothing more can be asked.
@@ -94,7 +105,8 @@ pub struct Session {
     requests: u64,
     received_bytes: u64,
     workers: Vec<Worker>,
-    /// The first that was announced. The program ends with it.
+    pulse: Option<Pulse>,
+    /// The first that was announced, if any is. The program ends with it.
     main_context: Option<i64>,
     has_program_ended: bool,
     leaving: Cancellation,
@@ -109,6 +121,7 @@ impl Session {
             requests: 0,
             received_bytes: 0,
             workers: Vec::new(),
+            pulse: None,
             main_context: None,
             has_program_ended: false,
             leaving,
@@ -134,6 +147,36 @@ impl Session {
         self.has_program_ended
     }
 
+    pub fn watch_for_end(&mut self) {
+        self.pulse = Some(Pulse {
+            last_sent: Instant::now(),
+            unanswered: None,
+        });
+    }
+
+    fn feel_pulse(&mut self) -> Result<()> {
+        let is_due = |pulse: &Pulse| {
+            pulse.unanswered.is_none() && pulse.last_sent.elapsed() >= PULSE_INTERVAL
+        };
+        if self.pulse.as_ref().is_some_and(is_due) {
+            self.pulse = Some(Pulse {
+                last_sent: Instant::now(),
+                unanswered: Some(self.send(Isolate::Main, PULSE_METHOD, json!({}))?.number),
+            });
+        }
+        Ok(())
+    }
+
+    fn note_reply(&mut self, reply: &Envelope) {
+        if let Some(pulse) = &mut self.pulse
+            && pulse.unanswered == reply.id
+        {
+            pulse.unanswered = None;
+            let refusal = reply.error.as_ref();
+            self.has_program_ended |= refusal.is_some_and(|why| why.message.contains("context"));
+        }
+    }
+
     pub fn is_ending(&self) -> bool {
         self.has_program_ended || self.leaving.is_cancelled()
     }
@@ -156,7 +199,9 @@ impl Session {
     /// From now on the process is safe from our sudden end too.
     pub fn start_holder(&mut self) {
         // Without one there remains a small risk, which is no reason to refuse.
-        self.holder = Holder::start(self.connection.stream()).ok();
+        if self.holder.is_none() {
+            self.holder = Holder::start(self.connection.stream()).ok();
+        }
     }
 
     /// False if the process did not answer, and the holder has the connection now.
@@ -224,7 +269,7 @@ impl Session {
         &mut self,
         request: RequestId,
         limit: Limit,
-        take_event: &mut dyn FnMut(Event) -> Result<()>,
+        take_event: &mut dyn FnMut(Notification) -> Result<()>,
     ) -> Result<Reply> {
         let method = request.method;
         let start = Instant::now();
@@ -254,7 +299,7 @@ impl Session {
                 return parse_body(envelope.result.as_deref(), &format!("reply to {method}"));
             }
             if envelope.id.is_none() && isolate == request.isolate {
-                take_event(Event(envelope))?;
+                take_event(Notification(envelope))?;
             }
         }
     }
@@ -291,6 +336,7 @@ impl Session {
 
     /// `None` if nothing has come for a short while.
     fn receive(&mut self, deadline: Instant) -> Result<Option<(Isolate, Envelope)>> {
+        self.feel_pulse()?;
         let deadline = deadline.min(Instant::now() + CHECK_INTERVAL);
         let received = self.connection()?.receive(deadline);
         let Some(text) = received.map_err(|error| self.break_off(cause_of(&error)))? else {
@@ -304,8 +350,9 @@ impl Session {
 
     /// Notes what the message says about workers and the program's end. A worker's comes inside one of the main thread's.
     fn unwrap_message(&mut self, text: &str) -> Result<(Isolate, Envelope)> {
-        let event = Event(serde_json::from_str(text)?);
+        let event = Notification(serde_json::from_str(text)?);
         match event.method() {
+            "" => self.note_reply(&event.0),
             "NodeWorker.attachedToWorker" => self.workers.push(Worker {
                 session_id: event.params::<WorkerNotice>()?.session_id,
                 has_ended: false,

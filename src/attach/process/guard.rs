@@ -16,7 +16,7 @@ use procfs::process::Process;
 
 use super::opening::{close_inspector, connect};
 use super::sockets::{Listener, listeners};
-use crate::attach::inspector::Trouble;
+use crate::attach::inspector::Limit;
 use crate::attach::{GUARD_COMMAND, helper};
 use crate::base::Cancellation;
 
@@ -24,8 +24,13 @@ use crate::base::Cancellation;
 pub const LATE_OPENING_LIMIT: Duration = Duration::from_secs(300);
 /// Also lets a second `attach` connect to the inspector that it has just opened.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+/// Between tries at closing. Each reads all the sockets of a server that may have many.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// One connection waits for the answer, since hanging up on a request can crash Node.
+const NATIVE_CALL_LIMIT: Limit = Limit::of(Duration::from_secs(3600));
 
-/// Dropping it sets the guard to work.
+/// The guard waits for its standard input to close, which dropping this does, as does our death.
 pub struct Guard(Child);
 
 impl Guard {
@@ -75,8 +80,11 @@ pub fn keep_guard(pid: i32) -> Result<()> {
         Err(_) => await_late_inspector(&process, before),
     };
     if let Some(inspector) = inspector {
-        while close_inspector(&process, inspector).is_err() {
-            sleep(LOOK_INTERVAL);
+        // The holder of the first process's connection goes first.
+        let mut pause = FIRST_PAUSE;
+        while close_inspector(&process, inspector, NATIVE_CALL_LIMIT).is_err() {
+            sleep(pause);
+            pause = LONGEST_PAUSE.min(pause * 2);
         }
     }
     Ok(())
@@ -89,12 +97,10 @@ fn await_late_inspector(process: &Process, mut known: Vec<Listener>) -> Option<L
         new.retain(|listener| !known.contains(listener));
         sleep(LOOK_INTERVAL);
         for listener in new {
-            match connect(process, listener, &Cancellation::default()) {
-                Ok(_) => return Some(listener),
-                // It speaks the protocol, and its program is in the next native call.
-                Err(error) if error.is::<Trouble>() => return Some(listener),
-                Err(_) => known.push(listener),
+            if connect(process, listener, &Cancellation::default()).is_ok() {
+                return Some(listener);
             }
+            known.push(listener);
         }
     }
     None

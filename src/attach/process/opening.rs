@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use procfs::process::Process;
 use rustix::process::{Pid, Signal, kill_process};
+use serde::de::IgnoredAny;
 
 use super::guard::{Guard, LATE_OPENING_LIMIT};
 use super::memory::room_of;
@@ -92,7 +93,7 @@ impl OpenedInspector {
     /// Our own session must have ended. On an error the guard goes on trying.
     pub fn close(self, has_answered: bool) -> Result<&'static str> {
         let closing = if has_answered {
-            close_inspector(&self.process, self.listener)
+            close_inspector(&self.process, self.listener, CLOSING_LIMIT)
         } else {
             Err(anyhow!(NO_ANSWER))
         };
@@ -135,7 +136,12 @@ fn await_inspector(
             }
             // A program that is still starting opens ports of its own.
             known.push(listener);
-            match connect(process, listener, leaving) {
+            let checked = connect(process, listener, leaving).and_then(|mut session| {
+                session.start_holder();
+                check_pid(process, &mut session, Limit::USUAL)?;
+                Ok(session)
+            });
+            match checked {
                 Ok(session) => return Ok((listener, session)),
                 Err(error) => failure = Some(error.context(listener.address)),
             }
@@ -165,7 +171,6 @@ fn no_inspector(before: &[Listener]) -> anyhow::Error {
     )
 }
 
-/// Fails unless the inspector there is that process's own.
 pub(super) fn connect(
     process: &Process,
     listener: Listener,
@@ -173,49 +178,47 @@ pub(super) fn connect(
 ) -> Result<Session> {
     let dial = |address| sockets::dial_into(process, address);
     let connection = Connection::open(listener.address_to_dial(), None, &dial)?;
-    let mut session = Session::new(connection, leaving.clone());
-    let answered: i32 = session.evaluate("process.pid", Limit::USUAL)?;
+    Ok(Session::new(connection, leaving.clone()))
+}
+
+fn check_pid(process: &Process, session: &mut Session, limit: Limit) -> Result<()> {
+    let answered: i32 = session.evaluate("process.pid", limit)?;
     let pids_inward = process.status()?.nspid.unwrap_or_default();
     let expected = pids_inward.last().copied().unwrap_or(process.pid);
     ensure!(
         answered == expected,
         "this inspector belongs to pid {answered}, and not to {expected}"
     );
-    Ok(session)
-}
-
-fn is_open(process: &Process, listener: Listener) -> bool {
-    sockets::listeners(process).is_ok_and(|listeners| listeners.contains(&listener))
+    Ok(())
 }
 
 /// Succeeds if it is closed afterwards, for whatever reason.
-pub(super) fn close_inspector(process: &Process, listener: Listener) -> Result<()> {
-    let deadline = Instant::now() + CLOSING_LIMIT.time;
-    let mut outcome = Ok(());
-    while is_open(process, listener) {
-        if Instant::now() >= deadline {
-            return outcome.and(Err(anyhow!(NO_ANSWER)));
-        }
-        outcome = ask_to_close(process, listener);
-        sleep(LOOK_INTERVAL);
+pub(super) fn close_inspector(process: &Process, listener: Listener, limit: Limit) -> Result<()> {
+    let is_open = || sockets::listeners(process).is_ok_and(|own| own.contains(&listener));
+    if !is_open() {
+        return Ok(());
+    }
+    let asked = ask_to_close(process, listener, limit);
+    sleep(LOOK_INTERVAL);
+    if is_open() {
+        return asked.and(Err(anyhow!(NO_ANSWER)));
     }
     Ok(())
 }
 
 /// The main thread stands still from the request until every client has disconnected. So there must be no other, and
 /// ours disconnects at once.
-fn ask_to_close(process: &Process, listener: Listener) -> Result<()> {
+fn ask_to_close(process: &Process, listener: Listener, limit: Limit) -> Result<()> {
     ensure!(
         !sockets::has_clients(process, listener)?,
         "another client is connected"
     );
-    // A session that is leaving waits only briefly.
-    let leaving = Cancellation::default();
-    leaving.cancel();
-    let mut session = connect(process, listener, &leaving).map_err(|_| anyhow!(NO_ANSWER))?;
+    let mut session =
+        connect(process, listener, &Cancellation::default()).map_err(|_| anyhow!(NO_ANSWER))?;
+    check_pid(process, &mut session, limit).map_err(|_| anyhow!(NO_ANSWER))?;
     // The answer is that the connection closes.
     session
-        .evaluate::<serde::de::IgnoredAny>("process._debugEnd()", CLOSING_LIMIT)
+        .evaluate::<IgnoredAny>("process._debugEnd()", limit)
         .ok();
     Ok(())
 }

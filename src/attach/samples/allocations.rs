@@ -34,8 +34,11 @@ impl Attachment {
             last_save: Instant::now(),
             started: HashSet::new(),
         });
-        self.start_samplers()
-            .inspect_err(|_| self.allocation_sampling = None)
+        self.start_samplers().inspect_err(|_| {
+            self.allocation_sampling = None;
+            // The start may still be queued.
+            self.send_to_all("HeapProfiler.stopSampling");
+        })
     }
 
     pub(super) fn tend_allocations(&mut self) -> Result<()> {
@@ -64,7 +67,8 @@ impl Attachment {
             return Ok(());
         };
         let mut isolates = self.session.isolates();
-        isolates.retain(|&isolate| sampling.started.insert(isolate));
+        isolates.retain(|isolate| !sampling.started.contains(isolate));
+        sampling.started.extend(&isolates);
         self.on_each(isolates, SampleKind::Allocations, |own, isolate| {
             own.session
                 .command(isolate, "HeapProfiler.startSampling", json!({}))

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::de::IgnoredAny;
+use serde_json::json;
 
 pub(super) use self::allocations::AllocationSampling;
 pub(super) use self::profile::Profiling;
@@ -76,6 +77,12 @@ impl Attachment {
         self.release_logged_objects()?;
         self.tend_profile()?;
         self.tend_allocations()
+    }
+
+    fn send_to_all(&mut self, method: &'static str) {
+        for isolate in self.session.isolates() {
+            self.session.send(isolate, method, json!({})).ok();
+        }
     }
 
     /// Returns the main thread's result. A worker that fails is left out with a remark.

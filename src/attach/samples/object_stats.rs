@@ -13,7 +13,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::SampleKind;
-use crate::attach::inspector::{Event, Isolate, Limit};
+use crate::attach::inspector::{Isolate, Limit, Notification, Trouble};
 use crate::attach::program::RuntimeKind;
 use crate::attach::{Attachment, News, SnapshotCost};
 use crate::input::trace::OBJECT_STATS_EVENT;
@@ -46,7 +46,7 @@ struct IncomingTrace {
 }
 
 impl IncomingTrace {
-    fn take(&mut self, event: Event) -> Result<()> {
+    fn take(&mut self, event: Notification) -> Result<()> {
         self.is_complete |= event.method().ends_with("Tracing.tracingComplete");
         if !event.method().ends_with("Tracing.dataCollected") {
             return Ok(());
@@ -74,13 +74,16 @@ impl Attachment {
         };
         self.release_logged_objects()?;
         let config = json!({ "includedCategories": [CATEGORY], "excludedCategories": ["*"] });
-        self.session
-            .command(Isolate::Main, start, json!({ "traceConfig": config }))?;
-        let collected = self.on_each(
-            self.session.isolates(),
-            SampleKind::ObjectStats,
-            Self::collect_garbage,
-        );
+        let started = self
+            .session
+            .command(Isolate::Main, start, json!({ "traceConfig": config }));
+        if started.as_ref().is_err_and(|error| error.is::<Trouble>()) {
+            // The start is still queued, and runs when the process wakes.
+            self.session.send(Isolate::Main, stop, json!({}))?;
+        }
+        started?;
+        let isolates = self.session.isolates();
+        let collected = self.on_each(isolates, SampleKind::ObjectStats, Self::collect_garbage);
         // Also after a failure, since each full collection is slow while the category is on.
         let trace = self.stop_tracing(stop);
         collected?;
@@ -95,7 +98,7 @@ impl Attachment {
 
     fn collect_garbage(&mut self, isolate: Isolate) -> Result<()> {
         self.check_loop_turns(isolate)?;
-        // It takes about a sixth of a snapshot's pause.
+        // It takes a fraction of a snapshot's pause.
         let pause = SnapshotCost::of_heap(self.heap_used(isolate)?).pause;
         self.tell(News::Progress(SampleKind::ObjectStats, 0.5));
         let request = self

@@ -37,8 +37,7 @@ impl Attachment {
             started: HashSet::new(),
             profiles: HashMap::new(),
         });
-        self.start_profilers()
-            .inspect_err(|_| self.profiling = None)
+        self.start_profilers().inspect_err(|_| self.drop_profile())
     }
 
     pub(super) fn tend_profile(&mut self) -> Result<()> {
@@ -63,13 +62,14 @@ impl Attachment {
 
     pub(super) fn finish_profile(&mut self) -> Result<PathBuf> {
         let fetched = self.fetch_parts();
-        self.profiling = None;
-        for isolate in self.session.isolates() {
-            self.session
-                .send(isolate, "Profiler.disable", json!({}))
-                .ok();
-        }
+        self.drop_profile();
         fetched?.context("the profiler was not running")
+    }
+
+    /// Also undoes a start that is still queued.
+    fn drop_profile(&mut self) {
+        self.profiling = None;
+        self.send_to_all("Profiler.disable");
     }
 
     /// In each thread where none runs, such as a worker that is new.
@@ -78,7 +78,8 @@ impl Attachment {
             return Ok(());
         };
         let mut isolates = self.session.isolates();
-        isolates.retain(|&isolate| profiling.started.insert(isolate));
+        isolates.retain(|isolate| !profiling.started.contains(isolate));
+        profiling.started.extend(&isolates);
         self.on_each(isolates, SampleKind::Profile, |own, isolate| {
             own.session.command(isolate, "Profiler.enable", json!({}))?;
             own.session.command(isolate, "Profiler.start", json!({}))

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::SampleKind;
 use crate::attach::archive::Draft;
-use crate::attach::inspector::{Event, Isolate, Limit, Trouble};
+use crate::attach::inspector::{Isolate, Limit, Notification, Trouble};
 use crate::attach::{Attachment, News, SnapshotCost};
 use crate::base::units::bytes;
 
@@ -42,7 +42,7 @@ struct IncomingSnapshot {
 
 impl IncomingSnapshot {
     /// False for an event that is about something else.
-    fn take(&mut self, event: &Event) -> Result<bool> {
+    fn take(&mut self, event: &Notification) -> Result<bool> {
         match event.method() {
             "HeapProfiler.reportHeapSnapshotProgress" => self.visited = event.params()?,
             "HeapProfiler.addHeapSnapshotChunk" => {
@@ -105,6 +105,7 @@ impl Attachment {
             });
         match outcome {
             Ok(IgnoredAny) => {}
+            Err(ended) if !self.session.is_running(isolate) => return Err(ended),
             Err(error) if error.is::<Trouble>() || incoming.written_bytes > 0 => {
                 // The rest of its chunks would run into the next snapshot.
                 bail!(self.session.give_up(format!("{error:#}")));

@@ -161,7 +161,7 @@ impl Attachment {
     /// A program at an address may be on another machine, so it is asked for its map. A page asks its own origin alone.
     fn fetch_source_map(&mut self, script: &str, reference: &str) -> Result<()> {
         let is_external = !reference.is_empty() && !reference.starts_with("data:");
-        if !is_external || self.opened.is_some() {
+        if !is_external || self.opened.is_some() || self.is_deaf_to_promises {
             return Ok(());
         }
         let location = resolve(script, reference);
@@ -184,6 +184,7 @@ impl Attachment {
         match fetched {
             Ok(map) => self.archive.disk.keep_file(Path::new(&location), &map),
             Err(error) if self.session.is_lost() => return Err(error),
+            Err(error) if error.is::<Trouble>() => self.is_deaf_to_promises = true,
             // Builds are often shipped without their maps.
             Err(_) => {}
         }

@@ -148,35 +148,31 @@ fn a_death_in_mid_snapshot_keeps_the_earlier_samples_and_no_part() {
 #[test]
 fn a_program_that_ends_is_let_go_with_its_profile_saved() {
     let visit = Visit::lasting(Duration::from_secs(3600), "profile", |peer, request| {
-        request.method == "Profiler.start"
-            && peer.reply(request, json!({}))
-            && peer.event(
-                request,
-                "Runtime.executionContextDestroyed",
-                json!({ "executionContextId": 1 }),
-            )
+        request.method == "Runtime.globalLexicalScopeNames"
+            && peer.refuse(request, "Cannot find context with specified id")
     });
     assert_eq!(visit.said, "the program has ended\n");
     assert_eq!(visit.table("hot-lines", &["self_ticks"]), json!([[3]]));
 }
 
 #[test]
-fn the_end_of_a_vm_context_is_not_the_program_s() {
+fn a_worker_that_ends_in_mid_snapshot_costs_only_its_own() {
     let visit = Visit::new("heap", |peer, request| {
-        if request.method == "Runtime.getHeapUsage" {
-            peer.event(
-                request,
-                "Runtime.executionContextCreated",
-                json!({ "context": { "id": 2 } }),
-            );
-            peer.event(
-                request,
-                "Runtime.executionContextDestroyed",
-                json!({ "executionContextId": 2 }),
-            );
+        let worker = json!({ "sessionId": "a" });
+        if request.method == "NodeWorker.enable" {
+            peer.event(request, "NodeWorker.attachedToWorker", worker.clone());
         }
-        false
+        let detached = json!({ "method": "NodeWorker.detachedFromWorker", "params": worker });
+        request.method == "HeapProfiler.takeHeapSnapshot"
+            && request.worker.is_some()
+            && peer.event(
+                request,
+                "HeapProfiler.addHeapSnapshotChunk",
+                json!({ "chunk": "{" }),
+            )
+            && peer.send_text(detached.to_string())
     });
+    visit.assert_said("worker 1 is left out of the heap snapshot: it has ended");
     assert_eq!(visit.files().len(), 4);
 }
 
@@ -186,7 +182,7 @@ fn a_snapshot_that_does_not_fit_takes_force() {
         request.evaluates("availableMemory") && peer.reply_value(request, json!(1 << 20))
     };
     let refused = Visit::new("heap", short_of_memory);
-    refused.assert_said("may need 13.0 MiB, and its machine or cgroup has 1.0 MiB free");
+    refused.assert_said("may need 18.0 MiB, and its machine or cgroup has 1.0 MiB free");
     assert!(refused.inspector.methods("HeapProfiler").is_empty());
     assert_eq!(Visit::new("heap force", short_of_memory).files().len(), 4);
 }

@@ -67,7 +67,7 @@ fn the_process_is_silenced_and_has_answered_before_we_disconnect() {
 fn three_snapshots_form_a_series_and_each_is_announced() {
     let visit = Visit::new("heap", AS_NODE);
     assert_eq!(visit.load().series()[0].earlier.len(), 2);
-    let cost = "a snapshot stops its main thread: up to 0.1 s, and 13.0 MiB more memory; its machine or cgroup has 1.0 GiB free\n";
+    let cost = "a snapshot stops its main thread: up to 0.3 s, and 18.0 MiB more memory; its machine or cgroup has 1.0 GiB free\n";
     assert_eq!(visit.said, cost.repeat(3));
 }
 
@@ -221,7 +221,13 @@ fn watching_takes_nothing_unasked_and_leaving_saves_what_runs() {
         (vitals.heap_used, vitals.rss, vitals.longest_pause_us),
         (1 << 20, Some(9000), Some(1500))
     );
-    for costly in ["Profiler", "HeapProfiler", "Debugger", "NodeTracing"] {
+    for costly in [
+        "Profiler",
+        "HeapProfiler",
+        "Debugger",
+        "NodeTracing",
+        "Runtime.enable",
+    ] {
         assert!(inspector.methods(costly).is_empty());
     }
 

@@ -194,13 +194,6 @@ impl Peer {
 
     fn send_events_before_reply(&mut self, request: &Request) {
         match request.method.as_str() {
-            "Runtime.enable" => {
-                self.event(
-                    request,
-                    "Runtime.executionContextCreated",
-                    json!({ "context": { "id": 1 } }),
-                );
-            }
             "Debugger.enable" => {
                 for (id, url) in [("7", "file:///srv/app.js"), ("8", "node:fs")] {
                     self.event(

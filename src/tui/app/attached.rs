@@ -64,7 +64,7 @@ impl App {
                 live.tasks.insert(kind, share);
             }
             News::Sampled(kind, outcome) => self.receive_sample(kind, outcome),
-            News::Cost(_) => {}
+            News::Cost(cost) => live.announced_cost = Some(cost),
             News::Remark(remark) => live.note(remark),
             News::Silence(cause) => live.trouble = Some(cause),
             News::Ended(cause) => {
@@ -81,6 +81,7 @@ impl App {
         let was_awaited = live.awaited.contains(&kind);
         live.awaited.retain(|&awaited| awaited != kind);
         live.failure = None;
+        live.announced_cost = None;
         match outcome {
             Ok(path) if was_awaited => live.landing = Some((kind, path)),
             Ok(_) => {}

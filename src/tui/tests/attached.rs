@@ -77,7 +77,7 @@ fn a_snapshot_takes_a_second_press_after_its_cost_is_stated() {
     let session = Session::attached((80, 24)).keys("H");
     assert_has(
         session.screen(),
-        "H again stops it: up to 7.2 s, and 780.0 MiB more memory",
+        "H again stops it: up to 18 s, and 1.1 GiB more memory",
     );
     let session = session.keys("jH");
     assert!(session.outside.is_empty());

@@ -58,7 +58,7 @@ fn menu_lines(live: &Live, width: usize) -> Vec<Vec<Span>> {
             lines.push(line);
         }
     }
-    for remark in &live.remarks {
+    for remark in live.announced_cost.iter().chain(&live.remarks) {
         lines.extend(wrapped(remark, Tone::Warning));
     }
     lines.extend(wrapped(&live.advice_on_maps, Tone::Dim));

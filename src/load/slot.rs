@@ -10,7 +10,7 @@ use super::reading::{self, BrokenSnapshot, OpenedFile, Reading};
 use super::text::{Halt, OpenText};
 use crate::input::{Disk, FileStamp, Progress, Source, Spool, Unreadable};
 
-pub struct Entry {
+pub struct FileSlot {
     pub source: Source,
     /// The index of the argument that names it, or its folder.
     pub argument: usize,
@@ -20,6 +20,8 @@ pub struct Entry {
     text: Option<Box<OpenText>>,
     /// `None` until it has been read, and whenever `text` has moved on since.
     outcome: Option<Outcome>,
+    /// If so, its absence may be the gap in a rotation.
+    pub has_been_a_file: bool,
     /// It was read as a snapshot, whether or not it still has its graph.
     pub is_snapshot: bool,
     /// It has changed, and must be read from its start.
@@ -60,9 +62,10 @@ pub struct ReadingTools<'a> {
     pub follows: bool,
 }
 
-impl Entry {
+impl FileSlot {
     pub fn new(source: Source, argument: usize) -> Self {
         Self {
+            has_been_a_file: source.stamp().is_some(),
             source,
             argument,
             stamp: None,
@@ -74,7 +77,10 @@ impl Entry {
     }
 
     pub fn restart(&mut self) {
-        *self = Self::new(self.source.clone(), self.argument);
+        *self = Self {
+            has_been_a_file: self.has_been_a_file,
+            ..Self::new(self.source.clone(), self.argument)
+        };
     }
 
     pub fn has_work(&self) -> bool {
@@ -187,8 +193,8 @@ impl Entry {
         self.outcome.clone()
     }
 
-    pub fn into_outcome(self) -> Option<Outcome> {
-        self.outcome
+    pub fn take_outcome(&mut self) -> Option<Outcome> {
+        self.outcome.take()
     }
 
     pub fn file_mut(&mut self) -> Option<&mut File> {

@@ -40,7 +40,7 @@ SECONDS_WATCHED = 100
 BACKGROUND, FOREGROUND = "#15181e", "#d5d9e0"
 PALETTE = {
     "red": "#f07178", "green": "#9ece6a", "brown": "#e5c07b", "blue": "#6c9ef8",
-    "magenta": "#c792ea", "cyan": "#5ccfe6", "brightblack": "#6b7280",
+    "magenta": "#c792ea", "cyan": "#5ccfe6", "brightblack": "#6b7280", "brightblue": "#82b1ff",
 }
 BLOCKS = "▁▂▃▄▅▆▇█"
 

@@ -264,7 +264,7 @@ fn the_background_is_left_to_the_terminal() {
         // Black and white are left out: either may be the background.
         assert!(matches!(
             cell.fgcolor(),
-            Color::Default | Color::Idx(1..=6 | 8)
+            Color::Default | Color::Idx(1..=6 | 8 | 12)
         ));
     }
 }
@@ -331,4 +331,56 @@ fn a_file_that_changes_gives_a_message_and_reloads_in_place() {
     pty.send("r").wait_for("▾ Invoice").wait_for(">     +total");
     std::fs::remove_file(folder.path().join("v8.log")).unwrap();
     pty.send("k").wait_for("v8.log was deleted");
+}
+
+#[test]
+fn pasted_text_is_never_run_as_keys() {
+    let folder = folder();
+    let mut pty = explore(&folder, MAPS);
+    pty.send("\x1b[200~see, eq\x1b[201~")
+        .wait_for("press / first");
+    pty.send("/\x1b[200~totalx\n\x1b[201~\x08")
+        .wait_for("/total matches 1");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn quitting_waits_for_an_export() {
+    let folder = folder();
+    let mut pty = explore(&folder, MAPS);
+    assert!(pty.send("eq").child.wait().unwrap().success());
+    let csv = std::fs::read_to_string(folder.path().join("v8scope-maps.csv")).unwrap();
+    assert_eq!(csv.lines().count(), 3);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn an_interrupt_is_the_editor_s_while_that_runs() {
+    let folder = folder();
+    let editor = "echo editing; trap : INT; read -r line; read -r line";
+    std::fs::write(folder.path().join("edit.sh"), editor).unwrap();
+    let mut pty = explore(&folder, &format!("VISUAL='sh edit.sh' {MAPS}"));
+    pty.send("o").wait_for("editing");
+    kill_process(pid(&pty), Signal::INT).unwrap();
+    pty.drain(QUIET);
+    pty.send("\r\r")
+        .wait_for("Order")
+        .send("l")
+        .wait_for("+total");
+}
+
+#[test]
+fn a_user_signal_gives_the_terminal_back() {
+    let folder = folder();
+    let mut pty = explore(&folder, MAPS);
+    kill_process(pid(&pty), Signal::USR1).unwrap();
+    pty.wait_until(|screen| !screen.alternate_screen());
+}
+
+#[test]
+fn a_dumb_terminal_gets_a_table_and_one_without_a_size_gets_a_screen() {
+    let folder = folder();
+    let mut dumb = Pty::run(folder.path(), &format!("TERM=dumb {MAPS}"));
+    assert!(!dumb.wait_for("InitialMap").output.contains(&0x1b));
+    explore(&folder, &format!("stty rows 0 cols 0; {MAPS}"));
 }

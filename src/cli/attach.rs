@@ -1,13 +1,13 @@
 //! The `attach` command: its two modes, its signals, and what it says on leaving.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::arguments::AttachArguments;
-use super::{ERROR, is_closed_pipe, print, tell};
+use super::{ERROR, can_explore, is_closed_pipe, print, tell};
 use crate::attach::{Attachment, Departure, News};
 use crate::base::Cancellation;
 use crate::base::units::span;
@@ -27,7 +27,7 @@ pub fn run(arguments: AttachArguments) -> Result<u8> {
     options.refuse_maps(&target)?;
     let duration = options.duration;
     ensure!(
-        duration.is_some() || io::stdout().is_terminal(),
+        duration.is_some() || can_explore(),
         "the live explorer needs a terminal; without one, say how long to record, as in --for 30"
     );
     let leaving = Cancellation::default();
@@ -123,6 +123,9 @@ fn leave_on_signals(leaving: &Cancellation) -> io::Result<()> {
     let leaving = leaving.clone();
     std::thread::spawn(move || {
         for signal in signals.forever() {
+            if signal == SIGINT && tui::is_terminal_lent() {
+                continue;
+            }
             // A dropped connection sends SIGHUP twice.
             if leaving.is_cancelled() && signal != SIGHUP {
                 tui::restore_terminal();

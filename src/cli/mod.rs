@@ -55,7 +55,7 @@ fn dispatch(arguments: Arguments) -> Result<u8> {
             let mut plan = arguments.explorer.selection.plan(&arguments.files)?;
             if arguments.follow {
                 ensure!(
-                    io::stdout().is_terminal(),
+                    can_explore(),
                     "--follow needs the explorer, and so a terminal"
                 );
                 plan.refresh = Refresh::OnChange;
@@ -89,10 +89,15 @@ fn tell(message: impl AsRef<str>) {
     writeln!(io::stderr(), "v8scope: {}", printable(message.as_ref())).ok();
 }
 
+/// Whether stdout is a terminal that can move its cursor.
+fn can_explore() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
 fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
     let settings = explorer.selection.settings(Scope::Deps);
     let query = explorer.selection.query();
-    if !io::stdout().is_terminal() {
+    if !can_explore() {
         return print::instead_of_explorer(
             plan,
             explorer.view.unwrap_or(&OVERVIEW),
@@ -128,7 +133,7 @@ fn record_and_explore(arguments: &RecordArguments) -> Result<u8> {
         sources: vec![Source::Path(recording.folder)],
         ..Plan::default()
     };
-    if io::stdout().is_terminal() {
+    if can_explore() {
         supervisor.leave_signals_to_explorer();
     }
     match explore(plan, &ExplorerArguments::default()) {

@@ -12,6 +12,7 @@ use crate::input::{Line, Warnings};
 
 const CUT_TABLE: &str =
     "a table of runtime calls has no Total, so it is cut short; its rows were kept";
+const NO_HEADER: &str = "rows of runtime calls have no header, so rows above them may be missing";
 const LOST_ROWS: &str =
     "a table of runtime calls does not add up to its Total, so rows were lost; redirect to a file";
 const DAMAGED_EVENT: &str = "damaged runtime call statistics in a trace event, skipped";
@@ -88,7 +89,20 @@ impl TableReader {
         if let Some(page) = line.bytes.strip_prefix(b"== Page: ") {
             self.page = Some(String::from_utf8_lossy(page).trim().to_owned());
         }
+        if self.tables.is_empty() {
+            self.open_table_without_header(line, warnings);
+        }
         self.read_row(line, warnings)
+    }
+
+    /// People paste the rows alone. Once a file has had a header, such a line is the program's own.
+    fn open_table_without_header(&mut self, line: Line, warnings: &mut Warnings) {
+        let is_row = line.bytes.trim_ascii_end().ends_with(b"%")
+            && parse_row(&String::from_utf8_lossy(line.bytes), 0).is_some();
+        if is_row {
+            warnings.at_line(NO_HEADER, line.number);
+            self.open_table(0);
+        }
     }
 
     fn open_table(&mut self, header_start: usize) {

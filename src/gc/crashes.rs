@@ -27,6 +27,10 @@ pub struct CrashReader {
     is_in_report: bool,
 }
 
+pub fn is_crash_line(text: &[u8]) -> bool {
+    CRASH_LINE.is_match(text)
+}
+
 impl CrashReader {
     /// Takes the line if it is the heading or the reason.
     pub fn read(&mut self, text: &[u8]) -> bool {

@@ -19,6 +19,7 @@ mod traces;
 mod trends;
 mod type_sets;
 mod type_tree;
+mod wrapped;
 mod zones;
 
 pub use census::{Census, Collection, CollectionId, Isolate, Liveness, TypeId, TypeStats};
@@ -31,7 +32,7 @@ pub use reader::GcReader;
 pub use rise::FEWEST_COLLECTIONS;
 pub use runs::Run;
 pub use trends::TypeGrowth;
-pub use type_sets::{TypeSet, TypeSums};
+pub use type_sets::{History, TypeSet, TypeSums};
 pub use type_tree::TypeNode;
 pub use zones::ZoneHistory;
 
@@ -49,4 +50,5 @@ pub struct GcStats {
     pub crashes: Vec<Crash>,
     /// Highest peak first.
     pub zones: Vec<ZoneHistory>,
+    histories: type_sets::KnownHistories,
 }

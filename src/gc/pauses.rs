@@ -88,15 +88,15 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a constant")
 }
 
-/// `[PID:ISOLATE]  TIME ms: `. Captures all three.
+/// `[PID:ISOLATE]  TIME ms: `. Captures all three. Older versions leave out the isolate, and their crash reports the brackets.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\[([0-9]{1,12}):((?:0x)?[0-9a-fA-F]+)(?::[0-9]+)?\] +([0-9]{1,12}) ms: ")
+    pattern(r"(?:\[([0-9]{1,12})(?::((?:0x)?[0-9a-fA-F]+)(?::[0-9]+)?)?\] +|^ *)([0-9]{1,12}) ms: ")
 });
 /// `Scavenge 2.0 (3.0) -> 1.0 (3.0) MB, 0.5 / 0.0 ms`. Captures the kind, the sizes before and after, and both times.
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^([A-Za-z][A-Za-z -]*?)(?: \([a-z, -]+\))* ([0-9.]+) \([0-9.]+\) -> ([0-9.]+) \([0-9.]+\) MB, +",
-        r"(?:pooled: +[0-9.]+ MB, +)?([0-9]{1,9}\.[0-9]+) / ([0-9.]+) ms",
+        r"(?:pooled: +[0-9.]+ MB, +)?([0-9]{1,9}(?:\.[0-9]+)?)((?: / [0-9.]+)?) ms",
     ))
 });
 /// `name=value`. V8 13.6 leaves out one space, so pairs are searched for, not split.
@@ -113,7 +113,7 @@ pub struct PauseLine {
 #[derive(Clone, Copy)]
 struct Prefix<'a> {
     pid: Option<i64>,
-    isolate: &'a str,
+    isolate: Option<&'a str>,
     time_ms: u64,
 }
 
@@ -122,7 +122,7 @@ impl Prefix<'_> {
         Pause {
             thread: PausedThread {
                 pid: self.pid,
-                isolate: Some(self.isolate.to_owned()),
+                isolate: self.isolate.map(str::to_owned),
                 tid: None,
             },
             time_ms: self.time_ms,
@@ -145,14 +145,13 @@ pub fn parse_line(line: &str) -> Option<PauseLine> {
             .peek()
             .map_or(line.len(), |next| next.get_match().start());
         let text = &line[start..end];
-        let (_, [pid, isolate, time_ms]) = captures.extract();
-        let Ok(time_ms) = time_ms.parse() else {
+        let Ok(time_ms) = captures[3].parse() else {
             continue;
         };
         match parse_pause(
             Prefix {
-                pid: pid.parse().ok(),
-                isolate,
+                pid: captures.get(1).and_then(|pid| pid.as_str().parse().ok()),
+                isolate: captures.get(2).map(|isolate| isolate.as_str()),
                 time_ms,
             },
             text,
@@ -189,7 +188,7 @@ fn from_summary(prefix: Prefix, text: &str) -> Option<Pause> {
     let (summary, [kind, before, after, millis, external]) = SUMMARY.captures(text)?.extract();
     let bytes = |mib: &str| Some((mib.parse::<f64>().ok()? * BYTES_PER_MIB) as u64);
     Some(Pause {
-        external_us: parse_millis(external),
+        external_us: external.strip_prefix(" / ").and_then(parse_millis),
         sizes: HeapSizes::if_both(bytes(before), bytes(after)),
         reason: parse_reason(&text[summary.len()..]),
         ..prefix.pause(kind, parse_millis(millis)?)

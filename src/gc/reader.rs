@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::assembly::Assembly;
-use super::crashes::CrashReader;
-use super::pauses::PausedThread;
+use super::crashes::{CrashReader, is_crash_line};
+use super::pauses::{PauseLine, PausedThread};
+use super::wrapped::{WrappedLine, is_unfinished};
 use super::zones::ZoneReader;
 use super::{GcStats, Liveness, Pause, census_lines, pauses, runs, traced_pauses, traces};
 use crate::base::HashSet;
@@ -16,6 +17,8 @@ use crate::input::{Line, Warnings};
 const TORN: &str = "torn GC record, skipped; redirect to a file rather than a pipe, or record a trace, which cannot tear";
 const INCOMPLETE: &str = "incomplete sets of object statistics: their totals are left blank; record a trace to lose none";
 const DAMAGED_PAYLOAD: &str = "damaged statistics in a trace event, skipped";
+/// Nothing wraps its lines any wider.
+const LONGEST_PIECE: usize = 250;
 
 /// Records are searched for, not anchored: logcat and unfinished program output put text in front.
 struct Markers {
@@ -40,6 +43,7 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
 pub struct GcReader {
     assembly: Assembly,
     pauses: Vec<Pause>,
+    wrapped: Option<WrappedLine>,
     crashes: CrashReader,
     zones: ZoneReader,
     /// `Some` once a crash report has started to repeat recent pauses: all pauses that have been read.
@@ -56,6 +60,8 @@ pub struct GcReader {
 enum Found {
     Whole,
     Torn,
+    /// The next line may complete it.
+    Unfinished,
     Nothing,
 }
 
@@ -86,12 +92,50 @@ impl PauseKey {
 impl GcReader {
     /// Takes the line if it holds one of the collector's records, whole or not.
     pub fn read(&mut self, line: Line, warnings: &mut Warnings) -> bool {
-        match self.read_records(line) {
+        if self.wrapped.is_some() && self.continue_wrapped(line, warnings) {
+            return true;
+        }
+        let found = self.read_records(line);
+        self.count(found, line.number, warnings)
+    }
+
+    fn count(&mut self, found: Found, line_number: u64, warnings: &mut Warnings) -> bool {
+        match found {
             Found::Whole => self.records += 1,
-            Found::Torn => warnings.at_line(TORN, line.number),
+            Found::Torn => warnings.at_line(TORN, line_number),
+            Found::Unfinished => {}
             Found::Nothing => return false,
         }
         true
+    }
+
+    /// True if the line completes the pause that an earlier one began.
+    fn continue_wrapped(&mut self, line: Line, warnings: &mut Warnings) -> bool {
+        let starts_anew = line.bytes.is_empty()
+            || MARKERS.pause.find(line.bytes).is_some()
+            || is_crash_line(line.bytes);
+        let Some(wrapped) = &mut self.wrapped else {
+            return false;
+        };
+        if starts_anew || !wrapped.can_take_more() || line.bytes.len() > LONGEST_PIECE {
+            self.give_up_on_wrapped(warnings);
+            return false;
+        }
+        let Some(joined) = wrapped.add(&String::from_utf8_lossy(line.bytes)) else {
+            return false;
+        };
+        self.wrapped = None;
+        let found = self.add_pauses(joined);
+        self.count(found, line.number, warnings)
+    }
+
+    fn give_up_on_wrapped(&mut self, warnings: &mut Warnings) {
+        if let Some(wrapped) = self.wrapped.take()
+            && let Some(parsed) = pauses::parse_line(&wrapped.first_piece)
+        {
+            let found = self.add_pauses(parsed);
+            self.count(found, wrapped.number, warnings);
+        }
     }
 
     fn read_records(&mut self, line: Line) -> Found {
@@ -104,7 +148,7 @@ impl GcReader {
         } else if markers.text_census.find(text).is_some() {
             self.read_text_census(line)
         } else if markers.pause.find(text).is_some() {
-            self.read_pauses(text)
+            self.read_pauses(line)
         } else if self.crashes.read(text) {
             self.first_reported.get_or_insert(self.pauses.len());
             self.known_pauses
@@ -142,10 +186,19 @@ impl GcReader {
         }
     }
 
-    fn read_pauses(&mut self, text: &[u8]) -> Found {
-        let Some(line) = pauses::parse_line(&String::from_utf8_lossy(text)) else {
+    fn read_pauses(&mut self, line: Line) -> Found {
+        let text = String::from_utf8_lossy(line.bytes);
+        let Some(parsed) = pauses::parse_line(&text) else {
             return Found::Nothing;
         };
+        if text.len() <= LONGEST_PIECE && is_unfinished(&text, &parsed) {
+            self.wrapped = Some(WrappedLine::new(text.into_owned(), line.number));
+            return Found::Unfinished;
+        }
+        self.add_pauses(parsed)
+    }
+
+    fn add_pauses(&mut self, line: PauseLine) -> Found {
         let Some(known_pauses) = &mut self.known_pauses else {
             self.pauses.extend(line.pauses);
             return Found::whole_if(!line.is_damaged);
@@ -195,6 +248,7 @@ impl GcReader {
     }
 
     pub fn finish_file(&mut self, warnings: &mut Warnings) {
+        self.give_up_on_wrapped(warnings);
         let incomplete_sets = self.assembly.finish_file(self.is_traced);
         warnings.add(INCOMPLETE, incomplete_sets);
     }

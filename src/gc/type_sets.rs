@@ -1,10 +1,11 @@
 //! Sets of instance types, and their sums in one collection and over all.
 
 use std::cmp::Reverse;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::groups::TypeGroup;
 use super::{Census, Collection, GcStats, Liveness, Role, TypeId, TypeStats};
-use crate::base::fold_in_order;
+use crate::base::{HashMap, fold_in_order};
 
 const OVERLAY_MEANING: &str = "Describes bytes that another row already counts.";
 
@@ -17,6 +18,15 @@ pub struct TypeSet {
     pub liveness: Liveness,
     pub types: Vec<TypeId>,
 }
+
+pub type History = Arc<[Option<u64>]>;
+
+/// An isolate, and the types that are summed in its live or dead sets.
+type HistoryKey = (usize, Liveness, Vec<TypeId>);
+
+/// Stepping to the next collection shows the same histories again, and each takes a pass over all collections.
+#[derive(Default)]
+pub struct KnownHistories(Mutex<HashMap<HistoryKey, History>>);
 
 #[derive(Clone, Copy, Default)]
 pub struct TypeSums {
@@ -147,14 +157,30 @@ impl GcStats {
     }
 
     /// The set's bytes at each collection. An incomplete collection is a gap.
-    pub fn history(&self, set: &TypeSet) -> Vec<Option<u64>> {
+    pub fn history(&self, set: &TypeSet) -> History {
+        let key = (set.isolate, set.liveness, set.types.clone());
+        let mut histories = self
+            .histories
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let bytes = |collection: &Collection| {
             Some(collection.complete(set.liveness)?.sums(&set.types).bytes)
         };
-        self.isolates[set.isolate]
-            .collections
-            .iter()
-            .map(bytes)
-            .collect()
+        let collections = self.isolates[set.isolate].collections.iter();
+        histories
+            .entry(key)
+            .or_insert_with(|| collections.map(bytes).collect())
+            .clone()
+    }
+
+    pub fn history_of_live_heap(&self, isolate: usize) -> History {
+        self.history(&TypeSet {
+            name: String::new(),
+            meaning: "",
+            isolate,
+            liveness: Liveness::Live,
+            types: self.types_with_role(Role::Heap),
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Census, CollectionId, GcStats, Liveness, Role, TypeId, TypeSet, TypeSums};
+use super::{Census, CollectionId, GcStats, History, Liveness, Role, TypeId, TypeSet, TypeSums};
 use crate::base::distinct;
 
 const LIVE: &str =
@@ -23,7 +23,7 @@ pub struct TypeNode {
     pub parent_sums: Option<TypeSums>,
     pub is_complete: bool,
     /// Its bytes at each collection of the isolate. Empty for a remainder.
-    pub history: Vec<Option<u64>>,
+    pub history: History,
 }
 
 impl GcStats {
@@ -163,7 +163,7 @@ impl<'a> TypeTreeBuilder<'a> {
             },
             parent_sums: Some(whole),
             is_complete: self.census.is_complete,
-            history: Vec::new(),
+            history: History::default(),
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::{EdgeKind, Graph, NodeId, NodeKind};
 use crate::base::text::utf16_len;
-use crate::base::{Cancellation, IdVec, Strings, Sym, group_in_order};
+use crate::base::{Cancellation, IdVec, Strings, Sym, group_in_order, stable_hash};
 
 /// V8 cuts a string's text here, so longer strings that start alike cannot be told apart.
 const UNITS_KEPT: usize = 1024;
@@ -38,10 +38,22 @@ impl Graph {
     pub fn duplicate_strings(&self, cancellation: &Cancellation) -> Vec<Duplicate> {
         let mut texts = StringTexts::new(self);
         let is_piece = self.pieces_of_strings();
+        let mut hashes = Vec::new();
+        for node in cancellation.watch(self.nodes()) {
+            if !is_piece[node] && texts.can_be_copy(node) {
+                hashes.push((texts.hash(node), node));
+            }
+        }
+        // Most strings are alone, and a hash shows that in a fraction of the memory that their texts would take.
+        hashes.sort_unstable();
+        let runs = hashes
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|run| run.len() > 1);
+        let mut candidates: Vec<_> = runs.flatten().map(|&(_, node)| node).collect();
+        candidates.sort_unstable();
         let strings = cancellation
-            .watch(self.nodes())
-            .filter(|&node| !is_piece[node])
-            .filter_map(|node| Some((texts.identity(node)?, node)));
+            .watch(candidates)
+            .map(|node| (texts.identity(node), node));
         group_in_order(strings)
             .into_iter()
             .filter(|(_, copies)| copies.len() > 1)
@@ -122,20 +134,28 @@ impl<'a> StringTexts<'a> {
         }
     }
 
-    /// `None` for a node that cannot be a copy of a string.
-    fn identity(&mut self, node: NodeId) -> Option<StringIdentity<'a>> {
-        let kind = self.graph.kind(node);
-        let is_string = matches!(kind, NodeKind::String | NodeKind::ConcatenatedString);
-        if !is_string || self.graph.size(node) == 0 {
-            return None;
+    fn can_be_copy(&mut self, node: NodeId) -> bool {
+        match self.graph.kind(node) {
+            _ if self.graph.size(node) == 0 => false,
+            NodeKind::String => true,
+            NodeKind::ConcatenatedString => !self.is_flattened(node),
+            _ => false,
         }
-        if kind == NodeKind::ConcatenatedString && self.is_flattened(node) {
-            return None;
+    }
+
+    fn hash(&mut self, node: NodeId) -> u32 {
+        if self.graph.kind(node) == NodeKind::String {
+            return stable_hash(self.graph.name(node)) as u32;
         }
-        Some(StringIdentity {
+        let text = self.text(node);
+        stable_hash(&self.strings[text]) as u32
+    }
+
+    fn identity(&mut self, node: NodeId) -> StringIdentity<'a> {
+        StringIdentity {
             text: self.text(node),
             truncated: self.graph.truncated_string(node),
-        })
+        }
     }
 
     /// A concatenation with an empty half only points at the text of the other half.

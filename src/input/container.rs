@@ -6,6 +6,8 @@ use serde::de::IgnoredAny;
 use super::trace;
 
 const BYTES_THAT_SHOW_BINARY: usize = 256;
+const TAR_MAGIC_OFFSET: usize = 257;
+const OTHER_DART_FILE: &str = "this is one of Dart's other size files; build with --extra-gen-snapshot-options=--write_v8_snapshot_profile_to=FILE, and open that";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -14,7 +16,12 @@ pub enum Container {
     JsonTrace {
         events_at: usize,
     },
+    /// A JSON trace whose other members come first, and are too long for the head to show its events.
+    JsonTraceBehindMetadata,
     PerfettoTrace,
+    Tar,
+    /// Something that users take for one of our files. The text says what it is, and what to do.
+    Foreign(&'static str),
     /// A CPU profile or a sampled heap profile.
     Profile,
     /// Logs and statistics, in any mix: each line tells for itself what it is.
@@ -23,7 +30,11 @@ pub enum Container {
 
 impl Container {
     pub fn of(head: &[u8]) -> Self {
-        if starts_snapshot(head) {
+        if starts_tar(head) {
+            Self::Tar
+        } else if let Some(advice) = advice_on_foreign(head) {
+            Self::Foreign(advice)
+        } else if starts_snapshot(head) {
             Self::HeapSnapshot
         } else if trace::looks_like_perfetto(head) {
             Self::PerfettoTrace
@@ -31,6 +42,8 @@ impl Container {
             Self::JsonTrace { events_at }
         } else if starts_profile(head) {
             Self::Profile
+        } else if starts_with_trace_metadata(head) {
+            Self::JsonTraceBehindMetadata
         } else {
             Self::Lines
         }
@@ -39,15 +52,61 @@ impl Container {
     /// Whether a text that starts like this is lines, whatever follows. A pipe or a growing file may show little.
     pub fn is_surely_lines(head: &[u8]) -> bool {
         let is_binary = |&byte: &u8| byte < b'\t';
-        let is_unfinished_json =
-            serde_json::from_slice::<IgnoredAny>(head).is_err_and(|error| error.is_eof());
         let may_be_perfetto = head.starts_with(b"\n") && head.len() < BYTES_THAT_SHOW_BINARY;
         head.contains(&b'\n')
             && !may_be_perfetto
-            && !is_unfinished_json
+            && !is_unfinished_json(head)
             && !head.iter().take(BYTES_THAT_SHOW_BINARY).any(is_binary)
             && Self::of(head) == Self::Lines
     }
+}
+
+fn is_unfinished_json(head: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(head).is_err_and(|error| error.is_eof())
+}
+
+/// The POSIX and the GNU form.
+fn starts_tar(head: &[u8]) -> bool {
+    let magic = head.get(TAR_MAGIC_OFFSET..).unwrap_or_default();
+    magic.starts_with(b"ustar\0") || magic.starts_with(b"ustar  \0")
+}
+
+fn advice_on_foreign(head: &[u8]) -> Option<&'static str> {
+    if head.starts_with(b"PK\x03\x04") {
+        return Some("this is a zip archive; unpack it, and open the folder");
+    }
+    if head.starts_with(b"dartheap") {
+        return Some(
+            "this is a Dart VM heap snapshot, which is not read here; open it in the Memory view of Dart DevTools",
+        );
+    }
+    let has_key = |key: &str| memmem::find(head, format!("\"{key}\":").as_bytes()).is_some();
+    let members = after_opening(after_opening(head, b'[').unwrap_or(head), b'{')?;
+    let starts_with = |key: &str| members.starts_with(format!("\"{key}\"").as_bytes());
+    let is_instruction_sizes =
+        (starts_with("l") || starts_with("n")) && has_key("n") && has_key("s");
+    let is_size_analysis =
+        (starts_with("n") || starts_with("type")) && has_key("n") && has_key("children");
+    let is_precompiler_trace = starts_with("trace") && memmem::find(head, b"\"R\"").is_some();
+    let is_one_document = !head.trim_ascii_end().contains(&b'\n') || is_unfinished_json(head);
+    let is_dart = is_instruction_sizes || is_size_analysis || is_precompiler_trace;
+    (is_dart && is_one_document).then_some(OTHER_DART_FILE)
+}
+
+/// A program's line of JSON can start with such a key too, but it ends.
+fn starts_with_trace_metadata(head: &[u8]) -> bool {
+    const KEYS: [&str; 5] = [
+        "metadata",
+        "otherData",
+        "stackFrames",
+        "systemTraceEvents",
+        "displayTimeUnit",
+    ];
+    let Some(members) = after_opening(head, b'{') else {
+        return false;
+    };
+    let is_first = |key: &&str| members.starts_with(format!("\"{key}\"").as_bytes());
+    KEYS.iter().any(is_first) && is_unfinished_json(head)
 }
 
 /// A snapshot whose keys a tool has reordered counts too, so that its reader can say why it cannot be read.

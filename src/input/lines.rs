@@ -31,13 +31,19 @@ pub struct LineSplitter {
     offset: u64,
     /// The start of a line that began in an earlier block.
     unfinished: Vec<u8>,
+    /// A carriage return ends a line too, as in text from an old Mac or out of some web forms.
+    splits_at_returns: bool,
 }
 
 impl LineSplitter {
     /// Visits each line that ends in this block, and stops at the first error.
     pub fn feed(&mut self, block: &[u8], mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+        if self.lines_visited == 0 && !block.contains(&b'\n') {
+            self.splits_at_returns = without_returns(block).contains(&b'\r');
+        }
+        let other_end = if self.splits_at_returns { b'\r' } else { b'\n' };
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', block) {
+        for end in memchr::memchr2_iter(b'\n', other_end, block) {
             let mut bytes = &block[start..end];
             if !self.unfinished.is_empty() {
                 self.unfinished.extend_from_slice(bytes);

@@ -94,8 +94,8 @@ impl Manifest {
         paths.into_iter().find(|path| path.is_file())
     }
 
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut input = Source::Path(path.to_owned()).open(&Arc::default(), &Spool::default())?;
+    pub fn read(source: &Source) -> Result<Self> {
+        let mut input = source.open(&Arc::default(), &Spool::default())?;
         let mut manifest = Self {
             header: Header::default(),
             processes: BTreeMap::new(),

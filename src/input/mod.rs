@@ -1,8 +1,10 @@
 //! From a file, a pipe or the demo to bytes, lines and trace events, with progress and warnings on the way.
 
+mod archive;
 mod blocks;
 mod container;
 mod disk;
+mod envelopes;
 pub mod json;
 mod lines;
 mod manifest;
@@ -15,9 +17,11 @@ pub mod trace;
 mod warnings;
 mod watcher;
 
+pub use archive::{Member, unpack};
 pub use blocks::Blocks;
 pub use container::Container;
 pub use disk::Disk;
+pub use envelopes::Envelopes;
 pub use lines::{Line, LineSplitter, MAX_RECORD_BYTES, for_each_line};
 pub use manifest::{Manifest, ManifestWriter, Process, UNFINISHED_ENDING};
 pub use progress::{Progress, Status};

@@ -26,7 +26,7 @@ pub struct Progress {
 
 struct ProgressListener {
     tell: Box<dyn Fn() + Send>,
-    last_told: Instant,
+    last_told: Option<Instant>,
 }
 
 /// What the loader is doing at one moment.
@@ -110,7 +110,7 @@ impl Progress {
     pub fn listen(&self, tell: impl Fn() + Send + 'static) {
         *self.listener() = Some(ProgressListener {
             tell: Box::new(tell),
-            last_told: Instant::now(),
+            last_told: None,
         });
     }
 
@@ -120,9 +120,11 @@ impl Progress {
 
     fn tell(&self, least_interval: Duration) {
         if let Some(listener) = &mut *self.listener()
-            && listener.last_told.elapsed() >= least_interval
+            && listener
+                .last_told
+                .is_none_or(|last| last.elapsed() >= least_interval)
         {
-            listener.last_told = Instant::now();
+            listener.last_told = Some(Instant::now());
             (listener.tell)();
         }
     }

@@ -5,22 +5,24 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use niffler::send::compression::Format as Compression;
 
 use super::blocks::{Blocks, Pacing};
-use super::{FileStamp, Progress, Spool, Store};
+use super::{FileStamp, Member, Progress, Spool, Store};
 
 /// Compression and other encodings change a file from its first bytes on, so a short comparison shows them.
 const BYTES_COMPARED: usize = 256;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Source {
     /// A file, or a folder of files.
     Path(PathBuf),
     Stdin,
+    Archived(Member),
     Memory {
         name: &'static str,
         bytes: Cow<'static, [u8]>,
@@ -59,6 +61,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
+            Self::Archived(member) => member.name.clone(),
             Self::Stdin => "standard input".to_owned(),
             Self::Memory { name, .. } => (*name).to_owned(),
         }
@@ -71,7 +74,7 @@ impl Source {
                 .metadata()
                 .is_ok_and(|found| !found.is_file() && !found.is_dir()),
             Self::Stdin => true,
-            Self::Memory { .. } => false,
+            Self::Archived(_) | Self::Memory { .. } => false,
         }
     }
 
@@ -83,7 +86,23 @@ impl Source {
     pub fn stamp(&self) -> Option<FileStamp> {
         match self {
             Self::Path(path) => FileStamp::of(path),
-            Self::Stdin | Self::Memory { .. } => None,
+            _ => None,
+        }
+    }
+
+    /// Before decompression. `None` for a pipe.
+    pub fn stored_bytes(&self) -> Option<u64> {
+        match self {
+            Self::Archived(member) => Some(member.len),
+            Self::Memory { bytes, .. } => Some(bytes.len() as u64),
+            Self::Path(_) | Self::Stdin => Some(self.stamp()?.len),
+        }
+    }
+
+    pub fn modified(&self) -> Option<SystemTime> {
+        match self {
+            Self::Archived(member) => member.modified,
+            _ => self.stamp()?.modified,
         }
     }
 
@@ -91,7 +110,7 @@ impl Source {
     pub fn open(&self, progress: &Arc<Progress>, spool: &Spool) -> Result<Input> {
         let raw = self.open_raw()?;
         let stamp = self.stamp();
-        progress.start_file(&self.name(), stamp.as_ref().map(|stamp| stamp.len));
+        progress.start_file(&self.name(), self.stored_bytes());
 
         let pacing = if self.is_pipe() {
             Pacing::AsItComes
@@ -121,6 +140,7 @@ impl Source {
     fn open_raw(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self {
             Self::Path(path) => Box::new(File::open(path)?),
+            Self::Archived(member) => Box::new(member.clone()),
             Self::Stdin => Box::new(io::stdin()),
             Self::Memory { bytes, .. } => Box::new(io::Cursor::new(bytes.clone())),
         })

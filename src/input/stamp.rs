@@ -9,7 +9,7 @@ use std::time::SystemTime;
 pub struct FileStamp {
     pub(super) path: PathBuf,
     pub(super) len: u64,
-    pub modified: Option<SystemTime>,
+    pub(super) modified: Option<SystemTime>,
     /// Tells it from another file that takes its name.
     inode: u64,
 }

@@ -72,6 +72,11 @@ impl CaptureBuilder {
             .push(FileWarning::new(name, format!("left out: {cause}"), 1));
     }
 
+    pub fn note_repetition(&mut self, name: String) {
+        let cause = "it was named twice, and is read once".to_owned();
+        self.left_out.push(FileWarning::new(name, cause, 1));
+    }
+
     /// A file that cannot be read is a warning, unless no other can be either.
     pub fn add_folder(
         &mut self,

@@ -1,6 +1,7 @@
 //! One file, and the models that were read from it.
 
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use super::Data;
 use super::series::Snapshot;
@@ -22,6 +23,7 @@ pub struct File {
     pub contents: String,
     pub(super) warnings: Warnings,
     pub stamp: Option<FileStamp>,
+    pub(super) written_at: Option<SystemTime>,
     /// Of the recording that it belongs to.
     pub(super) manifest: Option<Arc<Manifest>>,
     /// Its process or thread, if a recording tells.

@@ -1,24 +1,23 @@
 //! Reading the files and folders that were named, in steps, and again where they change.
 
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use super::argument::{Argument, ArgumentKind};
 use super::assembly::{CaptureBuilder, GatheredFile};
 use super::recordings::Recordings;
 use super::slot::{FailureKind, FileChange, FileSlot, Outcome, ReadingTools};
 use super::text::Halt;
-use super::{Capture, Completeness, Plan, Refresh, series};
+use super::{Capture, Completeness, Plan, Refresh, series, side_by_side};
 use crate::base::HashMap;
 use crate::base::text::file_name;
-use crate::input::{Manifest, Progress, Source, Spool, UNFINISHED_ENDING};
+use crate::input::{Progress, Source, Spool};
 
 pub struct Gathering {
-    arguments: Vec<Source>,
-    /// For each argument. A followed folder stays one while it is gone.
-    is_folder: Vec<bool>,
+    arguments: Vec<Argument>,
     /// In the order of the arguments, and within a folder by name.
     slots: Vec<FileSlot>,
     recordings: Recordings,
@@ -26,6 +25,7 @@ pub struct Gathering {
     forms_series: bool,
     ranks_files: bool,
     follows: bool,
+    has_new_archive: bool,
     /// Rises whenever there is something new to show.
     pub changes: u64,
     /// What the user should hear of, such as a rotated log.
@@ -42,14 +42,14 @@ impl Gathering {
 
     pub fn new(plan: &Plan, arguments: &[Source]) -> Result<Self> {
         let mut gathering = Self {
-            arguments: arguments.to_vec(),
-            is_folder: arguments.iter().map(Source::is_folder).collect(),
+            arguments: Argument::all(arguments),
             slots: Vec::new(),
             recordings: Recordings::default(),
             spool: Spool::default(),
             forms_series: !plan.keeps_snapshots_apart,
             ranks_files: false,
             follows: false,
+            has_new_archive: false,
             changes: 0,
             notices: Vec::new(),
         };
@@ -64,18 +64,9 @@ impl Gathering {
 
     fn list_slots(&mut self) -> Result<Vec<FileSlot>> {
         let mut slots = Vec::new();
-        for (argument, source) in self.arguments.iter().enumerate() {
-            match source {
-                _ if self.is_folder[argument] && !source.is_folder() => {}
-                Source::Path(folder) if self.is_folder[argument] => {
-                    self.recordings.in_folder(folder)?;
-                    let paths = files_in(folder).with_context(|| source.name())?.into_iter();
-                    slots.extend(paths.map(|path| FileSlot::new(Source::Path(path), argument)));
-                }
-                // `v8scope FOLDER/*` names it along with the files that it is for.
-                Source::Path(path) if Manifest::is_named(path) && self.arguments.len() > 1 => {}
-                _ => slots.push(FileSlot::new(source.clone(), argument)),
-            }
+        for (index, argument) in self.arguments.iter().enumerate() {
+            let files = argument.files(&mut self.recordings)?;
+            slots.extend(files.into_iter().map(|source| FileSlot::new(source, index)));
         }
         Ok(slots)
     }
@@ -83,53 +74,88 @@ impl Gathering {
     /// Reads on in each file that has more. It can only run out of time within a text.
     pub fn advance(&mut self, deadline: Option<Instant>, progress: &Arc<Progress>) -> Result<Halt> {
         let mut halt = Halt::AtEnd;
-        for index in 0..self.slots.len() {
-            if self.slots[index].has_work() {
-                halt = halt.max(self.advance_slot(index, deadline, progress)?);
-            }
-            if halt == Halt::OutOfTime {
-                break;
+        let mut next = 0;
+        while next < self.slots.len() && halt != Halt::OutOfTime {
+            let batch = next..next + side_by_side::batch_length(&self.slots[next..]);
+            halt = halt.max(self.advance_slots(batch.clone(), deadline, progress)?);
+            // An archive's files take its place, and are read next.
+            if !self.expand_archives()? {
+                next = batch.end;
             }
         }
         Ok(halt)
     }
 
-    fn advance_slot(
+    fn advance_slots(
         &mut self,
-        index: usize,
+        batch: Range<usize>,
         deadline: Option<Instant>,
         progress: &Arc<Progress>,
     ) -> Result<Halt> {
-        let slot = &mut self.slots[index];
-        let tools = ReadingTools {
-            disk: self.recordings.disk_for(&slot.source)?,
-            spool: &self.spool,
-            progress,
-            follows: self.follows,
-        };
-        let amount_before = slot.amount_read();
-        let halt = slot.advance(deadline, &tools);
-        let has_more_to_show = slot.amount_read() != amount_before || !slot.has_work();
-        if has_more_to_show {
-            self.changes += 1;
+        let mut jobs = Vec::new();
+        let mut amounts_before = Vec::new();
+        for (index, slot) in batch.clone().zip(&mut self.slots[batch]) {
+            if slot.has_work() {
+                let tools = ReadingTools {
+                    disk: self.recordings.disk_for(&slot.source)?,
+                    spool: &self.spool,
+                    progress,
+                    follows: self.follows,
+                };
+                amounts_before.push((index, slot.amount_read()));
+                jobs.push((slot, tools));
+            }
         }
+        let halt = side_by_side::advance(jobs, deadline);
         ensure!(!progress.is_cancelled(), "cancelled");
-        self.check_survivable(&self.slots[index])?;
-        if self.forms_series && self.slots[index].is_snapshot {
-            let (earlier, rest) = self.slots.split_at_mut(index);
-            if let Some((slot, later)) = rest.split_first_mut()
-                && let Some(file) = slot.file_mut()
-            {
-                series::join(
-                    file,
-                    earlier
-                        .iter_mut()
-                        .chain(later)
-                        .filter_map(FileSlot::file_mut),
-                );
+        for (index, amount_before) in amounts_before {
+            let slot = &self.slots[index];
+            self.has_new_archive |= slot.members.is_some();
+            let has_more_to_show = slot.amount_read() != amount_before || !slot.has_work();
+            if has_more_to_show {
+                self.changes += 1;
+            }
+            self.check_survivable(slot)?;
+            if self.forms_series && slot.is_snapshot {
+                self.join_series(index);
             }
         }
         Ok(halt)
+    }
+
+    fn join_series(&mut self, index: usize) {
+        let (earlier, rest) = self.slots.split_at_mut(index);
+        if let Some((slot, later)) = rest.split_first_mut()
+            && let Some(file) = slot.file_mut()
+        {
+            let others = earlier
+                .iter_mut()
+                .chain(later)
+                .filter(|other| other.is_in_series);
+            series::join(file, others.filter_map(FileSlot::file_mut));
+            slot.is_in_series = true;
+        }
+    }
+
+    /// True if a file that was named has turned out to be one.
+    fn expand_archives(&mut self) -> Result<bool> {
+        if !self.has_new_archive {
+            return Ok(false);
+        }
+        self.has_new_archive = false;
+        for mut slot in std::mem::take(&mut self.slots) {
+            let argument = &mut self.arguments[slot.argument];
+            match (slot.members.take(), &argument.kind) {
+                (Some(members), ArgumentKind::File) => {
+                    argument.kind = ArgumentKind::Archive(members);
+                    let files = argument.files(&mut self.recordings)?.into_iter();
+                    self.slots
+                        .extend(files.map(|source| FileSlot::new(source, slot.argument)));
+                }
+                _ => self.slots.push(slot),
+            }
+        }
+        Ok(true)
     }
 
     /// A file that was named must be readable, or be a snapshot among others, or still have time to become so.
@@ -137,10 +163,10 @@ impl Gathering {
         let Some(failure) = slot.failure() else {
             return Ok(());
         };
-        let is_in_folder = self.is_folder[slot.argument];
+        let is_in_folder = !matches!(self.arguments[slot.argument].kind, ArgumentKind::File);
         let is_one_of_series = self.forms_series && failure.kind == FailureKind::BrokenSnapshot;
         let may_change = self.follows && slot.has_been_a_file;
-        if is_in_folder || is_one_of_series || may_change {
+        if is_in_folder || is_one_of_series || may_change || slot.members.is_some() {
             return Ok(());
         }
         Err(failure.of_file(&slot.source.name()))
@@ -205,7 +231,7 @@ impl Gathering {
             }
         }
         for index in stale {
-            self.advance_slot(index, None, progress)?;
+            self.advance_slots(index..index + 1, None, progress)?;
         }
         Ok(())
     }
@@ -251,11 +277,15 @@ impl Gathering {
         completeness: Completeness,
     ) -> Result<Capture> {
         let mut builder = CaptureBuilder::default();
-        for (argument, files) in by_argument.into_iter().enumerate() {
-            let source = &self.arguments[argument];
-            match source {
-                Source::Path(folder) if self.is_folder[argument] => {
-                    let manifest = self.recordings.in_folder(folder)?;
+        for (Argument { source, kind }, mut files) in self.arguments.iter().zip(by_argument) {
+            let manifest = match (kind, source) {
+                (ArgumentKind::Folder, Source::Path(folder)) => {
+                    self.recordings.in_folder(folder)?
+                }
+                _ => None,
+            };
+            match kind {
+                ArgumentKind::Folder | ArgumentKind::Archive(_) => {
                     match builder.add_folder(source.name(), manifest.as_deref(), files) {
                         Err(_) if completeness != Completeness::Whole => {
                             builder.leave_out(source.name(), "it holds nothing readable yet")
@@ -263,8 +293,9 @@ impl Gathering {
                         added => added?,
                     }
                 }
-                _ => {
-                    for file in files {
+                ArgumentKind::Repeated => builder.note_repetition(source.name()),
+                ArgumentKind::File | ArgumentKind::Manifest => {
+                    if let Some(file) = files.pop() {
                         builder.add_file(file);
                     }
                 }
@@ -290,16 +321,4 @@ fn gathered(
         manifest: recordings.beside(source)?,
         outcome,
     })
-}
-
-/// By name, without a manifest and without what a recording is still writing.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in folder.read_dir()? {
-        paths.push(entry?.path());
-    }
-    let is_unfinished = |path: &Path| path.to_string_lossy().ends_with(UNFINISHED_ENDING);
-    paths.retain(|path| path.is_file() && !Manifest::is_named(path) && !is_unfinished(path));
-    paths.sort();
-    Ok(paths)
 }

@@ -1,5 +1,6 @@
 //! Files in, a capture out.
 
+mod argument;
 mod assembly;
 mod capture;
 mod data;
@@ -16,6 +17,7 @@ mod ranking;
 mod reading;
 mod recordings;
 mod series;
+mod side_by_side;
 mod slot;
 #[cfg(test)]
 mod tests;
@@ -29,10 +31,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+pub use argument::files_in;
 pub use capture::{Capture, Loaded};
 pub use data::Data;
 pub use file::File;
-pub use gathering::files_in;
 pub use growing::{Completeness, Refresh, Update};
 pub use recordings::seal;
 pub use series::Series;

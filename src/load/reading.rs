@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::File;
 use super::text::OpenText;
@@ -12,7 +12,8 @@ use crate::base::units::plural;
 use crate::counters::CounterReader;
 use crate::gc::GcReader;
 use crate::heap::Heap;
-use crate::input::{Container, Disk, Progress, Source, Spool, Unreadable};
+use crate::input::trace::skip_metadata;
+use crate::input::{Container, Disk, Member, Progress, Source, Spool, Unreadable, unpack};
 use crate::profile::ProfileReader;
 
 const CUT_COMPRESSION: &str = "the compressed data is cut short; what came before was kept";
@@ -57,6 +58,7 @@ pub enum OpenedFile {
     Read(Box<Reading>),
     /// Lines, of which none has been read yet.
     Text(Box<OpenText>),
+    Archive(Vec<Member>),
 }
 
 pub fn open(
@@ -69,6 +71,7 @@ pub fn open(
     let mut file = File {
         name: source.name(),
         stamp: input.stamp.clone(),
+        written_at: source.modified(),
         ..File::default()
     };
     let mut statistics = Statistics::default();
@@ -83,6 +86,12 @@ pub fn open(
             reader.consume(events_at);
             TraceReader::new(&mut statistics, disk).read_json(&mut file, reader)?
         }
+        Container::JsonTraceBehindMetadata => {
+            skip_metadata(reader).context("this starts as a trace does, but has no traceEvents")?;
+            TraceReader::new(&mut statistics, disk).read_json(&mut file, reader)?
+        }
+        Container::Tar => return Ok(OpenedFile::Archive(unpack(&file.name, reader)?)),
+        Container::Foreign(advice) => bail!(advice),
         Container::PerfettoTrace => {
             TraceReader::new(&mut statistics, disk).read_perfetto(&mut file, reader)?
         }

@@ -27,22 +27,32 @@ impl Recordings {
         let Some(path) = Manifest::path_in(folder) else {
             return Ok(None);
         };
+        self.read_once(&Source::Path(path)).map(Some)
+    }
+
+    pub fn read_once(&mut self, source: &Source) -> Result<Arc<Manifest>> {
+        let path = PathBuf::from(source.name());
         if let Some(known) = self.0.iter().find(|known| known.path == path) {
-            return Ok(Some(known.manifest.clone()));
+            return Ok(known.manifest.clone());
         }
-        let stamp = FileStamp::of(&path);
-        let manifest = Arc::new(Manifest::read(&path).with_context(|| path.display().to_string())?);
+        let stamp = source.stamp();
+        let manifest = Arc::new(Manifest::read(source).with_context(|| source.name())?);
         self.0.push(Recording {
             path,
             manifest: manifest.clone(),
             stamp,
         });
-        Ok(Some(manifest))
+        Ok(manifest)
     }
 
     pub fn beside(&mut self, source: &Source) -> Result<Option<Arc<Manifest>>> {
         match source {
             Source::Path(path) => self.in_folder(path.parent().unwrap_or(path)),
+            Source::Archived(member) => {
+                let folder = Path::new(&member.name).parent();
+                let recording = self.0.iter().find(|known| known.path.parent() == folder);
+                Ok(recording.map(|recording| recording.manifest.clone()))
+            }
             Source::Stdin | Source::Memory { .. } => Ok(None),
         }
     }
@@ -66,7 +76,7 @@ impl Recordings {
 
 /// Copies into the manifest all that the folder's files need of this machine: sources, source maps and native names.
 pub fn seal(folder: &Path) -> Result<()> {
-    let manifest = Manifest::read(&ManifestWriter::path_in(folder))?;
+    let manifest = Manifest::read(&Source::Path(ManifestWriter::path_in(folder)))?;
     let tools = ReadingTools {
         disk: Disk::copying(manifest, ManifestWriter::open(folder)?),
         spool: &Spool::default(),

@@ -48,7 +48,7 @@ impl File {
     }
 
     pub fn written_at(&self) -> Option<SystemTime> {
-        self.stamp.as_ref()?.modified
+        self.written_at
     }
 
     fn is_named_for_other_thread_than(&self, other: &Self) -> bool {

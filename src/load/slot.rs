@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::File;
 use super::reading::{self, BrokenSnapshot, OpenedFile, Reading};
 use super::text::{Halt, OpenText};
-use crate::input::{Disk, FileStamp, Progress, Source, Spool, Unreadable};
+use crate::input::{Disk, FileStamp, Member, Progress, Source, Spool, Unreadable};
 
 pub struct FileSlot {
     pub source: Source,
@@ -20,10 +20,14 @@ pub struct FileSlot {
     text: Option<Box<OpenText>>,
     /// `None` until it has been read, and whenever `text` has moved on since.
     outcome: Option<Outcome>,
+    /// What it holds, if it has turned out to be an archive.
+    pub members: Option<Vec<Member>>,
     /// If so, its absence may be the gap in a rotation.
     pub has_been_a_file: bool,
     /// It was read as a snapshot, whether or not it still has its graph.
     pub is_snapshot: bool,
+    /// Snapshots that were read side by side join their series one by one.
+    pub is_in_series: bool,
     /// It has changed, and must be read from its start.
     pub is_stale: bool,
 }
@@ -68,10 +72,12 @@ impl FileSlot {
             has_been_a_file: source.stamp().is_some(),
             source,
             argument,
+            members: None,
             stamp: None,
             text: None,
             outcome: None,
             is_snapshot: false,
+            is_in_series: false,
             is_stale: false,
         }
     }
@@ -88,6 +94,10 @@ impl FileSlot {
             Some(text) => !text.is_at_end(),
             None => self.outcome.is_none(),
         }
+    }
+
+    pub fn is_unopened(&self) -> bool {
+        self.text.is_none() && self.outcome.is_none()
     }
 
     /// Grows whenever it has more to show.
@@ -114,6 +124,10 @@ impl FileSlot {
                 self.stamp = self.source.stamp();
                 match reading::open(&self.source, &tools.disk, tools.spool, tools.progress)? {
                     OpenedFile::Text(text) => text,
+                    OpenedFile::Archive(members) => {
+                        self.members = Some(members);
+                        bail!("an archive is only opened when it is named by itself");
+                    }
                     OpenedFile::Read(reading) => {
                         self.is_snapshot = reading.file.heap.is_some();
                         self.outcome = Some(Ok(reading));

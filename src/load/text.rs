@@ -10,8 +10,8 @@ use super::File;
 use super::reading::{Reading, Statistics, UNRECOGNISED};
 use crate::base::units::plural;
 use crate::input::{
-    Blocks, Container, Disk, FileStamp, Input, Line, LineSplitter, Progress, Source, Warnings,
-    read_on,
+    Blocks, Container, Disk, Envelopes, FileStamp, Input, Line, LineSplitter, Progress, Source,
+    Warnings, read_on,
 };
 use crate::v8log::LogReader;
 
@@ -30,7 +30,7 @@ pub enum Halt {
 }
 
 pub struct OpenText {
-    name: String,
+    source: Source,
     stamp: Option<FileStamp>,
     /// `None` at the end, since a folder can hold more files than a process may keep open.
     input: Option<Blocks>,
@@ -47,6 +47,7 @@ pub struct OpenText {
 /// Each line goes to the first reader that takes it.
 struct LineReaders {
     log: LogReader,
+    envelopes: Envelopes,
     statistics: Statistics,
     warnings: Warnings,
     has_records: bool,
@@ -55,7 +56,7 @@ struct LineReaders {
 impl OpenText {
     pub fn new(source: &Source, mut input: Input) -> Result<Self> {
         Ok(Self {
-            name: source.name(),
+            source: source.clone(),
             stamp: input.stamp,
             is_pipe: source.is_pipe(),
             is_compression_cut: false,
@@ -67,6 +68,7 @@ impl OpenText {
             splitter: LineSplitter::default(),
             readers: LineReaders {
                 log: LogReader::new(input.store),
+                envelopes: Envelopes::default(),
                 statistics: Statistics::default(),
                 warnings: Warnings::default(),
                 has_records: false,
@@ -123,6 +125,7 @@ impl OpenText {
     pub fn reading_so_far(&mut self, disk: &Disk) -> Result<Reading> {
         let readers = LineReaders {
             log: self.readers.log.copy(),
+            envelopes: Envelopes::default(),
             statistics: self.readers.statistics.clone(),
             warnings: self.readers.warnings.clone(),
             has_records: self.readers.has_records,
@@ -140,7 +143,8 @@ impl OpenText {
 
     fn empty_file(&self) -> File {
         File {
-            name: self.name.clone(),
+            name: self.source.name(),
+            written_at: self.source.modified(),
             stamp: self.stamp.clone(),
             ..File::default()
         }
@@ -150,10 +154,7 @@ impl OpenText {
 impl LineReaders {
     #[inline]
     fn take(&mut self, line: Line) -> Result<()> {
-        let is_taken = self.log.read(line)?
-            || self.statistics.gc.read(line, &mut self.warnings)
-            || self.statistics.counters.read(line, &mut self.warnings)
-            || self.log.read_traced_deopt(line);
+        let is_taken = self.log.read(line)? || self.take_printed(line);
         if is_taken {
             self.has_records = true;
         } else {
@@ -164,6 +165,20 @@ impl LineReaders {
             );
         }
         Ok(())
+    }
+
+    /// For what V8 prints among the program's own output.
+    fn take_printed(&mut self, line: Line) -> bool {
+        let Some(printed) = self.envelopes.open(line.bytes) else {
+            return true;
+        };
+        let line = Line {
+            bytes: &printed,
+            ..line
+        };
+        self.statistics.gc.read(line, &mut self.warnings)
+            || self.statistics.counters.read(line, &mut self.warnings)
+            || self.log.read_traced_deopt(line)
     }
 
     fn counts(&self) -> String {

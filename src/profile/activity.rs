@@ -90,6 +90,23 @@ impl EngineGroup {
         })
     }
 
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::InlineCache => "property look-ups that missed a cache",
+            Self::Gc => "garbage collection",
+            Self::Parse => "parsing source",
+            Self::Compile => "compiling to bytecode",
+            Self::Optimize => "the optimizing compilers",
+            Self::Runtime => "V8's slow paths, in C++",
+            Self::Api => "calls from the runtime into V8",
+            Self::Callback => "the runtime's own native code",
+            Self::Builtin => "Array, String, Map and the like",
+            Self::RegExp => "regular expressions",
+            Self::Logging => "the cost of this recording",
+            Self::System => "system libraries, and waiting",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::InlineCache => "ic",

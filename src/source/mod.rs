@@ -27,3 +27,4 @@ pub use scripts::Scripts;
 pub use source_map::SourceMap;
 pub use syntax::{Syntax, TokenIndex};
 pub use text::{Piece, SourceText};
+pub use tokens::{TokenKind, Tokens};

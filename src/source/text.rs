@@ -32,7 +32,7 @@ pub struct Piece {
 }
 
 impl SourceText {
-    pub(super) fn recorded(text: String) -> Self {
+    pub fn recorded(text: String) -> Self {
         let mut line_starts = vec![0];
         // U+2028 and U+2029 start with this byte.
         for at in memchr::memchr3_iter(b'\n', b'\r', 0xe2, text.as_bytes()) {
@@ -68,7 +68,7 @@ impl SourceText {
         Some(self.text[bytes].trim_end_matches(LINE_ENDS))
     }
 
-    pub(super) fn whole(&self) -> &str {
+    pub fn whole(&self) -> &str {
         &self.text
     }
 
@@ -149,6 +149,15 @@ impl SourceText {
             bytes: start..text.len(),
         });
         pieces
+    }
+
+    /// Where the piece lies in the whole text.
+    pub fn bytes_of_piece(&self, piece: &Piece) -> Range<usize> {
+        let line_start = self
+            .bytes_of_line(piece.line as usize - 1)
+            .unwrap_or_default()
+            .start;
+        line_start + piece.bytes.start..line_start + piece.bytes.end
     }
 
     pub fn piece(&self, piece: &Piece) -> &str {

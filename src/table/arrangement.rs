@@ -99,12 +99,16 @@ impl Arrangement {
     /// Of the roots, if `parent` is `None`.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut children = children_of(&*self.rows, parent);
-        if let Some(matches) = &self.matches
-            && parent.is_none_or(|row| matches.lie_below(row))
-        {
-            children.retain(|&row| matches.contains(row) || matches.lie_below(row));
+        let matches = match &self.matches {
+            Some(matches) if parent.is_none_or(|row| matches.lie_below(row)) => matches,
+            _ => return self.in_order(children),
+        };
+        children.retain(|&row| matches.contains(row) || matches.lie_below(row));
+        let mut children = self.in_order(children);
+        if self.query.sort.is_none() && !self.rows.has_fixed_order() {
+            children.sort_by_cached_key(|&row| matches.closeness(row));
         }
-        self.in_order(children)
+        children
     }
 
     pub(super) fn in_order(&self, children: Vec<RowId>) -> Vec<RowId> {

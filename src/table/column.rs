@@ -64,6 +64,10 @@ pub enum Tone {
     Bad,
     Warning,
     Good,
+    /// In source.
+    Keyword,
+    /// A string, number or regular expression in source.
+    Literal,
     /// The nth part of a stacked chart.
     Series(usize),
 }
@@ -81,6 +85,8 @@ pub struct Column {
     pub is_toned: bool,
     /// Takes the room that is left on the screen. Without such a column, the first does.
     pub is_flexible: bool,
+    /// Holds lines of source, which `Rows::coloured_code` gives in colours.
+    pub is_code: bool,
     /// The rows' order unless another is asked for.
     pub is_default_sort: bool,
     /// Tells which row of a baseline is the same.
@@ -105,6 +111,7 @@ impl Column {
             is_minor: false,
             is_toned: false,
             is_flexible: false,
+            is_code: false,
             is_default_sort: false,
             is_identity: false,
             is_measure: false,
@@ -156,6 +163,13 @@ impl Column {
             .titled("")
             .screen_only()
             .totalled(Total::Sum)
+    }
+
+    pub fn code(self) -> Self {
+        Self {
+            is_code: true,
+            ..self
+        }
     }
 
     pub fn titled(self, title: &str) -> Self {

@@ -14,13 +14,40 @@ const LONGEST_FUZZY_TEXT: usize = 512;
 const SCORE_SCALE: i64 = 64;
 /// For an id or an address. It is above the score of any text.
 const EXACT_SCORE: i64 = 1 << 40;
+/// For a row's name that is the word, another text that is, and one that contains it. Each is above any score of a looser match.
+const NAME_BONUS: i64 = 1 << 38;
+const EQUAL_BONUS: i64 = 1 << 36;
+const CONTAINED_BONUS: i64 = 1 << 28;
 /// Bounds the memory of a search through texts that are all different.
 const MOST_CACHED_SCORES: usize = 1 << 18;
+
+/// How literally a row matches, by the loosest of the search's words.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Closeness {
+    /// The row's first value is the word.
+    Named,
+    Equal,
+    Contained,
+    Fuzzy,
+}
+
+impl Closeness {
+    fn of_score(score: i64) -> Self {
+        match score {
+            NAME_BONUS.. => Self::Named,
+            EQUAL_BONUS.. => Self::Equal,
+            CONTAINED_BONUS.. => Self::Contained,
+            _ => Self::Fuzzy,
+        }
+    }
+}
 
 /// Scores one row at a time: offer each of the row's values, then call [`Matcher::finish_row`].
 pub struct Matcher {
     skim: SkimMatcherV2,
     words: Vec<SearchWord>,
+    /// The first text of a row is its name.
+    has_had_name: bool,
 }
 
 struct SearchWord {
@@ -65,13 +92,21 @@ impl SearchWord {
         } else {
             None
         };
+        let lower = text.to_lowercase();
+        let bonus = if lower == self.text {
+            EQUAL_BONUS
+        } else if lower.contains(&self.text) {
+            CONTAINED_BONUS
+        } else {
+            0
+        };
         let score = match fuzzy_score {
             Some(score) if score >= least => score,
-            _ if text.to_lowercase().contains(&self.text) => least,
+            _ if bonus > 0 => least,
             _ => return None,
         };
         let length_penalty = (text.len() as i64).min(SCORE_SCALE - 1);
-        Some(score * SCORE_SCALE - length_penalty)
+        Some(bonus + score * SCORE_SCALE - length_penalty)
     }
 
     /// Only a word that starts with `0x` looks at addresses: hex digits would match nearly any search.
@@ -102,16 +137,21 @@ impl Matcher {
         Self {
             skim: SkimMatcherV2::default().ignore_case(),
             words: search.split_whitespace().map(SearchWord::new).collect(),
+            has_had_name: false,
         }
     }
 
     pub fn offer(&mut self, text: &str) {
         for word in &mut self.words {
             if word.id.is_none() && word.may_match(text) {
-                let score = word.cached_score(&self.skim, text);
+                let score = match word.cached_score(&self.skim, text) {
+                    Some(equal @ EQUAL_BONUS..) if !self.has_had_name => Some(equal + NAME_BONUS),
+                    score => score,
+                };
                 word.best_score = word.best_score.max(score);
             }
         }
+        self.has_had_name = true;
     }
 
     pub fn offer_id(&mut self, id: u64) {
@@ -136,12 +176,19 @@ impl Matcher {
         }
     }
 
+    /// Of the values offered since the last row was finished.
+    pub fn closeness(&self) -> Closeness {
+        let loosest = self.words.iter().filter_map(|word| word.best_score).min();
+        Closeness::of_score(loosest.unwrap_or(0))
+    }
+
     /// The score of the values offered since the last call, if every word matched one.
     pub fn finish_row(&mut self) -> Option<i64> {
         let score = self.words.iter().map(|word| word.best_score).sum();
         for word in &mut self.words {
             word.best_score = None;
         }
+        self.has_had_name = false;
         score
     }
 

@@ -23,6 +23,7 @@ pub struct List<Model, Item, Subject> {
     subject: ItemQuality<Model, Item, Option<Subject>>,
     tone: ItemQuality<Model, Item, Tone>,
     is_marked: ItemQuality<Model, Item, bool>,
+    coloured_code: ItemQuality<Model, Item, Vec<(String, Tone)>>,
     key: Option<ItemQuality<Model, Item, u64>>,
 }
 
@@ -38,6 +39,7 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
             subject: Box::new(|_, _| None),
             tone: Box::new(|_, _| Tone::Plain),
             is_marked: Box::new(|_, _| false),
+            coloured_code: Box::new(|_, _| Vec::new()),
             key: None,
         }
     }
@@ -108,6 +110,16 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
         }
     }
 
+    pub fn coloured(
+        self,
+        code: impl Fn(&Model, &Item) -> Vec<(String, Tone)> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            coloured_code: Box::new(code),
+            ..self
+        }
+    }
+
     /// For rows whose names change as the input grows.
     pub fn keyed(self, key: impl Fn(&Model, &Item) -> u64 + Send + Sync + 'static) -> Self {
         Self {
@@ -153,6 +165,10 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
 
     fn tone(&self, row: RowId) -> Tone {
         (self.tone)(&self.model, &self.items[row as usize])
+    }
+
+    fn coloured_code(&self, row: RowId) -> Vec<(String, Tone)> {
+        (self.coloured_code)(&self.model, &self.items[row as usize])
     }
 
     fn key(&self, row: RowId) -> u64 {

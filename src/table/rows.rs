@@ -46,6 +46,16 @@ pub trait Rows: Send + Sync {
         Tone::Plain
     }
 
+    /// Whether a search must leave its rows in their order, as the lines of a text.
+    fn has_fixed_order(&self) -> bool {
+        self.columns().iter().any(|column| column.is_code)
+    }
+
+    /// The cell of the column that is code, in syntax colours. Empty if the table has none.
+    fn coloured_code(&self, _row: RowId) -> Vec<(String, Tone)> {
+        Vec::new()
+    }
+
     /// Whether the row only groups others, and has no link of its own.
     fn is_heading(&self, _row: RowId) -> bool {
         false

@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
+use super::fuzzy::Closeness;
 use super::rows::{children_of, walk};
 use super::{Matcher, RowId, Rows};
-use crate::base::{Cancellation, HashSet};
+use crate::base::{Cancellation, HashMap};
 
 #[derive(Default)]
 pub struct Matches {
-    rows: HashSet<RowId>,
-    ancestors: HashSet<RowId>,
+    rows: HashMap<RowId, Closeness>,
+    /// Each with its closest match.
+    ancestors: HashMap<RowId, Closeness>,
     /// The path to the row with the highest score. Of equal scores, the one nearest to a root wins.
     pub best: Vec<RowId>,
 }
@@ -20,18 +22,22 @@ impl Matches {
         let mut matcher = Matcher::new(filter);
         let mut matches = Self::default();
         let mut best_rank = None;
-        // How many rows of the current path are in `ancestors` already, so that a deep path is only added once.
-        let mut marked = 0;
+        // For each closeness, how many rows of the current path have it already, so that a deep path is only added once.
+        let mut marked = [0; Closeness::Fuzzy as usize + 1];
         let visit = |above: &[RowId], row: RowId| {
             if cancellation.is_cancelled() {
                 return ControlFlow::Break(());
             }
-            marked = above.len().min(marked);
+            marked = marked.map(|depth| above.len().min(depth));
             rows.offer(row, &mut matcher);
+            let closeness = matcher.closeness();
             if let Some(score) = matcher.finish_row() {
-                matches.rows.insert(row);
-                matches.ancestors.extend(&above[marked..]);
-                marked = above.len();
+                matches.rows.insert(row, closeness);
+                for &ancestor in &above[marked[closeness as usize]..] {
+                    let closest = matches.ancestors.entry(ancestor).or_insert(closeness);
+                    *closest = closeness.min(*closest);
+                }
+                marked[closeness as usize] = above.len();
                 let rank = Some((score, Reverse(above.len())));
                 if rank > best_rank {
                     best_rank = rank;
@@ -49,10 +55,20 @@ impl Matches {
     }
 
     pub fn contains(&self, row: RowId) -> bool {
-        self.rows.contains(&row)
+        self.rows.contains_key(&row)
     }
 
     pub fn lie_below(&self, row: RowId) -> bool {
-        self.ancestors.contains(&row)
+        self.ancestors.contains_key(&row)
+    }
+
+    /// Of the row itself, or of a row below it.
+    pub(super) fn closeness(&self, row: RowId) -> Option<Closeness> {
+        self.rows
+            .get(&row)
+            .into_iter()
+            .chain(self.ancestors.get(&row))
+            .min()
+            .copied()
     }
 }

@@ -8,6 +8,7 @@ use crate::attach::News;
 
 pub enum Event {
     Key(KeyEvent),
+    Paste(String),
     Mouse(MouseEvent),
     /// Nothing has changed but what fits on the screen, or how far the loader has come.
     Redraw,

@@ -5,9 +5,11 @@ use std::io::ErrorKind;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
 use super::table_state::TableState;
 use crate::base::units::plural;
+use crate::input::UNFINISHED_ENDING;
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Bookmark, Motion, Query, RowId, find_path};
@@ -182,22 +184,27 @@ fn export(view: &View, context: &Context, query: Query, format: OutputFormat) ->
         OutputFormat::Folded => ("folded", "stack"),
         _ => ("csv", "row"),
     };
-    let (file, name) = create_export_file(view, extension)?;
-    let written = report.write(format, file).with_context(|| name.clone())?;
+    // A cut file must not pass for a whole one, so it gets its name last. A failure deletes it.
+    let mut draft = tempfile::Builder::new()
+        .prefix("v8scope-")
+        .suffix(UNFINISHED_ENDING)
+        .make_in(".", |path| File::create_new(path))
+        .context("cannot write in this folder")?;
+    let written = report.write(format, draft.as_file_mut())?;
+    let name = keep_under_free_name(draft, view, extension)?;
     Ok(format!("wrote {} to {name}", plural(written, unit)))
 }
 
-/// Under the first name that is free.
-fn create_export_file(view: &View, extension: &str) -> Result<(File, String)> {
+fn keep_under_free_name(mut draft: NamedTempFile, view: &View, extension: &str) -> Result<String> {
     for nth in 1..u32::MAX {
         let name = match nth {
             1 => format!("v8scope-{}.{extension}", view.name),
             _ => format!("v8scope-{}-{nth}.{extension}", view.name),
         };
-        match File::create_new(&name) {
-            Ok(file) => return Ok((file, name)),
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(error).context(name),
+        match draft.persist_noclobber(&name) {
+            Ok(_) => return Ok(name),
+            Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => draft = failed.file,
+            Err(failed) => return Err(failed.error).context(name),
         }
     }
     bail!("no name is free")

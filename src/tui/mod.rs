@@ -26,6 +26,7 @@ use anyhow::{Context, Result};
 pub use app::Options;
 pub use live::Live;
 pub use terminal::restore as restore_terminal;
+pub use terminal::signals::is_lent as is_terminal_lent;
 
 use self::app::{App, Effect};
 use self::events::Event;
@@ -85,6 +86,7 @@ fn explore(
     };
     let outcome = explorer.run(&receiver);
     terminal::restore();
+    signals::note_leaving();
     // Freeing a large model takes longer than ending the process does.
     std::mem::forget(explorer);
     outcome
@@ -156,6 +158,9 @@ impl Explorer<'_> {
             Effect::Stop => self.terminal.lend(signals::stop)?,
             Effect::Repaint => self.terminal.repaint()?,
             Effect::Quit(outcome) => return outcome.map(ControlFlow::Break),
+        }
+        if signals::is_terminating() {
+            return Ok(ControlFlow::Break(()));
         }
         Ok(ControlFlow::Continue(()))
     }

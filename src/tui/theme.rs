@@ -16,8 +16,8 @@ const SERIES_COLOURS: [Color; 6] = [
 /// What tells the parts of a stack apart without colour.
 const SERIES_FILLS: [&str; 6] = ["█", "▓", "▒", "░", "▚", "╳"];
 
-/// The terminal's background, which reverse video writes in, can be read on each of these.
-const FRAME_COLOURS: [Color; 4] = [Color::Yellow, Color::Green, Color::Cyan, Color::Magenta];
+/// The terminal's background, which reverse video writes in, can be read on each of these, be it dark or light.
+const FRAME_COLOURS: [Color; 3] = [Color::Green, Color::LightBlue, Color::Magenta];
 
 /// Each glyph that the explorer draws, and what replaces it in ASCII.
 #[rustfmt::skip]
@@ -60,10 +60,11 @@ impl Theme {
             Tone::Bad if !self.has_colour => plain.bold(),
             _ if !self.has_colour => plain,
             Tone::Plain => plain,
-            Tone::Link => plain.fg(Color::Cyan),
+            // Yellow and cyan are hard to read on white, and plain blue on black.
+            Tone::Link | Tone::Keyword => plain.fg(Color::LightBlue),
             Tone::Bad => plain.fg(Color::Red),
-            Tone::Warning => plain.fg(Color::Yellow),
-            Tone::Good => plain.fg(Color::Green),
+            Tone::Warning => plain.fg(Color::Magenta),
+            Tone::Good | Tone::Literal => plain.fg(Color::Green),
             Tone::Series(index) => plain.fg(SERIES_COLOURS[index % SERIES_COLOURS.len()]),
         }
     }
@@ -83,14 +84,6 @@ impl Theme {
             "█"
         } else {
             SERIES_FILLS[index % SERIES_FILLS.len()]
-        }
-    }
-
-    pub fn legend_mark(self, index: usize) -> &'static str {
-        if self.has_colour {
-            "■"
-        } else {
-            self.series_fill(index)
         }
     }
 

@@ -76,6 +76,13 @@ impl Deopt {
         self.reason.contains("OSR")
     }
 
+    /// The reason in a few plain words, or else as V8 gave it.
+    pub fn gist(&self) -> &str {
+        let reason = self.reason.to_lowercase();
+        let known = GISTS.iter().find(|(text, _)| reason.contains(text));
+        known.map_or(&self.reason, |(_, gist)| gist)
+    }
+
     pub fn explanation(&self) -> Option<&'static str> {
         let reason = self.reason.to_lowercase();
         let (_, explanation) = EXPLANATIONS
@@ -107,6 +114,26 @@ impl Log {
         events
     }
 }
+
+/// Looked up as `EXPLANATIONS` is. Reasons that are plain already have none.
+const GISTS: [(&str, &str); 16] = [
+    ("osr", "no fault: a hot loop"),
+    ("deprecated", "a field changed type"),
+    ("wrong map", "a new shape"),
+    ("insufficient type feedback", "first time here"),
+    ("not a smi", "not a small integer"),
+    ("not a heap number", "not a number"),
+    ("overflow", "integer overflow"),
+    ("lost precision", "a fraction or NaN"),
+    ("out of bounds", "index past the end"),
+    ("hole", "a missing element"),
+    ("wrong call target", "another function"),
+    ("wrong feedback cell", "another closure"),
+    ("wrong name", "another key"),
+    ("dependent prototype", "a prototype changed"),
+    ("dependent", "an assumption broke"),
+    ("code dependencies", "an assumption broke"),
+];
 
 /// The first entry whose lower-case text occurs in a reason explains it.
 const EXPLANATIONS: &[(&str, &str)] = &[

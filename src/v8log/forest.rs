@@ -276,6 +276,20 @@ impl Forest {
         below
     }
 
+    /// For each map, how many of these are it or lie below it.
+    pub fn count_in_subtrees(&self, counted: &[MapId]) -> IdVec<MapId, u32> {
+        let mut counts = IdVec::filled(0, self.len());
+        for &map in counted {
+            counts[map] = 1;
+        }
+        for &map in self.preorder().iter().rev() {
+            if let Some(parent) = self.parent(map) {
+                counts[parent] += counts[map];
+            }
+        }
+        counts
+    }
+
     fn layout(&self) -> &TreeLayout {
         self.layout.get_or_init(|| TreeLayout::of(self))
     }

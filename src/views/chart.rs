@@ -2,7 +2,7 @@
 
 use crate::base::TimeRange;
 use crate::base::group_in_order;
-use crate::profile::Activity;
+use crate::gc::History;
 use crate::table::Notation;
 
 /// Bounds the work for one cell of a frame, since a log can have millions of timers.
@@ -17,10 +17,17 @@ pub enum Chart {
 /// How a run divides.
 #[derive(Default)]
 pub struct Division {
-    /// How long it took.
+    /// What the whole is, such as how long a run took.
     pub title: String,
-    /// Each with its share, largest first.
-    pub parts: Vec<(Activity, f64)>,
+    /// Largest first.
+    pub parts: Vec<DivisionPart>,
+}
+
+pub struct DivisionPart {
+    pub name: &'static str,
+    pub share: f64,
+    /// Chooses its colour.
+    pub series: usize,
 }
 
 impl Chart {
@@ -218,15 +225,12 @@ impl Timeline {
 #[derive(Default)]
 pub struct Collections {
     pub title: String,
-    /// From the bottom up.
-    pub groups: Vec<&'static str>,
-    pub bars: Vec<Bar>,
+    /// The live bytes of each. `None` for an incomplete collection, whose partial sum would look like a smaller heap.
+    pub bars: History,
     /// The index of the bar that is chosen at first.
     pub peak: usize,
-}
-
-pub struct Bar {
-    pub label: String,
-    /// By group. `None` for an incomplete collection, whose partial sum would look like a smaller heap.
-    pub bytes: Option<Vec<u64>>,
+    /// That of the collection which the table shows.
+    pub chosen_label: String,
+    /// Its heap by group. A cell has one colour, so only a whole row can show that in proportion.
+    pub division: Division,
 }

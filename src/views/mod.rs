@@ -9,6 +9,7 @@ mod context;
 pub mod detail;
 mod event_chart;
 mod link;
+mod quotes;
 mod reload;
 mod screen;
 mod sheet;
@@ -26,7 +27,7 @@ mod source;
 mod types;
 
 pub use analysis::Analysis;
-pub use chart::{Chart, Collections, Division, Marker, Timeline};
+pub use chart::{Chart, Collections, Division, DivisionPart, Marker, Timeline};
 pub use context::{Context, Settings};
 pub use heap::LEAKS;
 pub use link::Link;

@@ -10,6 +10,7 @@ mod lines;
 mod record;
 mod recordings;
 mod reports;
+mod saved;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -34,6 +34,7 @@ pub fn command(folder: &Path, script: &str) -> CommandBuilder {
     command.cwd(folder);
     command.env("V8SCOPE", BINARY);
     command.env("LC_ALL", "C.UTF-8");
+    command.env("TERM", "xterm");
     command.env_remove("NO_COLOR");
     command
 }

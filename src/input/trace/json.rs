@@ -14,6 +14,7 @@ use super::{
     MAJOR_GC_EVENT, MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, Phase,
     REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
 };
+use crate::input::json::Scanner;
 use crate::input::{MAX_RECORD_BYTES, Warnings};
 
 #[derive(Deserialize)]
@@ -34,6 +35,17 @@ struct JsonTraceEvent<'a> {
     id: Option<&'a RawValue>,
     #[serde(default, borrow)]
     args: BTreeMap<Cow<'a, str>, &'a RawValue>,
+}
+
+/// Consumes a trace's object up to the `[` of its events.
+pub fn skip_metadata(reader: &mut impl BufRead) -> Result<()> {
+    let mut scanner = Scanner::new(reader);
+    scanner.expect(b'{')?;
+    while !scanner.key(|key| key == b"traceEvents")? {
+        scanner.skip_value()?;
+        scanner.expect(b',')?;
+    }
+    scanner.expect(b'[')
 }
 
 /// Reads the events of an array whose `[` has been consumed.

@@ -3,7 +3,7 @@
 mod json;
 mod perfetto;
 
-pub use json::read_json;
+pub use json::{read_json, skip_metadata};
 pub use perfetto::{looks_like_perfetto, read_perfetto};
 
 /// What V8 attached to a trace event. Each borrowed text is a JSON object.

@@ -246,6 +246,7 @@ impl App {
             self.page.query.clone(),
             format,
         );
+        self.running_exports += 1;
         self.run(job);
     }
 

@@ -22,15 +22,33 @@ impl App {
         }
     }
 
+    /// Pasted text is never run as keys.
+    pub(super) fn receive_paste(&mut self, text: &str) {
+        if self.mode_of_next_key() != KeyMode::Text {
+            return self.say("pasted text goes into a search: press / first");
+        }
+        for character in text.trim().chars() {
+            let plain = if character.is_control() {
+                ' '
+            } else {
+                character
+            };
+            self.type_ahead.push(KeyCode::Char(plain).into());
+        }
+    }
+
     /// Once the files are there, the keys before `q` are pressed first: one of them may be an export.
     fn may_quit_early(&self) -> bool {
-        let mode = match self.popup {
+        let is_still_empty = self.analysis.is_none() && self.live.is_none();
+        is_still_empty && self.mode_of_next_key() == KeyMode::Commands
+    }
+
+    fn mode_of_next_key(&self) -> KeyMode {
+        self.type_ahead.mode_at_end(match self.popup {
             None => KeyMode::Commands,
             Some(Popup::Search(_) | Popup::Jump { .. }) => KeyMode::Text,
             Some(Popup::Help { .. }) => KeyMode::Help,
-        };
-        let is_still_empty = self.analysis.is_none() && self.live.is_none();
-        is_still_empty && self.type_ahead.mode_at_end(mode) == KeyMode::Commands
+        })
     }
 
     pub(super) fn press_ready_keys(&mut self) {
@@ -56,6 +74,7 @@ impl App {
                 has_rows || is_loading || !uses_cursor
             }
             (Some(Popup::Jump { .. }), _) => has_rows || key.code != KeyCode::Enter,
+            (None, Some(Action::Quit)) if self.running_exports > 0 => false,
             (Some(Popup::Help { .. }), _) | (None, None | Some(Action::Help | Action::Quit)) => {
                 true
             }

@@ -111,6 +111,8 @@ pub struct App {
     pub pane: Pane,
     pub popup: Option<Popup>,
     pub message: Option<String>,
+    /// `q` waits for them.
+    pub running_exports: usize,
     pub geometry: Geometry,
     history: Vec<Page>,
     /// Where each screen was left.
@@ -152,6 +154,7 @@ impl App {
             pane: Pane::Table,
             popup: None,
             message: None,
+            running_exports: 0,
             geometry: Geometry::default(),
             history: Vec::new(),
             parked: Vec::new(),
@@ -168,6 +171,7 @@ impl App {
     pub fn update(&mut self, event: Event) {
         match event {
             Event::Key(key) => self.receive_key(key),
+            Event::Paste(text) => self.receive_paste(&text),
             Event::Mouse(mouse) => self.receive_mouse(mouse),
             Event::Redraw => {}
             Event::Delivered(delivery) => self.receive_delivery(delivery),

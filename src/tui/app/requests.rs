@@ -154,12 +154,19 @@ impl App {
                 }
             }
             JobResult::Prepared => {}
-            JobResult::Exported(Ok(message)) if self.is_input_unfinished() => {
-                self.say(format!("{message}, from the input so far"))
-            }
-            JobResult::Exported(Ok(message)) => self.say(message),
-            JobResult::Exported(Err(error)) => self.say(format!("cannot export: {error:#}")),
+            JobResult::Exported(outcome) => self.finish_export(outcome),
         }
+    }
+
+    fn finish_export(&mut self, outcome: Result<String>) {
+        self.running_exports -= 1;
+        self.say(match outcome {
+            Ok(message) if self.is_input_unfinished() => {
+                format!("{message}, from the input so far")
+            }
+            Ok(message) => message,
+            Err(error) => format!("cannot export: {error:#}"),
+        });
     }
 
     fn show_table(&mut self, table: Result<Box<BuiltTable>>) {

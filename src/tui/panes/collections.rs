@@ -1,23 +1,22 @@
-//! Live bytes at each collection, stacked by group, with the selected row's own history beside them.
+//! Live bytes at each collection, with the selected row's own history beside them.
 
 use std::ops::Range;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::pen::{Canvas, spans_width};
-use super::stack;
+use super::pen::Canvas;
+use super::{chart_bar, division};
 use crate::base::text::{clip, width};
 use crate::base::units::bytes;
 use crate::table::Tone;
 use crate::tui::app::App;
 use crate::tui::layout::{column_at, take_bottom, take_left, take_right};
-use crate::tui::theme::Theme;
 use crate::views::Collections;
-use crate::views::detail::{Detail, Span};
+use crate::views::detail::Detail;
 
-/// The title and the axis.
-pub const FRAME_ROWS: u16 = 2;
+/// The title, the axis, and the division of the chosen collection.
+pub const FRAME_ROWS: u16 = 3;
 /// Wider bars than this get a gap between them.
 const WIDEST_TOUCHING_BARS: usize = 2;
 /// A narrower chart cannot spare a third for the row's history.
@@ -26,9 +25,6 @@ const NARROWEST_WITH_HISTORY: u16 = 60;
 const HISTORY_GAP: u16 = 2;
 /// A dash and a space on each side of a title.
 const TITLE_MARGINS: usize = 4;
-
-/// The sizes of one bar's parts. `None` for an incomplete collection.
-type BarParts<'a> = Option<&'a [u64]>;
 
 /// The collections that the axis points at, by index.
 #[derive(Clone, Copy)]
@@ -46,6 +42,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, chart: &Collections, app: &App)
         chosen,
         marked: app.settings.marked_collection,
     };
+    division::draw(canvas, take_bottom(&mut area, 1), &chart.division);
     let history_width = if area.width >= NARROWEST_WITH_HISTORY {
         area.width / 3
     } else {
@@ -64,36 +61,10 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, chart: &Collections, app: &App)
 }
 
 fn draw_heap(canvas: &mut Canvas, area: Rect, chart: &Collections, pointers: AxisPointers) {
-    let title = title_with_legend(chart, canvas.theme, area.width.into());
-    let body = canvas.rule(area, &title, "");
-    let chosen = &chart.bars[pointers.chosen];
-    let caption = match &chosen.bytes {
-        Some(parts) => format!("{}: {}", chosen.label, bytes(total(parts))),
-        None => format!("{}: incomplete", chosen.label),
-    };
-    let bars: Vec<_> = chart.bars.iter().map(|bar| bar.bytes.as_deref()).collect();
-    draw_plot(canvas, body, &bars, pointers, &caption);
-}
-
-/// The legend names as many groups as fit.
-fn title_with_legend(chart: &Collections, theme: Theme, cells: usize) -> Vec<Span> {
-    let mut title = vec![(chart.title.clone(), Tone::Strong)];
-    let mut used = width(&chart.title) + TITLE_MARGINS;
-    for (index, group) in chart.groups.iter().enumerate() {
-        let entry = [
-            (
-                format!("  {}", theme.legend_mark(index)),
-                Tone::Series(index),
-            ),
-            (format!(" {group}"), Tone::Dim),
-        ];
-        used += spans_width(&entry);
-        if used > cells {
-            break;
-        }
-        title.extend(entry);
-    }
-    title
+    let body = canvas.rule(area, &[(chart.title.clone(), Tone::Strong)], "");
+    let size = chart.bars[pointers.chosen].map_or("incomplete".to_owned(), bytes);
+    let caption = format!("{}: {size}", chart.chosen_label);
+    draw_plot(canvas, body, &chart.bars, pointers, &caption);
 }
 
 fn draw_history(canvas: &mut Canvas, area: Rect, detail: &Detail, pointers: AxisPointers) {
@@ -101,22 +72,17 @@ fn draw_history(canvas: &mut Canvas, area: Rect, detail: &Detail, pointers: Axis
     let title = clip(&detail.title, title_room).into_owned();
     let mut body = canvas.rule(area, &[(title, Tone::Strong)], "");
     take_left(&mut body, HISTORY_GAP);
-    let bars: Vec<_> = detail
-        .history
-        .iter()
-        .map(|size| size.as_ref().map(std::slice::from_ref))
-        .collect();
     let caption = detail.history[pointers.chosen]
         .map(bytes)
         .unwrap_or_default();
-    draw_plot(canvas, body, &bars, pointers, &caption);
+    draw_plot(canvas, body, &detail.history, pointers, &caption);
 }
 
 /// The bars, and the axis below them. There must be at least one bar.
 fn draw_plot(
     canvas: &mut Canvas,
     mut area: Rect,
-    bars: &[BarParts],
+    bars: &[Option<u64>],
     pointers: AxisPointers,
     caption: &str,
 ) {
@@ -130,15 +96,15 @@ fn draw_plot(
 }
 
 /// With more collections than cells, a cell shows the largest of its own.
-fn draw_bars(canvas: &mut Canvas, area: Rect, bars: &[BarParts], spacing: BarSpacing) {
-    let highest = largest(bars).map_or(0, total);
+fn draw_bars(canvas: &mut Canvas, area: Rect, bars: &[Option<u64>], spacing: BarSpacing) {
+    let highest = largest(bars).unwrap_or(0);
     for (cell, x) in (area.left()..area.right()).enumerate() {
         if spacing.is_gap(cell) {
             continue;
         }
         let mut column = column_at(area, x);
         match largest(&bars[spacing.bars_in(cell)]) {
-            Some(parts) => stack::draw(canvas, column, parts, highest, Style::new()),
+            Some(size) => chart_bar::draw(canvas, column, size, highest, Style::new()),
             None => canvas
                 .pen(take_bottom(&mut column, 1))
                 .write("?", Tone::Warning),
@@ -174,15 +140,8 @@ fn draw_axis(
 }
 
 /// `None` if all are incomplete.
-fn largest<'a>(bars: &[BarParts<'a>]) -> BarParts<'a> {
-    bars.iter()
-        .flatten()
-        .copied()
-        .max_by_key(|parts| total(parts))
-}
-
-fn total(parts: &[u64]) -> u64 {
-    parts.iter().sum()
+fn largest(bars: &[Option<u64>]) -> Option<u64> {
+    bars.iter().flatten().copied().max()
 }
 
 /// Spreads the bars evenly over the cells of a row. There may be more of either.

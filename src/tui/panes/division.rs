@@ -1,10 +1,9 @@
-//! How the run divides, in one row: a bar for each activity, followed by its share.
+//! How a whole divides, in one row: a bar for each part, followed by its share.
 
 use ratatui::layout::Rect;
 
 use super::pen::Canvas;
 use crate::base::text::width;
-use crate::profile::Activity;
 use crate::table::Tone;
 use crate::views::Division;
 
@@ -20,32 +19,24 @@ pub fn draw(canvas: &mut Canvas, area: Rect, division: &Division) {
     let shown = division
         .parts
         .iter()
-        .filter(|(_, share)| *share >= LEAST_SHARE_SHOWN);
+        .filter(|part| part.share >= LEAST_SHARE_SHOWN);
     let mut parts: Vec<_> = shown
-        .map(|&(activity, share)| {
-            (
-                activity,
-                share,
-                format!(" {:.0}% {} ", share * 100.0, activity.name()),
-            )
-        })
+        .map(|part| (part, format!(" {:.0}% {} ", part.share * 100.0, part.name)))
         .collect();
     let room = pen.room();
     let bar_cells = loop {
         // Each bar has a cell of its own, and its share of the rest.
-        let taken: usize = parts.iter().map(|(_, _, label)| width(label) + 1).sum();
+        let taken: usize = parts.iter().map(|(_, label)| width(label) + 1).sum();
         let left = room.saturating_sub(taken);
         if left >= room / LEAST_PART_FOR_BARS || parts.pop().is_none() {
             break left;
         }
     };
-    for (activity, share, label) in parts {
-        // What is not the program's own work shares the last colour.
-        let series = (activity as usize).min(Activity::Logging as usize);
-        let cells = 1 + (share * bar_cells as f64) as usize;
+    for (part, label) in parts {
+        let cells = 1 + (part.share * bar_cells as f64) as usize;
         pen.write(
-            &theme.series_fill(series).repeat(cells),
-            Tone::Series(series),
+            &theme.series_fill(part.series).repeat(cells),
+            Tone::Series(part.series),
         );
         pen.write(&label, Tone::Plain);
     }

@@ -1,6 +1,7 @@
 //! Drawing a frame. Its cost depends on the size of the screen and not of the data, and it reads no file.
 
 mod bars;
+mod chart_bar;
 mod collections;
 mod detail;
 mod division;
@@ -9,7 +10,6 @@ mod live;
 mod loading;
 mod pen;
 mod popups;
-mod stack;
 mod table;
 mod timeline;
 mod wrap;

@@ -133,6 +133,10 @@ impl Pen<'_> {
         }
     }
 
+    pub fn retone(&mut self, x: u16, tone: Tone) {
+        self.restyle(x, self.theme.style(tone));
+    }
+
     pub fn skip(&mut self, cells: usize) {
         self.x += cells.min(self.room()) as u16;
     }

@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
+use super::chart_bar;
 use super::pen::Canvas;
-use super::stack;
 use crate::base::TimeRange;
 use crate::base::text::list_some;
 use crate::base::units::{micros, moment};
@@ -49,13 +49,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, timeline: &Timeline, app: &App) {
     let markers = take_bottom(&mut bars, 1);
     for (chunk, x) in (bars.left()..bars.right()).enumerate() {
         let style = plot.bar_style(chunk);
-        stack::draw(
-            canvas,
-            column_at(bars, x),
-            &[heights[chunk]],
-            highest,
-            style,
-        );
+        chart_bar::draw(canvas, column_at(bars, x), heights[chunk], highest, style);
         let (glyph, tone) = plot.marker(chunk);
         canvas.pen(column_at(markers, x)).write(glyph, tone);
     }

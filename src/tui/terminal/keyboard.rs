@@ -8,12 +8,13 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crossterm::event::{self, KeyEventKind};
+use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use crate::tui::events::Event;
 
 /// crossterm does not look at the terminal at all with a timeout of zero.
 const SHORTEST_WAIT: Duration = Duration::from_micros(200);
+const CONTROL_H: KeyEvent = KeyEvent::new(KeyCode::Char('h'), KeyModifiers::CONTROL);
 
 #[derive(Clone, Default)]
 pub struct Keyboard(Arc<Mutex<()>>);
@@ -48,6 +49,9 @@ impl Keyboard {
 
 fn translate(event: event::Event) -> Event {
     match event {
+        // Some terminals send this for Backspace.
+        event::Event::Key(key) if key == CONTROL_H => Event::Key(KeyCode::Backspace.into()),
+        event::Event::Paste(text) => Event::Paste(text),
         event::Event::Key(key) if key.kind == KeyEventKind::Press => Event::Key(key),
         event::Event::Mouse(mouse) => Event::Mouse(mouse),
         _ => Event::Redraw,

@@ -10,7 +10,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use crossterm::clipboard::CopyToClipboard;
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::terminal::{
     Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
@@ -20,6 +22,8 @@ use ratatui::layout::{Position, Rect};
 
 /// The exit status that Rust gives a panic of the main thread.
 const PANIC_STATUS: i32 = 101;
+/// A serial line, or `docker run -t` at its start, reports no size.
+const SIZE_IF_UNKNOWN: (u16, u16) = (80, 24);
 
 /// Whether the alternate screen is in use. It is global because the panic hook must restore the terminal.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -59,7 +63,7 @@ impl Terminal {
         enable_raw_mode()?;
         let was_taken = IS_TAKEN.swap(true, SeqCst);
         if !was_taken {
-            execute!(io::stdout(), EnterAlternateScreen)?;
+            execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
         }
         if self.takes_mouse {
             execute!(io::stdout(), EnableMouseCapture)?;
@@ -70,7 +74,10 @@ impl Terminal {
 
     /// One write for each frame, so that a slow link shows no half-drawn screen.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Buffer) -> Drawn) -> io::Result<()> {
-        let (columns, rows) = crossterm::terminal::size()?;
+        let (columns, rows) = match crossterm::terminal::size() {
+            Ok(size @ (1.., 1..)) => size,
+            _ => SIZE_IF_UNKNOWN,
+        };
         let mut next = Buffer::empty(Rect::new(0, 0, columns, rows));
         let mut bytes = Vec::new();
         if self.shown.area != next.area {
@@ -92,8 +99,11 @@ impl Terminal {
     /// Hands the terminal to another program, or to the shell, while `work` runs.
     pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         restore();
-        let result = work();
-        self.repaint()?;
+        let result = signals::while_lent(work);
+        // A job that was killed while it was suspended is in the background, where taking the terminal would stop it.
+        if !signals::is_terminating() {
+            self.repaint()?;
+        }
         Ok(result)
     }
 
@@ -125,6 +135,7 @@ pub fn restore() {
     execute!(
         out,
         DisableMouseCapture,
+        DisableBracketedPaste,
         style::SetAttribute(style::Attribute::Reset),
         LeaveAlternateScreen,
         cursor::Show

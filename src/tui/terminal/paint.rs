@@ -169,6 +169,17 @@ impl Painter {
     fn write_cell(&mut self, position: Position, cell: &Cell) {
         self.set_style(CellStyle::of(cell));
         let symbol = cell.symbol();
+        // tmux 3.3 draws `❤️` in one cell of its two, and would leave the other as it was.
+        if symbol.chars().count() > 1 && width(symbol) > 1 {
+            write!(
+                self.out,
+                "{:1$}\x1b[{2}G",
+                "",
+                width(symbol),
+                position.x + 1
+            )
+            .ok();
+        }
         self.out.push_str(symbol);
         // Terminals disagree about wide and combined characters, so the cell after one is addressed afresh.
         let advances_by_one = symbol.chars().count() == 1 && width(symbol) == 1;
@@ -229,6 +240,7 @@ fn colour_code(colour: Color) -> &'static str {
         Color::Magenta => ";35",
         Color::Cyan => ";36",
         Color::DarkGray => ";90",
+        Color::LightBlue => ";94",
         _ => "",
     }
 }

@@ -20,7 +20,7 @@ use ratatui::layout::Rect;
 
 use super::app::{App, Effect};
 use super::events::Event;
-use super::jobs::Job;
+use super::jobs::{Job, JobResult};
 use super::loader::{Delivery, OpenedFiles};
 use super::theme::Theme;
 use super::{Options, panes};
@@ -148,6 +148,8 @@ impl Session {
                 .unwrap();
         }
         self.outside.push(String::from_utf8(exported).unwrap());
+        self.app
+            .update(Event::Finished(JobResult::Exported(Ok(String::new()))));
     }
 
     fn send(&mut self, key: char) {

@@ -51,7 +51,10 @@ fn evidence_is_read_in_the_log_of_its_finding() {
     };
     for plan in [after_another_log, gone] {
         let map = evidence_of_first_finding(plan).keys("G⏎");
-        assert_has(map.selected(), "⊡ DeletingProperty dictionary 0 shop.js:87");
+        assert_has(
+            map.selected(),
+            "⊡ DeletingProperty dictionary 1 1 shop.js:87",
+        );
         assert_has(map.screen(), "shop-maps.log");
     }
 }

@@ -55,16 +55,35 @@ fn every_table_and_popup_survives_tiny_screens() {
 }
 
 #[test]
-fn a_chain_of_400_stays_at_the_left_and_names_its_constructor() {
+fn a_chain_of_400_is_one_row_which_a_search_finds_by_any_name() {
     let names: Vec<_> = (1..=400).map(|nth| format!("p{nth}")).collect();
-    let screen = Session::of_text(&log_with_properties("/a.js", "Deep", &names), "maps")
-        .keys("*G")
-        .screen();
-    assert!(
-        screen.lines().any(|line| line.starts_with(">   ↳ +p400")),
-        "{screen}"
+    let session =
+        Session::of_text(&log_with_properties("/a.js", "Deep", &names), "maps").keys("/p217⏎");
+    assert_has(
+        session.selected(),
+        "> +p1 +p2 +p3 +p4 +p5 … +p400 (400) 400 400 a.js:2",
     );
-    assert_has(screen, "Deep {…, p395");
+    assert_has(session.screen(), "Deep {…, p395");
+}
+
+#[test]
+fn each_side_of_a_fork_starts_with_what_differs() {
+    let fork = "map-create,9,0x90\nmap,Transition,9,0x2,0x90,0x100,7,3,,other\n";
+    let log = log_with_properties("/a.js", "Order", &["id", "b", "c", "d", "e"]) + fork;
+    let screen = Session::of_text(&log, "maps").keys("*").screen();
+    let rows = screen.lines().filter(|line| line.contains('+'));
+    let rows: Vec<_> = rows
+        .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!(
+        rows[..4],
+        [
+            "▾ +id 6 6 a.js:2 0.0 ms",
+            "▾ +b 4 4 a.js:2 0.0 ms",
+            "+c +d +e 3 3 a.js:2 0.0 ms",
+            "+other 1 1 a.js:7 0.0 ms"
+        ]
+    );
 }
 
 #[test]
@@ -115,5 +134,12 @@ fn ascii_mode_draws_nothing_else() {
             .matches('?')
             .count();
         assert!(unexplained <= OWN_QUESTION_MARKS, "{screen}");
+    }
+}
+
+#[test]
+fn a_narrow_screen_keeps_the_file_and_line() {
+    for view in ["ics", "deopts", "ticks", "costs", "maps"] {
+        assert_has(Session::of(&DEMO, view, (50, 13)).screen(), "shop.js:");
     }
 }

@@ -9,11 +9,13 @@ use crate::base::units::plural;
 use crate::input::{Disk, Warnings};
 use crate::profile::{Activity, Function, Functions, Profile};
 use crate::source::Location;
-use crate::v8log::{CodeId, Log, Tier};
+use crate::v8log::{CodeId, Log, Tier, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
 const SLOWED_BY_LOGGING: &str = "logging maps took over a tenth of this run, which distorts its profile; `v8scope record --twice` profiles a run of its own";
+const OLDEST_READ: Version = Version(5, 1);
+const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const MOST_LOGGING_SHARE: f64 = 0.1;
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
 
@@ -110,6 +112,8 @@ impl LogReader {
             tracked.misses,
         );
         self.warnings.add(NEVER_CREATED, tracked.never_created);
+        let is_too_old = self.version.is_some_and(|version| version < OLDEST_READ);
+        self.warnings.add(TOO_OLD, is_too_old.into());
         self.warnings.add(LOST_LINES, has_lost_lines.into());
         let profile = profile.map(|profile| Profile {
             functions: log.functions.clone(),

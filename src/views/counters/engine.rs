@@ -25,6 +25,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .iter()
         .filter(|sample| context.in_range(sample.time))
         .count() as u64;
+    let is_screen = context.is_screen;
     let table = Table::new(
         profile.clone(),
         profile.engine_ticks(|time| context.in_range(time)),
@@ -33,9 +34,16 @@ fn build(context: &Context) -> Result<Sheet> {
         Column::text("name").identity(),
         |profile, &((function, _), _)| profile.functions[function].label().into(),
     )
-    .column(Column::text("group").identity(), |_, ((_, group), _)| {
-        group.name().into()
-    })
+    .column(
+        Column::text("group").identity(),
+        move |_, ((_, group), _)| {
+            if is_screen {
+                format!("{}: {}", group.name(), group.meaning()).into()
+            } else {
+                group.name().into()
+            }
+        },
+    )
     .column(
         Column::count("ticks").measure().sorted(),
         |_, &(_, ticks)| ticks.into(),

@@ -1,15 +1,20 @@
 //! Every deoptimization.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
-use crate::base::Owned;
+use crate::base::{HashMap, Owned};
 use crate::load::Data;
 use crate::table::{Column, Tone};
-use crate::v8log::{Deopt, Log};
+use crate::v8log::{Deopt, DeoptId, Log};
 use crate::views::event_chart::{ChartEvent, event_chart};
+use crate::views::quotes::SourceQuotes;
 use crate::views::{Chart, Context, Sheet, Subject, Table, View};
 
 const BY_TIME: &str = "time";
+/// With more, the groups start closed, so that each has a place on the first screen.
+const MOST_SHOWN_OPEN: usize = 30;
 
 pub static DEOPTS: View = View::new(
     "deopts",
@@ -47,10 +52,8 @@ fn build(context: &Context) -> Result<Sheet> {
     let faults = Column::count("faults")
         .measure()
         .sorted_if(puts_faults_first);
-    let table = Table::new(log.clone(), rows)
-        .column(Column::text("reason").identity().toned(), |log, &id| {
-            (&log.deopts[id].reason).into()
-        })
+    let open_levels = u32::from(rows.len() <= MOST_SHOWN_OPEN);
+    let table = leading_columns(context, rows)
         .column(faults, |log, &id| {
             u32::from(!log.deopts[id].is_tier_up()).into()
         })
@@ -83,7 +86,31 @@ fn build(context: &Context) -> Result<Sheet> {
             }
         })
         .about(|log, &id| Some(Subject::Deopt(Owned::new(log, id))));
-    Ok(Sheet::of(table).hiding(hidden))
+    Ok(Sheet::of(table).opened(open_levels).hiding(hidden))
+}
+
+/// On the screen, the source and plain words come before V8's own reason.
+fn leading_columns(context: &Context, rows: Vec<DeoptId>) -> Table<Arc<Log>, DeoptId> {
+    let log = context.log();
+    let mut reason = Column::text("reason").identity().toned();
+    let mut table = Table::new(log.clone(), rows.clone());
+    if context.is_screen {
+        let mut quotes = SourceQuotes::default();
+        let quoted = rows
+            .into_iter()
+            .filter_map(|id| Some((id, quotes.at(&log.deopts[id].location())?)));
+        let code: HashMap<_, _> = quoted.collect();
+        table = table
+            .column(Column::text("code").screen_only(), move |log, id| {
+                let no_source = || function(log, &log.deopts[*id]).map(str::to_owned);
+                code.get(id).cloned().or_else(no_source).into()
+            })
+            .column(Column::text("why").toned().screen_only(), |log, &id| {
+                log.deopts[id].gist().into()
+            });
+        reason = reason.minor();
+    }
+    table.column(reason, |log, &id| (&log.deopts[id].reason).into())
 }
 
 fn function<'a>(log: &'a Log, deopt: &Deopt) -> Option<&'a str> {

@@ -15,11 +15,12 @@ use crate::views::{Context, Sheet, Table, View};
 
 pub static SUMMARY: View = View::new("summary", Data::Anything, build, "Counts and totals");
 
-type Metrics = Vec<(&'static str, u64)>;
+/// `None` is what the file cannot tell.
+type Metrics = Vec<(&'static str, Option<u64>)>;
 
 struct MetricRow {
     metric: &'static str,
-    value: u64,
+    value: Option<u64>,
     file: Option<String>,
     /// Equal for a file and its partner in the baseline, and for no others.
     pair: Option<usize>,
@@ -104,7 +105,7 @@ fn with_unit(row: &MetricRow) -> Option<String> {
         "us" => Notation::Micros,
         _ => return None,
     };
-    Some(notation.show(row.value.into()))
+    Some(notation.show(row.value?.into()))
 }
 
 fn of_log(context: &Context, file: &File, log: &Log) -> Metrics {
@@ -137,16 +138,22 @@ fn of_log(context: &Context, file: &File, log: &Log) -> Metrics {
         ("code_objects", totals.code_objects),
         ("scripts", log.source_count),
     ];
-    metrics.map(|(metric, value)| (metric, value as u64)).into()
+    metrics
+        .map(|(metric, value)| (metric, Some(value as u64)))
+        .into()
+}
+
+fn known<const COUNT: usize>(metrics: [(&'static str, u64); COUNT]) -> Metrics {
+    metrics.map(|(metric, value)| (metric, Some(value))).into()
 }
 
 fn of_profile(profile: &Profile) -> Metrics {
     let total = profile.total();
     if profile.is_of_memory() {
-        return vec![
+        return known([
             ("live_bytes", total.amount),
             ("samples", profile.sampled_allocations as u64),
-        ];
+        ]);
     }
     let by_state = profile.weigh_by(|sample| Some(sample.state));
     let ticks_in = |wanted| {
@@ -155,17 +162,15 @@ fn of_profile(profile: &Profile) -> Metrics {
             .find(|&&(state, _)| state == wanted)
             .map_or(0, |(_, weight)| weight.ticks)
     };
-    let mut metrics = vec![("ticks", total.ticks)];
-    metrics.extend(
-        profile
-            .amount_in(Unit::Micros, total)
-            .map(|time| ("sampled_us", time)),
-    );
-    metrics.extend([
+    let mut metrics = known([("ticks", total.ticks)]);
+    if let Some(time) = profile.amount_in(Unit::Micros, total) {
+        metrics.push(("sampled_us", Some(time)));
+    }
+    metrics.extend(known([
         ("threads", profile.threads as u64),
         ("idle_ticks", ticks_in(VmState::Idle)),
         ("gc_ticks", ticks_in(VmState::Gc)),
-    ]);
+    ]));
     metrics
 }
 
@@ -174,18 +179,19 @@ fn of_heap(heap: &Heap) -> Metrics {
     let unreachable = graph.nodes().filter(|&node| !heap.is_reachable(node));
     let detached = graph.nodes().filter(|&node| graph.is_detached(node));
     let sums = graph.statistics();
+    let unless_dart = |value: u64| (!graph.is_dart).then_some(value);
     vec![
-        ("nodes", graph.node_count() as u64),
-        ("edges", graph.edge_count() as u64),
-        ("unreachable_nodes", unreachable.count() as u64),
-        ("detached_nodes", detached.count() as u64),
-        ("total_bytes", sums.total),
-        ("native_bytes", sums.native),
-        ("typed_array_bytes", sums.typed_arrays),
-        ("code_bytes", sums.code),
-        ("string_bytes", sums.strings),
-        ("js_array_bytes", sums.js_arrays),
-        ("system_bytes", sums.system),
+        ("nodes", Some(graph.node_count() as u64)),
+        ("edges", Some(graph.edge_count() as u64)),
+        ("unreachable_nodes", Some(unreachable.count() as u64)),
+        ("detached_nodes", unless_dart(detached.count() as u64)),
+        ("total_bytes", Some(sums.total)),
+        ("native_bytes", unless_dart(sums.native)),
+        ("typed_array_bytes", unless_dart(sums.typed_arrays)),
+        ("code_bytes", unless_dart(sums.code)),
+        ("string_bytes", unless_dart(sums.strings)),
+        ("js_array_bytes", unless_dart(sums.js_arrays)),
+        ("system_bytes", unless_dart(sums.system)),
     ]
 }
 
@@ -199,25 +205,31 @@ fn of_statistics(capture: &Capture) -> Metrics {
             .collections()
             .filter_map(|collection| collection.complete(Liveness::Live));
         let live_bytes: Vec<_> = complete.map(|census| gc.heap_bytes(census)).collect();
-        metrics.push(("isolates", gc.isolates.len() as u64));
-        metrics.push(("gcs", collections as u64));
-        metrics.push(("incomplete_gcs", (collections - live_bytes.len()) as u64));
-        metrics.push(("peak_live_bytes", live_bytes.into_iter().max().unwrap_or(0)));
+        metrics.extend(known([
+            ("isolates", gc.isolates.len() as u64),
+            ("gcs", collections as u64),
+            ("incomplete_gcs", (collections - live_bytes.len()) as u64),
+        ]));
+        metrics.push(("peak_live_bytes", live_bytes.into_iter().max()));
     }
     if capture.has(Data::Pauses) {
-        metrics.push(("gc_pauses", gc.pauses.len() as u64));
-        metrics.push(("gc_pause_us", gc.total_pause_us()));
+        metrics.extend(known([
+            ("gc_pauses", gc.pauses.len() as u64),
+            ("gc_pause_us", gc.total_pause_us()),
+        ]));
     }
     if let Some(peak) = gc.zones.iter().map(|zones| zones.peak_bytes()).max() {
-        metrics.push(("peak_zone_bytes", peak));
+        metrics.push(("peak_zone_bytes", Some(peak)));
     }
     if capture.has(Data::RuntimeCalls) {
         let calls = capture.counters.total_calls();
-        metrics.push(("runtime_calls", calls.count));
-        metrics.push(("runtime_call_us", calls.time_us));
+        metrics.extend(known([
+            ("runtime_calls", calls.count),
+            ("runtime_call_us", calls.time_us),
+        ]));
     }
     if capture.has(Data::CounterDump) {
-        metrics.push(("counters", capture.counters.dumped.len() as u64));
+        metrics.push(("counters", Some(capture.counters.dumped.len() as u64)));
     }
     metrics
 }

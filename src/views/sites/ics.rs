@@ -14,6 +14,7 @@ use crate::table::{Cell, Column, Total};
 use crate::v8log::{IcState, Log, Miss, SiteId, SiteSummary};
 use crate::views::event_chart::{ChartEvent, event_chart};
 use crate::views::profile::{cost_share_column, tick_share};
+use crate::views::quotes::SourceQuotes;
 use crate::views::{Chart, Context, Sheet, Subject, Table, View};
 
 pub static ICS: View = View::new(
@@ -32,6 +33,8 @@ struct SiteRow {
     state: IcState,
     tick_share: Option<f64>,
     cost_share: Option<f64>,
+    /// On the screen, where the script's text is known.
+    code: Option<String>,
 }
 
 fn is_shown(context: &Context, miss: &Miss) -> bool {
@@ -67,6 +70,7 @@ fn row(context: &Context, prices: Option<&Prices>, site: SiteId) -> Option<SiteR
             summary.last.new_state
         },
         summary,
+        code: None,
         cost_share: prices.map(|prices| prices.share_of_site(&Owned::new(log, site))),
         tick_share: function
             .and_then(|function| tick_share(context, &context.file, &function.location())),
@@ -88,6 +92,12 @@ fn build(context: &Context) -> Result<Sheet> {
         origin,
     );
     rows.sort_by_key(|row| Reverse((row.state, row.summary.shapes, row.summary.events)));
+    if context.is_screen {
+        let mut quotes = SourceQuotes::default();
+        for row in context.cancellation.watch(&mut rows) {
+            row.code = quotes.at(&log.frame_of_site(row.site).location());
+        }
+    }
     let sheet = Sheet::of(table(context, rows))
         .hiding(hidden)
         .noting_if(
@@ -102,19 +112,54 @@ fn ranked(state: IcState) -> Cell<'static> {
     Cell::Ranked(state as u8, state.name())
 }
 
+fn in_plain_words(state: IcState) -> Cell<'static> {
+    let words = match state {
+        IcState::NoFeedback => "cold code",
+        IcState::Uninitialized | IcState::Premonomorphic => "nothing yet",
+        IcState::Monomorphic | IcState::RecomputeHandler => "one shape",
+        IcState::Polymorphic => "a few shapes",
+        IcState::Homomorphic | IcState::MegaDom => "many, all alike",
+        // It may be the keys that vary, and not the shapes.
+        IcState::Generic | IcState::Megamorphic => "too many to cache",
+    };
+    Cell::Ranked(state as u8, words)
+}
+
 fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
     let is_priced = context.capture.logged_ticks_of(&context.file).is_some();
+    let is_screen = context.is_screen;
     Table::new(context.log().clone(), rows)
-        .column(Column::text("access").screen_only(), |log, row| {
-            log.access_name(row.site).into()
+        .column(Column::text("code").screen_only(), |log, row| {
+            match &row.code {
+                Some(code) => code.into(),
+                None => log.access_name(row.site).into(),
+            }
         })
+        .column(
+            Column::text("sees")
+                .toned()
+                .screen_only()
+                .sorted_if(is_screen && !is_priced)
+                .totalled(Total::Highest),
+            move |_, row| {
+                if is_screen {
+                    in_plain_words(row.state)
+                } else {
+                    Cell::Null
+                }
+            },
+        )
         .column(
             Column::text("state")
                 .toned()
-                .sorted_if(!is_priced)
+                .minor()
+                .sorted_if(!is_screen && !is_priced)
                 .totalled(Total::Highest),
             |_, row| ranked(row.state),
         )
+        .column(Column::text("access").screen_only().minor(), |log, row| {
+            log.access_name(row.site).into()
+        })
         .column(Column::count("shapes"), |_, row| row.summary.shapes.into())
         .column(Column::text("function").identity(), |log, row| {
             log.function_name_in(log.frame_of_site(row.site)).into()

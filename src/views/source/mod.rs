@@ -1,5 +1,6 @@
 //! The Source screen: scripts, with a mark wherever something happened.
 
+mod colours;
 mod heat;
 mod marks;
 mod scripts;

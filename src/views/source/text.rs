@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 
+use super::colours::{SyntaxColours, without_tabs};
 use super::heat::Heat;
 use super::{marks, scripts};
 use crate::base::text::file_name;
@@ -121,6 +122,11 @@ fn table(
     let file = context.file.clone();
     let heat = Column::percent("tick_share").titled("").added_later();
     let is_hot = rows.iter().any(|row| row.heat.is_some());
+    let colours = if context.is_screen {
+        SyntaxColours::of(text.whole())
+    } else {
+        SyntaxColours::default()
+    };
     Table::new(text, rows)
         .column(Column::plain("at").titled("").screen_only(), |_, row| {
             gutter(&row.piece)
@@ -138,9 +144,11 @@ fn table(
             Column::new("marks", Notation::Drawing).titled("").toned(),
             |_, row| symbols(&row.marks).into(),
         )
-        .column(Column::text("text").titled("").flexible(), |text, row| {
-            text.piece(&row.piece).replace('\t', "  ").into()
-        })
+        .column(
+            Column::text("text").titled("").flexible().code(),
+            |text, row| without_tabs(text.piece(&row.piece)).into(),
+        )
+        .coloured(move |text, row| colours.spans(text, &row.piece))
         .toned(|_, row| row.marks.first().map_or(Tone::Plain, |mark| mark.tone))
         .marked(|_, row| !row.marks.is_empty() || row.heat >= Some(LEAST_NOTABLE_SHARE))
         .about(move |_, MarkedPiece { piece, marks, .. }| {

@@ -1,54 +1,41 @@
-//! Live bytes at each collection, stacked by group.
+//! Live bytes at each collection, and how the chosen one divides.
 
-use crate::base::units::{bytes, plural};
-use crate::gc::{Census, Collection, GcStats, Isolate, Liveness};
-use crate::views::chart::Bar;
-use crate::views::{Chart, Collections, Context};
-
-/// There are colours for this many groups. The rest share one.
-const GROUPS_STACKED: usize = 5;
+use crate::base::units::{bytes, plural, share};
+use crate::gc::{Collection, GcStats, Isolate, Liveness};
+use crate::views::{Chart, Collections, Context, Division, DivisionPart};
 
 pub fn chart(context: &Context) -> Chart {
     let gc = context.gc();
-    let Some(isolate) = gc.isolates.get(context.settings.isolate) else {
+    let Some(chosen) = context.collection() else {
         return Chart::Collections(Collections::default());
     };
-    let at_peak = isolate.collections[isolate.peak]
-        .live
-        .iter()
-        .flat_map(|census| gc.sums_by_group(census));
-    let mut groups: Vec<_> = at_peak
-        .take(GROUPS_STACKED)
-        .map(|(group, _)| group.name)
-        .collect();
-    groups.push("rest");
-    let bar = |collection: &Collection| Bar {
-        label: label(collection),
-        bytes: collection
-            .complete(Liveness::Live)
-            .map(|census| stack(gc, census, &groups)),
-    };
-    let bars = context
-        .cancellation
-        .watch(&isolate.collections)
-        .map(bar)
-        .collect();
+    let isolate = &gc.isolates[chosen.isolate];
     Chart::Collections(Collections {
         title: title(context, isolate),
-        bars,
-        groups,
+        bars: gc.history_of_live_heap(chosen.isolate),
         peak: isolate.peak,
+        chosen_label: label(&gc[chosen]),
+        division: division(gc, &gc[chosen]),
     })
 }
 
-/// The last of the groups takes all that is in no other.
-fn stack(gc: &GcStats, census: &Census, groups: &[&str]) -> Vec<u64> {
-    let mut stack = vec![0; groups.len()];
-    for (group, sums) in gc.sums_by_group(census) {
-        let index = groups.iter().position(|&name| name == group.name);
-        stack[index.unwrap_or(groups.len() - 1)] += sums.bytes;
+fn division(gc: &GcStats, collection: &Collection) -> Division {
+    let mut parts = Vec::new();
+    if let Some(census) = collection.complete(Liveness::Live) {
+        let total = gc.heap_bytes(census);
+        for (series, (group, sums)) in gc.sums_by_group(census).into_iter().enumerate() {
+            let share = share(sums.bytes, total).unwrap_or(0.0);
+            parts.push(DivisionPart {
+                name: group.name,
+                share,
+                series,
+            });
+        }
     }
-    stack
+    Division {
+        title: format!("GC {}", collection.id),
+        parts,
+    }
 }
 
 fn label(collection: &Collection) -> String {

@@ -59,6 +59,9 @@ fn message(app: &App) -> Option<Span> {
     if let Some(message) = &app.message {
         return Some((message.clone(), Tone::Strong));
     }
+    if app.running_exports > 0 {
+        return Some(("exporting…".to_owned(), Tone::Strong));
+    }
     // The first load shows its progress in place of the table.
     let is_reading = match &app.live {
         Some(live) => live.is_reading_sample(),

@@ -8,8 +8,8 @@ use crate::base::units::{bytes, micros};
 use crate::table::Tone;
 use crate::tui::layout::{column_at, take_bottom, take_left, take_top};
 use crate::tui::live::Live;
+use crate::tui::panes::chart_bar;
 use crate::tui::panes::pen::Canvas;
-use crate::tui::panes::stack;
 
 struct Gauge {
     title: &'static str,
@@ -129,11 +129,10 @@ impl Gauge {
             Style::new()
         };
         for (x, value) in (area.left()..area.right()).rev().zip(values) {
-            let parts = [value.unwrap_or(0)];
-            stack::draw(
+            chart_bar::draw(
                 canvas,
                 column_at(area, x),
-                &parts,
+                value.unwrap_or(0),
                 peak.max(self.least_scale),
                 style,
             );

@@ -2,6 +2,7 @@
 //!
 //! One column is the main one, usually the rows' names. The others take the width of their content, and the main
 //! column gets what is left. While that is too little, other columns are dropped from the right, minor ones first.
+//! A file and line is never dropped.
 
 use super::{TablePlacement, sort_arrow};
 use crate::base::text::width;
@@ -99,7 +100,8 @@ impl ColumnFitter<'_> {
     /// The sorted column is the last to go.
     fn may_drop(&self, index: usize) -> bool {
         let is_only_side_column = self.kept.len() == 2;
-        index != self.main && (self.sorted != Some(index) || is_only_side_column)
+        let is_place = self.columns[index].notation == Notation::Path;
+        index != self.main && !is_place && (self.sorted != Some(index) || is_only_side_column)
     }
 
     fn share_room(&self) -> Vec<FittedColumn> {
@@ -146,7 +148,9 @@ impl ColumnFitter<'_> {
 
     fn side_width(&self, index: usize) -> usize {
         let content = self.content_width(index);
-        if self.columns[index].is_text() {
+        if self.columns[index].notation == Notation::Path {
+            content.min(self.room / 3)
+        } else if self.columns[index].is_text() {
             content.min(WIDEST_SIDE_TEXT.max(self.room / 4))
         } else {
             content

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 
 use super::fit::{COLUMN_GAP, FittedColumn};
-use crate::base::text::{clip, clip_middle, clip_start, width};
+use crate::base::text::{clip, clip_middle, clip_start, printable, width};
 use crate::table::{Cell, Column, Fold, Notation, Structure, Tone, VisibleRow};
 use crate::tui::panes::pen::Pen;
 use crate::tui::table_state::TableState;
@@ -97,8 +97,23 @@ impl RowWriter<'_> {
         }
         let start = self.pen.x;
         self.pen.write(&text, self.tone(column));
+        if column.is_code && !self.is_highlighted {
+            self.colour_code(start);
+        }
         if column.is_text() {
             self.underline_matches(&text, start);
+        }
+    }
+
+    /// For text that was written at `start`.
+    fn colour_code(&mut self, start: u16) {
+        let mut x = usize::from(start);
+        for (text, tone) in self.table.sheet.rows.coloured_code(self.visible.row) {
+            let end = (x + width(&printable(&text))).min(self.pen.x.into());
+            for cell in x..end {
+                self.pen.retone(cell as u16, tone);
+            }
+            x = end;
         }
     }
 

@@ -12,7 +12,7 @@ use crate::load::{Data, File, Thread};
 use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
 use crate::source::Scope;
 use crate::table::Tone;
-use crate::views::chart::Division;
+use crate::views::chart::{Division, DivisionPart};
 use crate::views::profile::{TICKS, TOP_DOWN, selection};
 use crate::views::{Chart, Context, Subject};
 
@@ -51,9 +51,14 @@ pub fn division(context: &Context) -> Division {
             .flat_map(|thread| thread.division.iter().copied()),
     );
     sums.sort_by_key(|&(_, ticks)| Reverse(ticks));
-    let parts = sums
-        .into_iter()
-        .filter_map(|(activity, ticks)| Some((activity, share(ticks, threads.all_ticks)?)));
+    let parts = sums.into_iter().filter_map(|(activity, ticks)| {
+        Some(DivisionPart {
+            name: activity.name(),
+            share: share(ticks, threads.all_ticks)?,
+            // What is not the program's own work shares the last colour.
+            series: (activity as usize).min(Activity::Logging as usize),
+        })
+    });
     Division {
         title,
         parts: parts.collect(),
@@ -302,8 +307,8 @@ impl Division {
         let parts: Vec<_> = self
             .parts
             .iter()
-            .filter(|(_, share)| *share >= LEAST_NOTABLE_SHARE)
-            .map(|(activity, share)| format!("{} {}", percent(*share), activity.name()))
+            .filter(|part| part.share >= LEAST_NOTABLE_SHARE)
+            .map(|part| format!("{} {}", percent(part.share), part.name))
             .collect();
         format!("{}: {}", self.title, parts.join(", "))
     }

@@ -64,7 +64,7 @@ fn b_groups_and_counts_each_tick_once() {
     let loaded = load_files(&[("sites", &with_maps), ("profile", PROFILE)], &[]);
     assert_eq!(
         Session::of_files(loaded, "ics").keys("b").rows(&[
-            "access",
+            "code",
             "state",
             "events",
             "cost_share"

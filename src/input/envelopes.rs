@@ -11,7 +11,7 @@ use super::MAX_RECORD_BYTES;
 const ESCAPE: u8 = 0x1b;
 /// The first byte of a no-break space in UTF-8.
 const NO_BREAK_LEAD: u8 = 0xc2;
-/// V8's own JSON records, which need no second parse to be told from a collector's.
+/// V8's own JSON records, which are most of a large file and have nothing around them.
 const OWN_RECORDS: [&[u8]; 2] = [b"{ \"isolate\"", b"{\"type\": \""];
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
@@ -49,6 +49,9 @@ pub struct Envelopes {
 impl Envelopes {
     /// The line as the program printed it. `None` for a part that the next line goes on with.
     pub fn open<'a>(&mut self, line: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        if OWN_RECORDS.iter().any(|start| line.starts_with(start)) {
+            return Some(line.into());
+        }
         let Some(collected) = parse_collector_line(line) else {
             return Some(without_decoration(line.into()));
         };
@@ -70,7 +73,7 @@ impl Envelopes {
 }
 
 fn parse_collector_line(line: &[u8]) -> Option<CollectorLine> {
-    if !line.starts_with(b"{") || OWN_RECORDS.iter().any(|start| line.starts_with(start)) {
+    if !line.starts_with(b"{") {
         return None;
     }
     serde_json::from_slice(line).ok()

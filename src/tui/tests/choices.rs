@@ -63,12 +63,9 @@ fn b_groups_and_counts_each_tick_once() {
     let with_maps = format!("{SITES}map-create,8,0x1\n");
     let loaded = load_files(&[("sites", &with_maps), ("profile", PROFILE)], &[]);
     assert_eq!(
-        Session::of_files(loaded, "ics").keys("b").rows(&[
-            "code",
-            "state",
-            "events",
-            "cost_share"
-        ]),
+        Session::of_files(loaded, "ics")
+            .keys("b")
+            .rows(&["code", "state", "events", "cost_share"]),
         [
             "total (2) polymorphic 3 75.0%",
             "parse (1) megamorphic 1 0.0%"

@@ -2,7 +2,6 @@
 //!
 //! An [`Attachment`] is used by one thread, which `timed` or `live` drives. It says what happens as [`News`].
 
-mod archive;
 mod headroom;
 #[cfg(unix)]
 mod helper;
@@ -11,6 +10,7 @@ mod live;
 mod options;
 mod process;
 mod program;
+mod recording_folder;
 mod samples;
 mod target;
 #[cfg(test)]
@@ -32,10 +32,10 @@ pub use self::samples::SampleKind;
 pub use self::target::Target;
 pub use self::vitals::Vitals;
 
-use self::archive::Archive;
 use self::inspector::{Connection, Isolate, Session, dial};
 use self::process::OpenedInspector;
 use self::program::{Program, RuntimeKind, exposure_warning};
+use self::recording_folder::RecordingFolder;
 use self::samples::{AllocationSampling, Profiling};
 use self::target::Address;
 use crate::base::Cancellation;
@@ -68,12 +68,12 @@ pub struct Attachment {
     program: Program,
     /// `None` for an address, whose inspector stays open.
     opened: Option<OpenedInspector>,
-    archive: Archive,
+    recording: RecordingFolder,
     options: Options,
     profiling: Option<Profiling>,
     allocation_sampling: Option<AllocationSampling>,
     /// A request for a source map went unanswered, and so would the next.
-    is_deaf_to_promises: bool,
+    has_unanswered_map_request: bool,
     /// What the user should know before anything is taken.
     pub remarks: Vec<String>,
     listener: Box<dyn Fn(News) + Send>,
@@ -91,7 +91,7 @@ impl Attachment {
     /// Setting `leaving` cuts every wait short.
     pub fn open(target: &Target, options: Options, leaving: &Cancellation) -> Result<Self> {
         // A folder that cannot be written is found before the process is touched.
-        let mut archive = Archive::claim(options.output.as_deref())?;
+        let mut recording = RecordingFolder::claim(options.output.as_deref())?;
         let (opened, mut session, remarks) = match target {
             Target::Pid(pid) => {
                 let (opened, session) = OpenedInspector::open(*pid, leaving)?;
@@ -109,17 +109,17 @@ impl Attachment {
         if let Target::Pid(pid) = target {
             program.pid = pid.unsigned_abs();
         }
-        archive.begin(&program, opened.as_ref().and_then(|own| own.other_root()))?;
+        recording.begin(&program, opened.as_ref().and_then(|own| own.other_root()))?;
         let mut attachment = Self {
             target: target.clone(),
             session,
             program,
             opened,
-            archive,
+            recording,
             options,
             profiling: None,
             allocation_sampling: None,
-            is_deaf_to_promises: false,
+            has_unanswered_map_request: false,
             remarks,
             listener: Box::new(|_| {}),
         };
@@ -159,7 +159,7 @@ impl Attachment {
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.archive.folder().to_owned()
+        self.recording.folder().to_owned()
     }
 
     pub fn advice_on_maps(&self) -> String {
@@ -198,9 +198,9 @@ impl Attachment {
         Departure {
             closing,
             folder: self
-                .archive
+                .recording
                 .has_samples()
-                .then(|| self.archive.folder().to_owned()),
+                .then(|| self.recording.folder().to_owned()),
         }
     }
 }

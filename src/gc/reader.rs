@@ -257,10 +257,9 @@ impl GcReader {
     pub fn append(&mut self, mut file: Self) {
         if let Some(first_reported) = file.first_reported {
             let known: HashSet<_> = self.pauses.iter().map(PauseKey::of).collect();
-            let repeated = file.pauses.extract_if(first_reported.., |pause| {
-                known.contains(&PauseKey::of(pause))
-            });
-            repeated.for_each(drop);
+            let mut reported = file.pauses.split_off(first_reported);
+            reported.retain(|pause| !known.contains(&PauseKey::of(pause)));
+            file.pauses.append(&mut reported);
         }
         self.pauses.append(&mut file.pauses);
         self.assembly.append(file.assembly);

@@ -23,10 +23,10 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// Once the user wants to leave or the program wants to exit, no answer is worth more.
 const LAST_WAIT: Duration = Duration::from_secs(3);
 /// Delays the exit of a program by no more than this.
-const PULSE_INTERVAL: Duration = Duration::from_millis(250);
+const END_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 /// It runs no code, and is refused once the main context is gone. The event for that takes `Runtime.enable`, with
 /// which a server that logs each request loses half of its throughput.
-const PULSE_METHOD: &str = "Runtime.globalLexicalScopeNames";
+const END_CHECK_METHOD: &str = "Runtime.globalLexicalScopeNames";
 
 /// A thread that runs JavaScript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -92,7 +92,7 @@ struct Worker {
 }
 
 /// The regular request that shows whether the program has ended.
-struct Pulse {
+struct EndCheck {
     last_sent: Instant,
     unanswered: Option<u64>,
 }
@@ -105,7 +105,7 @@ pub struct Session {
     requests: u64,
     received_bytes: u64,
     workers: Vec<Worker>,
-    pulse: Option<Pulse>,
+    end_check: Option<EndCheck>,
     /// The first that was announced, if any is. The program ends with it.
     main_context: Option<i64>,
     has_program_ended: bool,
@@ -121,7 +121,7 @@ impl Session {
             requests: 0,
             received_bytes: 0,
             workers: Vec::new(),
-            pulse: None,
+            end_check: None,
             main_context: None,
             has_program_ended: false,
             leaving,
@@ -148,30 +148,33 @@ impl Session {
     }
 
     pub fn watch_for_end(&mut self) {
-        self.pulse = Some(Pulse {
+        self.end_check = Some(EndCheck {
             last_sent: Instant::now(),
             unanswered: None,
         });
     }
 
-    fn feel_pulse(&mut self) -> Result<()> {
-        let is_due = |pulse: &Pulse| {
-            pulse.unanswered.is_none() && pulse.last_sent.elapsed() >= PULSE_INTERVAL
+    fn send_end_check_if_due(&mut self) -> Result<()> {
+        let is_due = |end_check: &EndCheck| {
+            end_check.unanswered.is_none() && end_check.last_sent.elapsed() >= END_CHECK_INTERVAL
         };
-        if self.pulse.as_ref().is_some_and(is_due) {
-            self.pulse = Some(Pulse {
+        if self.end_check.as_ref().is_some_and(is_due) {
+            self.end_check = Some(EndCheck {
                 last_sent: Instant::now(),
-                unanswered: Some(self.send(Isolate::Main, PULSE_METHOD, json!({}))?.number),
+                unanswered: Some(
+                    self.send(Isolate::Main, END_CHECK_METHOD, json!({}))?
+                        .number,
+                ),
             });
         }
         Ok(())
     }
 
     fn note_reply(&mut self, reply: &Envelope) {
-        if let Some(pulse) = &mut self.pulse
-            && pulse.unanswered == reply.id
+        if let Some(end_check) = &mut self.end_check
+            && end_check.unanswered == reply.id
         {
-            pulse.unanswered = None;
+            end_check.unanswered = None;
             let refusal = reply.error.as_ref();
             self.has_program_ended |= refusal.is_some_and(|why| why.message.contains("context"));
         }
@@ -336,7 +339,7 @@ impl Session {
 
     /// `None` if nothing has come for a short while.
     fn receive(&mut self, deadline: Instant) -> Result<Option<(Isolate, Envelope)>> {
-        self.feel_pulse()?;
+        self.send_end_check_if_due()?;
         let deadline = deadline.min(Instant::now() + CHECK_INTERVAL);
         let received = self.connection()?.receive(deadline);
         let Some(text) = received.map_err(|error| self.break_off(cause_of(&error)))? else {

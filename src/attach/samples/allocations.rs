@@ -30,7 +30,7 @@ struct Fetched {
 impl Attachment {
     pub(super) fn start_allocations(&mut self) -> Result<()> {
         self.allocation_sampling = Some(AllocationSampling {
-            number: self.archive.next_number(SampleKind::Allocations),
+            number: self.recording.next_number(SampleKind::Allocations),
             last_save: Instant::now(),
             started: HashSet::new(),
         });
@@ -87,8 +87,8 @@ impl Attachment {
         self.on_each(isolates, SampleKind::Allocations, |own, isolate| {
             let request = own.session.send(isolate, method, json!({}))?;
             let Fetched { profile } = own.session.reply(request, Limit::USUAL)?;
-            let name = own.archive.name(SampleKind::Allocations, number, isolate);
-            own.archive.save(name, profile.get().as_bytes())
+            let name = own.recording.name(SampleKind::Allocations, number, isolate);
+            own.recording.save(name, profile.get().as_bytes())
         })
     }
 }

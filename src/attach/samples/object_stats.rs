@@ -93,7 +93,7 @@ impl Attachment {
             "its trace holds no object statistics; this build may have tracing compiled out, and --heap shows the same and more"
         );
         self.append_to_trace(&events)
-            .with_context(|| self.archive.cannot_write())
+            .with_context(|| self.recording.cannot_write())
     }
 
     fn collect_garbage(&mut self, isolate: Isolate) -> Result<()> {
@@ -133,9 +133,11 @@ impl Attachment {
     }
 
     fn append_to_trace(&mut self, events: &[Box<RawValue>]) -> Result<PathBuf> {
-        let name = self.archive.name(SampleKind::ObjectStats, 1, Isolate::Main);
-        let earlier = std::fs::read(self.archive.folder().join(&name)).unwrap_or_default();
-        let mut draft = self.archive.draft(name)?;
+        let name = self
+            .recording
+            .name(SampleKind::ObjectStats, 1, Isolate::Main);
+        let earlier = std::fs::read(self.recording.folder().join(&name)).unwrap_or_default();
+        let mut draft = self.recording.draft(name)?;
         match earlier.strip_suffix(TRACE_END) {
             Some(without_end) => draft.write_all(&[without_end, b",\n"].concat())?,
             None => draft.write_all(TRACE_START)?,
@@ -143,6 +145,6 @@ impl Attachment {
         let texts: Vec<_> = events.iter().map(|event| event.get()).collect();
         draft.write_all(texts.join(",\n").as_bytes())?;
         draft.write_all(TRACE_END)?;
-        self.archive.commit(draft)
+        self.recording.commit(draft)
     }
 }

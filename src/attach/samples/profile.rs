@@ -32,7 +32,7 @@ struct Stopped {
 impl Attachment {
     pub(super) fn start_profile(&mut self) -> Result<()> {
         self.profiling = Some(Profiling {
-            number: self.archive.next_number(SampleKind::Profile),
+            number: self.recording.next_number(SampleKind::Profile),
             part_start: Instant::now(),
             started: HashSet::new(),
             profiles: HashMap::new(),
@@ -116,10 +116,10 @@ impl Attachment {
         let mut of_main = None;
         for isolate in stopped {
             let name = self
-                .archive
+                .recording
                 .name(SampleKind::Profile, profiling.number, isolate);
             let json = serde_json::to_vec(&profiling.profiles[&isolate])?;
-            of_main.get_or_insert(self.archive.save(name, &json)?);
+            of_main.get_or_insert(self.recording.save(name, &json)?);
         }
         Ok(of_main)
     }

@@ -10,8 +10,8 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::SampleKind;
-use crate::attach::archive::Draft;
 use crate::attach::inspector::{Isolate, Limit, Notification, Trouble};
+use crate::attach::recording_folder::Draft;
 use crate::attach::{Attachment, News, SnapshotCost};
 use crate::base::units::bytes;
 
@@ -69,7 +69,7 @@ impl Attachment {
     pub(super) fn take_snapshots(&mut self) -> Result<PathBuf> {
         self.keep_sources()?;
         self.release_logged_objects()?;
-        let number = self.archive.next_number(SampleKind::Snapshot);
+        let number = self.recording.next_number(SampleKind::Snapshot);
         let isolates = self.session.isolates();
         self.on_each(isolates, SampleKind::Snapshot, |own, isolate| {
             own.take_snapshot(isolate, number)
@@ -80,9 +80,9 @@ impl Attachment {
     fn take_snapshot(&mut self, isolate: Isolate, number: usize) -> Result<PathBuf> {
         self.check_loop_turns(isolate)?;
         let cost = self.announce_cost(isolate)?;
-        let name = self.archive.name(SampleKind::Snapshot, number, isolate);
+        let name = self.recording.name(SampleKind::Snapshot, number, isolate);
         let mut incoming = IncomingSnapshot {
-            draft: self.archive.draft(name)?,
+            draft: self.recording.draft(name)?,
             visited: Visited::default(),
             written_bytes: 0,
         };
@@ -116,7 +116,7 @@ impl Attachment {
             incoming.written_bytes > 0,
             "the inspector sent an empty snapshot"
         );
-        self.archive.commit(incoming.draft)
+        self.recording.commit(incoming.draft)
     }
 
     /// Fails if the process may not survive it.

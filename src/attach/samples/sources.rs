@@ -102,16 +102,16 @@ impl Attachment {
                 .iter()
                 .map(|script| script.hash.as_str())
                 .collect();
-            if self.archive.script_hashes.get(&url) == Some(&hash) {
+            if self.recording.script_hashes.get(&url) == Some(&hash) {
                 continue;
             }
             match self.keep_script(isolate, &url, &namesakes) {
                 Err(error) if error.is::<Trouble>() => return Err(error),
                 // It was collected meanwhile, or is no valid Unicode. Its file stands in for it.
-                Err(_) => Script::named(&url, Origin::of(&url), &self.archive.disk).visit_files(),
+                Err(_) => Script::named(&url, Origin::of(&url), &self.recording.disk).visit_files(),
                 Ok(()) => {}
             }
-            self.archive.script_hashes.insert(url, hash);
+            self.recording.script_hashes.insert(url, hash);
         }
         Ok(())
     }
@@ -151,7 +151,7 @@ impl Attachment {
             part.start().append_to(&mut text, source.script_source);
             self.fetch_source_map(&name, &part.source_map_url)?;
         }
-        let disk = &self.archive.disk;
+        let disk = &self.recording.disk;
         disk.keep_script(&name, &text);
         let script = Script::named(&name, Origin::of(&name), disk);
         script.with_text(text).visit_files();
@@ -161,7 +161,7 @@ impl Attachment {
     /// A program at an address may be on another machine, so it is asked for its map. A page asks its own origin alone.
     fn fetch_source_map(&mut self, script: &str, reference: &str) -> Result<()> {
         let is_external = !reference.is_empty() && !reference.starts_with("data:");
-        if !is_external || self.opened.is_some() || self.is_deaf_to_promises {
+        if !is_external || self.opened.is_some() || self.has_unanswered_map_request {
             return Ok(());
         }
         let location = resolve(script, reference);
@@ -182,9 +182,9 @@ impl Attachment {
             RuntimeKind::Node | RuntimeKind::Deno => return Ok(()),
         };
         match fetched {
-            Ok(map) => self.archive.disk.keep_file(Path::new(&location), &map),
+            Ok(map) => self.recording.disk.keep_file(Path::new(&location), &map),
             Err(error) if self.session.is_lost() => return Err(error),
-            Err(error) if error.is::<Trouble>() => self.is_deaf_to_promises = true,
+            Err(error) if error.is::<Trouble>() => self.has_unanswered_map_request = true,
             // Builds are often shipped without their maps.
             Err(_) => {}
         }

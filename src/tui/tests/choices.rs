@@ -72,7 +72,7 @@ fn b_groups_and_counts_each_tick_once() {
         ]
     );
     assert_eq!(
-        sites().keys("bb").rows(&["access"]),
+        sites().keys("bb").rows(&["code"]),
         ["/node_modules/csv.js (1)", "/app.js (2)"]
     );
 }

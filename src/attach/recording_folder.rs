@@ -14,7 +14,7 @@ use crate::input::{Disk, ManifestWriter, Process, UNFINISHED_ENDING};
 use crate::record::claim_folder;
 
 /// A folder that got no sample is removed again when this is dropped.
-pub struct Archive {
+pub struct RecordingFolder {
     folder: PathBuf,
     is_folder_ours: bool,
     pid: u32,
@@ -33,7 +33,7 @@ pub struct Draft {
     final_name: String,
 }
 
-impl Archive {
+impl RecordingFolder {
     pub fn claim(output: Option<&Path>) -> Result<Self> {
         Ok(Self {
             is_folder_ours: !output.is_some_and(Path::exists),
@@ -130,7 +130,7 @@ impl Archive {
     }
 }
 
-impl Drop for Archive {
+impl Drop for RecordingFolder {
     fn drop(&mut self) {
         if self.has_samples() {
             return;

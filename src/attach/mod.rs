@@ -28,6 +28,8 @@ pub use self::inspector::hold_connection;
 pub use self::live::{CONTINUOUS_DURATION, LiveHandle};
 pub use self::options::Options;
 pub use self::process::keep_guard;
+#[cfg(any(test, fuzzing))]
+pub use self::samples::JoinedProfile;
 pub use self::samples::SampleKind;
 pub use self::target::Target;
 pub use self::vitals::Vitals;

@@ -15,6 +15,8 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 pub(super) use self::allocations::AllocationSampling;
+#[cfg(any(test, fuzzing))]
+pub use self::joined_profile::JoinedProfile;
 pub(super) use self::profile::Profiling;
 use super::inspector::{Isolate, Limit, Trouble};
 use super::program::RuntimeKind;

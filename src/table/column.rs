@@ -44,6 +44,15 @@ pub enum Audience {
     Nobody,
 }
 
+/// On a narrow screen, the least important column gives way first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Importance {
+    Minor,
+    Ordinary,
+    /// It answers the question that its table is for.
+    Major,
+}
+
 /// What the row of a group shows for its members' cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Total {
@@ -79,8 +88,7 @@ pub struct Column {
     pub notation: Notation,
     pub audience: Audience,
     pub total: Total,
-    /// Gives way first on a narrow screen.
-    pub is_minor: bool,
+    pub importance: Importance,
     /// Takes the row's tone.
     pub is_toned: bool,
     /// Takes the room that is left on the screen. Without such a column, the first does.
@@ -108,7 +116,7 @@ impl Column {
             notation,
             audience: Audience::Everyone,
             total: Total::Blank,
-            is_minor: false,
+            importance: Importance::Ordinary,
             is_toned: false,
             is_flexible: false,
             is_code: false,
@@ -205,7 +213,14 @@ impl Column {
 
     pub fn minor(self) -> Self {
         Self {
-            is_minor: true,
+            importance: Importance::Minor,
+            ..self
+        }
+    }
+
+    pub fn major(self) -> Self {
+        Self {
+            importance: Importance::Major,
             ..self
         }
     }

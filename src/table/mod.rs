@@ -19,7 +19,7 @@ mod weights;
 
 pub use arrangement::Arrangement;
 pub use cell::{Cell, sparkline};
-pub use column::{Audience, Column, Notation, Tone, Total};
+pub use column::{Audience, Column, Importance, Notation, Tone, Total};
 pub use diff::Comparison;
 pub use flame::{Flame, VisibleFrame};
 pub use fuzzy::Matcher;

@@ -7,7 +7,7 @@ use super::pen::{Canvas, spans_width};
 use crate::base::stable_hash;
 use crate::base::text::{clip, head, width};
 use crate::base::units::{percent, share};
-use crate::table::{Flame, Outline, RowId, Rows, Tone, VisibleFrame};
+use crate::table::{Flame, Importance, Outline, RowId, Rows, Tone, VisibleFrame};
 use crate::tui::app::Geometry;
 use crate::tui::layout::take_top;
 use crate::tui::theme::Theme;
@@ -128,7 +128,8 @@ fn figures(flame: &Flame, rows: &dyn Rows, row: RowId) -> Vec<[Span; 2]> {
     for (index, column) in rows.columns().iter().enumerate() {
         let is_told_already =
             index == rows.name_column() || column.is_weight || column.key == "share";
-        let is_main = column.is_on_screen() && !column.is_minor && !column.is_picture();
+        let is_minor = column.importance == Importance::Minor;
+        let is_main = column.is_on_screen() && !is_minor && !column.is_picture();
         if is_main && !is_told_already {
             let value = column.show(&rows.cell(row, index)).into_owned();
             if !value.is_empty() {

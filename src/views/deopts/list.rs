@@ -105,9 +105,10 @@ fn leading_columns(context: &Context, rows: Vec<DeoptId>) -> Table<Arc<Log>, Deo
                 let no_source = || function(log, &log.deopts[*id]).map(str::to_owned);
                 code.get(id).cloned().or_else(no_source).into()
             })
-            .column(Column::text("why").toned().screen_only(), |log, &id| {
-                log.deopts[id].gist().into()
-            });
+            .column(
+                Column::text("why").toned().screen_only().major(),
+                |log, &id| log.deopts[id].gist().into(),
+            );
         reason = reason.minor();
     }
     table.column(reason, |log, &id| (&log.deopts[id].reason).into())

@@ -63,7 +63,7 @@ pub fn build(context: &Context) -> Result<Sheet> {
         Column::text("map").toned(),
         Column::text("state").titled("").toned(),
         Column::count("own").titled("Yours").sorted(),
-        Column::count("below").titled("All"),
+        Column::count("below").titled("All").major(),
         Column::path("created_at"),
         Column::moment("time_us").minor(),
     ];

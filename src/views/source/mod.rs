@@ -55,7 +55,7 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
         .column(Column::text("column").minor(), |(), mark| {
             mark.location
                 .column()
-                .map(|column| format!(":{column}"))
+                .map(|column| format!("column {column}"))
                 .into()
         })
         .toned(|(), mark| mark.tone)

@@ -34,11 +34,14 @@ pub fn build(context: &Context) -> Result<Sheet> {
     .column(Column::count("count").measure(), |_, node| {
         node.known_sums().map(|sums| sums.count).into()
     })
-    .column(Column::bytes("change_bytes").signed(), move |_, node| {
-        node.change_at(index).into()
-    })
     .column(
-        Column::new("trend", Notation::Drawing).screen_only(),
+        Column::bytes("change_bytes").signed().major(),
+        move |_, node| node.change_at(index).into(),
+    )
+    .column(
+        Column::new("trend", Notation::Drawing)
+            .screen_only()
+            .major(),
         |_, node| sparkline(&node.history, TREND_CELLS).into(),
     )
     .column(Column::bytes("peak_bytes").minor(), |_, node| {

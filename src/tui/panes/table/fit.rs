@@ -1,12 +1,12 @@
 //! Which columns fit on the screen, and how wide each is.
 //!
 //! One column is the main one, usually the rows' names. The others take the width of their content, and the main
-//! column gets what is left. While that is too little, other columns are dropped from the right, minor ones first.
+//! column gets what is left. While that is too little, other columns are dropped, by importance and from the right.
 //! A file and line is never dropped.
 
 use super::{TablePlacement, sort_arrow};
 use crate::base::text::width;
-use crate::table::{Column, Notation, Structure};
+use crate::table::{Column, Importance, Notation, Structure};
 use crate::tui::table_state::TableState;
 
 pub const COLUMN_GAP: usize = 2;
@@ -16,10 +16,6 @@ const WIDEST_SIDE_TEXT: usize = 20;
 const NARROWEST_BAR: usize = 10;
 /// Room in the main column for a fold mark and three levels of indent.
 const TREE_PREFIX_CELLS: usize = 8;
-/// A minor column gives way before the main one gets less than this share of the table.
-const MAIN_PERCENT_BESIDE_MINOR: usize = 60;
-/// Any other column gives way before the main one gets less than this share.
-const LEAST_MAIN_PERCENT: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct FittedColumn {
@@ -58,6 +54,15 @@ pub fn fit_columns(
     fitter.share_room()
 }
 
+/// A column gives way before the main one gets less than this share of the table.
+fn least_main_percent(beside: Importance) -> usize {
+    match beside {
+        Importance::Minor => 60,
+        Importance::Ordinary => 40,
+        Importance::Major => 25,
+    }
+}
+
 /// Columns are named by their index in `columns`.
 struct ColumnFitter<'a> {
     table: &'a TableState,
@@ -80,21 +85,14 @@ impl ColumnFitter<'_> {
 
     /// A place in `kept`. `None` once the main column has its room, or is alone.
     fn next_to_drop(&self) -> Option<usize> {
-        let last_minor = self
-            .kept
-            .iter()
-            .rposition(|&index| self.may_drop(index) && self.columns[index].is_minor);
-        let main_percent = match last_minor {
-            Some(_) => MAIN_PERCENT_BESIDE_MINOR,
-            None => LEAST_MAIN_PERCENT,
-        };
-        let least_main = self
-            .main_content_width()
-            .min(self.room * main_percent / 100);
-        if self.side_columns_width() + least_main <= self.room {
-            return None;
-        }
-        last_minor.or_else(|| self.kept.iter().rposition(|&index| self.may_drop(index)))
+        let importance_at = |&place: &usize| self.columns[self.kept[place]].importance;
+        let place = (0..self.kept.len())
+            .rev()
+            .filter(|&place| self.may_drop(self.kept[place]))
+            .min_by_key(importance_at)?;
+        let least_share = self.room * least_main_percent(importance_at(&place)) / 100;
+        let least_main = self.main_content_width().min(least_share);
+        (self.side_columns_width() + least_main > self.room).then_some(place)
     }
 
     /// The sorted column is the last to go.

@@ -264,8 +264,9 @@ pub fn changes(context: &Context) -> Section {
         } else {
             Tone::Good
         };
+        let sign = if change.ticks > 0 { '+' } else { '-' };
         function_item(change.profile, change.function, "")
-            .with_figure(format!("{:+} ticks", change.ticks))
+            .with_figure(format!("{sign}{}", plural(change.ticks.abs(), "tick")))
             .toned(tone)
     });
     Section::leading_to(

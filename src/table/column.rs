@@ -59,6 +59,8 @@ pub enum Total {
     Blank,
     Sum,
     Highest,
+    /// What all members have, or nothing if they differ.
+    Common,
 }
 
 /// Each has one meaning and one colour.

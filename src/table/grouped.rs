@@ -8,7 +8,7 @@ use crate::base::{Cancellation, group_in_order, stable_hash, units};
 /// Marks a group's row. The rest of such an id is the group's index.
 const GROUP: RowId = 1 << 63;
 
-/// The first column on the screen shows the groups' names. The others show what their [`Total`] says.
+/// Each column shows what its [`Total`] says. The first on the screen shows a group's name in place of a blank.
 pub struct Grouped<Subject> {
     members: Arc<dyn Linked<Subject>>,
     columns: Vec<Column>,
@@ -35,7 +35,11 @@ impl<Subject> Grouped<Subject> {
             let mut cells: Vec<_> = (0..columns.len())
                 .map(|column| total(&*members, &rows, column))
                 .collect();
-            let label = if name.is_empty() { "(none)" } else { &name };
+            let label = match cells[label_column].raw() {
+                common if !common.is_empty() => common.into_owned(),
+                _ if name.is_empty() => "(none)".to_owned(),
+                _ => name.clone(),
+            };
             cells[label_column] = format!("{label} ({})", units::count(rows.len())).into();
             groups.push(RowGroup {
                 name,
@@ -76,6 +80,17 @@ fn total(rows: &dyn Rows, members: &[RowId], column: usize) -> Cell<'static> {
             .max_by(Cell::compare)
             .unwrap_or_default()
             .into_owned(),
+        Total::Common => {
+            let first = cell_of(&members[0]);
+            let is_common = members
+                .iter()
+                .all(|row| cell_of(row).compare(&first).is_eq());
+            if is_common {
+                first.into_owned()
+            } else {
+                Cell::Null
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::Cancellation;
 use crate::base::text::width;
-use crate::table::{Arrangement, Bookmark, Flame, Matcher, Outline, Query, RowId};
+use crate::table::{Arrangement, Bookmark, Flame, Matcher, Notation, Outline, Query, RowId};
 use crate::views::{Sheet, Subject};
 
 /// Widths are taken from this many rows, so that columns stay still while the table scrolls.
@@ -42,6 +42,12 @@ impl TableState {
         };
         for row in table.first_rows() {
             table.measure(row);
+        }
+        // One long path far down must not take room from every screenful.
+        for (index, column) in table.sheet.rows.columns().iter().enumerate() {
+            if column.notation == Notation::Path {
+                table.widths[index] = 0;
+            }
         }
         table
     }
@@ -107,6 +113,13 @@ impl TableState {
                 self.widths[index] = self.widths[index].max(cells);
             }
         }
+    }
+
+    /// How many rows the selected one groups, if it is a heading.
+    pub fn selected_group_size(&self) -> Option<usize> {
+        let rows = &self.sheet.rows;
+        let row = self.outline.selected()?;
+        rows.is_heading(row).then(|| rows.child_count(row))
     }
 
     pub fn subject(&self) -> Option<Subject> {

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::source::Location;
-use crate::table::{Column, List};
+use crate::table::{Column, List, Total};
 
 pub type Table<Model, Item> = List<Model, Item, Subject>;
 
@@ -10,7 +10,10 @@ impl<Model: 'static, Item: 'static> Table<Model, Item> {
     /// `script`, `line` and `column` in reports, and one short column with this title on the screen.
     pub fn located(self, title: &str, locate: fn(&Model, &Item) -> Location) -> Self {
         self.column(
-            Column::path("at").titled(title).screen_only(),
+            Column::path("at")
+                .titled(title)
+                .screen_only()
+                .totalled(Total::Common),
             move |model, item| locate(model, item).short().into(),
         )
         .column(

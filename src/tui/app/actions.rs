@@ -128,7 +128,7 @@ impl App {
         let shown = self.shown()?;
         let table = self.focused()?;
         // A group's row stands for its first member in the detail pane, but Enter opens it.
-        if table.sheet.rows.is_heading(table.outline.selected()?) {
+        if table.selected_group_size().is_some() {
             return None;
         }
         let from = if self.pane == Pane::Related {

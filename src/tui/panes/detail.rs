@@ -6,9 +6,11 @@ use super::pen::{Canvas, is_blank};
 use super::table;
 use super::wrap::wrap;
 use crate::base::text::{clip, printable};
+use crate::base::units::count;
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
 use crate::tui::layout::{take_bottom, take_left};
+use crate::views::Subject;
 use crate::views::detail::{DetailLine, Span};
 
 /// A title and a row.
@@ -122,12 +124,25 @@ fn draw_text(canvas: &mut Canvas, area: Rect, lines: &[Vec<Span>], app: &mut App
         ""
     };
     let title_room = usize::from(area.width).saturating_sub(remark.len() + RULE_DECORATION_CELLS);
-    let title = clip(&printable(&app.described.detail.title), title_room).into_owned();
+    let title = clip(&printable(&title(app)), title_room).into_owned();
     let mut body = canvas.rule(area, &[(title, Tone::Strong)], remark);
     for line in lines.iter().skip(app.detail_scroll).take(rows_below_title) {
         let mut pen = canvas.next_row(&mut body);
         pen.skip(TEXT_MARGIN);
         pen.spans(line);
+    }
+}
+
+/// A group is described by its first member, unless the members have a note in common.
+fn title(app: &App) -> String {
+    let title = &app.described.detail.title;
+    let members = app.shown().and_then(|shown| match shown.table.subject()? {
+        Subject::Note(_) => None,
+        _ => shown.table.selected_group_size(),
+    });
+    match members {
+        Some(members @ 2..) => format!("1 of {}: {title}", count(members)),
+        _ => title.clone(),
     }
 }
 

@@ -6,15 +6,15 @@ use anyhow::Result;
 
 use crate::base::{HashMap, Owned};
 use crate::load::Data;
-use crate::table::{Column, Tone};
+use crate::table::{Column, Tone, Total};
 use crate::v8log::{Deopt, DeoptId, Log};
 use crate::views::event_chart::{ChartEvent, event_chart};
 use crate::views::quotes::SourceQuotes;
 use crate::views::{Chart, Context, Sheet, Subject, Table, View};
 
 const BY_TIME: &str = "time";
-/// With more, the groups start closed, so that each has a place on the first screen.
-const MOST_SHOWN_OPEN: usize = 30;
+/// Deopts at one position that have the same plain words.
+const BY_CAUSE: &str = "cause";
 
 pub static DEOPTS: View = View::new(
     "deopts",
@@ -22,7 +22,7 @@ pub static DEOPTS: View = View::new(
     build,
     "Optimized code that was thrown away, with the reason",
 )
-.grouped_by(&["function", "position", "reason", BY_TIME])
+.grouped_by(&[BY_CAUSE, "function", "reason", BY_TIME])
 .charted(chart);
 
 fn chart(context: &Context) -> Chart {
@@ -52,17 +52,18 @@ fn build(context: &Context) -> Result<Sheet> {
     let faults = Column::count("faults")
         .measure()
         .sorted_if(puts_faults_first);
-    let open_levels = u32::from(rows.len() <= MOST_SHOWN_OPEN);
     let table = leading_columns(context, rows)
         .column(faults, |log, &id| {
             u32::from(!log.deopts[id].is_tier_up()).into()
         })
-        .column(Column::text("function").identity(), |log, &id| {
-            function(log, &log.deopts[id]).into()
-        })
+        .column(
+            Column::text("function").identity().totalled(Total::Common),
+            |log, &id| function(log, &log.deopts[id]).into(),
+        )
         .located("At", |log, &id| log.deopts[id].location())
-        .column(Column::path("position").hidden(), |log, &id| {
-            log.deopts[id].location().short().into()
+        .column(Column::text(BY_CAUSE).hidden(), |log, &id| {
+            let deopt = &log.deopts[id];
+            format!("{} at {}", deopt.gist(), deopt.location().full()).into()
         })
         .column(Column::moment("time_us"), |log, &id| {
             (!log.has_untimed_deopts)
@@ -86,7 +87,7 @@ fn build(context: &Context) -> Result<Sheet> {
             }
         })
         .about(|log, &id| Some(Subject::Deopt(Owned::new(log, id))));
-    Ok(Sheet::of(table).opened(open_levels).hiding(hidden))
+    Ok(Sheet::of(table).hiding(hidden))
 }
 
 /// On the screen, the source and plain words come before V8's own reason.
@@ -100,15 +101,22 @@ fn leading_columns(context: &Context, rows: Vec<DeoptId>) -> Table<Arc<Log>, Deo
             .into_iter()
             .filter_map(|id| Some((id, quotes.at(&log.deopts[id].location())?)));
         let code: HashMap<_, _> = quoted.collect();
+        let code_of_group = match context.grouping {
+            Some(BY_CAUSE) => Total::Common,
+            _ => Total::Blank,
+        };
+        let why = Column::text("why").toned().screen_only().major();
         table = table
-            .column(Column::text("code").screen_only(), move |log, id| {
-                let no_source = || function(log, &log.deopts[*id]).map(str::to_owned);
-                code.get(id).cloned().or_else(no_source).into()
-            })
             .column(
-                Column::text("why").toned().screen_only().major(),
-                |log, &id| log.deopts[id].gist().into(),
-            );
+                Column::text("code").screen_only().totalled(code_of_group),
+                move |log, id| {
+                    let no_source = || function(log, &log.deopts[*id]).map(str::to_owned);
+                    code.get(id).cloned().or_else(no_source).into()
+                },
+            )
+            .column(why.totalled(Total::Common), |log, &id| {
+                log.deopts[id].gist().into()
+            });
         reason = reason.minor();
     }
     table.column(reason, |log, &id| (&log.deopts[id].reason).into())

@@ -91,10 +91,12 @@ impl MapTree {
         self.below[map].is_some()
     }
 
-    /// Most maps first, which breaks the ties among those that the user's code had no part in.
+    /// This order breaks the ties among those that the user's code had no part in. Constructors come before the roots
+    /// that V8 makes itself, which hold every module's exports and tables.
     fn rows_of(&self, maps: impl Iterator<Item = MapId>) -> Vec<RowId> {
         let mut shown: Vec<_> = maps.filter(|&map| self.is_shown(map)).collect();
-        shown.sort_by_key(|&map| Reverse(self.below[map]));
+        let is_runtime = |map| self.log.origin_of_map(map) == Origin::Runtime;
+        shown.sort_by_cached_key(|&map| (is_runtime(map), Reverse(self.below[map])));
         shown
             .into_iter()
             .map(|map| self.row_for(map).index() as RowId)
@@ -201,14 +203,14 @@ impl MapTree {
         }
     }
 
-    /// All literals are `Object`, so their roots are told apart by how their largest branch begins.
+    /// All literals are `Object`, so their roots are told apart by how their largest branch begins, the user's first.
     fn commonest_start(&self, root: MapId) -> String {
         let forest = &self.log.maps;
         let largest_child = |&map: &MapId| {
             let children = forest.children(map).iter().take(CHILDREN_COMPARED).copied();
             children
                 .filter(|&child| self.is_shown(child))
-                .max_by_key(|&child| (self.below[child], Reverse(child)))
+                .max_by_key(|&child| (self.own[child], self.below[child], Reverse(child)))
         };
         // Some steps add no property.
         let branch =

@@ -28,25 +28,21 @@ pub fn describe_site(detail: &mut Detail, owned: &OwnedSite) -> Result<()> {
     detail.time = log.sites.misses_at(site).next_back().map(|miss| miss.time);
     detail.code(&frame.location());
     detail.wrapped(history(log, site));
-    detail.relate(shapes(owned)?);
-    detail.blank();
-    detail.say(meaning(log.sites.worst_state(site)), Tone::Dim);
     if log.sites[site].kind.is_keyed() {
-        let keys = distinct(
-            log.sites
-                .misses_at(site)
-                .map(|miss| miss.key)
-                .filter(|&key| key != Sym::EMPTY),
-        );
-        detail.labelled(
-            "Keys",
-            list_some(
-                keys.into_iter().map(|key| log.property_name(key)),
-                NAMES_SHOWN,
-            ),
-        );
+        name_keys(detail, log, site);
     }
+    detail.relate(shapes(owned)?);
+    detail.say(meaning(log.sites.worst_state(site)), Tone::Dim);
     Ok(())
+}
+
+fn name_keys(detail: &mut Detail, log: &Log, site: SiteId) {
+    let logged = log.sites.misses_at(site).map(|miss| miss.key);
+    let keys = distinct(logged.filter(|&key| key != Sym::EMPTY));
+    if !keys.is_empty() {
+        let names = keys.into_iter().map(|key| log.property_name(key));
+        detail.labelled("Keys", list_some(names, NAMES_SHOWN));
+    }
 }
 
 fn meaning(state: IcState) -> &'static str {

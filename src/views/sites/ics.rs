@@ -137,6 +137,7 @@ fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
         })
         .column(
             Column::text("sees")
+                .major()
                 .toned()
                 .screen_only()
                 .sorted_if(is_screen && !is_priced)

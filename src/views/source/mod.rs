@@ -47,6 +47,9 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
     };
     if let Subject::Finding(finding) = &first.subject {
         describe_finding(detail, finding);
+        if line.marks.len() == 1 {
+            return;
+        }
     }
     let table = Table::new((), line.marks.clone())
         .column(Column::text("mark").toned(), |(), mark| {

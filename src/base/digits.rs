@@ -44,7 +44,7 @@ pub fn decimal(word: u64) -> (u64, usize) {
 }
 
 /// The value and the length of the hex digits that the word starts with.
-#[inline]
+#[inline(always)]
 pub fn hex(word: u64) -> (u64, usize) {
     let letters = flag_range(word | LOWER_CASE_BITS, b'a', b'f');
     let len = flagged_at_start(flag_range(word, b'0', b'9') | letters);

@@ -4,6 +4,8 @@ use std::io::BufRead;
 
 use anyhow::{Result, ensure};
 
+use super::line_ends::LineEnds;
+
 /// The longest line, trace event or string. Real lines, which hold a script's whole source, reach 10 MB.
 pub const MAX_RECORD_BYTES: usize = 128 << 20;
 /// A line adds at most two items to any column, so this keeps every id within 32 bits.
@@ -43,7 +45,7 @@ impl LineSplitter {
         }
         let other_end = if self.splits_at_returns { b'\r' } else { b'\n' };
         let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', other_end, block) {
+        for end in LineEnds::new(block, other_end) {
             let mut bytes = &block[start..end];
             if !self.unfinished.is_empty() {
                 self.unfinished.extend_from_slice(bytes);

@@ -6,6 +6,7 @@ mod container;
 mod disk;
 mod envelopes;
 pub mod json;
+mod line_ends;
 mod lines;
 mod manifest;
 mod progress;

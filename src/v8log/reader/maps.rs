@@ -13,15 +13,32 @@ pub struct MapState {
     pub created: usize,
     /// The number of deopts when the latest `map-create` came, until its edge does.
     deopts_before_creation: Option<usize>,
+    latest_creation: Option<Creation>,
+}
+
+/// A `map-create` record.
+#[derive(Clone, Copy, PartialEq)]
+struct Creation {
+    address: u64,
+    line_number: u64,
 }
 
 impl LogReader {
-    pub(super) fn map_create(&mut self, Record { mut fields, .. }: Record) -> Parsed {
+    pub(super) fn map_create(
+        &mut self,
+        Record {
+            mut fields, line, ..
+        }: Record,
+    ) -> Parsed {
         let time = fields.unsigned()?;
         let address = fields.address().filter(|&address| address != 0)?;
         fields.end()?;
         self.advance_clock(time);
         self.maps.created += 1;
+        self.maps.latest_creation = Some(Creation {
+            address,
+            line_number: line.number,
+        });
         self.maps.deopts_before_creation = Some(self.deopts.count());
         self.tracker.send(MapEvent::Create { time, address });
         Some(())
@@ -47,6 +64,14 @@ impl LogReader {
         let address = fields.address()?;
         let details = fields.remainder()?;
         self.advance_clock(time);
+        // With `--no-log-maps-details`, each creation is followed by a record that says nothing new.
+        let creation = Creation {
+            address,
+            line_number: line.number - 1,
+        };
+        if details.is_empty() && self.maps.latest_creation == Some(creation) {
+            return Some(());
+        }
         let instance_type = instance_type(details).map(|name| self.intern(name));
         let text = if details.is_empty() {
             None

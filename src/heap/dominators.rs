@@ -73,27 +73,30 @@ struct NumberedEdge {
 }
 
 impl DepthFirstSearch {
-    pub fn run<Successors: Iterator<Item = u32>>(
-        nodes: usize,
-        root: u32,
-        successors: impl Fn(u32) -> Successors,
-    ) -> Self {
+    /// One that has reached the root alone.
+    pub fn new(nodes: usize, root: u32) -> Self {
         let mut search = Self {
             numbers: vec![NONE; nodes],
             order: Vec::with_capacity(nodes),
             parents: Vec::with_capacity(nodes),
             other_edges: Vec::new(),
         };
-        search.visit_from_root(root, successors);
+        search.enter(root, 0);
         search
     }
 
-    /// Goes on as if the root had an edge to `start`, which must be unreached.
+    /// Goes on along an edge from the root to `start`.
     pub fn visit_from_root<Successors: Iterator<Item = u32>>(
         &mut self,
         start: u32,
         successors: impl Fn(u32) -> Successors,
     ) {
+        if self
+            .next_unvisited(0, &mut std::iter::once(start))
+            .is_none()
+        {
+            return;
+        }
         // From `start` down: each vertex's number, and the successors that it has left.
         let mut path = vec![(self.enter(start, 0), successors(start))];
         while let Some((from, targets)) = path.last_mut() {
@@ -106,8 +109,12 @@ impl DepthFirstSearch {
         }
     }
 
+    pub fn has_reached(&self, node: u32) -> bool {
+        self.numbers[node as usize] != NONE
+    }
+
     pub fn unreached(&self) -> impl Iterator<Item = u32> {
-        (0..self.numbers.len() as u32).filter(|&node| self.numbers[node as usize] == NONE)
+        (0..self.numbers.len() as u32).filter(|&node| !self.has_reached(node))
     }
 
     /// Takes targets up to the first that has no number yet, and records the edges to those before it.
@@ -177,9 +184,14 @@ fn dominators_by_number(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
 
         // Step 2.
         let semi = semidominator(vertices, current, predecessors.get(index), &mut scratch);
-        vertices[index].semi = semi;
-        waiting[index] = waiting[semi as usize];
-        waiting[semi as usize] = current;
+        let parent = std::mem::replace(&mut vertices[index].semi, semi);
+        if semi == parent {
+            // So it is for most objects. No vertex lies between the two, so step 3 would find nothing.
+            dominators[index] = parent;
+        } else {
+            waiting[index] = waiting[semi as usize];
+            waiting[semi as usize] = current;
+        }
     }
 
     // Step 4.
@@ -265,9 +277,12 @@ mod tests {
     fn dominators_of(nodes: u32, edges: &[(u32, u32)]) -> ImmediateDominators {
         let by_source = edges.iter().map(|&(from, to)| (from as usize, to));
         let successors = Buckets::new(nodes as usize, by_source);
-        immediate_dominators(DepthFirstSearch::run(nodes as usize, ROOT, |node| {
-            successors.get(node as usize).iter().copied()
-        }))
+        let successors = |node| successors.get(node as usize).iter().copied();
+        let mut search = DepthFirstSearch::new(nodes as usize, ROOT);
+        for start in successors(ROOT) {
+            search.visit_from_root(start, successors);
+        }
+        immediate_dominators(search)
     }
 
     fn petgraph_dominators(edges: &[(u32, u32)]) -> Vec<u32> {

@@ -18,6 +18,7 @@ mod plain_objects;
 mod preview;
 mod reader;
 mod retained;
+mod retaining_edges;
 mod self_size;
 mod statistics;
 mod summary;

@@ -56,14 +56,20 @@ impl PairEdges {
 
     #[inline]
     pub fn of(&self, graph: &Graph, edge: EdgeId) -> Option<WeakMapPair> {
+        // The label may be a mere number, but asking that first is a branch that the processor cannot predict.
+        let may_be_pair = self.is_pair_name.get(graph.edge_labels[edge] as usize) == Some(&true);
+        if !may_be_pair {
+            return None;
+        }
+        self.look_up(graph, edge)
+    }
+
+    #[cold]
+    fn look_up(&self, graph: &Graph, edge: EdgeId) -> Option<WeakMapPair> {
         if graph.edge_kind(edge) != EdgeKind::Internal {
             return None;
         }
-        let name = graph.edge_sym(edge)?;
-        if !self.is_pair_name[name.index()] {
-            return None;
-        }
-        self.pairs.get(&name).copied()
+        self.pairs.get(&graph.edge_sym(edge)?).copied()
     }
 }
 

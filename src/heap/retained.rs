@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::dominators::{DepthFirstSearch, ImmediateDominators, immediate_dominators};
-use super::pair_edges::PairEdges;
-use super::{EdgeId, EdgeKind, Graph, NodeId};
+use super::dominators::{ImmediateDominators, immediate_dominators};
+use super::retaining_edges::RetainingEdges;
+use super::{Graph, NodeId};
 use crate::base::{Buckets, Id, IdVec};
 
 pub struct Retention {
@@ -107,96 +107,4 @@ impl Retention {
         });
         by_dominator.get(node.index())
     }
-}
-
-/// The graph that dominators are computed in: the edges that keep their target alive, by DevTools' rules.
-struct RetainingEdges<'a> {
-    graph: &'a Graph,
-    pair_edges: &'a PairEdges,
-    is_page_owned: IdVec<NodeId, bool>,
-}
-
-impl<'a> RetainingEdges<'a> {
-    fn new(graph: &'a Graph) -> Self {
-        Self {
-            graph,
-            is_page_owned: page_owned(graph),
-            pair_edges: graph.pair_edges(),
-        }
-    }
-
-    /// The root gets an edge to each orphan.
-    fn search(self) -> DepthFirstSearch {
-        let root = self.graph.root.index() as u32;
-        let successors = |node| self.successors(node);
-        let mut search = DepthFirstSearch::run(self.graph.node_count(), root, successors);
-        for orphan in self.orphans(search.unreached().collect()) {
-            search.visit_from_root(orphan, successors);
-        }
-        search
-    }
-
-    /// The nodes that no retaining edge enters. Only an unreached node can have an edge to another.
-    fn orphans(&self, mut unreached: Vec<u32>) -> Vec<u32> {
-        let mut is_entered = vec![false; self.graph.node_count()];
-        for target in unreached.iter().flat_map(|&node| self.successors(node)) {
-            is_entered[target as usize] = true;
-        }
-        unreached.retain(|&node| !is_entered[node as usize]);
-        unreached
-    }
-
-    #[inline]
-    fn successors(&self, node: u32) -> impl Iterator<Item = u32> {
-        let source = NodeId::at(node as usize);
-        let may_hold_page = source == self.graph.root || self.is_page_owned[source];
-        self.graph.edges(source).filter_map(move |edge| {
-            let target = self.graph.target(edge);
-            let enters_page_from_outside = !may_hold_page && self.is_page_owned[target];
-            let retains =
-                target != source && !enters_page_from_outside && self.is_strong(source, edge);
-            retains.then_some(target.index() as u32)
-        })
-    }
-
-    #[inline]
-    fn is_strong(&self, source: NodeId, edge: EdgeId) -> bool {
-        let graph = self.graph;
-        match graph.edge_kind(edge) {
-            EdgeKind::Weak => false,
-            EdgeKind::Shortcut => source == graph.root,
-            // The key retains a WeakMap's value, not the table.
-            _ => self
-                .pair_edges
-                .of(graph, edge)
-                .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
-        }
-    }
-}
-
-/// What the program can reach. The debugger's and the engine's references to it are ignored.
-fn page_owned(graph: &Graph) -> IdVec<NodeId, bool> {
-    let mut is_owned = IdVec::filled(false, graph.node_count());
-    let mut starts = Vec::new();
-    for edge in graph.edges(graph.root) {
-        let target = graph.target(edge);
-        let starts_page = match graph.edge_kind(edge) {
-            EdgeKind::Shortcut => true,
-            EdgeKind::Element => graph.is_document_trees(target),
-            _ => false,
-        };
-        if starts_page {
-            is_owned[target] = true;
-            starts.push(target);
-        }
-    }
-    graph.spread(starts, |_, edge| {
-        let target = graph.target(edge);
-        let is_new = graph.edge_kind(edge) != EdgeKind::Weak && !is_owned[target];
-        if is_new {
-            is_owned[target] = true;
-        }
-        is_new
-    });
-    is_owned
 }

@@ -94,6 +94,24 @@ fn the_system_s_references_do_not_take_a_page_s_objects() {
 }
 
 #[test]
+fn what_the_page_reaches_by_a_shortcut_alone_is_not_the_system_s_either() {
+    let heap = page(
+        &["3 object 10 A", "4 synthetic 0 (GC_roots)", "5 object 1 B"],
+        &[
+            "2 shortcut a 3",
+            "3 property b 5",
+            "1 element 1 4",
+            "4 element 1 3",
+            "4 element 2 5",
+        ],
+    );
+    assert_eq!(
+        [3, 5].map(|id| object(&heap, id, &["dominator_id"])),
+        [json!([1]), json!([3])]
+    );
+}
+
+#[test]
 fn detachedness_spreads_over_native_nodes_and_tags_lose_their_attributes() {
     let heap = page(
         &["3 native! 8 <div_id=a>", "4 native 8 <p>", "5 object 8 A"],

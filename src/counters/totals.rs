@@ -22,7 +22,7 @@ impl Counters {
             );
         }
         let mut sums = fold_in_order(keyed, Calls::add);
-        sums.sort_by_key(|(_, calls)| Reverse((calls.time_us, calls.count)));
+        sums.sort_by_cached_key(|(_, calls)| Reverse((calls.time_us, calls.count)));
         sums
     }
 

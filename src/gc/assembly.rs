@@ -133,7 +133,7 @@ impl Assembly {
             for stats in &mut census.types {
                 stats.id = own_ids[stats.id];
             }
-            census.types.sort_by_key(|stats| stats.id);
+            census.types.sort_by_cached_key(|stats| stats.id);
         }
         self.isolates.append(&mut other.isolates);
     }

@@ -81,7 +81,7 @@ impl<'a> CompletenessCheck<'a> {
             .count();
 
         let mut distinct = tally(listings);
-        distinct.sort_by_key(|&(listing, uses)| Reverse((listing.type_count(), uses)));
+        distinct.sort_by_cached_key(|&(listing, uses)| Reverse((listing.type_count(), uses)));
         distinct.truncate(REFERENCE_LISTINGS);
         Self {
             references: distinct.into_iter().map(|(listing, _)| listing).collect(),

@@ -65,7 +65,7 @@ impl GcStats {
                 });
             }
         }
-        growing.sort_by_key(|growth| Reverse(growth.last_bytes - growth.first_bytes));
+        growing.sort_by_cached_key(|growth| Reverse(growth.last_bytes - growth.first_bytes));
         growing
     }
 }

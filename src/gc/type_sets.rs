@@ -71,7 +71,7 @@ impl Census {
     /// Those of the types that it has, largest first.
     pub fn present(&self, types: &[TypeId]) -> Vec<TypeId> {
         let mut present: Vec<_> = self.stats_of(types).collect();
-        present.sort_by_key(|stats| Reverse(stats.bytes));
+        present.sort_by_cached_key(|stats| Reverse(stats.bytes));
         present.into_iter().map(|stats| stats.id).collect()
     }
 
@@ -104,7 +104,7 @@ impl GcStats {
             .with_role(census, Role::Heap)
             .filter_map(|stats| Some((self.types[stats.id].group?, stats)));
         let mut groups = fold_in_order(grouped, TypeSums::add);
-        groups.sort_by_key(|(_, sums)| Reverse(sums.bytes));
+        groups.sort_by_cached_key(|(_, sums)| Reverse(sums.bytes));
         groups
     }
 

@@ -129,7 +129,7 @@ impl Heap {
                 added,
             })
             .collect();
-        holders.sort_by_key(|holder| Reverse(holder.net_bytes()));
+        holders.sort_by_cached_key(|holder| Reverse(holder.net_bytes()));
         holders
     }
 

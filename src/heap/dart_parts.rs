@@ -114,6 +114,6 @@ fn largest_by(heap: &Heap, name_of: fn(&[String]) -> Option<String>) -> Vec<(Str
     let shares = dart::shares(heap).into_iter();
     let mut parts =
         sum_in_order(shares.filter_map(|share| Some((name_of(&share.path)?, share.bytes))));
-    parts.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    parts.sort_by_cached_key(|&(_, bytes)| Reverse(bytes));
     parts
 }

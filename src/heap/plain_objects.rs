@@ -101,7 +101,7 @@ impl PlainObjects {
             counted[index].objects += list.objects;
         }
         counted.retain(|shape| self.is_common(shape.objects));
-        counted.sort_by_key(|shape| Reverse(shape.objects));
+        counted.sort_by_cached_key(|shape| Reverse(shape.objects));
         counted.into_iter().map(|counted| counted.shape).collect()
     }
 

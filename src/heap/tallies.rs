@@ -32,7 +32,7 @@ impl Heap {
             .copied()
             .filter(|&node| self.graph.size(node) > 0);
         let mut classes = self.tally_by(sized, |node| self.class_name(node));
-        classes.sort_by_key(|(_, tally)| Reverse(tally.bytes));
+        classes.sort_by_cached_key(|(_, tally)| Reverse(tally.bytes));
         classes
     }
 

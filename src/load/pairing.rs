@@ -151,7 +151,7 @@ impl Pairs {
 
     /// Takes the best offers first, and each file once. Equal offers keep their order, which pairs files by rank.
     fn best_of(offers: &mut [Offer]) -> Self {
-        offers.sort_by_key(|offer| Reverse(offer.likeness));
+        offers.sort_by_cached_key(|offer| Reverse(offer.likeness));
         let mut pairs = HashMap::new();
         let mut taken = HashSet::new();
         for offer in offers {

@@ -108,7 +108,7 @@ pub(super) fn join<'a>(last: &'a mut File, mut others: impl Iterator<Item = &'a 
     newer.earlier.extend(older.take_series());
     newer
         .earlier
-        .sort_by_key(|snapshot| snapshot.summary.highest_id);
+        .sort_by_cached_key(|snapshot| snapshot.summary.highest_id);
     for snapshot in newer.earlier.iter_mut().rev().skip(EARLIER_WITH_IDS) {
         Arc::make_mut(snapshot).summary.forget_ids();
     }
@@ -118,7 +118,7 @@ pub(super) fn join<'a>(last: &'a mut File, mut others: impl Iterator<Item = &'a 
 pub(super) fn join_lone_snapshots(files: &mut [File]) {
     let is_lone = |file: &File| file.has(Data::JavaScriptHeap) && file.earlier.is_empty();
     let mut lone: Vec<_> = files.iter_mut().filter(|file| is_lone(file)).collect();
-    lone.sort_by_key(|file| file.written_at());
+    lone.sort_by_cached_key(|file| file.written_at());
     while let Some(newest) = lone.pop() {
         for older in lone
             .extract_if(.., |older| older.is_of_same_program_as(newest))
@@ -205,7 +205,7 @@ impl Loaded {
         if series.shares_ids {
             series
                 .earlier
-                .sort_by_key(|snapshot| snapshot.summary.highest_id);
+                .sort_by_cached_key(|snapshot| snapshot.summary.highest_id);
         }
         Some(series)
     }

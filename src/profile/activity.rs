@@ -200,7 +200,7 @@ impl Profile {
             .into_iter()
             .map(|(activity, sum)| (activity, sum.ticks))
             .collect();
-        parts.sort_by_key(|&(_, ticks)| Reverse(ticks));
+        parts.sort_by_cached_key(|&(_, ticks)| Reverse(ticks));
         parts
     }
 

@@ -107,7 +107,7 @@ impl Profile {
 
 /// That of the callee with the most ticks of its own on the line. `None` if two scripts are equally likely.
 fn likeliest_script(mut owners: Vec<(Option<u64>, Option<Script>)>) -> Option<Script> {
-    owners.sort_by_key(|&(ticks, _)| Reverse(ticks));
+    owners.sort_by_cached_key(|&(ticks, _)| Reverse(ticks));
     let (most_ticks, script) = owners.first()?;
     let has_rival = owners
         .iter()

@@ -103,7 +103,7 @@ impl<'a> Report<'a> {
                 source: CellSource::Depth,
             });
         }
-        columns.sort_by_key(|written| written.column.is_added_later);
+        columns.sort_by_cached_key(|written| written.column.is_added_later);
         columns
     }
 

@@ -25,7 +25,7 @@ impl Syntax {
     pub fn visible_variables(&self, name: &str, from: TokenIndex) -> Vec<Declaration> {
         let mut visible = self.variables(name, self.everything());
         visible.retain(|declaration| declaration.scope.contains(&from));
-        visible.sort_by_key(|declaration| declaration.scope.len());
+        visible.sort_by_cached_key(|declaration| declaration.scope.len());
         visible.dedup_by_key(|declaration| declaration.scope.clone());
         visible
     }
@@ -39,7 +39,7 @@ impl Syntax {
         let name = self.text(variable.token);
         let mut shadows = self.variables(name, variable.scope.clone());
         shadows.retain(|other| other.scope != variable.scope);
-        shadows.sort_by_key(|shadow| shadow.scope.start);
+        shadows.sort_by_cached_key(|shadow| shadow.scope.start);
         let mut shadows = shadows.iter().peekable();
         let mut shadowed_until = 0;
         let mut uses = Vec::new();

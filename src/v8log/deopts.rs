@@ -110,7 +110,7 @@ impl Log {
             .filter(|(_, deopt)| self.deoptimized_function(deopt) == Some(function));
         let deoptimized = own_deopts.map(|(id, deopt)| (deopt.time, TierEvent::Deoptimized(id)));
         let mut events: Vec<_> = compiled.chain(deoptimized).collect();
-        events.sort_by_key(|&(time, _)| time);
+        events.sort_by_cached_key(|&(time, _)| time);
         events
     }
 }

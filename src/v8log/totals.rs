@@ -97,7 +97,7 @@ impl Log {
         }
         let mut scripts =
             fold_in_order(events, |activity, (field, count)| *field(activity) += count);
-        scripts.sort_by_key(|(script, activity)| {
+        scripts.sort_by_cached_key(|(script, activity)| {
             (
                 script.origin() == Origin::Runtime,
                 std::cmp::Reverse(*activity),

@@ -162,7 +162,7 @@ impl Timeline {
             .map(|series| (series.name.as_str(), self.measure(series, range)))
             .collect();
         parts.retain(|&(_, height)| height > 0);
-        parts.sort_by_key(|&(_, height)| std::cmp::Reverse(height));
+        parts.sort_by_cached_key(|&(_, height)| std::cmp::Reverse(height));
         parts
     }
 

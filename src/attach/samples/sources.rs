@@ -93,7 +93,7 @@ impl Attachment {
         for (url, mut namesakes) in by_url {
             if namesakes.iter().any(ParsedScript::is_inline) {
                 namesakes.retain(ParsedScript::is_inline);
-                namesakes.sort_by_key(|script| (script.start_line, script.start_column));
+                namesakes.sort_by_cached_key(|script| (script.start_line, script.start_column));
             } else {
                 // A module that was loaded again replaces the earlier ones.
                 namesakes.drain(..namesakes.len() - 1);
@@ -135,7 +135,7 @@ impl Attachment {
             let is_text = !script.url.is_empty() && !script.url.starts_with("wasm:");
             is_text && Origin::of(&script.url) != Origin::Runtime
         });
-        scripts.sort_by_key(|script| script.script_id.parse::<u64>().ok());
+        scripts.sort_by_cached_key(|script| script.script_id.parse::<u64>().ok());
         Ok(scripts)
     }
 

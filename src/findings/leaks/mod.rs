@@ -87,7 +87,7 @@ pub(super) fn find(loaded: &Loaded) -> Vec<RankedFinding> {
                 .map(|finding| RankedFinding::unpriced(series.newest, finding)),
         );
     }
-    found.sort_by_key(|ranked| {
+    found.sort_by_cached_key(|ranked| {
         ranked
             .finding
             .leak

@@ -44,7 +44,7 @@ impl<'a> Sources<'a> {
             .copied()
             .filter(|script| script.origin() == Origin::App)
             .collect();
-        scripts.sort_by_key(|script| script.name());
+        scripts.sort_by_cached_key(|script| script.name());
         scripts
     }
 

@@ -151,7 +151,7 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
         .filter(|change| kinds.contains(&change.miss.kind))
         .collect();
     let is_in_reader = |store: &KindChange| store.frame.function == reader.function;
-    stores.sort_by_key(|store| {
+    stores.sort_by_cached_key(|store| {
         let is_in_other_script = store.frame.logged.script != reader.logged.script;
         (
             !is_in_reader(store),

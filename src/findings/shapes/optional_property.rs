@@ -105,7 +105,7 @@ fn optional_edges<'a>(survey: &'a Survey, small: &Shape, large: &Shape) -> Vec<O
 /// One for each name, in the order of the source.
 fn first_edges<'a>(sightings: &[OptionalSighting<'a>]) -> Vec<OptionalEdge<'a>> {
     let mut edges: Vec<_> = sightings.iter().map(|sighting| sighting.edge).collect();
-    edges.sort_by_key(|edge| {
+    edges.sort_by_cached_key(|edge| {
         (
             edge.frame.logged.line(),
             edge.frame.logged.column(),

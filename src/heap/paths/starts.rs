@@ -51,7 +51,7 @@ impl ContextClosures {
             })
             .collect();
         // Code in an `eval` runs in its caller's context, and has the later id.
-        located.sort_by_key(|entry| entry.script_id);
+        located.sort_by_cached_key(|entry| entry.script_id);
         let mut closures = IdVec::filled(None, graph.node_count());
         for of_script in located.chunk_by(|a, b| a.script_id == b.script_id) {
             let mut level: Vec<_> = of_script

@@ -85,7 +85,7 @@ impl TopDown {
             }
         }
         let mut sums: Vec<_> = sums.into_values().collect();
-        sums.sort_by_key(|sum| (Reverse(sum.total.ticks), sum.function));
+        sums.sort_by_cached_key(|sum| (Reverse(sum.total.ticks), sum.function));
         sums
     }
 }

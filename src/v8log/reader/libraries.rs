@@ -106,7 +106,7 @@ impl LogReader {
         if wanted.iter().all(|&(index, _)| index != program) {
             wanted.push((program, Vec::new()));
         }
-        wanted.sort_by_key(|&(index, _)| index != program);
+        wanted.sort_by_cached_key(|&(index, _)| index != program);
 
         let mut names = NativeNames::new();
         for (index, addresses) in wanted {

@@ -47,7 +47,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let (mut rows, hidden) = context.scoped(in_range, |&id| log.deopts[id].origin());
     let puts_faults_first = context.is_screen && context.grouping != Some(BY_TIME);
     if puts_faults_first {
-        rows.sort_by_key(|&id| log.deopts[id].is_tier_up());
+        rows.sort_by_cached_key(|&id| log.deopts[id].is_tier_up());
     }
     let faults = Column::count("faults")
         .measure()

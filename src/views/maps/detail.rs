@@ -181,7 +181,7 @@ pub fn describe_set(
 
     let mut sources = log.map_sources(members.iter().copied());
     sources.retain(|source| source.location.is_known());
-    sources.sort_by_key(|source| Reverse(source.maps));
+    sources.sort_by_cached_key(|source| Reverse(source.maps));
     for source in sources.iter().take(SOURCES_SHOWN) {
         detail.code_between("", &source.location, &format!("  ×{}", count(source.maps)));
     }
@@ -191,7 +191,7 @@ pub fn describe_set(
             .iter()
             .filter_map(|&map| log.maps.added_property(map)),
     );
-    names.sort_by_key(|&(_, maps)| Reverse(maps));
+    names.sort_by_cached_key(|&(_, maps)| Reverse(maps));
     if !names.is_empty() && !matches!(set, MapSet::Adding(_)) {
         detail.blank();
         detail.labelled(

@@ -62,7 +62,7 @@ pub fn describe_hottest(
         .map_or(0, |profile| profile.total().ticks);
     let mut lines = hot_lines(context, file, context.settings.scope)?;
     lines.retain(|line| line.function == function);
-    lines.sort_by_key(|line| Reverse(line.ticks));
+    lines.sort_by_cached_key(|line| Reverse(line.ticks));
     if !lines.is_empty() {
         detail.blank();
         detail.say("Its hottest lines", Tone::Dim);

@@ -33,7 +33,7 @@ pub fn ranked(context: &Context) -> Result<(Vec<(Script, ScriptActivity)>, usize
         None => functions_by_script(context.profile()),
     };
     let heat = Heat::of(context)?;
-    scripts.sort_by_key(|(script, _)| {
+    scripts.sort_by_cached_key(|(script, _)| {
         let ticks = heat.ticks_in(script);
         let telling_ticks = (ticks >= FEWEST_TELLING_TICKS).then_some(ticks);
         (script.origin() == Origin::Runtime, Reverse(telling_ticks))

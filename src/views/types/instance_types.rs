@@ -38,7 +38,7 @@ fn build(context: &Context) -> Result<Sheet> {
     } in collections::censuses(context)
     {
         let mut types: Vec<_> = census.types.iter().collect();
-        types.sort_by_key(|stats| Reverse(stats.bytes));
+        types.sort_by_cached_key(|stats| Reverse(stats.bytes));
         for stats in types {
             let row = TypeRow {
                 id: stats.id,

@@ -81,7 +81,7 @@ fn grown(new: &Heap, old: &Heap, parts_of: Parts) -> Vec<DigestItem> {
             None => growths.push((format!("{name} (new)"), size)),
         }
     }
-    growths.sort_by_key(|&(_, growth)| Reverse(growth));
+    growths.sort_by_cached_key(|&(_, growth)| Reverse(growth));
     growths
         .into_iter()
         .take(ITEMS_SHOWN)

@@ -50,7 +50,7 @@ pub fn division(context: &Context) -> Division {
             .iter()
             .flat_map(|thread| thread.division.iter().copied()),
     );
-    sums.sort_by_key(|&(_, ticks)| Reverse(ticks));
+    sums.sort_by_cached_key(|&(_, ticks)| Reverse(ticks));
     let parts = sums.into_iter().filter_map(|(activity, ticks)| {
         Some(DivisionPart {
             name: activity.name(),
@@ -250,7 +250,7 @@ pub fn changes(context: &Context) -> Section {
             ..sides[0]
         })
         .collect();
-    changes.sort_by_key(|change| Reverse(change.ticks.abs()));
+    changes.sort_by_cached_key(|change| Reverse(change.ticks.abs()));
 
     let ticks = profile.total().ticks;
     let old_ticks = old.total().ticks;
@@ -288,7 +288,7 @@ pub fn allocations(context: &Context) -> Section {
         return Section::default();
     };
     let mut functions = functions_of(context, file);
-    functions.sort_by_key(|node| Reverse(node.own.amount));
+    functions.sort_by_cached_key(|node| Reverse(node.own.amount));
     let heaviest = functions
         .into_iter()
         .take(FUNCTIONS_SHOWN)

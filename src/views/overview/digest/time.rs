@@ -147,7 +147,7 @@ pub fn deopts(context: &Context) -> Section {
         .flat_map(|log| log.deopts.iter())
         .filter(|deopt| !deopt.is_tier_up());
     let mut reasons = tally(faults.map(|deopt| (&deopt.reason, deopt.explanation())));
-    reasons.sort_by_key(|&(_, deopts)| Reverse(deopts));
+    reasons.sort_by_cached_key(|&(_, deopts)| Reverse(deopts));
     let items = reasons
         .into_iter()
         .take(ITEMS_SHOWN)

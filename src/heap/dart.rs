@@ -13,6 +13,8 @@ const ARTIFICIAL_SPACE: u64 = 6;
 const REPLACEMENT_PREFIX: &str = ":replacement_";
 /// `Code`, `Function`, `PatchClass`, `Class`, `Library`: a longer chain of owners is a cycle.
 const MOST_OWNERS: usize = 8;
+/// Code leads to its own pool, that to a constant, and that to its parts.
+const MOST_STEPS_FROM_CODE: usize = 6;
 pub const UNATTRIBUTED: &str = "(unattributed)";
 
 pub fn id_space(id: u64) -> &'static str {
@@ -92,7 +94,8 @@ pub fn shares(heap: &Heap) -> Vec<Share> {
     bytes_by_owner.into_iter().map(share).collect()
 }
 
-/// A part of the program owns itself and its machine code. Any other node has the owner of its dominator.
+/// A part of the program owns itself and its machine code. Any other node has the owner of its dominator or,
+/// failing that, of its first user.
 fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
     let graph = &heap.graph;
     let retention = heap.retention();
@@ -111,10 +114,19 @@ fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
         if owners[node].is_none()
             && let Some(dominator) = retention.dominator(node)
         {
-            owners[node] = owners[dominator];
+            owners[node] = owners[dominator].or_else(|| owners[first_user(heap, node)?]);
         }
     }
     owners
+}
+
+/// The code nearest to `main` that uses a constant. None dominates it, since the pool that all share holds it too.
+fn first_user(heap: &Heap, constant: NodeId) -> Option<NodeId> {
+    let graph = &heap.graph;
+    let trail = heap.edges_back_from(constant).take(MOST_STEPS_FROM_CODE);
+    trail
+        .map(|edge| graph.source(edge))
+        .find(|&node| graph.type_name(node) == "Code")
 }
 
 /// The node and its owners, if they end at a library.

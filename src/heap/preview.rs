@@ -96,6 +96,7 @@ impl Heap {
                 Some(text) => Cow::Owned(format!("\"{text}\"")),
                 None => Cow::Borrowed(name),
             },
+            NodeKind::Closure if name.is_empty() => Cow::Borrowed("(anonymous function)"),
             NodeKind::Closure => Cow::Owned(format!("{name}()")),
             NodeKind::RegExp if !name.starts_with('/') => Cow::Owned(format!("/{name}/")),
             _ if node == graph.root => Cow::Borrowed("(root)"),

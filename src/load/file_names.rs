@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::File;
+use super::{Data, File};
 
 /// `started` is when a log's thread did, and `thread` is Node's own number for it.
 static RECORDED_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,5 +55,10 @@ impl File {
             return None;
         }
         self.number_in_name("sample")
+    }
+
+    /// Whether it is a CPU profile that began when the program was running already.
+    pub fn is_late_profile(&self) -> bool {
+        self.has(Data::Ticks) && self.number_of_profile().is_some()
     }
 }

@@ -39,7 +39,7 @@ pub use growing::{Completeness, Refresh, Update};
 pub use recordings::seal;
 pub use series::Series;
 pub use threads::{Thread, Threads};
-pub use warnings::FileWarning;
+pub use warnings::{FileWarning, LATE_PROFILE};
 
 use self::gathering::Gathering;
 use self::pairing::Partners;

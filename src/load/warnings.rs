@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Capture, Data, File, Loaded};
+use super::{Capture, File, Loaded};
 use crate::base::text::list_some;
 use crate::base::{HashSet, distinct, group_in_order};
 use crate::input::{Manifest, Warning};
@@ -12,7 +12,7 @@ use crate::source::Origin;
 /// A rebuilt project has hundreds of such files, and a few make the point.
 const MOST_DOUBTS_ABOUT_LINES: usize = 5;
 const LABELS_SHOWN: usize = 3;
-const LATE_PROFILE: &str = "a line's time may be in what it calls: V8 charges a loop that was hot before the profile began to its caller";
+pub const LATE_PROFILE: &str = "a line's time may be in what it calls: V8 charges a loop that was hot before the profile began to its caller";
 const OUT_OF_REACH: &str = "a Node that is started by its absolute path, or with another PATH, is out of reach: record that command itself";
 
 #[derive(Clone)]
@@ -69,9 +69,7 @@ impl Capture {
                 recording.manifest.warnings.iter().cloned(),
             ));
         }
-        let is_late_profile =
-            |file: &&Arc<File>| file.has(Data::Ticks) && file.number_of_profile().is_some();
-        if let Some(file) = self.ranked_files().find(is_late_profile) {
+        if let Some(file) = self.ranked_files().find(|file| file.is_late_profile()) {
             all.push(FileWarning::new(
                 file.name.clone(),
                 LATE_PROFILE.to_owned(),

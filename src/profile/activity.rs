@@ -164,7 +164,7 @@ impl Activity {
             Self::RegExp => "RegExp",
             Self::Gc => "GC",
             Self::Compiling => "compiling",
-            Self::Logging => "logging",
+            Self::Logging => "V8 log",
             Self::Idle => "idle",
             Self::Other => "other",
         }

@@ -18,7 +18,7 @@ pub struct Kinds {
     /// Profiler ticks, with what it takes to charge them to lines
     #[arg(long)]
     pub profile: bool,
-    /// Two runs: a clean profile, and then maps, whose logging can distort one
+    /// Two runs: a profile, and then maps, whose logging would distort it
     #[arg(long)]
     pub twice: bool,
     /// A sampled heap profile: which functions allocated what is still live

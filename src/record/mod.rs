@@ -24,6 +24,7 @@ use self::runtime::Runtimes;
 pub use self::shim::run_if_shim;
 use self::stage::Stage;
 pub use self::supervisor::Supervisor;
+use crate::base::units::span;
 use crate::input::{Disk, ManifestWriter};
 use crate::load;
 
@@ -85,6 +86,12 @@ fn run_once(
         tell(&format!(
             "`kill -USR2 {}` takes a heap snapshot",
             std::process::id()
+        ));
+    }
+    if let Some(every) = kinds.every {
+        tell(&format!(
+            "a sample is taken every {}; growth shows well from the third on",
+            span(every)
         ));
     }
     let program = command.get_program().display().to_string();

@@ -118,7 +118,7 @@ pub const BINDINGS: &[Binding] = {
         ]),
         bind("jump to any table", None, &[(key(':'), Jump)]),
         bind("scope: app, deps or all", Some("scope"), &[(key('u'), NextScope)]),
-        bind("next file, process or isolate", Some("isolate"), &[(key('i'), NextIsolate)]),
+        bind("next file or isolate", Some("isolate"), &[(key('i'), NextIsolate)]),
         bind("show sites in cold code", None, &[(key('x'), ToggleColdCode)]),
         bind("open the line in $EDITOR", Some("edit"), &[(key('o'), Edit)]),
         bind("copy the row", None, &[(key('y'), Copy)]),

@@ -173,14 +173,19 @@ fn describe(
             entries,
         }),
     };
-    Finding {
+    let mut finding = Finding {
         title: wording::title(&name, &idiom),
         evidence: wording::evidence(history, holder, lines.doubt),
         related: lines.related,
         location,
         origin,
         ..Finding::of_leak(idiom.kind, name.text(), leak)
+    };
+    if origin == Origin::Runtime {
+        finding.explanation = wording::ABOUT_ENGINE.to_owned();
+        finding.fix = wording::FIX_FOR_ENGINE;
     }
+    finding
 }
 
 impl Finding {

@@ -72,7 +72,10 @@ impl<'a> Sources<'a> {
 
     fn read(&self, script: &Script) -> ScriptText {
         let closures = self.closures.get(script).map_or(&[][..], Vec::as_slice);
-        let Some(&closure) = closures.first() else {
+        // Deno wraps a CommonJS module in a script of the same name, which has no functions of its own.
+        let is_inner =
+            |&&closure: &&NodeId| !self.heap.generated_location(closure).is_start_of_script();
+        let Some(&closure) = closures.iter().find(is_inner).or(closures.first()) else {
             return ScriptText::Missing;
         };
         if script.origin() == Origin::Runtime {

@@ -8,6 +8,11 @@ use super::naming::HolderName;
 use crate::base::units::{bytes, count, plural};
 use crate::heap::Label;
 
+pub const ABOUT_ENGINE: &str =
+    "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
+pub const FIX_FOR_ENGINE: &str =
+    "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
+
 pub struct Wording {
     pub name: &'static str,
     pub explanation: &'static str,

@@ -63,6 +63,38 @@ fn the_overview_says_which_libraries_and_classes_grew() {
 }
 
 #[test]
+fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too() {
+    let nodes = [
+        "6 ArtificialRoot 0 root",
+        "9 Library 1 package:shop/main.dart",
+        "17 Function 1 main",
+        "25 Code 1 main",
+        "33 ObjectPool 3 pool",
+        "41 Array 100 cities",
+        "49 String 20 Oslo",
+    ];
+    let edges = [
+        "6 element 0 33",
+        "33 element 0 41",
+        "33 element 1 25",
+        "25 property owner__ 17",
+        "17 property owner__ 9",
+        "25 element 0 41",
+        "41 element 0 49",
+    ];
+    let rows = report(
+        "libraries",
+        snapshot(&nodes, &edges, &[]),
+        &["name", "bytes"],
+    );
+    assert_eq!(rows[0], json!(["package:shop", 123]));
+    assert_eq!(
+        rows.as_array().unwrap().last(),
+        Some(&json!(["(unattributed)", 3]))
+    );
+}
+
+#[test]
 fn why_something_is_in_the_build_starts_at_the_program_s_function_and_not_at_the_pool() {
     let nodes = [
         "6 ArtificialRoot 0 root",

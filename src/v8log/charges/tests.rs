@@ -92,6 +92,14 @@ fn inlined_code_pays_in_its_own_script_unless_that_is_out_of_scope() {
 }
 
 #[test]
+fn the_overview_names_the_line_that_spends_its_time_in_a_library() {
+    let records = [ticks(6, MAIN + 40, &[]), ticks(2, MAIN + 12, &[])];
+    let rows = report("overview", log(&records), &["item", "at", "figure"]);
+    let call = json!(["a library, called by main", "app.js:3", "75.0%"]);
+    assert!(rows.as_array().unwrap().contains(&call), "{rows}");
+}
+
+#[test]
 fn a_skipped_frame_is_found_again_and_its_megamorphic_sites_pay() {
     let skipping = || {
         vec![

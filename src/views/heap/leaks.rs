@@ -29,7 +29,7 @@ pub static LEAKS: View = View::new(
 pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take another from the same process later, and open both. \
     `v8scope attach PID --heap --for 120` takes three from a running process, and H takes one while you watch it. \
     `v8scope record --heap --every 60 -- node app.js` takes one each minute.";
-/// The screen shows the first count of a longer series, and the last two.
+/// Of a longer series the screen shows the first count and the last.
 const MOST_COUNTS_SHOWN: usize = 3;
 
 pub(super) struct LeakRow {
@@ -51,6 +51,12 @@ pub(super) fn rows(context: &Context) -> (Vec<LeakRow>, usize) {
 
 fn build(context: &Context) -> Result<Sheet> {
     let (rows, hidden) = rows(context);
+    let is_of_snapshots = rows.iter().all(|row| row.leak.objects.is_some());
+    let bytes_title = match (context.loaded().can_show_growth(), is_of_snapshots) {
+        (false, _) => "Size",
+        (true, true) => "Last step",
+        (true, false) => "Growth",
+    };
     let mut table = Table::new((), rows)
         .column(
             Column::text("leak").titled("What").screen_only().toned(),
@@ -78,14 +84,9 @@ fn build(context: &Context) -> Result<Sheet> {
                 .map(|location| location.without_column().full())
                 .into()
         })
-        .column(
-            Column::bytes("bytes").titled(if context.loaded().can_show_growth() {
-                "Growth"
-            } else {
-                "Size"
-            }),
-            |(), row| row.leak.bytes.into(),
-        )
+        .column(Column::bytes("bytes").titled(bytes_title), |(), row| {
+            row.leak.bytes.into()
+        })
         .column(
             Column::path("at").titled("Edit").screen_only(),
             |(), row| row.ranked.finding.location.short().into(),
@@ -127,8 +128,8 @@ pub fn headline(finding: &Finding) -> String {
         return finding.title.clone();
     };
     let counts = match &leak.counts[..] {
-        [first, .., previous, last] if leak.counts.len() > MOST_COUNTS_SHOWN => {
-            format!("{first} … {previous} → {last}")
+        [first, .., last] if leak.counts.len() > MOST_COUNTS_SHOWN => {
+            format!("{first} → {last}")
         }
         all => all.join(" → "),
     };

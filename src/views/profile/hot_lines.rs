@@ -9,7 +9,7 @@ use crate::base::units::{percent, share};
 use crate::base::{Owned, count_in_order};
 use crate::load::{Data, File};
 use crate::profile::{FunctionId, LineTicks};
-use crate::source::Scope;
+use crate::source::{Origin, Scope};
 use crate::table::{Column, Tone};
 use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
@@ -60,7 +60,16 @@ pub fn describe_hottest(
         .profile
         .as_ref()
         .map_or(0, |profile| profile.total().ticks);
-    let mut lines = hot_lines(context, file, context.settings.scope)?;
+    let origin = file
+        .profile
+        .as_ref()
+        .map(|profile| profile.functions[function].origin());
+    // The user's own lines pay for the libraries that they call.
+    let scope = match origin {
+        Some(Origin::App) => Scope::App,
+        _ => context.settings.scope,
+    };
+    let mut lines = hot_lines(context, file, scope)?;
     lines.retain(|line| line.function == function);
     lines.sort_by_cached_key(|line| Reverse(line.ticks));
     if !lines.is_empty() {

@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::base::HashMap;
 use crate::base::units::share;
 use crate::load::Data;
-use crate::source::{Location, Scope, Script};
+use crate::profile::LineTicks;
+use crate::source::{Location, Origin, Scope, Script};
 use crate::views::Context;
 use crate::views::profile::hot_lines;
 
@@ -31,7 +32,18 @@ impl Heat {
             ..Self::default()
         };
         let add = |sum: &mut u64, ticks| *sum = sum.saturating_add(ticks);
-        for line in hot_lines(context, file, context.settings.scope.max(Scope::Deps))? {
+        let mut lines = hot_lines(context, file, context.settings.scope.max(Scope::Deps))?;
+        if context.is_screen {
+            // The user's own lines pay for the libraries that they call.
+            let is_own = |line: &LineTicks| line.line.origin() == Origin::App;
+            lines.retain(|line| !is_own(line));
+            lines.extend(
+                hot_lines(context, file, Scope::App)?
+                    .into_iter()
+                    .filter(is_own),
+            );
+        }
+        for line in lines {
             if let Some(script) = line.line.script.clone() {
                 add(heat.by_script.entry(script).or_default(), line.ticks);
                 add(heat.by_line.entry(line.line).or_default(), line.ticks);

@@ -16,7 +16,7 @@ use super::overview::describe_finding;
 use super::subject::{Mark, SourceLine};
 use super::{Context, Link, Screen, Sheet, Subject, Table, View};
 use crate::base::Owned;
-use crate::load::{Capture, Data, File};
+use crate::load::{Capture, Data, File, LATE_PROFILE};
 use crate::source::{Location, Script};
 use crate::table::{Column, Tone};
 
@@ -25,16 +25,19 @@ pub static SCREEN: Screen =
 
 fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
     match subject {
-        Subject::Place(place) => describe_place(detail, &place.id),
+        Subject::Place(place) => describe_place(detail, &place.owner, &place.id),
         Subject::Line(line) => describe_line(detail, line),
         _ => {}
     }
     Ok(())
 }
 
-fn describe_place(detail: &mut Detail, location: &Location) {
+fn describe_place(detail: &mut Detail, file: &File, location: &Location) {
     detail.title = location.short();
     detail.code_in_context(location);
+    if file.is_late_profile() {
+        detail.say(LATE_PROFILE, Tone::Warning);
+    }
     detail.blank();
     detail.say(location.full(), Tone::Dim);
 }

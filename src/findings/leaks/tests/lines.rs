@@ -36,6 +36,30 @@ fn removing_is_not_adding() {
 }
 
 #[test]
+fn a_wrapper_of_the_same_name_does_not_hide_the_module_s_text() {
+    let source = "const orders = [];\nfunction add(o) { orders.push(o); }";
+    let snapshots = [0..50, 0..100].map(|entries| {
+        let mut program = Program::new(source);
+        program.variable("orders", HOLDER, "Array");
+        fill(&mut program, HOLDER, entries);
+        program
+            .node(201, "code", 8, "")
+            .node(203, "code", 8, "/app/a.js")
+            .node(205, "string", 8, &format!("{source}\n"))
+            .edge(201, "internal", "script", 203)
+            .edge(203, "internal", "source", 205)
+            .edge(207, "internal", "shared", 201)
+            .closure(207, "add", "(o)");
+        let wrapper = json!("export default require('/app/a.js');").to_string();
+        program.json().replace(&json!(source).to_string(), &wrapper)
+    });
+    assert_eq!(
+        leaks(&snapshots, &["line", "added_at"]),
+        json!([[1, "/app/a.js:2"]])
+    );
+}
+
+#[test]
 fn a_cut_text_whose_file_is_missing_gives_the_script_and_no_line() {
     let cut = format!("{ORDERS:<1024}");
     let rows = leaks(

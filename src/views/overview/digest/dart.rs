@@ -5,12 +5,14 @@ use std::cmp::Reverse;
 use super::{DigestItem, ITEMS_SHOWN, Section};
 use crate::base::HashMap;
 use crate::base::units::{bytes, signed_bytes};
+use crate::heap::dart::UNATTRIBUTED;
 use crate::heap::{Heap, dart_parts};
 use crate::load::Data;
 use crate::views::Context;
 use crate::views::heap::LIBRARIES;
 
 const LIBRARIES_SHOWN: usize = 10;
+const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. The dominators table lists them.";
 
 type Parts = fn(&Heap) -> Vec<(String, u64)>;
 
@@ -31,7 +33,11 @@ fn builds(context: &Context) -> Option<(&Heap, &Heap)> {
 }
 
 fn item(name: String, figure: String) -> DigestItem {
-    DigestItem::note(name, LIBRARIES.about, Some(&LIBRARIES)).with_figure(figure)
+    let about = match name.as_str() {
+        UNATTRIBUTED => ABOUT_UNATTRIBUTED,
+        _ => LIBRARIES.about,
+    };
+    DigestItem::note(name, about, Some(&LIBRARIES)).with_figure(figure)
 }
 
 pub fn largest_libraries(context: &Context) -> Section {

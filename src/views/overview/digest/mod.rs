@@ -1,5 +1,6 @@
 //! The first screen: what is wrong, what the files hold, what was skipped and what is missing.
 
+mod busiest;
 mod dart;
 mod files;
 mod memory;
@@ -32,7 +33,7 @@ const ITEMS_SHOWN: usize = 5;
 const BAR_CELLS: f64 = 5.0;
 /// Later ones are often units, which change with their figures.
 const WORDS_IN_KEY: usize = 2;
-const PLAIN_TIME_DISCOUNT: f64 = 10.0;
+const PLAIN_TIME_DISCOUNT: f64 = 3.0;
 
 #[derive(Default)]
 struct DigestItem {
@@ -119,7 +120,7 @@ impl Section {
 }
 
 fn build(context: &Context) -> Result<Sheet> {
-    let mut of_time = [time::findings(context)?, profile::busiest(context)];
+    let mut of_time = [time::findings(context)?, busiest::section(context)?];
     // A cost comes with a fix, so it goes first unless it is dwarfed.
     if of_time[0].top_share() * PLAIN_TIME_DISCOUNT < of_time[1].top_share() {
         of_time.reverse();

@@ -1,4 +1,4 @@
-//! The sections on a profile: how the run divides, and where the time that no finding explains goes.
+//! The sections on a profile: how the run divides, what has changed, and who allocates.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -8,18 +8,15 @@ use crate::base::text::file_name;
 use crate::base::units::{bytes, count, micros, percent, plural, share};
 use crate::base::{Owned, count_in_order, group_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
-use crate::load::{Data, File, Thread};
+use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
-use crate::source::Scope;
 use crate::table::Tone;
 use crate::views::chart::{Division, DivisionPart};
 use crate::views::profile::{TICKS, TOP_DOWN, selection};
 use crate::views::{Chart, Context, Subject};
 
 const SECOND: u64 = 1_000_000;
-const FUNCTIONS_SHOWN: usize = 5;
-const LEAST_SHARE_SHOWN: f64 = 0.02;
-const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
+pub(super) const FUNCTIONS_SHOWN: usize = 5;
 
 /// The file that says where the time goes: the main one with ticks, or the clean profile of its thread.
 pub fn timed_file(context: &Context) -> Option<&Arc<File>> {
@@ -69,122 +66,7 @@ pub fn chart(context: &Context) -> Chart {
     Chart::Division(division(context))
 }
 
-/// What a thread spent ticks on.
-struct Pursuit<'a> {
-    profile: &'a Arc<Profile>,
-    activity: Activity,
-    function: Option<FunctionId>,
-    ticks: u64,
-}
-
-/// Each activity's busiest functions, over all threads.
-pub fn busiest(context: &Context) -> Section {
-    let Some(threads) = timed_file(context).map(|file| context.capture.threads_with(file)) else {
-        return Section::default();
-    };
-    let pursuits = threads
-        .list
-        .iter()
-        .flat_map(|thread| pursuits(thread, context.settings.scope));
-    let by_identity = group_in_order(pursuits.map(|pursuit| {
-        let function = pursuit.function.map(|id| &pursuit.profile.functions[id]);
-        (
-            (
-                pursuit.activity,
-                function.map(|function| (&function.name, &function.start)),
-            ),
-            pursuit,
-        )
-    }));
-    let mut shares: Vec<_> = by_identity
-        .iter()
-        .map(|(_, same)| {
-            let ticks = same
-                .iter()
-                .filter_map(|pursuit| share(pursuit.ticks, threads.all_ticks));
-            (&same[0], ticks.sum::<f64>())
-        })
-        .collect();
-    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let shown = shares
-        .into_iter()
-        .enumerate()
-        .take(FUNCTIONS_SHOWN)
-        .filter(|&(rank, (_, share))| rank == 0 || share >= LEAST_SHARE_SHOWN);
-    let items = shown.map(|(_, (pursuit, share))| {
-        activity_item(context, pursuit.profile, pursuit.activity, pursuit.function)
-            .with_share(share)
-    });
-    Section::leading_to(&TICKS, "Where the time goes", items)
-}
-
-/// Built-ins have their lines in `costs`, if the profile is a log's.
-fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
-    let profile = thread.profile;
-    let by_payer = profile
-        .activities()
-        .into_iter()
-        .zip(profile.payers(scope))
-        .zip(&profile.samples);
-    let keyed = by_payer.filter_map(|((activity, payer), sample)| {
-        let function = match activity {
-            _ if !thread.counts(activity) => return None,
-            Activity::RegExp | Activity::SlowPaths if thread.file.log.is_none() => {
-                Some(profile.running(sample))
-            }
-            Activity::JavaScript | Activity::RegExp => Some(payer?),
-            Activity::Gc | Activity::Compiling | Activity::Idle => None,
-            Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
-        };
-        Some(((activity, function), sample.weight.ticks))
-    });
-    let sums = count_in_order(keyed).into_iter();
-    sums.map(|((activity, function), ticks)| Pursuit {
-        profile,
-        activity,
-        function,
-        ticks,
-    })
-    .collect()
-}
-
-fn activity_item(
-    context: &Context,
-    profile: &Arc<Profile>,
-    activity: Activity,
-    function: Option<FunctionId>,
-) -> DigestItem {
-    if let Some(function) = function {
-        let what = match activity {
-            Activity::RegExp if profile.functions[function].start.script.is_some() => {
-                "regular expressions in"
-            }
-            Activity::RegExp => "the regular expression",
-            Activity::SlowPaths => "the built-in",
-            _ => "plain JavaScript in",
-        };
-        return function_item(profile, function, what);
-    }
-    match activity {
-        Activity::Gc => match profile.most_interrupted_by_gc(context.settings.scope) {
-            Some(function) => function_item(profile, function, "GC, most often during"),
-            None => DigestItem::note("garbage collection", ABOUT_GC, None),
-        },
-        Activity::Idle => DigestItem::note(
-            "idle, waiting for work",
-            "The thread had nothing to run. Faster code will not shorten this.",
-            None,
-        )
-        .toned(Tone::Dim),
-        _ => DigestItem::note(
-            "parsing and compiling",
-            "It is mostly start-up: load fewer modules, or record a longer run.",
-            None,
-        ),
-    }
-}
-
-fn function_item(profile: &Arc<Profile>, id: FunctionId, what: &str) -> DigestItem {
+pub(super) fn function_item(profile: &Arc<Profile>, id: FunctionId, what: &str) -> DigestItem {
     let function = &profile.functions[id];
     DigestItem {
         text: format!("{what} {}", function.label())

@@ -1,0 +1,196 @@
+//! The section on where the time goes that no cost or finding explains.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::profile::{FUNCTIONS_SHOWN, function_item, timed_file};
+use super::{DigestItem, Section};
+use crate::base::units::share;
+use crate::base::{HashMap, Owned, count_in_order, group_in_order};
+use crate::load::{Data, Thread, Threads};
+use crate::profile::{Activity, FunctionId, Profile};
+use crate::source::{Origin, Scope};
+use crate::table::Tone;
+use crate::views::profile::{TICKS, hot_lines};
+use crate::views::{Context, Subject};
+
+/// From here on, the other shares say little about the program.
+const SWAMPING_SHARE: f64 = 0.5;
+const ABOUT_LOGGING: &str = "V8 spent most of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own.";
+const LEAST_SHARE_SHOWN: f64 = 0.02;
+const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
+
+/// What a thread spent ticks on.
+struct Pursuit<'a> {
+    profile: &'a Arc<Profile>,
+    activity: Activity,
+    function: Option<FunctionId>,
+    ticks: u64,
+}
+
+pub fn section(context: &Context) -> Result<Section> {
+    let Some(threads) = timed_file(context).map(|file| context.capture.threads_with(file)) else {
+        return Ok(Section::default());
+    };
+    let mut items = library_calls(context, &threads)?;
+    items.extend(busiest_functions(context, &threads));
+    items.extend(swamping_logging(&threads));
+    let share_of = |item: &DigestItem| item.share.unwrap_or(0.0);
+    items.sort_by(|a, b| share_of(b).total_cmp(&share_of(a)));
+    let notable = items
+        .iter()
+        .filter(|item| share_of(item) >= LEAST_SHARE_SHOWN);
+    items.truncate(notable.count().clamp(1, FUNCTIONS_SHOWN));
+    Ok(Section::leading_to(&TICKS, "Where the time goes", items))
+}
+
+/// The user's lines that spend time in `node_modules`: what they pay when that is hidden, less what they pay anyway.
+fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>> {
+    let mut items = Vec::new();
+    for thread in &threads.list {
+        if !thread.file.has(Data::LoggedTicks) {
+            continue;
+        }
+        let own_lines = hot_lines(context, thread.file, Scope::Deps)?;
+        let own_ticks: HashMap<_, _> = own_lines
+            .iter()
+            .map(|own| ((own.function, &own.line), own.ticks))
+            .collect();
+        for line in hot_lines(context, thread.file, Scope::App)? {
+            let own = own_ticks.get(&(line.function, &line.line));
+            let in_libraries = line.ticks.saturating_sub(own.copied().unwrap_or(0));
+            let share = share(in_libraries, threads.all_ticks).unwrap_or(0.0);
+            if share < LEAST_SHARE_SHOWN || line.line.origin() != Origin::App {
+                continue;
+            }
+            let caller = thread.profile.functions[line.function].label();
+            let item = DigestItem {
+                text: format!("a library, called by {caller}"),
+                place: line.line.short(),
+                subject: Some(Subject::Place(Owned::new(thread.file, line.line))),
+                ..DigestItem::default()
+            };
+            items.push(item.with_share(share));
+        }
+    }
+    Ok(items)
+}
+
+/// Less than that is a warning, further down.
+fn swamping_logging(threads: &Threads) -> Option<DigestItem> {
+    let with_maps = threads
+        .list
+        .iter()
+        .filter(|thread| thread.file.has(Data::Maps));
+    let logging = with_maps
+        .flat_map(|thread| &thread.division)
+        .filter(|(activity, _)| *activity == Activity::Logging);
+    let share = share(logging.map(|(_, ticks)| ticks).sum(), threads.all_ticks)?;
+    let item = DigestItem::note(
+        "logging maps: record again with --twice",
+        ABOUT_LOGGING,
+        None,
+    );
+    (share >= SWAMPING_SHARE).then(|| item.toned(Tone::Warning).with_share(share))
+}
+
+/// Each activity's, over all threads.
+fn busiest_functions(context: &Context, threads: &Threads) -> Vec<DigestItem> {
+    let pursuits = threads
+        .list
+        .iter()
+        .flat_map(|thread| pursuits(thread, context.settings.scope));
+    let by_identity = group_in_order(pursuits.map(|pursuit| {
+        let function = pursuit.function.map(|id| &pursuit.profile.functions[id]);
+        (
+            (
+                pursuit.activity,
+                function.map(|function| (&function.name, &function.start)),
+            ),
+            pursuit,
+        )
+    }));
+    let mut shares: Vec<_> = by_identity
+        .iter()
+        .map(|(_, same)| {
+            let ticks = same
+                .iter()
+                .filter_map(|pursuit| share(pursuit.ticks, threads.all_ticks));
+            (&same[0], ticks.sum::<f64>())
+        })
+        .collect();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    shares.truncate(FUNCTIONS_SHOWN);
+    let items = shares.into_iter().map(|(pursuit, share)| {
+        activity_item(context, pursuit.profile, pursuit.activity, pursuit.function)
+            .with_share(share)
+    });
+    items.collect()
+}
+
+/// Built-ins have their lines in `costs`, if the profile is a log's.
+fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
+    let profile = thread.profile;
+    let by_payer = profile
+        .activities()
+        .into_iter()
+        .zip(profile.payers(scope))
+        .zip(&profile.samples);
+    let keyed = by_payer.filter_map(|((activity, payer), sample)| {
+        let function = match activity {
+            _ if !thread.counts(activity) => return None,
+            Activity::RegExp | Activity::SlowPaths if thread.file.log.is_none() => {
+                Some(profile.running(sample))
+            }
+            Activity::JavaScript | Activity::RegExp => Some(payer?),
+            Activity::Gc | Activity::Compiling | Activity::Idle => None,
+            Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
+        };
+        Some(((activity, function), sample.weight.ticks))
+    });
+    let sums = count_in_order(keyed).into_iter();
+    sums.map(|((activity, function), ticks)| Pursuit {
+        profile,
+        activity,
+        function,
+        ticks,
+    })
+    .collect()
+}
+
+fn activity_item(
+    context: &Context,
+    profile: &Arc<Profile>,
+    activity: Activity,
+    function: Option<FunctionId>,
+) -> DigestItem {
+    if let Some(function) = function {
+        let what = match activity {
+            Activity::RegExp if profile.functions[function].start.script.is_some() => {
+                "regular expressions in"
+            }
+            Activity::RegExp => "the regular expression",
+            Activity::SlowPaths => "the built-in",
+            _ => "plain JavaScript in",
+        };
+        return function_item(profile, function, what);
+    }
+    match activity {
+        Activity::Gc => match profile.most_interrupted_by_gc(context.settings.scope) {
+            Some(function) => function_item(profile, function, "GC, most often during"),
+            None => DigestItem::note("garbage collection", ABOUT_GC, None),
+        },
+        Activity::Idle => DigestItem::note(
+            "idle, waiting for work",
+            "The thread had nothing to run. Faster code will not shorten this.",
+            None,
+        )
+        .toned(Tone::Dim),
+        _ => DigestItem::note(
+            "parsing and compiling",
+            "It is mostly start-up: load fewer modules, or record a longer run.",
+            None,
+        ),
+    }
+}

@@ -108,22 +108,27 @@ fn row_of(buffer: &Buffer, y: u16) -> &[Cell] {
 
 /// The indices of a row's cells that must be written.
 ///
-/// A wide character also covers the cell after it, which the buffer holds as a blank. That cell must not be written
+/// A wide character also covers cells after it, which the buffer holds as blanks. Such a cell must not be written
 /// while it is covered. It must be written once it is uncovered, even if the buffers hold the same blank there.
 fn stale_cells(shown: &[Cell], next: &[Cell]) -> impl Iterator<Item = usize> {
-    (0..next.len()).filter(move |&x| {
-        let has_changed = shown[x] != next[x] || is_covered(shown, x);
-        has_changed && !is_covered(next, x)
+    let coverage = coverage(shown).zip(coverage(next)).enumerate();
+    coverage.filter_map(|(x, (was_covered, is_covered))| {
+        let has_changed = shown[x] != next[x] || was_covered;
+        (has_changed && !is_covered).then_some(x)
     })
 }
 
-fn is_covered(row: &[Cell], x: usize) -> bool {
-    x > 0 && is_wide(&row[x - 1])
-}
-
-/// This runs for every cell of every frame. Most are ASCII, which needs no measuring.
-fn is_wide(cell: &Cell) -> bool {
-    !is_one_ascii_character(cell) && width(cell.symbol()) > 1
+/// For each cell, whether it is covered. A Hindi conjunct takes three cells or more.
+fn coverage(row: &[Cell]) -> impl Iterator<Item = bool> {
+    let mut first_uncovered = 0;
+    row.iter().enumerate().map(move |(x, cell)| {
+        let is_covered = x < first_uncovered;
+        // This runs for every cell of every frame. Most are ASCII, which needs no measuring.
+        if !is_covered && !is_one_ascii_character(cell) {
+            first_uncovered = x + width(cell.symbol());
+        }
+        is_covered
+    })
 }
 
 fn is_one_ascii_character(cell: &Cell) -> bool {
@@ -288,6 +293,13 @@ mod tests {
                 assert_eq!(seen.inverse(), is_reversed);
             }
         }
+    }
+
+    #[test]
+    fn no_cell_under_a_conjunct_of_three_is_written() {
+        let [shown, next] = ["99999", "न्दी5"].map(|text| Buffer::with_lines([format!("{text:8}")]));
+        let stale: Vec<_> = stale_cells(&shown.content[..5], &next.content[..5]).collect();
+        assert_eq!(stale, [0, 3, 4]);
     }
 
     proptest! {

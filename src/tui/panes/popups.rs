@@ -19,9 +19,8 @@ const BORDER_CELLS: u16 = 2;
 const HELP_COLUMN_CELLS: u16 = 39;
 /// Fits `Backspace`. A longer list of keys pushes its description to the right.
 const HELP_KEYS_CELLS: usize = 9;
-/// Below the keys.
-const HELP_LEGEND: [&str; 5] = [
-    "",
+/// Below the keys. With them it fills a screen of 24 rows.
+const HELP_LEGEND: [&str; 4] = [
     " Maps: +name added  ⊡ to dictionary  ⊛ back to fast  ∥ copied  ⊙ prototype",
     " Source: ! finding  $ cost  D deopt  M megamorphic  P polymorphic  + maps",
     " Trees: ▸ closed  ▾ open  ↳ only child  ↻ cycle",

@@ -4,6 +4,8 @@
 //! eight, provided that no byte's result carries into its neighbour. *Flags* are a word in which the high bit of each
 //! byte answers a question about that byte, and all other bits are 0.
 
+use wide::{i16x8, u8x16};
+
 /// Multiplying a byte by this repeats it in all eight places.
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
 const HIGH_BITS: u64 = EACH_BYTE * 0x80;
@@ -15,13 +17,16 @@ const LOWER_CASE_BITS: u64 = EACH_BYTE * 0x20;
 /// The first eight bytes, first byte lowest, padded with zeros.
 #[inline]
 pub fn word(bytes: &[u8]) -> u64 {
-    match bytes.first_chunk() {
-        Some(&chunk) => u64::from_le_bytes(chunk),
-        None => bytes
-            .iter()
-            .rev()
-            .fold(0, |word, &byte| (word << 8) | u64::from(byte)),
+    if let Some(&chunk) = bytes.first_chunk() {
+        return u64::from_le_bytes(chunk);
     }
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        // Where the two halves overlap, they hold the same bytes.
+        let half = |bytes| u64::from(u32::from_le_bytes(bytes));
+        return half(first) | half(last) << (8 * (bytes.len() - last.len()));
+    }
+    let last_to_first = bytes.iter().rev();
+    last_to_first.fold(0, |word, &byte| (word << 8) | u64::from(byte))
 }
 
 /// How many bytes come before the first `byte`, or 8.
@@ -51,6 +56,27 @@ pub fn hex(word: u64) -> (u64, usize) {
     // The shift turns each letter's flag into a 1, so this adds 9 to letters alone.
     let digits = (word & LOW_NIBBLES) + (letters >> 7) * 9;
     (combine(digits, len, 16), len)
+}
+
+/// The value of twelve lower-case hex digits, which is how V8 writes an address. One vector is faster than two words.
+#[inline(always)]
+pub fn twelve_hex(text: &[u8; 12]) -> Option<u64> {
+    const PADDING_BITS: u32 = 16;
+    let mut padded = [b'0'; 16];
+    padded[..text.len()].copy_from_slice(text);
+    let bytes = u8x16::from(padded);
+    let all = u8x16::splat;
+    let within = |first, last| bytes.max(all(first)).min(all(last)).cmp_eq(bytes);
+    let letters = within(b'a', b'f');
+    if !(within(b'0', b'9') | letters).all() {
+        return None;
+    }
+    let digits = ((bytes & all(0x0f)) + (letters & all(9))).to_array();
+    let pair = |nth: usize| i16::from_le_bytes([digits[2 * nth], digits[2 * nth + 1]]);
+    let pairs = i16x8::from(std::array::from_fn::<_, 8, _>(pair));
+    let joined = (pairs << 4 | pairs >> 8) & i16x8::splat(0xff);
+    let value = word(u8x16::narrow_i16x8(joined, joined).as_array_ref()).swap_bytes();
+    Some(value >> PADDING_BITS)
 }
 
 /// Flags the bytes in `first..=last`, which must be ASCII.
@@ -130,6 +156,14 @@ mod tests {
             prop_assert_eq!(hex(word(&bytes)), read_bytewise(&bytes, 16));
             let comma = bytes.iter().take(8).position(|&byte| byte == b',');
             prop_assert_eq!(until(word(&bytes), b','), comma.unwrap_or(8));
+        }
+
+        #[test]
+        fn twelve_hex_digits_read_back(value in 0..1_u64 << 48, place in 0..12_usize, other: u8) {
+            let mut text: [u8; 12] = format!("{value:012x}").as_bytes().try_into().unwrap();
+            prop_assert_eq!(twelve_hex(&text), Some(value));
+            text[place] = other;
+            prop_assert_eq!(twelve_hex(&text).is_some(), matches!(other, b'0'..=b'9' | b'a'..=b'f'));
         }
     }
 }

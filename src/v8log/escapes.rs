@@ -45,12 +45,6 @@ impl Escapes {
         self.decode_as(field, HexUnit::Utf8Byte)
     }
 
-    /// Whether the field is its own text.
-    #[inline]
-    pub fn is_plain(self, field: &[u8]) -> bool {
-        self.next_escape(field).is_none()
-    }
-
     #[inline]
     fn next_escape(self, field: &[u8]) -> Option<usize> {
         if self == Self::Quoted {
@@ -61,7 +55,7 @@ impl Escapes {
     }
 
     fn decode_as(self, field: &[u8], unit: HexUnit) -> Cow<'_, str> {
-        if self.is_plain(field) {
+        if self.next_escape(field).is_none() {
             return String::from_utf8_lossy(field);
         }
         Cow::Owned(self.decode_in_place(field.to_vec(), unit))

@@ -61,6 +61,12 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn address(&mut self) -> Option<u64> {
         let text = self.rest?.strip_prefix(b"0x")?;
+        if let Some((usual, [] | [b',', ..])) = text.split_first_chunk()
+            && let Some(value) = digits::twelve_hex(usual)
+        {
+            self.take("0x".len() + usual.len())?;
+            return Some(value);
+        }
         let (value, digit_count) = leading_hex(text);
         self.take("0x".len() + digit_count)?;
         if digit_count == 0 {
@@ -128,7 +134,7 @@ impl<'a> Fields<'a> {
 }
 
 /// The value and the number of the hex digits that the text starts with. It reads at most two words.
-#[inline(always)]
+#[inline(never)]
 fn leading_hex(text: &[u8]) -> (u64, usize) {
     const BITS_PER_DIGIT: usize = 4;
     let (high, high_len) = digits::hex(digits::word(text));
@@ -154,7 +160,7 @@ fn leading_decimal(text: &[u8]) -> (u64, usize) {
         100_000_000,
     ];
     let (high, high_len) = digits::decimal(digits::word(text));
-    if high_len != WORD_BYTES {
+    if high_len != WORD_BYTES || !text.get(WORD_BYTES).is_some_and(u8::is_ascii_digit) {
         return (high, high_len);
     }
     let (low, low_len) = digits::decimal(digits::word(&text[WORD_BYTES..]));

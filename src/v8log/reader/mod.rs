@@ -27,7 +27,7 @@ use self::deopts::DeoptState;
 use self::fields::Fields;
 use self::frames::FrameState;
 use self::maps::MapState;
-use self::recent::Recent;
+use self::recent::RecentStrings;
 use self::sites::SiteState;
 use self::ticks::TickState;
 use self::traced_deopts::TracedDeopt;
@@ -52,7 +52,7 @@ pub struct LogReader {
     version: Option<Version>,
     escapes: Escapes,
     strings: Strings,
-    recent_strings: Recent<Sym>,
+    recent_strings: RecentStrings,
     store: Store,
     code: CodeState,
     frames: FrameState,
@@ -99,7 +99,7 @@ impl LogReader {
     pub fn copy(&mut self) -> Self {
         Self {
             strings: self.strings.clone(),
-            recent_strings: Recent::default(),
+            recent_strings: RecentStrings::default(),
             store: self.store.clone(),
             code: self.code.clone(),
             frames: self.frames.clone(),
@@ -195,6 +195,8 @@ impl LogReader {
         }
         self.version = Some(Version(major, minor));
         self.escapes = Escapes::of(self.version);
+        // The same bytes may now stand for other text.
+        self.recent_strings = RecentStrings::default();
         self.is_log = true;
         Some(())
     }
@@ -228,21 +230,11 @@ impl LogReader {
 
     #[inline]
     fn intern(&mut self, field: &[u8]) -> Sym {
-        let Some(&last) = field.last() else {
+        if field.is_empty() {
             return Sym::EMPTY;
-        };
-        let middle = field[field.len() / 2];
-        let cheap_hash = field.len() * 31 + usize::from(last) * 7 + usize::from(middle) * 131;
-        let slot = self.recent_strings.slot(cheap_hash);
-        if let Some(recent) = *slot
-            && self.strings[recent].as_bytes() == field
-        {
-            return recent;
         }
-        let interned = self.strings.intern(&self.escapes.decode(field));
-        // Decoded text could equal the raw bytes of another field, so only plain text is remembered.
-        *slot = self.escapes.is_plain(field).then_some(interned);
-        interned
+        self.recent_strings
+            .get_or_insert_with(field, || self.strings.intern(&self.escapes.decode(field)))
     }
 
     /// Puts aside the last field of a line.

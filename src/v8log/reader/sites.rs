@@ -51,11 +51,11 @@ impl SiteState {
     }
 }
 
-/// The time came in during V8 8.6. Without it, the map's address is the third field after the first two numbers.
+/// The time came in during V8 8.6. Without it, two states and the map's address follow the first two numbers.
 #[inline]
 fn has_time(mut after_two_numbers: Fields) -> bool {
-    after_two_numbers.raw();
-    after_two_numbers.raw().is_some() && !after_two_numbers.is_at_address()
+    let rest = after_two_numbers.remainder();
+    !matches!(rest, Some([_, b',', _, b',', b'0', b'x', ..]))
 }
 
 impl LogReader {

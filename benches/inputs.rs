@@ -8,6 +8,9 @@ const LOG_HEAD: &str = "v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f /a
 /// The distance between two maps' addresses.
 const MAP_BYTES: usize = 72;
 
+/// About as many as have objects in a real heap.
+const INSTANCE_TYPES: usize = 150;
+
 const SNAPSHOT_META: &str = r#"{"node_fields":["type","name","id","self_size","edge_count"],"node_types":[["synthetic","object"]],
         "edge_fields":["type","name_or_index","to_node"],"edge_types":[["shortcut","property"]]}"#;
 const SNAPSHOT_STRINGS: &str = r#"["","global","Item","link"]"#;
@@ -27,6 +30,25 @@ pub fn wide_log(count: usize) -> String {
         writeln!(log, "LoadIC,0x100,{nth},3,5,N,N,{map:#x},id,,").unwrap();
     }
     log
+}
+
+/// `count` collections, in each of which every type has grown.
+pub fn object_statistics(count: usize) -> String {
+    let mut text = String::new();
+    for id in 1..=count {
+        let start = format!(r#"{{ "isolate": "0x1", "id": {id}, "key": "live", "type""#);
+        writeln!(text, r#"{start}: "gc_descriptor", "time": {id} }}"#).unwrap();
+        for nth in 1..=INSTANCE_TYPES {
+            let objects = id + nth;
+            let bytes = objects * 32;
+            writeln!(
+                text,
+                r#"{start}: "instance_type_data", "instance_type": {nth}, "instance_type_name": "JS_{nth}_TYPE", "overall": {bytes}, "count": {objects}, "over_allocated": 0, "histogram": [ {objects} ],"over_allocated_histogram": [ 0 ] }}"#
+            )
+            .unwrap();
+        }
+    }
+    text
 }
 
 /// An object with `count` children.

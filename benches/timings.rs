@@ -10,6 +10,7 @@ use crate::support::{BINARY, Pty};
 /// Each report runs this often, and the median time is printed.
 const RUNS: usize = 5;
 const MADE_UP_SIZES: [usize; 2] = [100_000, 1_000_000];
+const MADE_UP_COLLECTIONS: usize = 5000;
 const MEMORY_POLL: Duration = Duration::from_millis(2);
 const KEYS_TIMED: usize = 200;
 /// The answer to a key is over after this long without output.
@@ -50,44 +51,58 @@ const RECORDED_INPUTS: [(&str, &str); 5] = [
     ("classes", "shop-after.heapsnapshot"),
 ];
 
-/// A screen of the explorer on which the cursor key is timed.
+/// A screen of the explorer on which keys are timed.
 struct Scene {
     arguments: &'static str,
     /// They open the rows that the cursor will move over.
     opening_keys: &'static str,
     text_when_open: &'static str,
+    /// They are pressed in turn, over and over.
+    timed_keys: &'static str,
 }
 
-const SCENES: [Scene; 6] = [
+const SCENES: [Scene; 7] = [
     Scene {
         arguments: "wide.log --view maps",
         opening_keys: "l",
         text_when_open: "+p1",
+        timed_keys: "j",
     },
     Scene {
         arguments: "wide.heap --view classes",
         opening_keys: "/Item\r\x1b[Dl",
         text_when_open: "@",
+        timed_keys: "j",
     },
     Scene {
         arguments: "deep.heap --view dominators",
         opening_keys: "*",
         text_when_open: "link",
+        timed_keys: "j",
+    },
+    Scene {
+        arguments: "gcs.txt --view instance-types",
+        opening_keys: "*",
+        text_when_open: "_TYPE",
+        timed_keys: "[[]",
     },
     Scene {
         arguments: "demo --view source",
         opening_keys: "g",
         text_when_open: "shop",
+        timed_keys: "j",
     },
     Scene {
         arguments: "demo --view objects",
         opening_keys: "g",
         text_when_open: "@",
+        timed_keys: "j",
     },
     Scene {
         arguments: "demo --view ics --scope all",
         opening_keys: "g",
         text_when_open: "megamorphic",
+        timed_keys: "j",
     },
 ];
 
@@ -110,9 +125,16 @@ pub fn print_all(recordings: Option<PathBuf>) {
             print_report(table, &recordings.join(file));
         }
     }
+    let statistics = inputs::object_statistics(MADE_UP_COLLECTIONS);
+    std::fs::write(folder.path().join("gcs.txt"), statistics).unwrap();
     println!(
-        "\n{:32}{:>16}{:>14}{:>14}{:>16}",
-        "explorer at 120x36", "first frame ms", "key p50 ms", "key max ms", "key max bytes"
+        "\n{:32}{:>16}{:>14}{:>14}{:>14}{:>16}",
+        "explorer at 120x36",
+        "first frame ms",
+        "key p50 ms",
+        "key p95 ms",
+        "key max ms",
+        "key max bytes"
     );
     for scene in &SCENES {
         print_keys(folder.path(), scene);
@@ -184,18 +206,22 @@ fn print_keys(folder: &Path, scene: &Scene) {
         .wait_for(scene.text_when_open)
         .drain(SETTLED);
 
-    let mut answers: Vec<_> = (0..KEYS_TIMED).map(|_| press_down(&mut pty)).collect();
+    let keys = scene.timed_keys.chars().cycle().take(KEYS_TIMED);
+    let mut answers: Vec<_> = keys.map(|key| press(&mut pty, key)).collect();
     answers.sort_by_key(|answer| answer.latency);
     let median = millis(answers[KEYS_TIMED / 2].latency);
+    let p95 = millis(answers[KEYS_TIMED * 95 / 100].latency);
     let slowest = millis(answers[KEYS_TIMED - 1].latency);
     let most_bytes = answers.iter().map(|answer| answer.bytes).max().unwrap();
-    println!("{arguments:32}{first_frame:>16.1}{median:>14.1}{slowest:>14.1}{most_bytes:>16}");
+    println!(
+        "{arguments:32}{first_frame:>16.1}{median:>14.1}{p95:>14.1}{slowest:>14.1}{most_bytes:>16}"
+    );
 }
 
-fn press_down(pty: &mut Pty) -> Answer {
+fn press(pty: &mut Pty, key: char) -> Answer {
     let bytes_before = pty.output.len();
     let pressed = Instant::now();
-    pty.send("j");
+    pty.send(&key.to_string());
     let mut latency = Duration::ZERO;
     while pty.receive(QUIET) {
         latency = pressed.elapsed();

@@ -59,6 +59,10 @@ pub struct Strings {
 }
 
 impl Strings {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     pub fn intern(&mut self, text: &str) -> Sym {
         if let Some(known) = self.find(text.as_bytes()) {
             return known;

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use super::{FunctionId, LineTicks, Profile};
-use crate::base::{HashMap, HashSet};
+use crate::base::{Buckets, HashMap, HashSet, Id};
 use crate::source::{Location, Script, Syntax};
 
 /// V8 inlines no deeper.
@@ -39,6 +39,18 @@ impl Profile {
     /// A line that cannot be placed is charged to the start of the function that ran.
     pub fn placed_lines(&self) -> &[LineTicks] {
         self.placed_lines.get_or_init(|| self.place_lines())
+    }
+
+    pub fn placed_lines_of(&self, function: FunctionId) -> impl Iterator<Item = &LineTicks> {
+        let lines = self.placed_lines();
+        let by_function = self.lines_by_function.get_or_init(|| {
+            let pairs = (0..)
+                .zip(lines)
+                .map(|(index, line)| (line.function.index(), index));
+            Buckets::new(self.functions.len(), pairs)
+        });
+        let indices = by_function.get(function.index());
+        indices.iter().map(|&index| &lines[index as usize])
     }
 
     fn place_lines(&self) -> Vec<LineTicks> {

@@ -23,7 +23,7 @@ pub use vm_state::VmState;
 pub use weight::{Unit, Weight};
 
 use crate::base::units::{bytes, plural};
-use crate::base::{HashMap, sum_in_order};
+use crate::base::{Buckets, HashMap, sum_in_order};
 use crate::source::{Location, Scripts};
 
 /// One tick or, where a file has only sums, all that it has for one stack.
@@ -58,6 +58,8 @@ pub struct Profile {
     /// As the file gives them. A log has positions instead.
     pub lines: Vec<LineTicks>,
     pub placed_lines: OnceLock<Vec<LineTicks>>,
+    /// Indices into the placed lines.
+    pub lines_by_function: OnceLock<Buckets<u32>>,
     pub threads: usize,
     /// How many allocations a heap profile sampled.
     pub sampled_allocations: usize,

@@ -40,7 +40,7 @@ use crate::load::Plan;
 use crate::source::Location;
 
 /// Quick jobs finish within this, so a key and its results make one frame rather than two.
-const JOB_GRACE: Duration = Duration::from_millis(4);
+const JOB_GRACE: Duration = Duration::from_millis(2);
 /// A flood of keys must not keep the screen from being drawn.
 const MOST_EVENTS_PER_FRAME: usize = 256;
 

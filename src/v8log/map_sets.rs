@@ -1,7 +1,9 @@
 //! Sets of maps that have something in common.
 
+use std::sync::OnceLock;
+
 use super::{FrameId, Log, MapId};
-use crate::base::{IdVec, Sym, TimeRange, fold_in_order, tally};
+use crate::base::{Buckets, HashMap, Id, Sym, TimeRange, fold_in_order, group_in_order, tally};
 use crate::source::Location;
 
 #[derive(Clone, PartialEq)]
@@ -46,7 +48,7 @@ impl MapSet {
             forest.ids().filter(|&map| is_member(map)).collect()
         };
         match self {
-            Self::Adding(name) => having(&|map| forest.added_property(map) == Some(*name)),
+            Self::Adding(name) => log.maps_by_property().get(name.index()).to_vec(),
             Self::OfType(name) => {
                 having(&|map| forest.edge(map).map(|edge| edge.type_name) == *name)
             }
@@ -54,20 +56,18 @@ impl MapSet {
             Self::WithChildren(children) => having(&|map| forest.children(map).len() == *children),
             Self::MadeIn(range) => having(&|map| range.contains(forest.time(map))),
             Self::MadeAt(location) => {
-                let is_there: IdVec<FrameId, _> = log
-                    .frames
-                    .iter()
-                    .map(|frame| frame.location() == *location)
-                    .collect();
-                let is_nowhere = *location == Location::default();
-                having(&|map| {
-                    forest
-                        .edge(map)
-                        .map_or(is_nowhere, |edge| is_there[edge.frame])
-                })
+                let made_there = log.maps_by_location().get(location);
+                made_there.cloned().unwrap_or_default()
             }
         }
     }
+}
+
+/// Properties and places are so many that their sets are looked up, not searched for.
+#[derive(Default)]
+pub(super) struct MapSetIndex {
+    by_property: OnceLock<Buckets<MapId>>,
+    by_location: OnceLock<HashMap<Location, Vec<MapId>>>,
 }
 
 /// The maps that one place in source made.
@@ -80,6 +80,30 @@ pub struct MapSource {
 }
 
 impl Log {
+    fn maps_by_property(&self) -> &Buckets<MapId> {
+        self.map_sets.by_property.get_or_init(|| {
+            let maps = self.maps.ids();
+            let named = maps.filter_map(|map| Some((self.maps.added_property(map)?.index(), map)));
+            Buckets::new(self.strings.len(), named)
+        })
+    }
+
+    fn maps_by_location(&self) -> &HashMap<Location, Vec<MapId>> {
+        self.map_sets.by_location.get_or_init(|| {
+            let with_frame = |map| (self.maps.edge(map).map(|edge| edge.frame), map);
+            let mut by_location = HashMap::<Location, Vec<MapId>>::new();
+            for (_, maps) in group_in_order(self.maps.ids().map(with_frame)) {
+                let location = self.location_of_map(maps[0]);
+                by_location.entry(location).or_default().extend(maps);
+            }
+            // Several frames can share a place, such as those of two tiers.
+            for maps in by_location.values_mut() {
+                maps.sort_unstable();
+            }
+            by_location
+        })
+    }
+
     /// Counts by frame first, so that each is only looked up in a source map once.
     pub fn map_sources(&self, maps: impl IntoIterator<Item = MapId>) -> Vec<MapSource> {
         let frames = maps

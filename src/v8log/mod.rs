@@ -74,6 +74,7 @@ pub struct Log {
     tick_paths: TickPaths,
     store: Arc<Store>,
     root_names: OnceLock<HashMap<MapId, String>>,
+    map_sets: map_sets::MapSetIndex,
 }
 
 impl Log {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{FrameId, MapId};
+use super::{FrameId, Log, MapId};
 use crate::base::{Buckets, HashSet, Id, IdVec, Sym, define_id};
 
 define_id! {
@@ -151,6 +151,8 @@ pub struct Sites {
     /// In file order.
     pub misses: Vec<Miss>,
     by_site: OnceLock<Buckets<u32>>,
+    by_map: OnceLock<Buckets<SiteId>>,
+    worst_states: OnceLock<IdVec<SiteId, IcState>>,
 }
 
 impl Sites {
@@ -158,7 +160,7 @@ impl Sites {
         Self {
             sites,
             misses,
-            by_site: Default::default(),
+            ..Self::default()
         }
     }
 
@@ -201,24 +203,31 @@ impl Sites {
     }
 
     pub fn worst_state(&self, site: SiteId) -> IcState {
-        self.misses_at(site)
-            .map(|miss| miss.new_state)
-            .max()
-            .unwrap_or(IcState::NoFeedback)
+        let worst_states = self.worst_states.get_or_init(|| {
+            let mut worst = IdVec::filled(IcState::NoFeedback, self.sites.len());
+            for miss in &self.misses {
+                worst[miss.site] = miss.new_state.max(worst[miss.site]);
+            }
+            worst
+        });
+        worst_states[site]
     }
 
     /// A stable sort, worst state first.
     pub fn sort_by_state(&self, sites: &mut [SiteId]) {
         sites.sort_by_cached_key(|&site| std::cmp::Reverse(self.worst_state(site)));
     }
+}
 
+impl Log {
     /// The sites whose feedback holds the map.
-    pub fn that_saw(&self, map: MapId) -> Vec<SiteId> {
-        let sightings = self
-            .misses
-            .iter()
-            .filter(|miss| miss.map == Some(map) && miss.has_feedback());
-        let mut sites: Vec<_> = sightings.map(|miss| miss.site).collect();
+    pub fn sites_that_saw(&self, map: MapId) -> Vec<SiteId> {
+        let by_map = self.sites.by_map.get_or_init(|| {
+            let feedback = self.sites.misses.iter().filter(|miss| miss.has_feedback());
+            let sightings = feedback.filter_map(|miss| Some((miss.map?.index(), miss.site)));
+            Buckets::new(self.maps.len(), sightings)
+        });
+        let mut sites = by_map.get(map.index()).to_vec();
         sites.sort_unstable();
         sites.dedup();
         sites

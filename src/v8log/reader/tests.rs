@@ -5,7 +5,7 @@ use crate::base::Id;
 use crate::load::File;
 use crate::profile::{Sample, VmState};
 use crate::testing::load;
-use crate::v8log::{IcState, Log, MapId, Tier};
+use crate::v8log::{IcState, Log, MapId, MapSet, Tier};
 
 fn file_of(version: &str, records: &str) -> Arc<File> {
     load(format!("v8-version,{version},0,0,0\n{records}"))
@@ -151,6 +151,43 @@ fn old_logs_quote_names_and_give_inline_caches_no_time() {
     assert_eq!(miss.new_state, IcState::Polymorphic);
     assert_eq!(log.function_name_in(frame), Some("get a, b"));
     assert_eq!(frame.location().full(), "/a.js:7:9".to_owned());
+}
+
+#[test]
+fn a_map_knows_each_site_whose_feedback_holds_it() {
+    let log = log_of(
+        "13,6",
+        "code-creation,JS,9,1,0x100,8,f /a.js:1:1,0x1,~\nmap-create,1,0x8\nmap-create,1,0x10\n\
+         LoadIC,0x100,2,3,1,0,1,0x8,x,,\nLoadIC,0x100,3,4,1,X,X,0x8,x,,\nLoadIC,0x100,4,5,1,P,N,0x8,x,,\n\
+         LoadIC,0x100,5,5,1,0,1,0x8,x,,\n",
+    );
+    let states = |map| -> Vec<_> {
+        let sites = log.sites_that_saw(map).into_iter();
+        sites.map(|site| log.sites.worst_state(site)).collect()
+    };
+    let seen: Vec<_> = log.maps.ids().map(states).collect();
+    assert_eq!(
+        seen,
+        [vec![IcState::Monomorphic, IcState::Megamorphic], vec![]]
+    );
+}
+
+#[test]
+fn a_set_holds_its_maps_in_order_of_creation_whatever_tier_made_them() {
+    let log = log_of(
+        "13,6",
+        "code-creation,JS,9,1,0x100,8,f /a.js:1:1,0x1,~\ncode-creation,JS,9,1,0x200,8,f /a.js:1:1,0x1,*\n\
+         map-create,1,0x8\nmap-create,2,0x10\nmap-create,3,0x18\nmap-create,4,0x20\n\
+         map,Transition,2,0x8,0x10,0x100,2,3,,x\nmap,Transition,3,0x8,0x18,0x200,2,3,,y\n\
+         map,Transition,4,0x18,0x20,0x100,2,3,,x\n",
+    );
+    let members =
+        |set: MapSet| -> Vec<_> { set.members(&log).into_iter().map(Id::index).collect() };
+    let place_of = |map| MapSet::MadeAt(log.location_of_map(MapId::at(map)));
+    assert_eq!(members(place_of(0)), [0]);
+    assert_eq!(members(place_of(1)), [1, 2, 3]);
+    let x = log.strings.find(b"x").unwrap();
+    assert_eq!(members(MapSet::Adding(x)), [1, 3]);
 }
 
 #[test]

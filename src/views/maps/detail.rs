@@ -138,7 +138,7 @@ fn properties(detail: &mut Detail, log: &Log, map: MapId, details: Option<&MapDe
 
 fn sites(map: &OwnedMap) -> Option<Sheet> {
     let log = &map.owner;
-    let mut sites = log.sites.that_saw(map.id);
+    let mut sites = log.sites_that_saw(map.id);
     if sites.is_empty() {
         return None;
     }

@@ -26,27 +26,47 @@ const HOTTEST_SHOWN: usize = 3;
 /// In the source that someone wrote. A log's lines also pay for the frames that the scope hides.
 pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Vec<LineTicks>> {
     if file.has(Data::LoggedTicks) {
-        return Ok(context
-            .analysis
-            .findings
-            .bill(file, scope)?
-            .hot_lines
-            .clone());
+        let bill = context.analysis.findings.bill(file, scope)?;
+        return Ok(bill.hot_lines.clone());
     }
     let lines = file
         .profile
         .iter()
         .flat_map(|profile| profile.placed_lines());
+    Ok(sum_by_original_line(lines))
+}
+
+/// The same for one function.
+fn hot_lines_of(
+    context: &Context,
+    file: &Arc<File>,
+    scope: Scope,
+    function: FunctionId,
+) -> Result<Vec<LineTicks>> {
+    if file.has(Data::LoggedTicks) {
+        let bill = context.analysis.findings.bill(file, scope)?;
+        let own = bill
+            .hot_lines
+            .iter()
+            .filter(|line| line.function == function);
+        return Ok(own.cloned().collect());
+    }
+    let lines = file
+        .profile
+        .iter()
+        .flat_map(|profile| profile.placed_lines_of(function));
+    Ok(sum_by_original_line(lines))
+}
+
+fn sum_by_original_line<'a>(lines: impl Iterator<Item = &'a LineTicks>) -> Vec<LineTicks> {
     let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
-    let sums = count_in_order(original);
-    Ok(sums
-        .into_iter()
-        .map(|((function, line), ticks)| LineTicks {
-            function,
-            line,
-            ticks,
-        })
-        .collect())
+    let sums = count_in_order(original).into_iter();
+    sums.map(|((function, line), ticks)| LineTicks {
+        function,
+        line,
+        ticks,
+    })
+    .collect()
 }
 
 /// Where in the function its time goes.
@@ -69,8 +89,7 @@ pub fn describe_hottest(
         Some(Origin::App) => Scope::App,
         _ => context.settings.scope,
     };
-    let mut lines = hot_lines(context, file, scope)?;
-    lines.retain(|line| line.function == function);
+    let mut lines = hot_lines_of(context, file, scope, function)?;
     lines.sort_by_cached_key(|line| Reverse(line.ticks));
     if !lines.is_empty() {
         detail.blank();

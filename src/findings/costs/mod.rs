@@ -36,6 +36,8 @@ pub struct Bill {
     pub costs: Vec<Cost>,
     /// With the ticks of the lines' own instructions.
     pub hot_lines: Vec<LineTicks>,
+    /// With those alone.
+    pub javascript_lines: Vec<LineTicks>,
 }
 
 /// What the log with maps knows about the places that a profile charges.
@@ -49,12 +51,13 @@ impl Bill {
         let mut accountant = Accountant::new(log, Some(shapes.log), scope);
         let charges = accountant.charge(profile);
         let all_ticks = profile.total().ticks as f64;
-        let engine = charges
+        let (javascript, engine): (Vec<_>, Vec<_>) = charges
             .iter()
-            .filter(|(charge, _)| charge.work != Work::JavaScript);
+            .partition(|(charge, _)| charge.work == Work::JavaScript);
 
         let mut bill = Self {
             hot_lines: hot_lines(&charges),
+            javascript_lines: hot_lines(javascript),
             costs: Vec::new(),
         };
         let mut judge = Judge::new(&log.functions);
@@ -66,7 +69,8 @@ impl Bill {
                 charge.precision == Precision::Function,
             )
         };
-        for (_, charges) in group_in_order(engine.map(|entry| (row_of(&entry.0), entry))) {
+        let by_row = engine.into_iter().map(|entry| (row_of(&entry.0), entry));
+        for (_, charges) in group_in_order(by_row) {
             let Some((chief, _)) = charges.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
                 continue;
             };
@@ -118,8 +122,8 @@ fn line_of(logged: &Location) -> Location {
 }
 
 /// Code with no positions has its ticks on the function's first line.
-fn hot_lines(charges: &[(Charge, f64)]) -> Vec<LineTicks> {
-    let by_line = charges.iter().map(|(charge, ticks)| {
+fn hot_lines<'a>(charges: impl IntoIterator<Item = &'a (Charge, f64)>) -> Vec<LineTicks> {
+    let by_line = charges.into_iter().map(|(charge, ticks)| {
         (
             (charge.function, charge.logged.original().without_column()),
             *ticks,

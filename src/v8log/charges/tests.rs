@@ -100,6 +100,25 @@ fn the_overview_names_the_line_that_spends_its_time_in_a_library() {
 }
 
 #[test]
+fn the_overview_names_an_inlined_function_and_the_line_that_has_most_of_its_time() {
+    let records = [
+        ticks(6, MAIN + 40, &[]),
+        ticks(2, READ + 10, &[AFTER_READ]),
+        ticks(2, READ + 20, &[AFTER_READ]),
+    ];
+    let rows = report("overview", log(&records), &["item", "at", "figure"]);
+    let is_plain = |row: &&Value| row[0].as_str().unwrap().starts_with("plain");
+    let plain: Vec<_> = rows.as_array().unwrap().iter().filter(is_plain).collect();
+    assert_eq!(
+        json!(plain),
+        json!([
+            ["plain JavaScript in copy", "lib.js:2", "60.0%"],
+            ["plain JavaScript in read", "app.js:5", "40.0%"]
+        ])
+    );
+}
+
+#[test]
 fn a_skipped_frame_is_found_again_and_its_megamorphic_sites_pay() {
     let skipping = || {
         vec![

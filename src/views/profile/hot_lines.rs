@@ -37,7 +37,7 @@ pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Ve
 }
 
 /// The same for one function.
-fn hot_lines_of(
+pub fn hot_lines_of(
     context: &Context,
     file: &Arc<File>,
     scope: Scope,

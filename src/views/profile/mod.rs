@@ -11,7 +11,7 @@ use anyhow::Result;
 
 pub use self::calls::{TICKS, TOP_DOWN, selection};
 pub use self::costs::COSTS;
-pub use self::hot_lines::hot_lines;
+pub use self::hot_lines::{hot_lines, hot_lines_of};
 use super::deopts::tier_history;
 use super::detail::Detail;
 use super::event_chart::{ChartEvent, event_chart};

@@ -1,7 +1,5 @@
 //! The section on where the time goes that no cost or finding explains.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::profile::{FUNCTIONS_SHOWN, function_item, timed_file};
@@ -9,10 +7,10 @@ use super::{DigestItem, Section};
 use crate::base::units::share;
 use crate::base::{HashMap, Owned, count_in_order, group_in_order};
 use crate::load::{Data, Thread, Threads};
-use crate::profile::{Activity, FunctionId, Profile};
-use crate::source::{Origin, Scope};
+use crate::profile::{Activity, FunctionId};
+use crate::source::{Location, Origin, Scope};
 use crate::table::Tone;
-use crate::views::profile::{TICKS, hot_lines};
+use crate::views::profile::{TICKS, hot_lines, hot_lines_of};
 use crate::views::{Context, Subject};
 
 /// From here on, the other shares say little about the program.
@@ -23,7 +21,7 @@ const ABOUT_GC: &str = "Time in the garbage collector follows from how much is a
 
 /// What a thread spent ticks on.
 struct Pursuit<'a> {
-    profile: &'a Arc<Profile>,
+    thread: &'a Thread<'a>,
     activity: Activity,
     function: Option<FunctionId>,
     ticks: u64,
@@ -34,7 +32,7 @@ pub fn section(context: &Context) -> Result<Section> {
         return Ok(Section::default());
     };
     let mut items = library_calls(context, &threads)?;
-    items.extend(busiest_functions(context, &threads));
+    items.extend(busiest_functions(context, &threads)?);
     items.extend(swamping_logging(&threads));
     let share_of = |item: &DigestItem| item.share.unwrap_or(0.0);
     items.sort_by(|a, b| share_of(b).total_cmp(&share_of(a)));
@@ -96,13 +94,16 @@ fn swamping_logging(threads: &Threads) -> Option<DigestItem> {
 }
 
 /// Each activity's, over all threads.
-fn busiest_functions(context: &Context, threads: &Threads) -> Vec<DigestItem> {
-    let pursuits = threads
-        .list
-        .iter()
-        .flat_map(|thread| pursuits(thread, context.settings.scope));
-    let by_identity = group_in_order(pursuits.map(|pursuit| {
-        let function = pursuit.function.map(|id| &pursuit.profile.functions[id]);
+fn busiest_functions(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>> {
+    let mut pursuits = Vec::new();
+    for thread in &threads.list {
+        pursuits.extend(by_stack(thread, context.settings.scope));
+        pursuits.extend(by_position(context, thread)?);
+    }
+    let by_identity = group_in_order(pursuits.into_iter().map(|pursuit| {
+        let function = pursuit
+            .function
+            .map(|id| &pursuit.thread.profile.functions[id]);
         (
             (
                 pursuit.activity,
@@ -122,16 +123,22 @@ fn busiest_functions(context: &Context, threads: &Threads) -> Vec<DigestItem> {
         .collect();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     shares.truncate(FUNCTIONS_SHOWN);
-    let items = shares.into_iter().map(|(pursuit, share)| {
-        activity_item(context, pursuit.profile, pursuit.activity, pursuit.function)
-            .with_share(share)
-    });
-    items.collect()
+    let mut items = Vec::new();
+    for (pursuit, share) in shares {
+        let mut item = activity_item(context, pursuit).with_share(share);
+        if let Some(line) = chief_line(context, pursuit)? {
+            item.place = line.short();
+            item.subject = Some(Subject::Place(Owned::new(pursuit.thread.file, line)));
+        }
+        items.push(item);
+    }
+    Ok(items)
 }
 
-/// Built-ins have their lines in `costs`, if the profile is a log's.
-fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
+/// A log's built-ins have their lines in `costs`, and its JavaScript goes by position.
+fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     let profile = thread.profile;
+    let is_log = thread.file.has(Data::LoggedTicks);
     let by_payer = profile
         .activities()
         .into_iter()
@@ -140,9 +147,8 @@ fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     let keyed = by_payer.filter_map(|((activity, payer), sample)| {
         let function = match activity {
             _ if !thread.counts(activity) => return None,
-            Activity::RegExp | Activity::SlowPaths if thread.file.log.is_none() => {
-                Some(profile.running(sample))
-            }
+            Activity::RegExp | Activity::SlowPaths if !is_log => Some(profile.running(sample)),
+            Activity::JavaScript if is_log => return None,
             Activity::JavaScript | Activity::RegExp => Some(payer?),
             Activity::Gc | Activity::Compiling | Activity::Idle => None,
             Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
@@ -151,7 +157,7 @@ fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     });
     let sums = count_in_order(keyed).into_iter();
     sums.map(|((activity, function), ticks)| Pursuit {
-        profile,
+        thread,
         activity,
         function,
         ticks,
@@ -159,14 +165,49 @@ fn pursuits<'a>(thread: &Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     .collect()
 }
 
-fn activity_item(
-    context: &Context,
-    profile: &Arc<Profile>,
-    activity: Activity,
-    function: Option<FunctionId>,
-) -> DigestItem {
-    if let Some(function) = function {
-        let what = match activity {
+/// A log's stacks lack the functions that were inlined, but its position tables have them.
+fn by_position<'a>(context: &Context, thread: &'a Thread<'a>) -> Result<Vec<Pursuit<'a>>> {
+    let findings = &context.analysis.findings;
+    let bill = findings.bill(thread.file, context.settings.scope)?;
+    let lines = bill.javascript_lines.iter();
+    let sums = count_in_order(lines.map(|line| (line.function, line.ticks)));
+    let pursuits = sums.into_iter().map(|(function, ticks)| Pursuit {
+        thread,
+        activity: Activity::JavaScript,
+        function: Some(function),
+        ticks,
+    });
+    Ok(pursuits.collect())
+}
+
+/// The line that has most of a function's plain JavaScript, if there is one.
+fn chief_line(context: &Context, pursuit: &Pursuit) -> Result<Option<Location>> {
+    let (Activity::JavaScript, Some(function)) = (pursuit.activity, pursuit.function) else {
+        return Ok(None);
+    };
+    let Thread { file, profile, .. } = pursuit.thread;
+    let scope = context.settings.scope;
+    let lines = if file.has(Data::LoggedTicks) {
+        context
+            .analysis
+            .findings
+            .bill(file, scope)?
+            .javascript_lines
+            .clone()
+    } else {
+        hot_lines_of(context, file, scope, function)?
+    };
+    let mut own = lines.into_iter().filter(|line| line.function == function);
+    let chief = own.find(|line| line.ticks > pursuit.ticks / 2);
+    // Ticks with no position are put on the function's first line.
+    let start = profile.functions[function].location().without_column();
+    Ok(chief.map(|chief| chief.line).filter(|line| *line != start))
+}
+
+fn activity_item(context: &Context, pursuit: &Pursuit) -> DigestItem {
+    let profile = pursuit.thread.profile;
+    if let Some(function) = pursuit.function {
+        let what = match pursuit.activity {
             Activity::RegExp if profile.functions[function].start.script.is_some() => {
                 "regular expressions in"
             }
@@ -176,7 +217,7 @@ fn activity_item(
         };
         return function_item(profile, function, what);
     }
-    match activity {
+    match pursuit.activity {
         Activity::Gc => match profile.most_interrupted_by_gc(context.settings.scope) {
             Some(function) => function_item(profile, function, "GC, most often during"),
             None => DigestItem::note("garbage collection", ABOUT_GC, None),

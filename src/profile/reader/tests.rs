@@ -215,3 +215,18 @@ fn the_overview_ranks_functions_by_their_change_since_the_baseline() {
         "{overview}"
     );
 }
+
+#[test]
+fn the_overview_leads_to_the_line_with_most_of_a_functions_ticks() {
+    let profile = flat(json!([3, 3, 2]), json!([10, 10, 10]));
+    let rows = report("overview", profile, &["item", "at"]);
+    let has_row = |row: Value| rows.as_array().unwrap().contains(&row);
+    assert!(
+        has_row(json!(["plain JavaScript in work", "a.js:11"])),
+        "{rows}"
+    );
+    assert!(
+        has_row(json!(["plain JavaScript in main", "a.js:1"])),
+        "{rows}"
+    );
+}

@@ -51,6 +51,7 @@ pub struct Profile {
     pub scripts: Scripts,
     pub stacks: Arc<Stacks>,
     pub samples: Vec<Sample>,
+    pub total: OnceLock<Weight>,
     /// What the samples' amounts count. `None` if their times are unknown.
     pub unit: Option<Unit>,
     /// Whether the samples say when they were taken.
@@ -85,7 +86,8 @@ impl Profile {
     }
 
     pub fn total(&self) -> Weight {
-        self.samples.iter().map(|sample| sample.weight).sum()
+        let weights = self.samples.iter().map(|sample| sample.weight);
+        *self.total.get_or_init(|| weights.sum())
     }
 
     /// From the first sample to the last or, with several threads, the sum over them.

@@ -87,6 +87,22 @@ pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
     Cow::Owned(format!("…{end}"))
 }
 
+/// Like [`clip_start`]. But `ajv/…/codegen/index.ts` loses its folder before its package.
+pub fn clip_path(text: &str, cells: usize) -> Cow<'_, str> {
+    match text.split_once("/…/") {
+        Some((package, rest)) if width(text) > cells => {
+            let name = file_name(rest);
+            let shorter = format!("{package}/…/{name}");
+            if width(&shorter) <= cells {
+                Cow::Owned(shorter)
+            } else {
+                clip_start(&text[package.len() + 1..], cells)
+            }
+        }
+        _ => clip_start(text, cells),
+    }
+}
+
 /// Like [`clip`], but keeps both ends.
 pub fn clip_middle(text: &str, cells: usize) -> Cow<'_, str> {
     if width(text) <= cells || cells < 2 {
@@ -142,6 +158,20 @@ pub fn utf16_slice(text: &str, start: usize, units: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_loses_its_folder_and_then_its_package() {
+        let clipped = [26, 25, 17, 8].map(|cells| clip_path("ajv/…/codegen/index.ts:783", cells));
+        assert_eq!(
+            clipped,
+            [
+                "ajv/…/codegen/index.ts:783",
+                "ajv/…/index.ts:783",
+                "…gen/index.ts:783",
+                "….ts:783"
+            ]
+        );
+    }
 
     #[test]
     fn controls_are_shown_as_escapes() {

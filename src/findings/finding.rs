@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{CostKind, Leak, LeakKind};
+use crate::profile::Function;
 use crate::source::{Location, Origin};
 use crate::v8log::{OwnedMap, OwnedSite};
 
@@ -18,6 +19,7 @@ pub enum FindingKind {
     ElementsKind,
     DeoptLoop,
     Cost(CostKind),
+    LibraryCall,
     Leak(LeakKind),
 }
 
@@ -34,8 +36,14 @@ impl FindingKind {
             Self::ElementsKind => "elements-kind",
             Self::DeoptLoop => "deopt-loop",
             Self::Cost(kind) => kind.wording().name,
+            Self::LibraryCall => "library-call",
             Self::Leak(kind) => kind.wording().name,
         }
+    }
+
+    /// Whether ticks alone show it.
+    pub fn is_cost(self) -> bool {
+        matches!(self, Self::Cost(_) | Self::LibraryCall)
     }
 }
 
@@ -87,9 +95,32 @@ pub struct Identity<'a> {
 }
 
 impl Finding {
+    /// With no words yet.
+    pub(super) fn in_function(kind: FindingKind, location: Location, function: &Function) -> Self {
+        Self {
+            kind,
+            location,
+            origin: function.origin(),
+            function: Some(function.label().to_owned()),
+            function_start: Some(function.location()),
+            subject: String::new(),
+            title: String::new(),
+            explanation: String::new(),
+            evidence: String::new(),
+            fix: "",
+            improves: String::new(),
+            related: Vec::new(),
+            sites: Vec::new(),
+            maps: Vec::new(),
+            score: 0.0,
+            is_start_up: false,
+            leak: None,
+        }
+    }
+
     /// A cost with no sites has nothing to show but its line.
     pub fn is_its_own_evidence(&self) -> bool {
-        matches!(self.kind, FindingKind::Cost(_)) && self.sites.is_empty()
+        self.kind.is_cost() && self.sites.is_empty()
     }
 
     pub fn identity(&self) -> Identity<'_> {

@@ -60,18 +60,23 @@ impl Findings {
             .map_err(|message| anyhow!("{}: {message}", file.name))
     }
 
-    /// What the lines of this scope cost. It is empty unless the file is a log with ticks.
+    /// What the lines of this scope cost. A profile that is no log gives only its calls into libraries.
     pub fn bill(&self, file: &Arc<File>, scope: Scope) -> Result<Arc<Bill>> {
-        let (Some(own), Some(log), Some(profile)) = (self.of_file(file), &file.log, &file.profile)
-        else {
+        let (Some(own), Some(profile)) = (self.of_file(file), &file.profile) else {
             return Ok(Arc::default());
+        };
+        let bill = &own.bills[scope as usize];
+        let Some(log) = &file.log else {
+            return Ok(bill
+                .get_or_init(|| Arc::new(Bill::of_stacks(profile)))
+                .clone());
         };
         let with_maps = self.capture_of(file).log_of(file).unwrap_or(file);
         let shapes = Shapes {
             log: with_maps.log.as_ref().unwrap_or(log),
             findings: self.in_file(with_maps)?,
         };
-        Ok(own.bills[scope as usize]
+        Ok(bill
             .get_or_init(|| Arc::new(Bill::new(log, profile, &shapes, scope)))
             .clone())
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Cost, Finding, FindingKind, Findings};
-use crate::base::{Change, HashMap, HashSet};
+use crate::base::{Change, HashMap, HashSet, group_in_order};
 use crate::load::{Capture, Data, File, Threads};
 use crate::source::{Location, Scope};
 
@@ -122,6 +122,7 @@ impl Findings {
         let costs = bill
             .costs
             .iter()
+            .chain(&bill.library_calls)
             .map(|cost| RankedFinding::of_cost(profile, cost));
         Ok(costs.filter(|cost| !cost.is_negligible()).collect())
     }
@@ -177,6 +178,25 @@ impl Findings {
         ranked.extend(costs);
         ranked.sort_by(|a, b| a.is_gone().cmp(&b.is_gone()).then_with(|| by_cost(a, b)));
         Ok(ranked)
+    }
+
+    /// The user's calls into libraries. What several threads spend on one is added up.
+    pub fn library_calls(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
+        let mut calls = Vec::new();
+        for thread in &threads.list {
+            for cost in &self.bill(thread.file, scope)?.library_calls {
+                let call = (Cause::of(&cost.finding), cost.finding.subject.clone());
+                let share = cost.share * threads.weight_of(thread);
+                calls.push((call, (RankedFinding::of_cost(thread.file, cost), share)));
+            }
+        }
+        let summed = group_in_order(calls)
+            .into_iter()
+            .map(|(_, same)| RankedFinding {
+                cost_share: Some(same.iter().map(|(_, share)| share).sum()),
+                ..same[0].0.clone()
+            });
+        Ok(summed.collect())
     }
 
     /// Workers that run the same code have the same findings, which are listed once.
@@ -249,7 +269,7 @@ pub(super) fn worst_first(a: &Finding, b: &Finding) -> Ordering {
 }
 
 /// What makes two findings of one run the same. The line is the original one.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Cause {
     kind: FindingKind,
     statement: Location,

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 
 use super::dart::{self, UNATTRIBUTED};
 use super::{Heap, NodeId};
-use crate::base::{HashMap, sum_in_order};
+use crate::base::{HashMap, IdVec, define_id};
+
+define_id!(PartId);
 
 /// Makes a part's children add up to it.
 const OWN_DATA: &str = "(its own data)";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum PartKind {
     Package,
     Library,
@@ -32,8 +34,9 @@ impl PartKind {
 
 #[derive(Default)]
 pub struct ProgramPart {
-    /// An index in the same list.
-    pub parent: Option<usize>,
+    pub parent: Option<PartId>,
+    /// Largest first.
+    pub children: Vec<PartId>,
     pub name: String,
     pub kind: Option<PartKind>,
     pub bytes: u64,
@@ -42,78 +45,101 @@ pub struct ProgramPart {
     own_bytes: u64,
 }
 
-/// Each level adds up to the total.
-pub fn tree(heap: &Heap) -> Vec<ProgramPart> {
-    let shares = dart::shares(heap);
-    let mut parts: Vec<ProgramPart> = Vec::new();
-    let mut indices = HashMap::new();
-    for share in shares.iter().filter(|share| share.bytes > 0) {
-        let mut parent = None;
-        for (depth, name) in share.path.iter().enumerate() {
-            let index = *indices.entry((parent, name)).or_insert(parts.len());
-            if index == parts.len() {
-                let kind = if name == UNATTRIBUTED {
-                    None
-                } else {
-                    PartKind::BY_DEPTH.get(depth).copied()
-                };
-                parts.push(ProgramPart {
-                    parent,
-                    name: name.clone(),
-                    kind,
+/// Each level adds up to the total. A parent comes before its children.
+pub struct DartProgram {
+    pub parts: IdVec<PartId, ProgramPart>,
+    pub bytes: u64,
+}
+
+impl DartProgram {
+    pub(super) fn new(heap: &Heap) -> Self {
+        let shares = dart::shares(heap);
+        let mut program = Self {
+            parts: IdVec::default(),
+            bytes: shares.iter().map(|share| share.bytes).sum(),
+        };
+        let parts = &mut program.parts;
+        let mut ids = HashMap::new();
+        for share in shares.iter().filter(|share| share.bytes > 0) {
+            let mut parent = None;
+            for (depth, name) in share.path.iter().enumerate() {
+                let id = *ids.entry((parent, name)).or_insert_with(|| {
+                    let kind = PartKind::BY_DEPTH.get(depth).copied();
+                    parts.push(ProgramPart {
+                        parent,
+                        name: name.clone(),
+                        kind: kind.filter(|_| name != UNATTRIBUTED),
+                        ..ProgramPart::default()
+                    })
+                });
+                parts[id].bytes += share.bytes;
+                parent = Some(id);
+            }
+            if let Some(innermost) = parent {
+                parts[innermost].own_bytes += share.bytes;
+                parts[innermost].node = parts[innermost].node.or(share.owner);
+            }
+        }
+        program.add_own_data();
+        program.list_children();
+        program
+    }
+
+    fn add_own_data(&mut self) {
+        for id in self.parts.ids() {
+            let ProgramPart {
+                bytes,
+                own_bytes,
+                node,
+                ..
+            } = self.parts[id];
+            let has_children = own_bytes < bytes;
+            if has_children && own_bytes > 0 {
+                self.parts.push(ProgramPart {
+                    parent: Some(id),
+                    name: OWN_DATA.to_owned(),
+                    bytes: own_bytes,
+                    node,
+                    own_bytes,
                     ..ProgramPart::default()
                 });
             }
-            parts[index].bytes += share.bytes;
-            parent = Some(index);
-        }
-        if let Some(innermost) = parent {
-            parts[innermost].own_bytes += share.bytes;
-            parts[innermost].node = parts[innermost].node.or(share.owner);
         }
     }
-    add_own_data(&mut parts);
-    parts
-}
 
-fn add_own_data(parts: &mut Vec<ProgramPart>) {
-    for index in 0..parts.len() {
-        let ProgramPart {
-            bytes,
-            own_bytes,
-            node,
-            ..
-        } = parts[index];
-        let has_children = own_bytes < bytes;
-        if has_children && own_bytes > 0 {
-            parts.push(ProgramPart {
-                parent: Some(index),
-                name: OWN_DATA.to_owned(),
-                kind: None,
-                bytes: own_bytes,
-                node,
-                own_bytes,
-            });
+    fn list_children(&mut self) {
+        for id in self.largest(|_| true) {
+            if let Some(parent) = self.parts[id].parent {
+                self.parts[parent].children.push(id);
+            }
         }
     }
-}
 
-/// The name and the bytes of each library, largest first. What is in no library goes by its package.
-pub fn libraries(heap: &Heap) -> Vec<(String, u64)> {
-    largest_by(heap, |path| path.iter().take(2).next_back().cloned())
-}
+    /// Largest first, with what is in no library.
+    pub fn libraries(&self) -> Vec<PartId> {
+        self.largest(|part| part.kind == Some(PartKind::Library) || part.name == UNATTRIBUTED)
+    }
 
-/// Likewise, as `Uri in dart:core`.
-pub fn classes(heap: &Heap) -> Vec<(String, u64)> {
-    largest_by(heap, |path| {
-        Some(format!("{} in {}", path.get(2)?, path.get(1)?))
-    })
-}
+    /// Largest first.
+    pub fn classes(&self) -> Vec<PartId> {
+        self.largest(|part| part.kind == Some(PartKind::Class))
+    }
 
-fn largest_by(heap: &Heap, name_of: fn(&[String]) -> Option<String>) -> Vec<(String, u64)> {
-    let shares = dart::shares(heap).into_iter();
-    let mut parts =
-        sum_in_order(shares.filter_map(|share| Some((name_of(&share.path)?, share.bytes))));
-    parts.sort_by_cached_key(|&(_, bytes)| Reverse(bytes));
-    parts
+    fn largest(&self, is_wanted: impl Fn(&ProgramPart) -> bool) -> Vec<PartId> {
+        let wanted = self.parts.ids().filter(|&id| is_wanted(&self.parts[id]));
+        let mut ids: Vec<_> = wanted.collect();
+        ids.sort_by_cached_key(|&id| Reverse(self.parts[id].bytes));
+        ids
+    }
+
+    /// `dart:core`, or `Uri in dart:core`. It is the same from build to build.
+    pub fn full_name(&self, id: PartId) -> String {
+        let part = &self.parts[id];
+        match part.parent {
+            Some(parent) if part.kind != Some(PartKind::Library) => {
+                format!("{} in {}", part.name, self.full_name(parent))
+            }
+            _ => part.name.clone(),
+        }
+    }
 }

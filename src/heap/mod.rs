@@ -4,7 +4,7 @@ mod allocations;
 mod classes;
 mod compare;
 pub mod dart;
-pub mod dart_parts;
+mod dart_parts;
 mod detached;
 mod detached_trees;
 mod distance;
@@ -34,6 +34,7 @@ use anyhow::Result;
 
 pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
+pub use dart_parts::{DartProgram, PartId, PartKind};
 pub use detached_trees::DetachedTrees;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
 pub use paths::{Label, Path, PathId, PathKey, PathTally, PathTree, Root};
@@ -58,6 +59,7 @@ pub struct Heap {
     retainers: OnceLock<Buckets<EdgeId>>,
     paths: OnceLock<Paths>,
     scripts: OnceLock<HashMap<u32, Script>>,
+    program: OnceLock<DartProgram>,
 }
 
 impl Heap {
@@ -76,6 +78,7 @@ impl Heap {
             retainers: OnceLock::new(),
             paths: OnceLock::new(),
             scripts: OnceLock::new(),
+            program: OnceLock::new(),
         })
     }
 
@@ -129,6 +132,11 @@ impl Heap {
 
     pub fn retention(&self) -> &Retention {
         self.retention.get_or_init(|| Retention::new(&self.graph))
+    }
+
+    /// Of a Dart size profile.
+    pub fn program(&self) -> &DartProgram {
+        self.program.get_or_init(|| DartProgram::new(self))
     }
 
     /// Uses both cores: dominators take about as long as everything else together.

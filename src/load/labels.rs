@@ -4,7 +4,7 @@ use super::File;
 use crate::base::HashMap;
 use crate::base::text::{file_name, shorten};
 use crate::input::Process;
-use crate::source::Origin;
+use crate::source::{Origin, package_of};
 
 const LONGEST_COMMAND: usize = 40;
 /// A page has none, and its URL stands in for its script.
@@ -70,14 +70,9 @@ fn label(
 
 /// The name that was typed, or else the package's.
 fn program_name(script: &str) -> &str {
-    match script.rsplit_once("node_modules/") {
-        Some((_, inside)) if !inside.starts_with(".bin/") => {
-            let parts = if inside.starts_with('@') { 2 } else { 1 };
-            let end = inside.match_indices('/').nth(parts - 1);
-            end.map_or(inside, |(slash, _)| &inside[..slash])
-        }
-        _ => file_name(script),
-    }
+    let is_installed = Origin::of(script) == Origin::Dependency;
+    let package = package_of(script).filter(|_| is_installed);
+    package.unwrap_or(file_name(script))
 }
 
 /// A log has its functions in the order in which they were compiled.

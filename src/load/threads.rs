@@ -53,8 +53,10 @@ impl Capture {
 }
 
 impl Thread<'_> {
-    pub fn counts(&self, activity: Activity) -> bool {
-        self.division.iter().any(|&(own, _)| own == activity)
+    /// As far as they count.
+    pub fn ticks_in(&self, activity: Activity) -> u64 {
+        let part = self.division.iter().find(|&&(own, _)| own == activity);
+        part.map_or(0, |&(_, ticks)| ticks)
     }
 }
 

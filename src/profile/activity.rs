@@ -147,7 +147,11 @@ impl Activity {
             Some(EngineGroup::RegExp) => Self::RegExp,
             Some(EngineGroup::Gc) if state == VmState::Gc => Self::Gc,
             Some(EngineGroup::Parse | EngineGroup::Compile | EngineGroup::Optimize) => {
-                Self::Compiling
+                // The compilers log the code that they make.
+                match NAMES.kind_of(&function.name) {
+                    Some(EngineGroup::Logging) => Self::Logging,
+                    _ => Self::Compiling,
+                }
             }
             Some(EngineGroup::Logging) => Self::Logging,
             Some(_) if matches!(function.kind, FunctionKind::Vm | FunctionKind::Unknown) => {

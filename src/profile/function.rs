@@ -60,11 +60,15 @@ impl Function {
     pub fn label(&self) -> &str {
         if !self.name.is_empty() {
             self.start.original_name(&self.name).unwrap_or(&self.name)
-        } else if self.start.is_start_of_script() {
+        } else if self.is_top_level() {
             "(top level)"
         } else {
             "(anonymous)"
         }
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.name.is_empty() && self.start.is_start_of_script()
     }
 
     /// Where it starts in the source that someone wrote.

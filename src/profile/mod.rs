@@ -4,6 +4,7 @@ mod activity;
 mod calls;
 mod function;
 mod inlined_lines;
+mod library_calls;
 mod reader;
 mod stacks;
 pub mod symbols;
@@ -15,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub use activity::Activity;
 pub use calls::{BottomUp, CallTree, FunctionWeight, Selection, TopDown};
 pub use function::{Function, FunctionId, FunctionKind, Functions};
+pub use library_calls::{CallSite, LibraryCall};
 pub use reader::ProfileReader;
 #[cfg(test)]
 pub use reader::tests::samples;

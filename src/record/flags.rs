@@ -71,6 +71,10 @@ fn for_logs(version: Version, kinds: Kinds, folders: Folders) -> Vec<String> {
     if kinds.profile {
         names.push("--prof");
         names.extend(version.cost_flags());
+        // The second run logs them, and a megamorphic site can log on every miss.
+        if !kinds.twice {
+            names.extend(version.inline_cache_flag());
+        }
     }
     if names.is_empty() {
         return Vec::new();
@@ -121,7 +125,7 @@ mod tests {
     }
 
     #[test]
-    fn a_profile_of_its_own_logs_no_maps_and_keeps_maglev() {
+    fn a_profile_of_its_own_logs_no_maps_or_inline_caches_and_keeps_maglev() {
         let twice = Kinds {
             twice: true,
             ..Kinds::default()
@@ -133,7 +137,7 @@ mod tests {
         });
         assert_eq!(
             runs.collect::<Vec<_>>(),
-            [[true, true, false, false], [false, true, true, true]]
+            [[true, false, false, false], [false, true, true, true]]
         );
     }
 

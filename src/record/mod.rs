@@ -6,6 +6,7 @@
 mod flags;
 mod folder;
 mod kinds;
+mod log_size;
 mod markers;
 mod runtime;
 mod shim;
@@ -28,19 +29,22 @@ use crate::base::units::span;
 use crate::input::{Disk, ManifestWriter};
 use crate::load;
 
+/// Shows a message to the user.
+type Tell<'a> = &'a (dyn Fn(&str) + Sync);
+
 pub struct Recording {
     pub folder: PathBuf,
     /// As a shell would report it.
     pub status: u8,
 }
 
-/// Runs `command` to its end. `tell` shows a message to the user.
+/// Runs `command` to its end.
 pub fn run(
     kinds: Kinds,
     output: Option<&Path>,
     command: &[OsString],
     supervisor: &Supervisor,
-    tell: &dyn Fn(&str),
+    tell: Tell,
 ) -> Result<Recording> {
     let runs = kinds.runs();
     let runtimes = Runtimes::find(command, &runs)?;
@@ -74,7 +78,7 @@ fn run_once(
     kinds: Kinds,
     folder: &Path,
     supervisor: &Supervisor,
-    tell: &dyn Fn(&str),
+    tell: Tell,
 ) -> Result<u8> {
     let stage = Stage::new(kinds, std::path::absolute(folder)?)
         .context("cannot make a temporary folder; set TMPDIR")?;
@@ -95,8 +99,8 @@ fn run_once(
         ));
     }
     let program = command.get_program().display().to_string();
-    let status = supervisor
-        .run(command, &stage.markers(), kinds)
+    let run = || supervisor.run(command, &stage.markers(), kinds);
+    let status = log_size::watch_during(folder, kinds, tell, run)
         .with_context(|| format!("cannot run {program}"))?;
     if !stage.markers().of_live_processes().is_empty() {
         // They would fail to start a child without the shim.

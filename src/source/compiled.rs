@@ -121,6 +121,18 @@ impl CompiledText {
         is_name.then(|| callee.to_owned())
     }
 
+    /// `c` at `a.b.c(d)` and at `new c`.
+    pub fn name_at(&self, location: &Location) -> Option<String> {
+        let line = self.line_of(location)?;
+        let text = utf16_slice(line, location.column()? as usize - 1, UNITS_AROUND);
+        let text = text.strip_prefix("new ").unwrap_or(&text);
+        let is_in_name =
+            |character: char| character.is_alphanumeric() || "_$#.".contains(character);
+        let path = text.split(|character| !is_in_name(character)).next()?;
+        let name = path.rsplit('.').next()?;
+        (!name.is_empty()).then(|| name.to_owned())
+    }
+
     /// The part of the line that is near the location.
     pub fn around(&self, location: &Location) -> Option<String> {
         let line = self.line_of(location)?;

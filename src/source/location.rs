@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Origin, Script, SourceMap};
+use super::{Origin, Script, SourceMap, package_of};
 use crate::base::text::file_name;
 
 /// A script, a line and a column, of which any can be unknown. Both numbers count from 1, and a column has a line.
@@ -135,8 +135,8 @@ impl Location {
     pub fn short(&self) -> String {
         let script = self.script_name().map(short_name);
         match self.line() {
-            Some(line) => format!("{}:{line}", script.unwrap_or("(unnamed)")),
-            None => script.unwrap_or_default().to_owned(),
+            Some(line) => format!("{}:{line}", script.as_deref().unwrap_or("(unnamed)")),
+            None => script.unwrap_or_default(),
         }
     }
 
@@ -150,17 +150,33 @@ impl Location {
     }
 }
 
-/// A name that says little alone keeps its folder, as in `router/index.js`, or its package.
-fn short_name(script: &str) -> &str {
+/// A dependency's file keeps its package, as in `ajv/…/code.js`, unless it is named after it.
+fn short_name(script: &str) -> String {
     if script.starts_with("node:") {
-        return script;
+        return script.to_owned();
     }
+    let name = telling_name(script);
+    let is_dependency = Origin::of(script) == Origin::Dependency;
+    let package = is_dependency.then(|| package_of(script)).flatten();
+    let Some(package) = package else {
+        return name.to_owned();
+    };
+    let direct = format!("{package}/{name}");
+    let after_namesake = name.strip_prefix(file_name(package));
+    if after_namesake.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)) {
+        name.to_owned()
+    } else if script.ends_with(&direct) {
+        direct
+    } else {
+        format!("{package}/…/{name}")
+    }
+}
+
+/// A name that says little alone keeps its folder, as in `router/index.js`.
+fn telling_name(script: &str) -> &str {
     let name = file_name(script);
     if !name.starts_with("index.") {
         return name;
-    }
-    if let Some((_, in_package)) = script.rsplit_once("node_modules/") {
-        return in_package;
     }
     let folder = file_name(script.strip_suffix(name).unwrap_or_default());
     let start = script.len().saturating_sub(folder.len() + 1 + name.len());
@@ -180,7 +196,7 @@ mod tests {
     }
 
     #[test]
-    fn a_short_name_keeps_the_folder_of_an_index_file() {
+    fn a_short_name_keeps_its_package_and_the_folder_of_an_index_file() {
         assert_eq!(at("/app/orders.js", 12, 5).short(), "orders.js:12");
         assert_eq!(
             at("/app/router/index.js", 3, 1).short(),
@@ -190,6 +206,16 @@ mod tests {
             at("/app/node_modules/@a/b/src/index.ts", 3, 1).short(),
             "@a/b/src/index.ts:3"
         );
+        for (script, short) in [
+            ("a/index.js", "a/index.js:3"),
+            ("a/lib/compile/index.js", "a/…/compile/index.js:3"),
+            ("ajv/lib/code.js", "ajv/…/code.js:3"),
+            ("big.js/big.js", "big.js:3"),
+            ("re/read.js", "re/read.js:3"),
+            ("acorn/dist/acorn.mjs", "acorn.mjs:3"),
+        ] {
+            assert_eq!(at(&format!("/node_modules/{script}"), 3, 1).short(), short);
+        }
         assert_eq!(
             at("node:internal/timers", 3, 1).short(),
             "node:internal/timers:3"

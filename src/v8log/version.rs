@@ -35,23 +35,25 @@ impl Version {
         }
     }
 
-    /// What it takes, besides `--prof`, to charge ticks to lines and sites.
+    /// What it takes, besides `--prof`, to charge ticks to lines.
     pub fn cost_flags(self) -> &'static [&'static str] {
         if self < Self(6, 4) {
             &[]
-        } else if self < Self(9, 0) {
-            &["--trace-ic", "--log-code", "--log-source-code"]
         } else if self < Self(9, 4) {
-            &["--log-ic", "--log-code", "--log-source-code"]
+            &["--log-code", "--log-source-code"]
         } else {
             // Short calls go to a copy of the built-ins, which some versions do not log.
             &[
-                "--log-ic",
                 "--log-code",
                 "--log-source-code",
                 "--no-short-builtin-calls",
             ]
         }
+    }
+
+    pub fn inline_cache_flag(self) -> Option<&'static str> {
+        let mut flags = self.map_flags()?.iter().copied();
+        flags.find(|flag| flag.ends_with("-ic"))
     }
 
     pub fn timer_flag(self) -> &'static str {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::Owned;
 use crate::findings::RankedFinding;
 use crate::gc::{CollectionId, GcStats, TypeSet};
-use crate::heap::{ClassId, Heap, NodeId};
+use crate::heap::{ClassId, Heap, NodeId, PartId};
 use crate::load::{File, Loaded};
 use crate::profile::{FunctionId, Profile};
 use crate::source::Location;
@@ -29,6 +29,7 @@ pub enum Subject {
     Class(Owned<Heap, ClassId>),
     Node(Owned<Heap, NodeId>),
     Nodes(Owned<Heap, Arc<NodeSet>>),
+    Part(Owned<Heap, PartId>),
 }
 
 impl Subject {
@@ -73,6 +74,7 @@ impl Subject {
             Self::Function(Owned { owner, .. }) => holding(loaded, owner, |file| &file.profile),
             Self::Class(Owned { owner, .. })
             | Self::Node(Owned { owner, .. })
+            | Self::Part(Owned { owner, .. })
             | Self::Nodes(Owned { owner, .. }) => holding(loaded, owner, |file| &file.heap),
             Self::Note(_) | Self::Collection(_) | Self::Types(_) => None,
         }
@@ -97,7 +99,11 @@ impl Subject {
                 .location(class.owner.class_totals()[class.id].sample?),
             Self::Node(node) => node.owner.location(node.id),
             Self::Nodes(set) => set.id.location.clone(),
-            Self::Note(_) | Self::Maps(_) | Self::Collection(_) | Self::Types(_) => return None,
+            Self::Note(_)
+            | Self::Maps(_)
+            | Self::Collection(_)
+            | Self::Types(_)
+            | Self::Part(_) => return None,
         };
         location.script.is_some().then_some(location)
     }

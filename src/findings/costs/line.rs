@@ -7,8 +7,9 @@ use crate::base::{HashMap, sum_in_order};
 use crate::profile::{FunctionId, FunctionKind, Functions};
 use crate::v8log::{Charge, Work};
 
+const HELPER_PREFIX: &str = "v8::internal::";
 const PATTERN_CELLS: usize = 32;
-const NAMES_SHOWN: usize = 3;
+pub const NAMES_SHOWN: usize = 3;
 /// A kind with less of a line's ticks does not explain it.
 const LEAST_TELLING_SHARE: f64 = 0.3;
 /// Hashing is a small part of what a built key costs, but nothing else tells it from a plain keyed access.
@@ -21,7 +22,7 @@ pub struct Judge<'a> {
 }
 
 /// Most ticks first.
-fn heaviest_first<Key: Clone + Eq + std::hash::Hash>(
+pub fn heaviest_first<Key: Clone + Eq + std::hash::Hash>(
     ticks: impl Iterator<Item = (Key, f64)>,
 ) -> Vec<(Key, f64)> {
     let mut sums = sum_in_order(ticks);
@@ -107,7 +108,7 @@ impl<'a> Judge<'a> {
     }
 
     fn is_helper(&self, work: Work) -> bool {
-        matches!(work, Work::Engine { leaf, hidden_caller: None, .. } if self.functions[leaf].name.starts_with("v8::internal::"))
+        matches!(work, Work::Engine { leaf, hidden_caller: None, .. } if self.functions[leaf].name.starts_with(HELPER_PREFIX))
     }
 
     fn kind_of_function(&mut self, id: FunctionId) -> Option<CostKind> {
@@ -124,7 +125,7 @@ impl<'a> Judge<'a> {
             .iter()
             .filter_map(|(charge, ticks)| match charge.work {
                 Work::Engine { leaf, .. } => Some((leaf, *ticks)),
-                Work::JavaScript => None,
+                _ => None,
             });
         let all = sum_of(charges);
         let shown = heaviest_first(leaves).into_iter().take(NAMES_SHOWN);
@@ -143,8 +144,8 @@ impl<'a> Judge<'a> {
         evidence
     }
 
-    /// What the line calls that takes most of its ticks.
-    pub fn chief_callee(&self, charges: &[&(Charge, f64)]) -> String {
+    /// What the line calls that takes much of its ticks, unless that is one of V8's helpers, which no user knows.
+    pub fn chief_callee(&self, charges: &[&(Charge, f64)]) -> Option<String> {
         let callees = charges
             .iter()
             .filter_map(|(charge, ticks)| match charge.work {
@@ -153,12 +154,12 @@ impl<'a> Judge<'a> {
                     entry,
                     hidden_caller,
                 } => Some((hidden_caller.or(entry).unwrap_or(leaf), *ticks)),
-                Work::JavaScript => None,
+                _ => None,
             });
-        heaviest_first(callees)
-            .first()
-            .map(|&(callee, _)| self.name(callee))
-            .unwrap_or_default()
+        let &(callee, ticks) = heaviest_first(callees).first()?;
+        let is_telling = ticks >= LEAST_TELLING_SHARE * sum_of(charges)
+            && !self.functions[callee].name.starts_with(HELPER_PREFIX);
+        is_telling.then(|| self.name(callee))
     }
 
     /// The pattern that takes most of the line's ticks, if one does.
@@ -187,7 +188,7 @@ impl<'a> Judge<'a> {
             }
             _ => function
                 .label()
-                .trim_start_matches("v8::internal::")
+                .trim_start_matches(HELPER_PREFIX)
                 .to_owned(),
         }
     }

@@ -1,21 +1,27 @@
 //! What each line costs: the ticks that V8's built-ins and native code spend on its behalf.
 
 mod kind;
+mod libraries;
 mod line;
 mod prices;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 pub use self::kind::CostKind;
-use self::line::{Judge, sum_of};
+use self::line::{Judge, heaviest_first, sum_of};
 pub use self::prices::Prices;
 use super::{Finding, FindingKind, RelatedLine};
 use crate::base::{HashMap, Owned, distinct, group_in_order, sum_in_order};
 use crate::profile::{LineTicks, Profile};
-use crate::source::{Location, Scope};
+use crate::source::{Location, Origin, Scope};
 use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
 
 const MOST_MAPS_LINKED: usize = 32;
+const NO_LINE: &str = " The ticks name the function, but no line in it.";
+const INFERRED_LINE: &str =
+    " The ticks name only the function, and this is its one line that names the callee.";
 
 pub struct Cost {
     pub finding: Arc<Finding>,
@@ -29,7 +35,7 @@ pub struct Cost {
     pub generated: Option<Location>,
 }
 
-/// One log's ticks, charged to the lines of one scope.
+/// One profile's ticks, charged to the lines of one scope.
 #[derive(Default)]
 pub struct Bill {
     /// Most ticks first.
@@ -38,6 +44,10 @@ pub struct Bill {
     pub hot_lines: Vec<LineTicks>,
     /// With those alone.
     pub javascript_lines: Vec<LineTicks>,
+    /// The ticks in which V8 compiled for a line. They are in none of the above.
+    pub compiling_lines: Vec<LineTicks>,
+    /// All that the user's calls into libraries take, most ticks first. The costs of those libraries' lines are a part of it.
+    pub library_calls: Vec<Cost>,
 }
 
 /// What the log with maps knows about the places that a profile charges.
@@ -47,17 +57,37 @@ pub struct Shapes<'a> {
 }
 
 impl Bill {
+    /// For a profile that has no addresses.
+    pub(super) fn of_stacks(profile: &Profile) -> Self {
+        let samples = profile.library_calls().zip(&profile.samples);
+        let calls = samples.filter_map(|(call, sample)| Some((call?, sample.weight.ticks as f64)));
+        let all_ticks = profile.total().ticks as f64;
+        Self {
+            library_calls: libraries::costs(&profile.functions, calls, all_ticks),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn new(log: &Log, profile: &Profile, shapes: &Shapes, scope: Scope) -> Self {
         let mut accountant = Accountant::new(log, Some(shapes.log), scope);
         let charges = accountant.charge(profile);
         let all_ticks = profile.total().ticks as f64;
-        let (javascript, engine): (Vec<_>, Vec<_>) = charges
+        let calls = charges
             .iter()
+            .filter_map(|(charge, ticks)| Some((charge.library_call.clone()?, *ticks)));
+        let (compiling, running): (Vec<_>, Vec<_>) = charges
+            .iter()
+            .partition(|(charge, _)| charge.work == Work::Compiling);
+        let (javascript, engine): (Vec<_>, Vec<_>) = running
+            .iter()
+            .copied()
             .partition(|(charge, _)| charge.work == Work::JavaScript);
 
         let mut bill = Self {
-            hot_lines: hot_lines(&charges),
+            hot_lines: hot_lines(running),
             javascript_lines: hot_lines(javascript),
+            compiling_lines: hot_lines(compiling),
+            library_calls: libraries::costs(&log.functions, calls, all_ticks),
             costs: Vec::new(),
         };
         let mut judge = Judge::new(&log.functions);
@@ -85,6 +115,7 @@ impl Bill {
                     .flatten()
             });
             let mut finding = describe(log, kind, chief, title, judge.evidence(&charges));
+            name_users_call(&mut finding, &charges);
             let places = distinct(charges.iter().map(|(charge, _)| &charge.logged));
             link(
                 &mut finding,
@@ -157,8 +188,11 @@ fn title(
 ) -> String {
     match (kind, judge.chief_pattern(charges)) {
         (CostKind::Other, _) => match call_in_source() {
-            Some(call) => format!("native code under {call}()"),
-            None => format!("time in {}", judge.chief_callee(charges)),
+            Some(call) => format!("time inside {call}()"),
+            None => match judge.chief_callee(charges) {
+                Some(callee) => format!("time inside {callee}"),
+                None => "various built-ins".to_owned(),
+            },
         },
         (CostKind::RegExp, Some(pattern)) => format!("regular expression {}", judge.name(pattern)),
         _ => kind.wording().title.to_owned(),
@@ -187,26 +221,38 @@ fn describe(
         Precision::Split => {
             " The function has several such sites, and its ticks are split evenly among them."
         }
-        Precision::Function => " The ticks name the function, but no line in it.",
+        Precision::Inferred => INFERRED_LINE,
+        Precision::Function => NO_LINE,
     };
     Finding {
-        kind: FindingKind::Cost(kind),
-        location,
-        origin: function.origin(),
-        function: Some(function.label().to_owned()),
-        function_start: Some(function.location()),
-        subject: String::new(),
         title,
         explanation: format!("{}{doubt}", wording.explanation),
         evidence,
         fix: wording.fix,
         related: generated.into_iter().collect(),
-        sites: Vec::new(),
-        maps: Vec::new(),
-        score: 0.0,
-        improves: String::new(),
-        is_start_up: false,
-        leak: None,
+        ..Finding::in_function(FindingKind::Cost(kind), location, function)
+    }
+}
+
+/// A library's line is not the user's to edit, but the call that leads to it is.
+fn name_users_call(cost: &mut Finding, charges: &[&(Charge, f64)]) {
+    if cost.origin != Origin::Dependency {
+        return;
+    }
+    let lines = charges.iter().filter_map(|(charge, ticks)| {
+        let call = charge.library_call.as_ref()?;
+        Some((line_of(call.site.location()?), *ticks))
+    });
+    let Some((line, ticks)) = heaviest_first(lines).into_iter().next() else {
+        return;
+    };
+    if ticks > sum_of(charges) / 2.0 {
+        let lead = format!("It runs mostly for your call at {}. ", line.short());
+        cost.explanation.insert_str(0, &lead);
+        cost.related.push(RelatedLine {
+            role: "your call".to_owned(),
+            location: line,
+        });
     }
 }
 

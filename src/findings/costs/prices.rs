@@ -21,7 +21,8 @@ impl Prices {
         let mut shares_by_place = HashMap::new();
         let mut shares_by_line = HashMap::new();
         for (charge, ticks) in Accountant::new(log, Some(with_maps), Scope::All).charge(profile) {
-            if charge.work == Work::JavaScript || charge.precision == Precision::Function {
+            let is_in_engine = matches!(charge.work, Work::Engine { .. });
+            if !is_in_engine || charge.precision == Precision::Function {
                 continue;
             }
             let share = ticks / all_ticks;

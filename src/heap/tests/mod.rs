@@ -7,4 +7,4 @@ mod reading;
 mod snapshots;
 
 pub use program::Program;
-pub use snapshots::{process_holding, samples};
+pub use snapshots::{dart, process_holding, samples};

@@ -6,6 +6,7 @@ use proptest::sample::Index;
 use ratatui::layout::Rect;
 
 use super::{Session, assert_has};
+use crate::heap::tests::dart;
 use crate::tui::events::Event;
 
 #[test]
@@ -87,6 +88,24 @@ fn a_click_picks_a_tab_and_a_row() {
         session.selected(),
         Session::demo("maps").keys("jj").selected()
     );
+}
+
+#[test]
+fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
+    let session = Session::of_text(&dart("43 (RO)_Instructions 500 total"), "overview");
+    assert_eq!(session.selected(), "> package:shop/cart.dart 600 B 98.8%");
+    assert_has(
+        session.screen(),
+        "Holds 2 parts: _Cart 590 B, (its own data) 10 B",
+    );
+    assert_has(session.keys("⏎").selected(), "> ▸ package:shop/cart.dart");
+}
+
+#[test]
+fn a_row_s_words_run_on_into_empty_cells() {
+    let screen = Session::demo("overview").keys("G").screen();
+    let mut files = screen.lines().filter(|line| line.contains("heap snapshot"));
+    assert_has(files.next().unwrap().to_owned(), " nodes");
 }
 
 const RANDOM_KEYS: &str = "jjjkkgG⇟llh *pJKnN⏎⏎⏎⌫/⎋⎋sSb[]]+-vmtttT⇥123456789:uixyeor?ac";

@@ -1,5 +1,6 @@
 //! From a tick to the line that asked for it, through position tables, inlining, and built-ins that build no frame.
 
+mod call_sites;
 mod callees;
 mod positions;
 #[cfg(test)]
@@ -11,8 +12,8 @@ use self::callees::Callees;
 use self::positions::Place;
 use super::{CodeId, IcKind, Log};
 use crate::base::{HashSet, IdVec, define_id, sum_in_order, tally};
-use crate::profile::{Activity, FunctionId, FunctionKind, Profile, VmState};
-use crate::source::{Location, Scope};
+use crate::profile::{Activity, CallSite, FunctionId, FunctionKind, LibraryCall, Profile, VmState};
+use crate::source::{Location, Origin, Scope};
 
 define_id!(TickPathId);
 
@@ -47,6 +48,8 @@ pub struct Charge {
     pub logged: Location,
     pub precision: Precision,
     pub work: Work,
+    /// The user's call that the work is done for, if a library does it.
+    pub library_call: Option<LibraryCall>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +57,8 @@ pub enum Precision {
     Exact,
     /// One of several sites, which share the ticks evenly.
     Split,
+    /// The function's only line that names the library function which ran.
+    Inferred,
     /// The place is only where the function starts.
     Function,
 }
@@ -62,6 +67,8 @@ pub enum Precision {
 pub enum Work {
     /// Its own instructions, or those of JavaScript that is out of scope.
     JavaScript,
+    /// Parsing and compiling what it loads, evaluates or calls.
+    Compiling,
     /// A built-in or native code.
     Engine {
         /// What was running.
@@ -74,14 +81,16 @@ pub enum Work {
 }
 
 /// Ticks that are alike.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct TickKind {
     path: TickPathId,
     leaf: FunctionId,
     /// The function below the leaf. That is how a native callback is known.
     below_leaf: Option<FunctionId>,
-    is_javascript: bool,
+    activity: Activity,
     is_external: bool,
+    /// A path ends too soon in a bundle, where only the source map tells whose code a frame is.
+    call_on_stack: Option<LibraryCall>,
 }
 
 /// Charges the ticks of one log.
@@ -122,17 +131,18 @@ impl<'a> Accountant<'a> {
         }
     }
 
-    /// Each charge with its ticks. Collecting, compiling, logging and idling belong to no line.
+    /// Each charge with its ticks. Collecting, logging and idling belong to no line.
     pub fn charge(&mut self, profile: &Profile) -> Vec<(Charge, f64)> {
         let ticks = profile
             .samples
             .iter()
             .zip(profile.activities())
-            .zip(&self.log.tick_paths.of_samples);
-        let kinds = ticks.filter_map(|((sample, activity), &path)| {
+            .zip(&self.log.tick_paths.of_samples)
+            .zip(profile.library_calls());
+        let kinds = ticks.filter_map(|(((sample, activity), &path), call_on_stack)| {
             let belongs_to_a_line = matches!(
                 activity,
-                Activity::JavaScript | Activity::SlowPaths | Activity::RegExp
+                Activity::JavaScript | Activity::SlowPaths | Activity::RegExp | Activity::Compiling
             );
             belongs_to_a_line.then(|| TickKind {
                 path,
@@ -141,18 +151,20 @@ impl<'a> Accountant<'a> {
                     .stacks
                     .caller(sample.stack)
                     .map(|caller| profile.stacks.function(caller)),
-                is_javascript: activity == Activity::JavaScript,
+                activity,
+                call_on_stack,
                 is_external: sample.state == VmState::External,
             })
         });
         let mut charges = Vec::new();
         for (kind, ticks) in tally(kinds) {
             charges.extend(
-                self.shares_of(kind)
+                self.shares_of(&kind)
                     .into_iter()
                     .map(|(charge, share)| (charge, share * ticks as f64)),
             );
         }
+        call_sites::infer(&mut charges, &self.log.functions, &mut self.positions);
         sum_in_order(charges)
     }
 
@@ -171,7 +183,7 @@ impl<'a> Accountant<'a> {
     }
 
     /// Who pays which part of one tick. The parts add up to less than 1 where no frame is in scope.
-    fn shares_of(&mut self, kind: TickKind) -> Vec<(Charge, f64)> {
+    fn shares_of(&mut self, kind: &TickKind) -> Vec<(Charge, f64)> {
         let path = &self.log.tick_paths.paths[kind.path];
         let Some(first) = path
             .frames
@@ -180,7 +192,8 @@ impl<'a> Accountant<'a> {
         else {
             return Vec::new();
         };
-        let may_skip_a_frame = !kind.is_javascript && !kind.is_external;
+        let is_in_engine = matches!(kind.activity, Activity::SlowPaths | Activity::RegExp);
+        let may_skip_a_frame = is_in_engine && !kind.is_external;
         let skip = may_skip_a_frame
             .then(|| self.callees.skipped_in(self.log, path, first))
             .flatten();
@@ -212,12 +225,14 @@ impl<'a> Accountant<'a> {
         for (caller, share) in callers {
             let (chains, precision) = self.places_in(caller, entry.unwrap_or(kind.leaf));
             for chain in &chains {
-                let Some((payer, is_direct)) = self.payer(chain, outer_frames) else {
+                let callers = self.with_callers(chain, outer_frames);
+                let Some((payer, is_direct)) = self.payer(&callers, kind) else {
                     continue;
                 };
-                let work = match kind.is_javascript {
-                    true => Work::JavaScript,
-                    false => Work::Engine {
+                let work = match kind.activity {
+                    Activity::JavaScript => Work::JavaScript,
+                    Activity::Compiling => Work::Compiling,
+                    _ => Work::Engine {
                         leaf: kind.leaf,
                         entry,
                         hidden_caller: (!is_direct).then(|| chain[0].function),
@@ -237,6 +252,7 @@ impl<'a> Accountant<'a> {
                         logged,
                         precision,
                         work,
+                        library_call: self.library_call(&callers, kind),
                     },
                     share / chains.len() as f64,
                 ));
@@ -246,7 +262,7 @@ impl<'a> Accountant<'a> {
     }
 
     /// The outermost of the engine's frames that says what was asked for.
-    fn entry(&self, kind: TickKind, engine_frames: &[CodePoint]) -> Option<FunctionId> {
+    fn entry(&self, kind: &TickKind, engine_frames: &[CodePoint]) -> Option<FunctionId> {
         let callback = kind
             .below_leaf
             .filter(|&function| self.log.functions[function].kind == FunctionKind::Native);
@@ -303,20 +319,50 @@ impl<'a> Accountant<'a> {
         }
     }
 
-    /// The innermost place that is in scope, and whether it is the innermost of all.
-    fn payer(&mut self, chain: &[Place], outer_frames: &[CodePoint]) -> Option<(Place, bool)> {
-        let log = self.log;
-        let scope = self.scope;
-        let is_in_scope = |place: &Place| scope.includes(log.functions[place.function].origin());
-        if let Some(index) = chain.iter().position(is_in_scope) {
-            return Some((chain[index].clone(), index == 0));
+    /// Innermost first, as far as the user's own code.
+    fn with_callers(&mut self, chain: &[Place], outer_frames: &[CodePoint]) -> Vec<Place> {
+        let mut places = chain.to_vec();
+        for &frame in outer_frames {
+            if places
+                .iter()
+                .any(|place| self.origin_of(place) == Origin::App)
+            {
+                break;
+            }
+            if self.log.code[frame.code].tier.is_some() {
+                places.extend(self.positions.before(frame));
+            }
         }
-        let javascript = outer_frames
-            .iter()
-            .filter(|frame| log.code[frame.code].tier.is_some());
-        let payer = javascript
-            .flat_map(|&frame| self.positions.before(frame))
-            .find(is_in_scope)?;
-        Some((payer, false))
+        places
+    }
+
+    fn origin_of(&self, place: &Place) -> Origin {
+        self.log.functions[place.function].origin()
+    }
+
+    /// The innermost place that is in scope, and whether it is the innermost of all.
+    fn payer(&self, places: &[Place], kind: &TickKind) -> Option<(Place, bool)> {
+        let is_in_scope = |place: &Place| self.scope.includes(self.origin_of(place));
+        match places.iter().position(is_in_scope) {
+            Some(index) => Some((places[index].clone(), index == 0)),
+            None => Some((
+                Place::somewhere_in(kind.call_on_stack.as_ref()?.caller),
+                false,
+            )),
+        }
+    }
+
+    fn library_call(&self, places: &[Place], kind: &TickKind) -> Option<LibraryCall> {
+        let is_of = |origin| move |place: &Place| self.origin_of(place) == origin;
+        let Some(own) = places.iter().position(is_of(Origin::App)) else {
+            return kind.call_on_stack.clone();
+        };
+        let callee = places[..own].iter().rposition(is_of(Origin::Dependency))?;
+        let logged = places[own].logged.clone();
+        Some(LibraryCall {
+            caller: places[own].function,
+            callee: places[callee].function,
+            site: logged.map_or(CallSite::Unknown, CallSite::Logged),
+        })
     }
 }

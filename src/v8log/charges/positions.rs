@@ -130,6 +130,19 @@ impl<'a> Positions<'a> {
             .collect()
     }
 
+    /// Each place in the function's own text that its bytecode has.
+    pub fn all_of(&mut self, function: FunctionId) -> Vec<Location> {
+        let Some(&bytecode) = self.bytecode.get(&function) else {
+            return Vec::new();
+        };
+        let places = self.all_in(bytecode).into_iter().flatten();
+        places.filter_map(|place| place.logged).collect()
+    }
+
+    pub fn name_at(&mut self, logged: &Location) -> Option<String> {
+        self.text_of(logged.script.as_ref()?)?.name_at(logged)
+    }
+
     fn tables(&mut self, code: CodeId) -> Rc<Tables> {
         if let Some(known) = self.tables.get(&code) {
             return known.clone();

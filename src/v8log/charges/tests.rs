@@ -95,7 +95,7 @@ fn inlined_code_pays_in_its_own_script_unless_that_is_out_of_scope() {
 fn the_overview_names_the_line_that_spends_its_time_in_a_library() {
     let records = [ticks(6, MAIN + 40, &[]), ticks(2, MAIN + 12, &[])];
     let rows = report("overview", log(&records), &["item", "at", "figure"]);
-    let call = json!(["a library, called by main", "app.js:3", "75.0%"]);
+    let call = json!(["lib.js, called by main", "app.js:3", "75.0%"]);
     assert!(rows.as_array().unwrap().contains(&call), "{rows}");
 }
 
@@ -251,6 +251,26 @@ fn a_run_that_mostly_logged_maps_says_so() {
     assert_eq!(warnings(30), "[]");
 }
 
+#[test]
+fn logging_is_known_in_the_compiler_too_and_inline_caches_alone_can_swamp_a_run() {
+    let writing =
+        format!("code-creation,CPP,0,0,0xa000,64,fwrite\ntick,0xa000,5,0,0x0,3,{AFTER_COPY:#x}\n");
+    let warnings = |records: &[String]| report("warnings", log(records), &["cause"]).to_string();
+    assert!(warnings(&[writing.clone(), megamorphic_load_on(6)]).contains("--twice"));
+    assert_eq!(warnings(&[writing]), "[]");
+}
+
+#[test]
+fn a_cost_with_no_line_is_not_named_after_a_helper_of_v8() {
+    let helper = "code-creation,CPP,0,0,0xb000,64,v8::internal::FillDigits32\n".to_owned();
+    let overview = report(
+        "overview",
+        log(&[helper, ticks(2, 0xb000, &[0x504])]),
+        &["item"],
+    );
+    assert_eq!(overview[3], json!(["various built-ins, somewhere in copy"]));
+}
+
 /// The test's own binary stands in for the runtime's.
 #[cfg(target_os = "linux")]
 #[test]
@@ -321,7 +341,7 @@ fn a_cost_of_no_known_kind_is_named_after_the_call_in_the_source() {
         &["item"],
     );
     assert!(
-        overview.to_string().contains("native code under copy()"),
+        overview.to_string().contains("time inside copy()"),
         "{overview}"
     );
 }

@@ -13,7 +13,7 @@ use crate::v8log::{CodeId, Log, Tier, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const SLOWED_BY_LOGGING: &str = "logging maps took over a tenth of this run, which distorts its profile; `v8scope record --twice` profiles a run of its own";
+const SLOWED_BY_LOGGING: &str = "logging took over a tenth of this run, which distorts its profile; `v8scope record --twice` profiles a run of its own";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const MOST_LOGGING_SHARE: f64 = 0.1;
@@ -120,7 +120,8 @@ impl LogReader {
             scripts: log.scripts.clone(),
             ..profile
         });
-        if !is_clean_profile && profile.as_ref().is_some_and(is_slowed_by_logging) {
+        let has_events = !log.maps.is_empty() || log.sites.ids().next().is_some();
+        if has_events && profile.as_ref().is_some_and(is_slowed_by_logging) {
             self.warnings.add(SLOWED_BY_LOGGING, 1);
         }
         // Traced deopts are always among the program's own output.

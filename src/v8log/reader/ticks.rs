@@ -119,19 +119,27 @@ impl LogReader {
         self.ticks.stacks.stack_of(shown)
     }
 
-    /// Down to the caller of the first JavaScript frame, and from there on each that is nearer to the user's own code.
+    /// Down to the caller of the first JavaScript frame, and from there on each that is nearer to the user's own code,
+    /// and the library function which that code called.
     fn frames_that_may_pay(&self) -> Box<[CodePoint]> {
         let frames = &self.ticks.frames;
         let first_javascript = frames
             .iter()
             .position(|&frame| self.code.is_javascript(frame));
         let always_kept = first_javascript.map_or(0, |first| first + 2);
+        let origin_of = |frame: &CodePoint| self.code.rough_origins[frame.code];
+        let first_own = frames
+            .iter()
+            .position(|frame| origin_of(frame) == Origin::App);
+        let called_library = frames[..first_own.unwrap_or(0)]
+            .iter()
+            .rposition(|frame| origin_of(frame) == Origin::Dependency);
         let mut nearest = Origin::Runtime;
         let kept = frames.iter().enumerate().filter(|&(index, frame)| {
-            let origin = self.code.rough_origins[frame.code];
+            let origin = origin_of(frame);
             let is_nearer = origin < nearest;
             nearest = nearest.min(origin);
-            index < always_kept || is_nearer
+            index < always_kept || is_nearer || Some(index) == called_library
         });
         kept.map(|(_, &frame)| frame).collect()
     }

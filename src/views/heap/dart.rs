@@ -1,14 +1,23 @@
 //! The tables that only a Dart size profile has.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
+use super::detail::relate_retainers;
 use super::node_subject;
-use crate::base::units::{bytes, share};
-use crate::heap::dart::dropped_references;
-use crate::heap::dart_parts::{self, PartKind};
+use crate::base::text::list_some;
+use crate::base::units::{bytes, percent, plural, share};
+use crate::base::{Id, Owned};
+use crate::heap::dart::{UNATTRIBUTED, dropped_references};
+use crate::heap::{Heap, PartId, PartKind};
 use crate::load::Data;
-use crate::table::Column;
-use crate::views::{Context, Sheet, Table, View};
+use crate::table::{Column, Tone};
+use crate::views::detail::Detail;
+use crate::views::{Context, Sheet, Subject, Table, View};
+
+const CHILDREN_SHOWN: usize = 3;
+const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. The dominators table lists them.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",
@@ -26,32 +35,60 @@ pub static DROPPED: View = View::new(
 
 fn libraries(context: &Context) -> Result<Sheet> {
     let heap = context.heap();
-    let parts = dart_parts::tree(heap);
-    let total = parts
-        .iter()
-        .filter(|part| part.parent.is_none())
-        .map(|part| part.bytes)
-        .sum();
-    let table = Table::tree(
-        heap.clone(),
-        parts.into_iter().map(|part| (part.parent, part)),
-    )
-    .column(Column::text("name").identity(), |_, part| {
-        (&part.name).into()
-    })
-    .column(Column::text("kind").minor(), |_, part| {
-        part.kind.map(PartKind::name).into()
-    })
-    .column(
-        Column::bytes("bytes").measure().sorted().weight(),
-        |_, part| part.bytes.into(),
-    )
-    .column(Column::percent("share"), move |_, part| {
-        share(part.bytes, total).into()
-    })
-    .bar(|part| part.bytes)
-    .about(|heap, part| node_subject(heap, part.node?));
-    Ok(Sheet::of(table).noting(format!("total {}", bytes(total))))
+    let program = heap.program();
+    let parts = program.parts.entries();
+    let rows = parts.map(|(id, part)| (part.parent.map(Id::index), id));
+    let table = Table::tree(heap.clone(), rows)
+        .column(Column::text("name").identity(), |heap, &id| {
+            (&heap.program().parts[id].name).into()
+        })
+        .column(Column::text("kind").minor(), |heap, &id| {
+            heap.program().parts[id].kind.map(PartKind::name).into()
+        })
+        .column(
+            Column::bytes("bytes").measure().sorted().weight(),
+            |heap, &id| heap.program().parts[id].bytes.into(),
+        )
+        .column(Column::percent("share"), |heap, &id| {
+            share(heap.program().parts[id].bytes, heap.program().bytes).into()
+        })
+        .bar({
+            let heap = heap.clone();
+            move |&id| heap.program().parts[id].bytes
+        })
+        .about(|heap, &id| Some(Subject::Part(Owned::new(heap, id))));
+    Ok(Sheet::of(table).noting(format!("total {}", bytes(program.bytes))))
+}
+
+/// Its size, what that is made of, and why it is in the build.
+pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
+    let program = heap.program();
+    let part = &program.parts[id];
+    detail.title = program.full_name(id);
+    if part.name == UNATTRIBUTED {
+        detail.say(ABOUT_UNATTRIBUTED, Tone::Plain);
+    }
+    if let Some(node) = part.node {
+        detail.labelled("Why", heap.path_text(node));
+    }
+    let children = part.children.iter().map(|&child| {
+        let child = &program.parts[child];
+        format!("{} {}", child.name, bytes(child.bytes))
+    });
+    if !part.children.is_empty() {
+        let count = plural(part.children.len(), "part");
+        let largest = list_some(children, CHILDREN_SHOWN);
+        detail.labelled("Holds", format!("{count}: {largest}"));
+    }
+    let share = percent(share(part.bytes, program.bytes).unwrap_or(0.0));
+    let size = format!(
+        "{share} of {}, which leaves out the file's symbols and debug information",
+        bytes(program.bytes)
+    );
+    detail.say(size, Tone::Dim);
+    if let Some(node) = part.node {
+        relate_retainers(detail, heap, node);
+    }
 }
 
 fn dropped(context: &Context) -> Result<Sheet> {

@@ -80,7 +80,7 @@ fn describe_largest(detail: &mut Detail, heap: &Arc<Heap>, nodes: &[NodeId]) {
     relate_retainers(detail, heap, node);
 }
 
-fn relate_retainers(detail: &mut Detail, heap: &Arc<Heap>, node: NodeId) {
+pub fn relate_retainers(detail: &mut Detail, heap: &Arc<Heap>, node: NodeId) {
     let retainers = heap.retainers(node).len();
     if retainers > 0 {
         detail.relate(Some(

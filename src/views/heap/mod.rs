@@ -60,13 +60,19 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
         Subject::Class(class) => detail::describe_class(detail, &class.owner, class.id),
         Subject::Node(node) => detail::describe_node(detail, context, &node.owner, node.id),
         Subject::Nodes(set) => detail::describe_set(detail, &set.owner, &set.id),
+        Subject::Part(part) => dart::describe_part(detail, &part.owner, part.id),
         _ => {}
     }
     Ok(())
 }
 
-fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
+fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
+        Subject::Part(part) if from == Some(&LIBRARIES) => {
+            let node = part.owner.program().parts[part.id].node?;
+            Some(Lead::Subject(node_subject(&part.owner, node)?))
+        }
+        Subject::Part(_) => Some(Link::to(&LIBRARIES).revealing(subject).into()),
         Subject::Node(_) if context.focus.as_ref() == Some(subject) => Some(Lead::Source),
         Subject::Node(_) => Some(Link::to(&retainers::RETAINERS).focusing(subject).into()),
         Subject::Nodes(set) if set.id.nodes.is_empty() => {

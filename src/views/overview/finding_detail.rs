@@ -25,23 +25,20 @@ pub fn describe_finding(detail: &mut Detail, ranked: &RankedFinding) {
         detail.blank();
     }
     if let Some(share) = ranked.cost_share {
-        let payer = if matches!(finding.kind, FindingKind::Cost(_)) {
-            "this line"
-        } else {
-            "this line and its sites"
+        let spent = match finding.kind {
+            FindingKind::LibraryCall => "below this call",
+            FindingKind::Cost(_) => "in built-ins and native code for this line",
+            _ => "in built-ins and native code for this line and its sites",
         };
         detail.labelled(
             "Cost",
-            format!(
-                "{} of all ticks are in built-ins and native code for {payer}",
-                percent(share)
-            ),
+            format!("{} of all ticks are {spent}", percent(share)),
         );
     }
     detail.labelled("Evidence", &finding.evidence);
     for related in finding.related.iter().take(RELATED_SHOWN) {
         detail.blank();
-        detail.say(&related.role, Tone::Dim);
-        detail.code(&related.location);
+        // On one line, so that a small pane never ends between the two.
+        detail.code_between(&format!("{}: ", related.role), &related.location, "");
     }
 }

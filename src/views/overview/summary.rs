@@ -74,6 +74,10 @@ fn build(context: &Context) -> Result<Sheet> {
     };
     add(of_statistics(capture), only_file, None);
 
+    if context.is_screen {
+        rows.retain(|row| row.value.is_some());
+    }
+
     let table = Table::new((), rows)
         .column(Column::text("metric").identity(), |(), row| {
             row.metric.into()

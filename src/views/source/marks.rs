@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use crate::base::units::plural;
 use crate::base::{Owned, group_in_order};
-use crate::findings::FindingKind;
 use crate::source::{Location, Script};
 use crate::table::Tone;
 use crate::v8log::MapSet;
@@ -45,11 +44,7 @@ impl ScriptMarks<'_> {
             let finding = &ranked.finding;
             if self.is_here(&finding.location) {
                 self.marks.push(Mark {
-                    symbol: if matches!(finding.kind, FindingKind::Cost(_)) {
-                        '$'
-                    } else {
-                        '!'
-                    },
+                    symbol: if finding.kind.is_cost() { '$' } else { '!' },
                     tone: Tone::Bad,
                     location: finding.location.clone(),
                     text: finding.title.clone(),

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 
 use super::fit::{COLUMN_GAP, FittedColumn};
-use crate::base::text::{clip, clip_middle, clip_start, printable, width};
+use crate::base::text::{clip, clip_middle, clip_path, printable, width};
 use crate::table::{Cell, Column, Fold, Notation, Structure, Tone, VisibleRow};
 use crate::tui::panes::pen::Pen;
 use crate::tui::table_state::TableState;
@@ -56,9 +56,15 @@ pub struct RowWriter<'a> {
 
 impl RowWriter<'_> {
     pub fn write_cells(mut self, columns: &[FittedColumn], indentation: Indentation) {
-        let Some((&first, others)) = columns.split_first() else {
+        let Some((&(mut first), others)) = columns.split_first() else {
             return;
         };
+        let unused = others.iter().take_while(|&&other| self.is_unused(other));
+        let (unused, others) = others.split_at(unused.count());
+        first.cells += unused
+            .iter()
+            .map(|other| other.cells + COLUMN_GAP)
+            .sum::<usize>();
         if self.table.sheet.rows.structure() == Structure::Flat {
             self.write_cell(first, None);
         } else {
@@ -68,6 +74,14 @@ impl RowWriter<'_> {
         for &column in others {
             self.write_cell(column, None);
         }
+    }
+
+    /// The first cell may run on into an empty one that no title claims.
+    fn is_unused(&self, fitted: FittedColumn) -> bool {
+        let rows = &self.table.sheet.rows;
+        let column = &rows.columns()[fitted.index];
+        let cell = rows.cell(self.visible.row, fitted.index);
+        column.title.is_empty() && column.is_text() && column.show(&cell).is_empty()
     }
 
     fn write_cell(&mut self, fitted: FittedColumn, tree_prefix: Option<&str>) {
@@ -88,7 +102,7 @@ impl RowWriter<'_> {
 
     fn write_text(&mut self, column: &Column, text: &str, room: usize) {
         let text = match column.notation {
-            Notation::Path => clip_start(text, room),
+            Notation::Path => clip_path(text, room),
             Notation::Trail => clip_middle(text, room),
             _ => clip(text, room),
         };

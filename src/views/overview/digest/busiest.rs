@@ -1,21 +1,24 @@
 //! The section on where the time goes that no cost or finding explains.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 
 use super::profile::{FUNCTIONS_SHOWN, function_item, timed_file};
+use super::time::finding_item;
 use super::{DigestItem, Section};
 use crate::base::units::share;
-use crate::base::{HashMap, Owned, count_in_order, group_in_order};
+use crate::base::{Owned, count_in_order, group_in_order};
 use crate::load::{Data, Thread, Threads};
-use crate::profile::{Activity, FunctionId};
-use crate::source::{Location, Origin, Scope};
+use crate::profile::{Activity, FunctionId, LineTicks};
+use crate::source::{Location, Scope};
 use crate::table::Tone;
-use crate::views::profile::{TICKS, hot_lines, hot_lines_of};
+use crate::views::profile::{TICKS, hot_lines_of};
 use crate::views::{Context, Subject};
 
 /// From here on, the other shares say little about the program.
 const SWAMPING_SHARE: f64 = 0.5;
-const ABOUT_LOGGING: &str = "V8 spent most of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own.";
+const ABOUT_LOGGING: &str = "V8 spent most of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own, and `--profile` alone is quickest.";
 const LEAST_SHARE_SHOWN: f64 = 0.02;
 const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
 
@@ -43,36 +46,13 @@ pub fn section(context: &Context) -> Result<Section> {
     Ok(Section::leading_to(&TICKS, "Where the time goes", items))
 }
 
-/// The user's lines that spend time in `node_modules`: what they pay when that is hidden, less what they pay anyway.
 fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>> {
-    let mut items = Vec::new();
-    for thread in &threads.list {
-        if !thread.file.has(Data::LoggedTicks) {
-            continue;
-        }
-        let own_lines = hot_lines(context, thread.file, Scope::Deps)?;
-        let own_ticks: HashMap<_, _> = own_lines
-            .iter()
-            .map(|own| ((own.function, &own.line), own.ticks))
-            .collect();
-        for line in hot_lines(context, thread.file, Scope::App)? {
-            let own = own_ticks.get(&(line.function, &line.line));
-            let in_libraries = line.ticks.saturating_sub(own.copied().unwrap_or(0));
-            let share = share(in_libraries, threads.all_ticks).unwrap_or(0.0);
-            if share < LEAST_SHARE_SHOWN || line.line.origin() != Origin::App {
-                continue;
-            }
-            let caller = thread.profile.functions[line.function].label();
-            let item = DigestItem {
-                text: format!("a library, called by {caller}"),
-                place: line.line.short(),
-                subject: Some(Subject::Place(Owned::new(thread.file, line.line))),
-                ..DigestItem::default()
-            };
-            items.push(item.with_share(share));
-        }
-    }
-    Ok(items)
+    let findings = &context.analysis.findings;
+    let calls = findings.library_calls(threads, context.settings.scope)?;
+    let notable = calls
+        .iter()
+        .filter(|call| call.cost_share >= Some(LEAST_SHARE_SHOWN));
+    Ok(notable.map(finding_item).collect())
 }
 
 /// Less than that is a warning, further down.
@@ -135,7 +115,7 @@ fn busiest_functions(context: &Context, threads: &Threads) -> Result<Vec<DigestI
     Ok(items)
 }
 
-/// A log's built-ins have their lines in `costs`, and its JavaScript goes by position.
+/// A log's built-ins have their lines in `costs`, and its JavaScript and compiling go by position.
 fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     let profile = thread.profile;
     let is_log = thread.file.has(Data::LoggedTicks);
@@ -146,12 +126,12 @@ fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
         .zip(&profile.samples);
     let keyed = by_payer.filter_map(|((activity, payer), sample)| {
         let function = match activity {
-            _ if !thread.counts(activity) => return None,
+            _ if thread.ticks_in(activity) == 0 => return None,
             Activity::RegExp | Activity::SlowPaths if !is_log => Some(profile.running(sample)),
             Activity::JavaScript if is_log => return None,
             Activity::JavaScript | Activity::RegExp => Some(payer?),
-            Activity::Gc | Activity::Compiling | Activity::Idle => None,
-            Activity::SlowPaths | Activity::Logging | Activity::Other => return None,
+            Activity::Gc | Activity::Idle => None,
+            _ => return None,
         };
         Some(((activity, function), sample.weight.ticks))
     });
@@ -169,39 +149,55 @@ fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
 fn by_position<'a>(context: &Context, thread: &'a Thread<'a>) -> Result<Vec<Pursuit<'a>>> {
     let findings = &context.analysis.findings;
     let bill = findings.bill(thread.file, context.settings.scope)?;
-    let lines = bill.javascript_lines.iter();
-    let sums = count_in_order(lines.map(|line| (line.function, line.ticks)));
-    let pursuits = sums.into_iter().map(|(function, ticks)| Pursuit {
+    let by_function = |activity, lines: &[LineTicks]| {
+        let sums = count_in_order(lines.iter().map(|line| (line.function, line.ticks)));
+        sums.into_iter().map(move |(function, ticks)| Pursuit {
+            thread,
+            activity,
+            function: Some(function),
+            ticks,
+        })
+    };
+    // Every function is compiled once. Only one that asks for much of it is a cause.
+    let least_ticks = LEAST_SHARE_SHOWN * thread.profile.total().ticks as f64;
+    let mut pursuits: Vec<_> = by_function(Activity::Compiling, &bill.compiling_lines)
+        .filter(|pursuit| pursuit.ticks as f64 >= least_ticks)
+        .collect();
+    let with_cause = pursuits.iter().map(|pursuit| pursuit.ticks).sum();
+    pursuits.push(Pursuit {
         thread,
-        activity: Activity::JavaScript,
-        function: Some(function),
-        ticks,
+        activity: Activity::Compiling,
+        function: None,
+        ticks: thread
+            .ticks_in(Activity::Compiling)
+            .saturating_sub(with_cause),
     });
-    Ok(pursuits.collect())
+    pursuits.extend(by_function(Activity::JavaScript, &bill.javascript_lines));
+    pursuits.retain(|pursuit| pursuit.ticks > 0);
+    Ok(pursuits)
 }
 
-/// The line that has most of a function's plain JavaScript, if there is one.
+/// The line that has most of the function's ticks, if there is one.
 fn chief_line(context: &Context, pursuit: &Pursuit) -> Result<Option<Location>> {
-    let (Activity::JavaScript, Some(function)) = (pursuit.activity, pursuit.function) else {
+    let Some(function) = pursuit.function else {
         return Ok(None);
     };
     let Thread { file, profile, .. } = pursuit.thread;
     let scope = context.settings.scope;
-    let lines = if file.has(Data::LoggedTicks) {
-        context
-            .analysis
-            .findings
-            .bill(file, scope)?
-            .javascript_lines
-            .clone()
-    } else {
-        hot_lines_of(context, file, scope, function)?
+    let bill = context.analysis.findings.bill(file, scope)?;
+    let lines: Cow<[LineTicks]> = match pursuit.activity {
+        Activity::Compiling => Cow::from(&bill.compiling_lines),
+        Activity::JavaScript if file.has(Data::LoggedTicks) => Cow::from(&bill.javascript_lines),
+        Activity::JavaScript => hot_lines_of(context, file, scope, function)?.into(),
+        _ => return Ok(None),
     };
-    let mut own = lines.into_iter().filter(|line| line.function == function);
+    let mut own = lines.iter().filter(|line| line.function == function);
     let chief = own.find(|line| line.ticks > pursuit.ticks / 2);
     // Ticks with no position are put on the function's first line.
     let start = profile.functions[function].location().without_column();
-    Ok(chief.map(|chief| chief.line).filter(|line| *line != start))
+    Ok(chief
+        .map(|chief| chief.line.clone())
+        .filter(|line| *line != start))
 }
 
 fn activity_item(context: &Context, pursuit: &Pursuit) -> DigestItem {
@@ -213,6 +209,7 @@ fn activity_item(context: &Context, pursuit: &Pursuit) -> DigestItem {
             }
             Activity::RegExp => "the regular expression",
             Activity::SlowPaths => "the built-in",
+            Activity::Compiling => "compiling code for",
             _ => "plain JavaScript in",
         };
         return function_item(profile, function, what);
@@ -230,7 +227,7 @@ fn activity_item(context: &Context, pursuit: &Pursuit) -> DigestItem {
         .toned(Tone::Dim),
         _ => DigestItem::note(
             "parsing and compiling",
-            "It is mostly start-up: load fewer modules, or record a longer run.",
+            "This part is spread over many functions, so it is mostly start-up: load fewer modules, or record a longer run.",
             None,
         ),
     }

@@ -1,96 +1,100 @@
 //! The sections on the size of a Dart build.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::{DigestItem, ITEMS_SHOWN, Section};
-use crate::base::HashMap;
-use crate::base::units::{bytes, signed_bytes};
-use crate::heap::dart::UNATTRIBUTED;
-use crate::heap::{Heap, dart_parts};
+use crate::base::units::{bytes, percent, share, signed_bytes};
+use crate::base::{HashMap, Owned};
+use crate::heap::{DartProgram, Heap, PartId};
 use crate::load::Data;
-use crate::views::Context;
 use crate::views::heap::LIBRARIES;
+use crate::views::{Context, Subject};
 
 const LIBRARIES_SHOWN: usize = 10;
-const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. The dominators table lists them.";
 
-type Parts = fn(&Heap) -> Vec<(String, u64)>;
+type Parts = fn(&DartProgram) -> Vec<PartId>;
 
-fn build(context: &Context) -> Option<&Heap> {
-    context
-        .file_with(Data::Heap)?
-        .heap
-        .as_deref()
-        .filter(|heap| heap.graph.is_dart)
+fn build(context: &Context) -> Option<&Arc<Heap>> {
+    let heap = context.file_with(Data::Heap)?.heap.as_ref();
+    heap.filter(|heap| heap.graph.is_dart)
 }
 
 /// With the baseline's.
-fn builds(context: &Context) -> Option<(&Heap, &Heap)> {
+fn builds(context: &Context) -> Option<(&Arc<Heap>, &Arc<Heap>)> {
     let partner = context
         .loaded()
         .partner(context.file_with(Data::Heap)?, Data::Dart)?;
-    build(context).zip(partner.heap.as_deref())
+    build(context).zip(partner.heap.as_ref())
 }
 
-fn item(name: String, figure: String) -> DigestItem {
-    let about = match name.as_str() {
-        UNATTRIBUTED => ABOUT_UNATTRIBUTED,
-        _ => LIBRARIES.about,
-    };
-    DigestItem::note(name, about, Some(&LIBRARIES)).with_figure(figure)
+fn item(heap: &Arc<Heap>, part: PartId) -> DigestItem {
+    DigestItem {
+        text: heap.program().full_name(part),
+        subject: Some(Subject::Part(Owned::new(heap, part))),
+        ..DigestItem::default()
+    }
 }
 
 pub fn largest_libraries(context: &Context) -> Section {
-    let libraries = build(context)
-        .map(dart_parts::libraries)
-        .unwrap_or_default();
-    let items = libraries
-        .into_iter()
-        .take(LIBRARIES_SHOWN)
-        .map(|(name, size)| item(name, bytes(size)));
-    Section::leading_to(&LIBRARIES, "Largest libraries", items)
+    let Some(heap) = build(context) else {
+        return Section::default();
+    };
+    let program = heap.program();
+    let largest = program.libraries().into_iter().take(LIBRARIES_SHOWN);
+    let items = largest.map(|library| {
+        let size = program.parts[library].bytes;
+        let share = percent(share(size, program.bytes).unwrap_or(0.0));
+        item(heap, library).with_figure(format!("{:>9} {share:>6}", bytes(size)))
+    });
+    let title = format!("Largest libraries, of {} in all", bytes(program.bytes));
+    Section::leading_to(&LIBRARIES, &title, items)
 }
 
 pub fn grown_libraries(context: &Context) -> Section {
     let Some((new, old)) = builds(context) else {
         return Section::default();
     };
-    let total = |heap| {
-        dart_parts::libraries(heap)
-            .iter()
-            .map(|&(_, size)| i128::from(size))
-            .sum::<i128>()
-    };
+    let change = i128::from(new.program().bytes) - i128::from(old.program().bytes);
     let title = format!(
         "Libraries that grew: the build changed by {}",
-        signed_bytes(total(new) - total(old))
+        signed_bytes(change)
     );
-    let mut items = grown(new, old, dart_parts::libraries);
+    let mut items = grown(new, old, DartProgram::libraries);
     if items.is_empty() {
-        items.push(item("None".to_owned(), String::new()));
+        items.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
     }
     Section::leading_to(&LIBRARIES, &title, items)
 }
 
 pub fn grown_classes(context: &Context) -> Section {
-    let items = builds(context).map(|(new, old)| grown(new, old, dart_parts::classes));
+    let items = builds(context).map(|(new, old)| grown(new, old, DartProgram::classes));
     Section::leading_to(&LIBRARIES, "Classes that grew", items.unwrap_or_default())
 }
 
-fn grown(new: &Heap, old: &Heap, parts_of: Parts) -> Vec<DigestItem> {
-    let before: HashMap<_, _> = parts_of(old).into_iter().collect();
+fn grown(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<DigestItem> {
+    let old = old.program();
+    let before: HashMap<_, _> = parts_of(old)
+        .into_iter()
+        .map(|part| (old.full_name(part), old.parts[part].bytes))
+        .collect();
     let mut growths = Vec::new();
-    for (name, size) in parts_of(new) {
-        match before.get(&name) {
-            Some(&old_size) if size > old_size => growths.push((name, size - old_size)),
+    for part in parts_of(new.program()) {
+        let size = new.program().parts[part].bytes;
+        let mut item = item(new, part);
+        match before.get(&item.text) {
+            Some(&old_size) if size > old_size => growths.push((item, size - old_size)),
             Some(_) => {}
-            None => growths.push((format!("{name} (new)"), size)),
+            None => {
+                item.text += " (new)";
+                growths.push((item, size));
+            }
         }
     }
     growths.sort_by_cached_key(|&(_, growth)| Reverse(growth));
     growths
         .into_iter()
         .take(ITEMS_SHOWN)
-        .map(|(name, growth)| item(name, signed_bytes(growth.into())))
+        .map(|(item, growth)| item.with_figure(signed_bytes(growth.into())))
         .collect()
 }

@@ -55,12 +55,15 @@ pub fn leaks(context: &Context) -> Section {
         None => {}
     }
     match series {
-        Some(series) => Section::new(
-            heading(series, all_series.len()),
-            ABOUT_SERIES,
-            Some(&LEAKS),
-            items,
-        ),
+        Some(series) => {
+            let title = heading(series, all_series.len());
+            let mut section = Section::new(title, ABOUT_SERIES, Some(&LEAKS), items);
+            // The heading gives the mean of all steps.
+            if series.earlier.len() > 1 && !suspects.is_empty() {
+                section.heading.figure = "last step".to_owned();
+            }
+            section
+        }
         None => Section::new("Memory", ABOUT_COLLECTIONS, Some(&LEAKS), items),
     }
 }

@@ -12,7 +12,7 @@ use anyhow::Result;
 use crate::base::stable_hash;
 use crate::base::units::percent;
 use crate::load::Data;
-use crate::source::Scope;
+use crate::source::{Origin, Scope};
 use crate::table::{Column, Tone};
 use crate::views::view::Coverage;
 use crate::views::{Context, Sheet, Subject, Table, View};
@@ -33,7 +33,8 @@ const ITEMS_SHOWN: usize = 5;
 const BAR_CELLS: f64 = 5.0;
 /// Later ones are often units, which change with their figures.
 const WORDS_IN_KEY: usize = 2;
-const PLAIN_TIME_DISCOUNT: f64 = 3.0;
+/// A row that comes with a fix for the user's own code goes before others, unless it is dwarfed.
+const WEIGHT_OF_OWN_FIX: f64 = 3.0;
 
 #[derive(Default)]
 struct DigestItem {
@@ -106,11 +107,18 @@ impl Section {
         }
     }
 
-    fn top_share(&self) -> f64 {
-        self.items
-            .first()
-            .and_then(|item| item.share)
-            .unwrap_or(0.0)
+    /// By its first row.
+    fn weight(&self) -> f64 {
+        let Some(top) = self.items.first() else {
+            return 0.0;
+        };
+        let share = top.share.unwrap_or(0.0);
+        match &top.subject {
+            Some(Subject::Finding(ranked)) if ranked.finding.origin == Origin::App => {
+                share * WEIGHT_OF_OWN_FIX
+            }
+            _ => share,
+        }
     }
 
     /// The first rows of a table.
@@ -121,8 +129,7 @@ impl Section {
 
 fn build(context: &Context) -> Result<Sheet> {
     let mut of_time = [time::findings(context)?, busiest::section(context)?];
-    // A cost comes with a fix, so it goes first unless it is dwarfed.
-    if of_time[0].top_share() * PLAIN_TIME_DISCOUNT < of_time[1].top_share() {
+    if of_time[0].weight() < of_time[1].weight() {
         of_time.reverse();
     }
     let [first, second] = of_time;

@@ -108,7 +108,7 @@ fn ranked_items(ranked: Vec<RankedFinding>, most_shown: usize, table: &View) -> 
     items
 }
 
-fn finding_item(ranked: &RankedFinding) -> DigestItem {
+pub(super) fn finding_item(ranked: &RankedFinding) -> DigestItem {
     let finding = &ranked.finding;
     let item = DigestItem {
         text: match ranked.change {

@@ -1,0 +1,104 @@
+//! What the user's calls into libraries cost, with all that runs for them.
+
+use std::sync::Arc;
+
+use super::line::{NAMES_SHOWN, heaviest_first};
+use super::{Cost, INFERRED_LINE, NO_LINE, line_of};
+use crate::base::group_in_order;
+use crate::base::text::file_name;
+use crate::base::units::percent;
+use crate::findings::{Finding, FindingKind};
+use crate::profile::{CallSite, Function, Functions, LibraryCall};
+use crate::source::package_of;
+
+/// Most ticks first, with one for each line and package.
+pub fn costs(
+    functions: &Functions,
+    calls: impl Iterator<Item = (LibraryCall, f64)>,
+    all_ticks: f64,
+) -> Vec<Cost> {
+    let by_row = heaviest_first(calls).into_iter().map(|(call, ticks)| {
+        let line = call.site.location().map(line_of);
+        let row = (call.caller, line, library_of(&functions[call.callee]));
+        (row, (call, ticks))
+    });
+    let rows = group_in_order(by_row).into_iter();
+    let mut costs: Vec<_> = rows
+        .map(|(_, calls)| {
+            let ticks = calls.iter().map(|(_, ticks)| ticks).sum();
+            let is_logged =
+                |(call, _): &(LibraryCall, f64)| matches!(call.site, CallSite::Logged(_));
+            let is_exact = calls.iter().any(is_logged);
+            let evidence = evidence(functions, &calls, ticks);
+            Cost {
+                finding: Arc::new(describe(functions, &calls[0].0, is_exact, evidence)),
+                ticks,
+                share: ticks / all_ticks,
+                is_exact,
+                generated: None,
+            }
+        })
+        .collect();
+    costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+    costs
+}
+
+/// A script from the web is in no package.
+fn library_of(function: &Function) -> String {
+    let (original, start) = (function.location(), &function.start);
+    let script = start.script_name().unwrap_or_default();
+    let package = package_of(script).or_else(|| package_of(original.script_name()?));
+    package.unwrap_or(file_name(script)).to_owned()
+}
+
+/// `96.0% in compile (ajv/…/core.ts:378)`
+fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> String {
+    let callees = heaviest_first(calls.iter().map(|(call, ticks)| (call.callee, *ticks)));
+    let parts: Vec<_> = callees
+        .into_iter()
+        .take(NAMES_SHOWN)
+        .map(|(callee, ticks)| {
+            let callee = &functions[callee];
+            let place = callee.location().short();
+            format!("{} in {} ({place})", percent(ticks / all), callee.label())
+        })
+        .collect();
+    parts.join(", ")
+}
+
+fn describe(
+    functions: &Functions,
+    call: &LibraryCall,
+    is_exact: bool,
+    evidence: String,
+) -> Finding {
+    let (caller, callee) = (&functions[call.caller], &functions[call.callee]);
+    let library = library_of(callee);
+    let (verb, fix) = if callee.is_top_level() {
+        (
+            "loaded",
+            "Load it only when it is needed, or load a smaller part of it.",
+        )
+    } else {
+        (
+            "called",
+            "Call it less often: do once what does not change, keep results for inputs that recur, or pass it less data.",
+        )
+    };
+    let (preposition, doubt) = match call.site {
+        CallSite::Unknown => ("somewhere in", NO_LINE),
+        _ if is_exact => ("by", ""),
+        _ => ("by", INFERRED_LINE),
+    };
+    let logged = call.site.location().unwrap_or(&caller.start);
+    Finding {
+        title: format!("{library}, {verb} {preposition} {}", caller.label()),
+        explanation: format!(
+            "Your code waits here for {library}, and for the built-ins and the compiling that it asks for.{doubt}"
+        ),
+        evidence,
+        fix,
+        subject: library,
+        ..Finding::in_function(FindingKind::LibraryCall, logged.original(), caller)
+    }
+}

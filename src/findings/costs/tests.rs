@@ -1,0 +1,166 @@
+//! The user's calls into libraries.
+
+use serde_json::{Value, json};
+
+use crate::findings::Findings;
+use crate::source::Scope;
+use crate::testing::{columns_in_scope, load, report};
+
+const INTERPRETED: u64 = 0x1000;
+const SPARKPLUG: u64 = 0x2000;
+const IN_COMPILE: u64 = 0x3008;
+const IN_EQUAL: u64 = 0x4008;
+const ASSIGN: u64 = 0x9000;
+/// In the bytecode of `check`.
+const FIRST_CALL: u64 = INTERPRETED + 4;
+const JAVASCRIPT: u8 = 0;
+const COMPILER: u8 = 3;
+
+/// Lines 2 and 3 of `check` are calls at their 7th column. Package `ajv` uses package `same`.
+fn log([first, second]: [&str; 2], callee: &str, records: &[String]) -> String {
+    let head = format!(
+        "v8-version,13,6,0,0,0\nprofiler,\"begin\",1000\n\
+         code-creation,Builtin,2,0,{ASSIGN:#x},64,ObjectAssign\n\
+         script-source,1,/app.js,check() {{\\n  lib.{first:13}\\n  lib.{second:13}\\n}}\n\
+         code-creation,JS,9,1,{INTERPRETED:#x},64,check /app.js:1:1,0xa0,~\n\
+         code-source-info,{INTERPRETED:#x},1,0,51,C0O0C4O16C8O36,,\n\
+         code-creation,JS,11,1,{SPARKPLUG:#x},64,check /app.js:1:1,0xa0,^\n\
+         code-creation,JS,9,1,0x3000,64,{callee} /node_modules/ajv/core.js:4:1,0xb0,~\n\
+         code-creation,JS,9,1,0x4000,64,equal /node_modules/same/same.js:2:1,0xc0,~\n"
+    );
+    head + &records.concat()
+}
+
+fn ticks(count: usize, state: u8, frames: &[u64]) -> String {
+    let callers: String = frames[1..].iter().map(|at| format!(",{at:#x}")).collect();
+    format!("tick,{:#x},5,0,0x0,{state}{callers}\n", frames[0]).repeat(count)
+}
+
+fn rows_with(word: &str, file: &str) -> Value {
+    let rows = report("overview", file, &["item", "at", "figure"]);
+    let rows = rows.as_array().unwrap().iter();
+    rows.filter(|row| row[0].as_str().unwrap().contains(word))
+        .cloned()
+        .collect()
+}
+
+#[test]
+fn a_call_pays_for_all_that_its_package_runs_and_compiles() {
+    let records = [
+        ticks(3, JAVASCRIPT, &[IN_EQUAL, IN_EQUAL, IN_COMPILE, FIRST_CALL]),
+        ticks(3, JAVASCRIPT, &[ASSIGN, IN_COMPILE, FIRST_CALL]),
+        ticks(2, COMPILER, &[0x1, IN_COMPILE, FIRST_CALL]),
+        ticks(2, JAVASCRIPT, &[FIRST_CALL]),
+    ];
+    let log = log(["compile(a)", "other(b)"], "compile", &records);
+    assert_eq!(
+        rows_with("called", &log),
+        json!([["ajv, called by check", "app.js:2", "80.0%"]])
+    );
+    assert_eq!(
+        rows_with("compiling code", &log),
+        json!([["compiling code for compile", "ajv/core.js:4", "20.0%"]])
+    );
+    let sections = report("overview", &log, &["item"]);
+    assert_eq!(sections[2], json!(["Where the time goes"]));
+
+    let loaded = load(&log);
+    let findings = Findings::new(&loaded);
+    let bill = findings
+        .bill(&loaded.capture.files[0], Scope::Deps)
+        .unwrap();
+    let explanation = &bill.costs[0].finding.explanation;
+    assert!(
+        explanation.contains("your call at app.js:2"),
+        "{explanation}"
+    );
+}
+
+#[test]
+fn a_call_from_sparkplug_code_is_on_the_only_line_that_names_its_callee() {
+    let unplaced = || ticks(3, JAVASCRIPT, &[IN_COMPILE, SPARKPLUG + 9]);
+    let named_once = log(["other(a)", "compile(b)"], "compile", &[unplaced()]);
+    assert_eq!(
+        rows_with("called", &named_once),
+        json!([["ajv, called by check", "app.js:3", "100.0%"]])
+    );
+    assert_eq!(
+        columns_in_scope(
+            "hot-lines",
+            load(named_once),
+            Scope::App,
+            &["line", "self_ticks"]
+        ),
+        json!([[3, 3]])
+    );
+
+    for calls in [["compile(a)", "compile(b)"], ["compileAll(a)", "other(b)"]] {
+        assert_eq!(
+            rows_with("called", &log(calls, "compile", &[unplaced()])),
+            json!([["ajv, called somewhere in check", "app.js:1", "100.0%"]])
+        );
+    }
+}
+
+#[test]
+fn an_interpreted_tick_tells_what_a_minified_callee_is_called() {
+    let records = [
+        ticks(1, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),
+        ticks(3, JAVASCRIPT, &[IN_COMPILE, SPARKPLUG + 9]),
+    ];
+    assert_eq!(
+        rows_with("called", &log(["compile(a)", "d(b)"], "d", &records)),
+        json!([["ajv, called by check", "app.js:2", "100.0%"]])
+    );
+}
+
+#[test]
+fn a_call_into_a_bundled_package_pays_however_deep_that_goes() {
+    let map = r#"{"version":3,"sources":["app.js","node_modules/ajv/core.js"],"names":[],"mappings":"AAAA;ACAA;AACA"}"#;
+    let log = format!(
+        "v8-version,13,6,0,0,0\nprofiler,\"begin\",1000\n\
+         script-source,1,/bundle.js,check() {{}}\\ncompile() {{}}\\nequal() {{}}\\n//# sourceMappingURL=data:application/json\\x2C{}\n\
+         code-creation,JS,9,1,{INTERPRETED:#x},64,check /bundle.js:1:1,0xa0,~\n\
+         code-creation,JS,9,1,0x3000,64,compile /bundle.js:2:1,0xb0,~\n\
+         code-creation,JS,9,1,0x4000,64,equal /bundle.js:3:1,0xc0,~\n{}",
+        map.replace(',', "\\x2C"),
+        ticks(3, JAVASCRIPT, &[IN_EQUAL, IN_EQUAL, IN_COMPILE, FIRST_CALL])
+    );
+    assert_eq!(
+        rows_with("called", &log),
+        json!([["ajv, called somewhere in check", "app.js:1", "100.0%"]])
+    );
+    assert_eq!(
+        columns_in_scope(
+            "hot-lines",
+            load(log),
+            Scope::App,
+            &["function", "self_ticks"]
+        ),
+        json!([["check", 3]])
+    );
+}
+
+#[test]
+fn a_cpu_profile_names_the_function_that_calls_or_loads_a_package() {
+    let node = |id: u32, name: &str, url: &str, line: i32, children: &[u32]| {
+        let frame = json!({"functionName": name, "url": url, "scriptId": url.len().to_string(), "lineNumber": line, "columnNumber": 0});
+        json!({"id": id, "callFrame": frame, "children": children})
+    };
+    let profile = json!({
+        "nodes": [
+            node(1, "(root)", "", -1, &[2]),
+            node(2, "check", "/app.js", 9, &[3, 4]),
+            node(3, "compile", "/node_modules/ajv/core.js", 3, &[]),
+            node(4, "", "/node_modules/marked/index.js", 0, &[]),
+        ],
+        "startTime": 0, "endTime": 4000, "samples": [3, 3, 3, 4], "timeDeltas": [0, 1000, 1000, 1000],
+    });
+    assert_eq!(
+        rows_with("in check", &profile.to_string()),
+        json!([
+            ["ajv, called somewhere in check", "app.js:10", "75.0%"],
+            ["marked, loaded somewhere in check", "app.js:10", "25.0%"]
+        ])
+    );
+}

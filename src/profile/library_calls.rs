@@ -1,0 +1,62 @@
+//! Where the user's code hands its work to a library.
+
+use super::{FunctionId, Profile};
+use crate::base::IdVec;
+use crate::source::{Location, Origin};
+
+/// The user's innermost call on a stack, if it leads into a dependency.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LibraryCall {
+    pub caller: FunctionId,
+    /// The outermost function of a dependency that runs for it.
+    pub callee: FunctionId,
+    pub site: CallSite,
+}
+
+/// Its locations are before any source map.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum CallSite {
+    Logged(Location),
+    /// The caller's only line that names the callee.
+    Inferred(Location),
+    Unknown,
+}
+
+impl CallSite {
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::Logged(location) | Self::Inferred(location) => Some(location),
+            Self::Unknown => None,
+        }
+    }
+}
+
+impl Profile {
+    /// For each sample, as far as its stack tells. That knows no lines.
+    pub fn library_calls(&self) -> impl Iterator<Item = Option<LibraryCall>> {
+        let origins: IdVec<FunctionId, Origin> = self
+            .functions
+            .iter()
+            .map(|function| function.origin())
+            .collect();
+        let mut calls = IdVec::filled((None, None), self.stacks.len());
+        for stack in self.stacks.ids() {
+            let function = self.stacks.function(stack);
+            let outer = self.stacks.caller(stack).map(|outer| calls[outer]);
+            let (caller, callee) = outer.unwrap_or_default();
+            calls[stack] = match origins[function] {
+                Origin::App => (Some(function), None),
+                Origin::Dependency => (caller, callee.or(Some(function))),
+                Origin::Runtime => (caller, callee),
+            };
+        }
+        self.samples.iter().map(move |sample| {
+            let (caller, callee) = calls[sample.stack];
+            Some(LibraryCall {
+                caller: caller?,
+                callee: callee?,
+                site: CallSite::Unknown,
+            })
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! Which package a dependency's script is in.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// The name follows the last `node_modules`, a registry's host in Deno's cache, or a specifier's scheme. A version may follow it.
+static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:.*node_modules[/\\]|.*/npm/[^/]+/|.*(?:jsr|npm):/?|https://jsr\.io/)((?:@[^/\\]+[/\\])?[^/\\@.][^/\\@]*)")
+        .expect("the pattern is a constant")
+});
+
+/// `ajv` or `@babel/core`, for the script of a dependency.
+pub fn package_of(script: &str) -> Option<&str> {
+    Some(PACKAGE.captures(script)?.get(1)?.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_package_manager_s_layout_names_the_package() {
+        for (script, package) in [
+            ("/app/node_modules/a/node_modules/b/lib/x.js", "b"),
+            (
+                "/app/node_modules/.pnpm/@a+b@1/node_modules/@a/b/x.js",
+                "@a/b",
+            ),
+            (r"C:\app\node_modules\big.js\big.js", "big.js"),
+            ("file:///cache/npm/registry.test/@a/b/1.2.3/c.js", "@a/b"),
+            ("npm:chalk@5/source/index.js", "chalk"),
+            ("https://jsr.io/@std/path/1.0.0/join.ts", "@std/path"),
+        ] {
+            assert_eq!(package_of(script), Some(package));
+        }
+        assert_eq!(package_of("/app/node_modules/.bin/tsc"), None);
+        assert_eq!(package_of("https://esm.test/a.js"), None);
+    }
+}

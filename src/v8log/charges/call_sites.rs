@@ -70,8 +70,7 @@ fn only_mention(
             .is_some_and(|name| names.contains(&name))
     });
     let first = places.first()?;
-    let is_on_one_line = places
-        .iter()
-        .all(|place| place.statement() == first.statement());
+    let line_of = |place: &Location| place.original().statement();
+    let is_on_one_line = places.iter().all(|place| line_of(place) == line_of(first));
     is_on_one_line.then(|| first.clone())
 }

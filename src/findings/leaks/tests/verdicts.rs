@@ -222,6 +222,14 @@ fn objects_that_only_changed_their_path_are_no_growth() {
 }
 
 #[test]
+fn the_overview_says_that_a_holder_s_figure_is_of_the_last_step() {
+    let snapshots = [0..50, 0..100, 0..200].map(|entries| with_orders(ORDERS, entries));
+    let figures = columns_of("overview", series(&snapshots), &["figure"]);
+    assert_eq!(figures[0][0], "last step");
+    assert_eq!(figures[1][0], "+100.0 KiB");
+}
+
+#[test]
 fn the_overview_gives_the_verdict_in_a_sentence() {
     let overview = |entries: [Range<u64>; 3]| {
         let items = columns_of(

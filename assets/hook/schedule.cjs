@@ -1,6 +1,6 @@
 // When samples are taken: periodically, on request, and last before the process ends.
 'use strict';
-const { unlinkSync, writeFileSync } = require('fs');
+const { renameSync, writeFileSync } = require('fs');
 // The program may replace the global ones with fakes.
 const { setInterval, setTimeout } = require('timers');
 const { settings, quietly } = require('./redirect.cjs');
@@ -49,7 +49,8 @@ function start(marker) {
     hasEnded = true;
     const latest = periodic[periodic.length - 1];
     const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
-    if (takeSamples(true) && isTooRecent) quietly(() => unlinkSync(latest.file));
+    const last = takeSamples(true);
+    if (last && isTooRecent) quietly(() => renameSync(last, latest.file));
     samples.finishAllocations();
   }
 

@@ -133,8 +133,12 @@ fn warn_of_unused_flags(view: &View, context: &Context) {
 /// The flags that may have left a table empty.
 fn narrowing(view: &View, context: &Context, query: &Query) -> String {
     let mut flags = Vec::new();
-    // Findings are never in the runtime's code, and a narrower scope is their default.
-    if context.settings.scope != Scope::All && !matches!(view.needs, Data::Events | Data::Memory) {
+    // Findings are never in the runtime's code.
+    let widest_useful = match view.needs {
+        Data::Events | Data::Memory => Scope::Deps,
+        _ => Scope::All,
+    };
+    if context.settings.scope < widest_useful {
         flags.push("--scope");
     }
     if context.settings.range.is_some() {

@@ -85,6 +85,15 @@ pub struct RelatedLine {
     pub location: Location,
 }
 
+impl RelatedLine {
+    pub(super) fn new(role: impl Into<String>, location: Location) -> Self {
+        Self {
+            role: role.into(),
+            location,
+        }
+    }
+}
+
 /// What makes a finding the same in another run. It holds no line, column or address, so it survives edits.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Identity<'a> {

@@ -115,9 +115,14 @@ impl DartProgram {
         }
     }
 
-    /// Largest first, with what is in no library.
+    /// Largest first, with what is in none.
+    pub fn packages(&self) -> Vec<PartId> {
+        self.largest(|part| part.parent.is_none())
+    }
+
+    /// Largest first.
     pub fn libraries(&self) -> Vec<PartId> {
-        self.largest(|part| part.kind == Some(PartKind::Library) || part.name == UNATTRIBUTED)
+        self.largest(|part| part.kind == Some(PartKind::Library))
     }
 
     /// Largest first.
@@ -130,6 +135,12 @@ impl DartProgram {
         let mut ids: Vec<_> = wanted.collect();
         ids.sort_by_cached_key(|&id| Reverse(self.parts[id].bytes));
         ids
+    }
+
+    /// A package has no node of its own, so its largest library stands for it.
+    pub fn node_of(&self, id: PartId) -> Option<NodeId> {
+        let part = &self.parts[id];
+        part.node.or_else(|| self.node_of(*part.children.first()?))
     }
 
     /// `dart:core`, or `Uri in dart:core`. It is the same from build to build.

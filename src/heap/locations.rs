@@ -46,6 +46,14 @@ impl Heap {
         (graph.kind(source) == NodeKind::String).then(|| graph.name(source))
     }
 
+    /// V8 compiles a function when it first runs, and drops the code when it has not run for long.
+    pub fn is_uncompiled(&self, closure: NodeId) -> bool {
+        let graph = &self.graph;
+        let shared = graph.follow(closure, EdgeKind::Internal, "shared");
+        let mut parts = shared.into_iter().flat_map(|shared| graph.targets(shared));
+        parts.any(|part| graph.name(part).starts_with("system / UncompiledData"))
+    }
+
     /// Every closure in a script that has a name, by script.
     pub fn closures_by_script(&self) -> HashMap<&Script, Vec<NodeId>> {
         let mut closures: HashMap<_, Vec<_>> = HashMap::new();

@@ -6,8 +6,8 @@
 mod flags;
 mod folder;
 mod kinds;
-mod log_size;
 mod markers;
+mod notices;
 mod runtime;
 mod shim;
 mod stage;
@@ -100,7 +100,7 @@ fn run_once(
     }
     let program = command.get_program().display().to_string();
     let run = || supervisor.run(command, &stage.markers(), kinds);
-    let status = log_size::watch_during(folder, kinds, tell, run)
+    let status = notices::give_during(folder, kinds, tell, run)
         .with_context(|| format!("cannot run {program}"))?;
     if !stage.markers().of_live_processes().is_empty() {
         // They would fail to start a child without the shim.

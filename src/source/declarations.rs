@@ -188,6 +188,23 @@ impl Syntax {
         self.block_around(constructor)
     }
 
+    /// Whether a `this` there is that of a function which is no method, so that its caller chooses it.
+    pub fn is_in_free_function(&self, token: TokenIndex) -> bool {
+        let openers = std::iter::successors(self.opener(token), |&opener| self.opener(opener));
+        let mut heads = openers
+            .filter(|&opener| self.text(opener) == "{" && self.text_before(opener, 1) == ")")
+            .filter_map(|body| self.opener(body - 1));
+        let is_control = |head| {
+            let keyword = self.text_before(head, 1);
+            keyword == "catch" || CONTROL_KEYWORDS.contains(&keyword)
+        };
+        let Some(parameters) = heads.find(|&head| !is_control(head)) else {
+            return false;
+        };
+        let keyword = (1..=2).find(|&back| self.text_before(parameters, back) == "function");
+        keyword.is_some_and(|back| !matches!(self.text_before(parameters, back + 1), ":" | "="))
+    }
+
     /// Where a class gives its instances the property: as a field, in its constructor, or failing that in a method.
     pub fn instance_property(&self, name: &str, constructor: TokenIndex) -> Option<Declaration> {
         let scope = self.body_of_class(constructor);

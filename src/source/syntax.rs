@@ -140,7 +140,7 @@ impl Syntax {
     }
 
     /// V8 starts a function at its parameters, or at the `async` before an arrow's. `None` if none starts there.
-    pub fn lines_of_function(&self, start: &Location) -> Option<RangeInclusive<u32>> {
+    pub fn function_at(&self, start: &Location) -> Option<Range<TokenIndex>> {
         let first = self.token_at(start)?;
         let is_async_arrow = self.text(first) == "async" && self.text(first + 1) != "=>";
         let after_parameters = self.after(first + usize::from(is_async_arrow));
@@ -150,7 +150,11 @@ impl Syntax {
             ("=>", _) => self.end_of_expression(after_parameters + 1),
             _ => return None,
         };
-        let last = end.min(self.tokens.len()) - 1;
+        Some(first..end.min(self.tokens.len()))
+    }
+
+    pub fn lines_of_function(&self, start: &Location) -> Option<RangeInclusive<u32>> {
+        let last = self.function_at(start)?.end - 1;
         Some(start.line()?..=self.location(last).line()?)
     }
 

@@ -90,11 +90,17 @@ fn describe(
         _ if is_exact => ("by", ""),
         _ => ("by", INFERRED_LINE),
     };
+    let is_anonymous = caller.name.is_empty() && !caller.is_top_level();
+    let caller_name = if is_anonymous {
+        "a callback"
+    } else {
+        caller.label()
+    };
     let logged = call.site.location().unwrap_or(&caller.start);
     Finding {
-        title: format!("{library}, {verb} {preposition} {}", caller.label()),
+        title: format!("{library}, {verb} {preposition} {caller_name}"),
         explanation: format!(
-            "Your code waits here for {library}, and for the built-ins and the compiling that it asks for.{doubt}"
+            "The time is in {library}, with the built-ins and the compiling that it asks for.{doubt}"
         ),
         evidence,
         fix,

@@ -144,7 +144,7 @@ impl<'a> Judge<'a> {
         evidence
     }
 
-    /// What the line calls that takes much of its ticks, unless that is one of V8's helpers, which no user knows.
+    /// What the line calls that takes much of its ticks, unless that is one of V8's helpers or a nameless part of a binary.
     pub fn chief_callee(&self, charges: &[&(Charge, f64)]) -> Option<String> {
         let callees = charges
             .iter()
@@ -157,8 +157,10 @@ impl<'a> Judge<'a> {
                 _ => None,
             });
         let &(callee, ticks) = heaviest_first(callees).first()?;
+        let function = &self.functions[callee];
         let is_telling = ticks >= LEAST_TELLING_SHARE * sum_of(charges)
-            && !self.functions[callee].name.starts_with(HELPER_PREFIX);
+            && !function.name.starts_with(HELPER_PREFIX)
+            && function.kind != FunctionKind::Library;
         is_telling.then(|| self.name(callee))
     }
 

@@ -212,10 +212,8 @@ fn describe(
         title += &format!(", somewhere in {}", function.label());
     }
     let location = chief.logged.original();
-    let generated = generated(chief).map(|location| RelatedLine {
-        role: "the generated code that ran".to_owned(),
-        location,
-    });
+    let generated =
+        generated(chief).map(|location| RelatedLine::new("the generated code that ran", location));
     let doubt = match chief.precision {
         Precision::Exact => "",
         Precision::Split => {
@@ -249,10 +247,7 @@ fn name_users_call(cost: &mut Finding, charges: &[&(Charge, f64)]) {
     if ticks > sum_of(charges) / 2.0 {
         let lead = format!("It runs mostly for your call at {}. ", line.short());
         cost.explanation.insert_str(0, &lead);
-        cost.related.push(RelatedLine {
-            role: "your call".to_owned(),
-            location: line,
-        });
+        cost.related.push(RelatedLine::new("your call", line));
     }
 }
 

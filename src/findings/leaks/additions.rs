@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::idiom::{Idiom, LeakKind};
 use super::lines::Mention;
 use super::sources::Sources;
-use crate::base::distinct;
+use crate::base::HashSet;
 use crate::heap::{Heap, NodeKind};
-use crate::source::{Location, Syntax, TokenIndex};
+use crate::source::{Syntax, TokenIndex};
 
 const ADDING_METHODS: [&str; 8] = [
     "push",
@@ -31,14 +31,17 @@ const TIMER_FUNCTIONS: [&str; 2] = ["setInterval", "setTimeout"];
 const WAITING_METHODS: [&str; 3] = ["then", "catch", "finally"];
 const ASSIGNMENTS: [&str; 3] = ["=", "??=", "||="];
 
-/// One for each line. Of several, those that name the class of the entries are taken, if any does.
+/// Telling which of more lines have run would take long, and leave too many to name.
+const MOST_CANDIDATES: usize = 20;
+
+/// One for each line. Of several, those that have run are taken, and then those that name the class of the entries.
 pub fn find(
     heap: &Heap,
     idiom: &Idiom,
     declaration: Option<&Mention>,
     uses: &[Mention],
     sources: &mut Sources,
-) -> Vec<Location> {
+) -> Vec<Mention> {
     let mut additions = match idiom.kind {
         LeakKind::Timers => calls_with_callback(heap, idiom, &TIMER_FUNCTIONS, sources),
         LeakKind::Listeners => calls_with_callback(heap, idiom, &LISTENING_METHODS, sources),
@@ -55,6 +58,7 @@ pub fn find(
                 .cloned(),
         );
     }
+    let mut additions = without_idle(additions, sources);
     let names_class = |mention: &Mention| {
         idiom.entry_class.is_some_and(|class| {
             mention
@@ -67,9 +71,20 @@ pub fn find(
     if additions.iter().any(names_class) {
         additions.retain(names_class);
     }
-    let mut locations = distinct(additions.iter().map(Mention::location));
-    locations.dedup_by_key(|location| location.original().without_column());
-    locations
+    let mut lines = HashSet::new();
+    additions.retain(|mention| lines.insert(mention.location().original().without_column()));
+    additions
+}
+
+/// Leaves out those in functions that have not run, unless all are.
+pub fn without_idle(mentions: Vec<Mention>, sources: &Sources) -> Vec<Mention> {
+    if !(2..=MOST_CANDIDATES).contains(&mentions.len()) {
+        return mentions;
+    }
+    let (idle, active): (Vec<_>, Vec<_>) = mentions
+        .into_iter()
+        .partition(|mention| sources.is_idle(&mention.syntax, mention.token));
+    if active.is_empty() { idle } else { active }
 }
 
 /// The last token of `owner[key]` or `owner.get(key)`.

@@ -7,6 +7,7 @@ use super::history::History;
 use super::idiom::{Idiom, LeakKind};
 use super::naming::{HolderName, Name, NameKind};
 use super::sources::{ScriptText, Sources};
+use super::users_lines::UsersLines;
 use crate::base::text::utf16_slice;
 use crate::findings::RelatedLine;
 use crate::heap::{EdgeKind, Heap, NodeId, NodeKind};
@@ -16,11 +17,16 @@ const GLOBAL_NAMES: [&str; 4] = ["globalThis", "global", "window", "self"];
 /// How many classes up a property's assignment is looked for.
 const MOST_BASE_CLASSES: usize = 6;
 const MOST_RELATED_ADDITIONS: usize = 3;
+const IDLE_ADDITION: &str =
+    "the function that adds to it has not run lately, so another may add too";
 
 /// All are in the source that someone wrote.
 pub struct Lines {
     pub declared_at: Location,
     pub added_at: Option<Location>,
+    /// The user's only call on the library's object that has the holder.
+    pub called_at: Option<Location>,
+    pub is_in_library: bool,
     pub related: Vec<RelatedLine>,
     /// Of the script that ran.
     pub origin: Option<Origin>,
@@ -36,7 +42,7 @@ pub struct Mention {
 }
 
 /// What is known about the first few names of a holder.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Trace {
     /// Of the last name that has one.
     declaration: Option<Mention>,
@@ -68,10 +74,10 @@ impl Lines {
             .as_ref()
             .map_or(name.names.len(), |emitter| emitter.names)];
         let mut tracer = Tracer { heap, sources };
-        let mut trace = Trace::default();
-        for (index, name) in names.iter().enumerate() {
-            trace = tracer.follow(trace, index.checked_sub(1).map(|owner| &names[owner]), name);
-        }
+        let of_variable = tracer.follow(Trace::default(), None, &names[0]);
+        let trace = names.windows(2).fold(of_variable.clone(), |trace, step| {
+            tracer.follow(trace, Some(&step[0]), &step[1])
+        });
         let additions = additions::find(
             heap,
             idiom,
@@ -79,42 +85,77 @@ impl Lines {
             &trace.uses,
             sources,
         );
-        let added_at = match &additions[..] {
-            [only] => Some(only.clone()),
-            _ if idiom.kind == LeakKind::PendingPromise => waiting_handler(heap, idiom, sources),
-            _ => None,
+        let (added_at, is_idle) = match &additions[..] {
+            [only] => (
+                Some(only.location()),
+                sources.is_idle(&only.syntax, only.token),
+            ),
+            _ if idiom.kind == LeakKind::PendingPromise => {
+                (waiting_handler(heap, idiom, sources), false)
+            }
+            _ => (None, false),
         };
 
         let declared_at = trace.declaration.as_ref().map(Mention::location);
         let (ran_at, doubt) = match (&declared_at, &added_at) {
             // Timers and the runtime's own emitters have no declaration in the program.
-            (Some(location), _) | (None, Some(location)) => (location.clone(), None),
+            (Some(location), _) | (None, Some(location)) => {
+                (location.clone(), is_idle.then_some(IDLE_ADDITION))
+            }
             (None, None) => without_declaration(heap, &names[0], idiom, sources),
         };
-        let mut related = Vec::new();
-        let mut relate = |role: &str, location: &Location| {
-            related.push(RelatedLine {
-                role: role.to_owned(),
-                location: location.original(),
-            })
+        let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency;
+        let users = if is_in_library {
+            UsersLines::of(of_variable.declaration.as_ref(), &of_variable.uses, sources)
+        } else {
+            UsersLines::default()
         };
-        if let (Some(declared_at), Some(added_at)) = (&declared_at, &added_at)
-            && declared_at.without_column() != added_at.without_column()
-        {
-            relate("the holder is declared here", declared_at);
-        }
-        if added_at.is_none() {
-            for location in additions.iter().take(MOST_RELATED_ADDITIONS) {
-                relate("one of the lines that add to it", location);
-            }
-        }
-        Self {
+        let mut lines = Self {
             origin: ran_at.script.as_ref().map(|script| script.origin()),
             declared_at: ran_at.original(),
             added_at: added_at.map(|location| location.original()),
-            related,
+            called_at: users.only_call,
+            is_in_library,
+            related: users.related,
             doubt,
+        };
+        lines.relate_others(declared_at, &additions);
+        lines
+    }
+
+    /// The one to edit.
+    pub fn first(&self) -> &Location {
+        let nearest = self.called_at.as_ref().or(self.added_at.as_ref());
+        nearest.unwrap_or(&self.declared_at)
+    }
+
+    fn relate_others(&mut self, declared_at: Option<Location>, additions: &[Mention]) {
+        let mut others = Vec::new();
+        match &self.added_at {
+            Some(location) => others.push(RelatedLine::new(
+                "the line that adds to it",
+                location.clone(),
+            )),
+            None => others.extend(
+                additions
+                    .iter()
+                    .take(MOST_RELATED_ADDITIONS)
+                    .map(|mention| {
+                        RelatedLine::new(
+                            "one of the lines that add to it",
+                            mention.location().original(),
+                        )
+                    }),
+            ),
         }
+        others.extend(
+            declared_at.map(|location| {
+                RelatedLine::new("the holder is declared here", location.original())
+            }),
+        );
+        let first = self.first().without_column();
+        others.retain(|other| other.location.without_column() != first);
+        self.related.extend(others);
     }
 }
 
@@ -357,13 +398,19 @@ impl Tracer<'_, '_> {
             .find_map(|class| {
                 let (syntax, start) = self.sources.start_of(class)?;
                 let declared = syntax.instance_property(property, start)?;
-                Some(found(
-                    &syntax,
-                    declared.token,
-                    syntax
-                        .properties("this", property, declared.scope)
-                        .collect(),
-                ))
+                let uses = uses_of_instance_property(&syntax, &declared);
+                Some(found(&syntax, declared.token, uses))
             })
     }
+}
+
+/// A helper beside the class may be called with an instance for its `this`.
+fn uses_of_instance_property(syntax: &Syntax, declared: &Declaration) -> Vec<TokenIndex> {
+    let file_of = |token| syntax.location(token).original().script;
+    let is_in_helper =
+        |token| syntax.is_in_free_function(token) && file_of(token) == file_of(declared.token);
+    syntax
+        .properties("this", syntax.text(declared.token), syntax.everything())
+        .filter(|&token| declared.scope.contains(&token) || is_in_helper(token))
+        .collect()
 }

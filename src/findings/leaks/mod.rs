@@ -13,6 +13,7 @@ mod renames;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod users_lines;
 mod wording;
 
 use std::cmp::Reverse;
@@ -28,7 +29,7 @@ use self::naming::HolderName;
 use self::sources::Sources;
 use super::{Finding, FindingKind, RankedFinding};
 use crate::base::{HashMap, Owned};
-use crate::heap::{Heap, NodeId, NodeKind, Root};
+use crate::heap::{EdgeKind, Heap, Label, NodeId, NodeKind, Root};
 use crate::load::{File, Loaded, Series};
 use crate::source::{Location, Origin};
 
@@ -75,6 +76,8 @@ pub struct HeldObjects {
     /// For timers it is their callback.
     pub holder: Owned<Heap, NodeId>,
     pub entries: Vec<NodeId>,
+    /// It often shows why there are so many.
+    pub newest_key: Option<String>,
 }
 
 /// Holders come before the collector's rows, which only confirm them.
@@ -141,6 +144,27 @@ fn entries_of(heap: &Heap, holders: &[Holder]) -> Vec<Vec<NodeId>> {
     entries
 }
 
+/// Of a `Map` or `Set` with strings for keys, or of an object that is used as one.
+fn newest_key(heap: &Heap, entries: &[NodeId]) -> Option<String> {
+    let (graph, names) = (&heap.graph, heap.names());
+    let keyed = entries.iter().filter_map(|&entry| {
+        let edge = heap.last_edge_to(entry)?;
+        let has_key = match graph.edge_kind(edge) {
+            EdgeKind::Property => true,
+            EdgeKind::Element => false,
+            _ => graph.is_string(entry),
+        };
+        let is_entry = names.tree.paths[names.path_of[entry]?].label == Label::Entry;
+        (is_entry && has_key).then_some((entry, edge))
+    });
+    let (entry, edge) = keyed.max_by_key(|&(entry, _)| graph.id(entry))?;
+    let key = match graph.edge_kind(edge) {
+        EdgeKind::Property => graph.edge_label(edge),
+        _ => heap.label(entry),
+    };
+    Some(key.into_owned())
+}
+
 fn describe(
     history: &History,
     holder: &Holder,
@@ -150,12 +174,10 @@ fn describe(
     let name = HolderName::of(history, holder);
     let idiom = Idiom::of(history, holder, &name);
     let lines = Lines::of(history, &name, &idiom, sources);
-    let location = lines
-        .added_at
-        .clone()
-        .unwrap_or_else(|| lines.declared_at.clone());
+    let location = lines.first().clone();
     let origin = match history.root_of(holder.path) {
         (Root::Engine, _) => Origin::Runtime,
+        _ if lines.called_at.is_some() => Origin::App,
         // What piles up in the runtime's modules is there because the program put it there.
         _ => lines
             .origin
@@ -170,6 +192,7 @@ fn describe(
         counts: wording::counts(history, holder),
         objects: Some(HeldObjects {
             holder: Owned::new(history.heap, history.tree.paths[holder.path].first),
+            newest_key: newest_key(history.heap, &entries),
             entries,
         }),
     };
@@ -184,6 +207,11 @@ fn describe(
     if origin == Origin::Runtime {
         finding.explanation = wording::ABOUT_ENGINE.to_owned();
         finding.fix = wording::FIX_FOR_ENGINE;
+    } else if lines.is_in_library
+        && idiom.kind == LeakKind::Collection
+        && holder.verdict == Verdict::Growing
+    {
+        finding.fix = wording::FIX_FOR_LIBRARY;
     }
     finding
 }

@@ -1,11 +1,12 @@
 //! The text of a snapshot's scripts, where it is sure to be the text that ran.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use crate::base::text::utf16_len;
 use crate::base::{HashMap, distinct};
 use crate::heap::{Heap, NodeId};
-use crate::source::{Origin, Script, Syntax, TokenIndex, is_part_of};
+use crate::source::{Location, Origin, Script, Syntax, TokenIndex, is_part_of};
 
 /// V8 cuts a script's text here, unless it is told otherwise.
 const UNITS_KEPT: usize = 1024;
@@ -68,6 +69,34 @@ impl<'a> Sources<'a> {
             syntax.token_at(&location)?
         };
         Some((syntax, token))
+    }
+
+    /// Whether the function around the token has never run, or not for long. When in doubt it has.
+    pub fn is_idle(&self, syntax: &Syntax, token: TokenIndex) -> bool {
+        let place = syntax.location(token);
+        let Some(closures) = place
+            .script
+            .as_ref()
+            .and_then(|script| self.closures.get(script))
+        else {
+            return false;
+        };
+        let order = |location: &Location| Reverse((location.line(), location.column()));
+        let mut earlier: Vec<_> = closures
+            .iter()
+            .map(|&closure| (self.heap.generated_location(closure), closure))
+            .filter(|(start, _)| order(start) > order(&place))
+            .collect();
+        earlier.sort_by_cached_key(|(start, _)| order(start));
+        earlier.dedup_by_key(|(start, _)| order(start));
+        let holds_token = |start| {
+            syntax
+                .function_at(start)
+                .is_some_and(|body| body.contains(&token))
+        };
+        let mut nearest = earlier.iter().take(MOST_FUNCTIONS_CHECKED);
+        let around = nearest.find(|(start, _)| holds_token(start));
+        around.is_some_and(|&(_, closure)| self.heap.is_uncompiled(closure))
     }
 
     fn read(&self, script: &Script) -> ScriptText {

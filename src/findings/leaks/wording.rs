@@ -13,6 +13,8 @@ pub const ABOUT_ENGINE: &str =
 pub const FIX_FOR_ENGINE: &str =
     "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
 
+pub const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
+
 pub struct Wording {
     pub name: &'static str,
     pub explanation: &'static str,

@@ -30,14 +30,21 @@ impl Heap {
         let start = head
             .first()
             .map_or(head_end, |&edge| self.graph.source(edge));
+        // The pool through which Dart's code refers to what it uses is no step that its author knows.
+        let is_shown = |&&edge: &&EdgeId| {
+            let target = self.graph.target(edge);
+            let is_pool = matches!(self.graph.type_name(target), "Array" | "ObjectPool")
+                && self.graph.type_name(self.graph.source(edge)) == "Code";
+            !(self.graph.is_dart && is_pool) || target == node
+        };
         let mut text = self.start_name(start, head.is_empty());
-        for &edge in &head {
+        for &edge in head.iter().filter(is_shown) {
             text.push_str(&self.step_text(edge));
         }
         if left_out > 0 {
             text.push_str(&format!("{STEP_SEPARATOR}… {} …", plural(left_out, "step")));
         }
-        for &edge in &tail {
+        for &edge in tail.iter().filter(is_shown) {
             text.push_str(&self.step_text(edge));
         }
         let last_edge = tail.last().or(head.last());

@@ -50,16 +50,18 @@ fn dart_builds_are_compared_by_name_and_show_what_was_dropped() {
 }
 
 #[test]
-fn the_overview_says_which_libraries_and_classes_grew() {
+fn the_overview_says_which_packages_libraries_and_classes_grew() {
     let [new, old] = [800, 500].map(|size| dart(&format!("43 (RO)_Instructions {size} total")));
     let rows = report_against("overview", new, old, &["item", "figure"]);
     let expected = json!([
-        ["Libraries that grew: the build changed by +300 B", ""],
+        ["Packages that grew: the build changed by +300 B", ""],
+        ["package:shop", "+300 B"],
+        ["Libraries that grew", ""],
         ["package:shop/cart.dart", "+300 B"],
         ["Classes that grew", ""],
         ["_Cart in package:shop/cart.dart", "+300 B"]
     ]);
-    assert_eq!(json!(rows.as_array().unwrap()[..4]), expected);
+    assert_eq!(json!(rows.as_array().unwrap()[..6]), expected);
 }
 
 #[test]

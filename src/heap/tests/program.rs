@@ -1,13 +1,13 @@
-//! The snapshot of a program with one module, `/app/a.js`, laid out as Node's are.
+//! The snapshot of a program with one module of its own, `/app/a.js`, laid out as Node's are.
 
 use super::snapshots::{EdgeLine, NODE_FIELDS, NodeLine, snapshot_of};
 
-const SCRIPT_ID: u64 = 1;
 const SHARED: u64 = 7;
 
 /// Ids below 100 are its own.
 pub struct Program {
-    source: String,
+    /// By script id, less one.
+    sources: Vec<String>,
     nodes: Vec<NodeLine>,
     edges: Vec<EdgeLine>,
     locations: Vec<u64>,
@@ -20,7 +20,7 @@ impl Program {
 
     pub fn new(source: &str) -> Self {
         let mut program = Self {
-            source: source.to_owned(),
+            sources: vec![source.to_owned()],
             nodes: Vec::new(),
             edges: Vec::new(),
             locations: Vec::new(),
@@ -64,14 +64,31 @@ impl Program {
         self
     }
 
-    /// Places the last node at the first occurrence of `text` in the source.
+    /// A second script, which a function of the global object's keeps.
+    pub fn library(&mut self, name: &str, source: &str) -> &mut Self {
+        self.sources.push(source.to_owned());
+        self.node(13, "code", 8, "")
+            .node(15, "code", 8, name)
+            .node(17, "string", 8, source)
+            .edge(13, "internal", "script", 15)
+            .edge(15, "internal", "source", 17)
+            .node(19, "closure", 64, "")
+            .located_at(source)
+            .edge(19, "internal", "shared", 13)
+            .edge(Self::GLOBAL, "property", "library", 19)
+    }
+
+    /// Places the last node at the first occurrence of `text` in the sources.
     pub fn located_at(&mut self, text: &str) -> &mut Self {
-        let before = &self.source[..self.source.find(text).unwrap()];
+        let mut scripts = (1..).zip(&self.sources);
+        let (script_id, before) = scripts
+            .find_map(|(id, source)| Some((id, &source[..source.find(text)?])))
+            .unwrap();
         let line = before.matches('\n').count();
         let column = before.len() - before.rfind('\n').map_or(0, |end| end + 1);
         let index = (self.nodes.len() - 1) * NODE_FIELDS.len();
         self.locations
-            .extend([index as u64, SCRIPT_ID, line as u64, column as u64]);
+            .extend([index as u64, script_id, line as u64, column as u64]);
         self
     }
 

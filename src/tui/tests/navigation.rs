@@ -93,6 +93,9 @@ fn a_click_picks_a_tab_and_a_row() {
 #[test]
 fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
     let session = Session::of_text(&dart("43 (RO)_Instructions 500 total"), "overview");
+    assert_eq!(session.selected(), "> package:shop 600 B 98.8%");
+    assert_has(session.screen(), "Why ");
+    let session = session.keys("jjj");
     assert_eq!(session.selected(), "> package:shop/cart.dart 600 B 98.8%");
     assert_has(
         session.screen(),

@@ -68,7 +68,7 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if part.name == UNATTRIBUTED {
         detail.say(ABOUT_UNATTRIBUTED, Tone::Plain);
     }
-    if let Some(node) = part.node {
+    if let Some(node) = program.node_of(id) {
         detail.labelled("Why", heap.path_text(node));
     }
     let children = part.children.iter().map(|&child| {

@@ -86,7 +86,7 @@ fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<HolderRow> 
         let adds = finding
             .leak
             .as_ref()
-            .is_some_and(|leak| leak.added_at.is_some());
+            .is_some_and(|leak| leak.added_at.as_ref() == Some(&finding.location));
         rows.push(row(
             if adds {
                 "the line that adds to it"
@@ -135,11 +135,11 @@ fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> 
             nodes: objects.entries.clone(),
             ..NodeSet::default()
         };
-        rows.push(row(
-            format!("its {}", plural(objects.entries.len(), "object")),
-            entries,
-            largest,
-        ));
+        let mut text = format!("its {}", plural(objects.entries.len(), "object"));
+        if objects.newest_key.is_some() {
+            text += ", keys included";
+        }
+        rows.push(row(text, entries, largest));
     }
     rows
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::holder::HOLDER;
+use crate::base::text::clip;
 use crate::base::units::bytes;
 use crate::findings::{Finding, FindingKind, Leak, LeakKind, RankedFinding, Verdict};
 use crate::load::Data;
@@ -31,6 +32,7 @@ pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take anoth
     `v8scope record --heap --every 60 -- node app.js` takes one each minute.";
 /// Of a longer series the screen shows the first count and the last.
 const MOST_COUNTS_SHOWN: usize = 3;
+const WIDEST_KEY: usize = 66;
 
 pub(super) struct LeakRow {
     pub ranked: RankedFinding,
@@ -167,6 +169,13 @@ pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
         return;
     };
     detail.code(&ranked.finding.location);
+    if let Some(key) = leak
+        .objects
+        .as_ref()
+        .and_then(|objects| objects.newest_key.as_ref())
+    {
+        detail.labelled("Newest key", clip(key, WIDEST_KEY));
+    }
     describe_finding(detail, ranked);
     detail.title = format!("{}, {}", detail.title, leak.verdict.name());
     if let Some(objects) = &leak.objects {

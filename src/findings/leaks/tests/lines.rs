@@ -1,6 +1,8 @@
 use serde_json::json;
 
 use super::*;
+use crate::findings::Findings;
+use crate::source::Origin;
 
 fn lines(source: &str) -> Value {
     leaks(
@@ -83,4 +85,92 @@ fn a_property_is_found_in_its_owner_s_class() {
         leaks_of(source, build, &["holder", "line", "added_at"]),
         json!([["shop.items", 4, "/app/a.js:6"]])
     );
+}
+
+/// `zero` is the class's only method that adds, but a helper beside the class adds too.
+const HISTOGRAM: &str = "class Histogram {\n  constructor(name) { this.items = []; }\n  zero(labels) { this.items.push(0); }\n}\nfunction observe(value) { this.items.push(value); }\nclass Other { add() { this.items.push(1); } } const cart = { add: function () { this.items.push(2); } };\nconst latency = new Histogram();\n";
+
+fn histogram(program: &mut Program, entries: Range<u64>) {
+    program
+        .variable("latency", 103, "Histogram")
+        .located_at("(name)")
+        .property(103, "items", HOLDER, "Array");
+    fill(program, HOLDER, entries);
+}
+
+fn never_ran(program: &mut Program, name: &str, parameters: &str) {
+    program
+        .node(201, "code", 8, name)
+        .node(203, "code", 8, "system / UncompiledDataWithoutPreparseData")
+        .edge(201, "internal", "function_data", 203)
+        .edge(201, "internal", "script", 9)
+        .edge(207, "internal", "shared", 201)
+        .closure(207, name, parameters);
+}
+
+#[test]
+fn a_helper_beside_the_class_may_be_what_adds() {
+    assert_eq!(
+        leaks_of(HISTOGRAM, histogram, &["line", "added_at"]),
+        json!([[2, null]])
+    );
+}
+
+#[test]
+fn a_function_that_never_ran_added_nothing() {
+    let build = |program: &mut Program, entries| {
+        histogram(program, entries);
+        never_ran(program, "zero", "(labels)");
+    };
+    assert_eq!(
+        leaks_of(HISTOGRAM, build, &["added_at"]),
+        json!([["/app/a.js:5"]])
+    );
+}
+
+#[test]
+fn the_only_line_that_adds_is_in_doubt_if_its_function_is_idle() {
+    let build = |program: &mut Program, entries| {
+        program.variable("orders", HOLDER, "Array");
+        fill(program, HOLDER, entries);
+        never_ran(program, "take", "(order)");
+    };
+    let rows = leaks_of(ORDERS, build, &["added_at", "evidence"]);
+    assert_eq!(rows[0][0], "/app/a.js:3");
+    assert!(rows[0][1].as_str().unwrap().contains("has not run lately"));
+}
+
+#[test]
+fn a_holder_in_a_library_s_object_leads_to_the_user_s_call_and_shows_a_key() {
+    let source = "const latency = new Histogram();\nlatency.observe(path);\n";
+    let library = "class Histogram {\n  constructor(name) { this.values = {}; }\n  observe(key) { this.values[key] = 1; }\n}\n";
+    let snapshots = [0..100, 0..200].map(|entries| {
+        let mut program = Program::new(source);
+        program
+            .library("/node_modules/prom/histogram.js", library)
+            .variable("latency", 103, "Histogram")
+            .located_at("(name)")
+            .property(103, "values", HOLDER, "Object");
+        for id in ids(entries) {
+            program.node(id, "object", ENTRY_BYTES, "Order").edge(
+                HOLDER,
+                "property",
+                &format!("/orders/{id}"),
+                id,
+            );
+        }
+        program.json()
+    });
+    let loaded = series(&snapshots);
+    let findings = Findings::new(&loaded);
+    let finding = &findings.leaks()[0].finding;
+    assert_eq!(finding.location.short(), "a.js:2");
+    assert_eq!(finding.origin, Origin::App);
+    let related = finding.related.iter().map(|line| line.location.short());
+    assert_eq!(
+        related.collect::<Vec<_>>(),
+        ["a.js:1", "prom/histogram.js:3", "prom/histogram.js:2"]
+    );
+    let objects = finding.leak.as_ref().unwrap().objects.as_ref().unwrap();
+    assert_eq!(objects.newest_key.as_deref(), Some("/orders/2991"));
 }

@@ -104,7 +104,13 @@ impl RowWriter<'_> {
         let text = match column.notation {
             Notation::Path => clip_path(text, room),
             Notation::Trail => clip_middle(text, room),
-            _ => clip(text, room),
+            // The start of a trend alone would pass for the whole figure.
+            _ => match text.rsplit_once(": ") {
+                Some((name, trend)) if trend.contains('→') && width(text) > room => {
+                    clip(name, room)
+                }
+                _ => clip(text, room),
+            },
         };
         if column.is_number() {
             self.pen.skip(room.saturating_sub(width(&text)));

@@ -36,40 +36,62 @@ fn item(heap: &Arc<Heap>, part: PartId) -> DigestItem {
     }
 }
 
-pub fn largest_libraries(context: &Context) -> Section {
-    let Some(heap) = build(context) else {
-        return Section::default();
-    };
-    let program = heap.program();
-    let largest = program.libraries().into_iter().take(LIBRARIES_SHOWN);
-    let items = largest.map(|library| {
-        let size = program.parts[library].bytes;
-        let share = percent(share(size, program.bytes).unwrap_or(0.0));
-        item(heap, library).with_figure(format!("{:>9} {share:>6}", bytes(size)))
-    });
-    let title = format!("Largest libraries, of {} in all", bytes(program.bytes));
-    Section::leading_to(&LIBRARIES, &title, items)
+/// A package of many small files is among no largest libraries, so both are ranked.
+pub fn sections(context: &Context) -> Vec<Section> {
+    let mut sections = builds(context).map_or_else(Vec::new, |(new, old)| growth(new, old));
+    if let Some(heap) = build(context) {
+        let title = format!(
+            "Largest packages, of {} in all",
+            bytes(heap.program().bytes)
+        );
+        sections.extend([
+            Section::leading_to(
+                &LIBRARIES,
+                &title,
+                largest(heap, DartProgram::packages, ITEMS_SHOWN),
+            ),
+            Section::leading_to(
+                &LIBRARIES,
+                "Largest libraries",
+                largest(heap, DartProgram::libraries, LIBRARIES_SHOWN),
+            ),
+        ]);
+    }
+    sections
 }
 
-pub fn grown_libraries(context: &Context) -> Section {
-    let Some((new, old)) = builds(context) else {
-        return Section::default();
-    };
+fn largest(heap: &Arc<Heap>, parts_of: Parts, most: usize) -> impl Iterator<Item = DigestItem> {
+    let program = heap.program();
+    parts_of(program).into_iter().take(most).map(|part| {
+        let size = program.parts[part].bytes;
+        let share = percent(share(size, program.bytes).unwrap_or(0.0));
+        item(heap, part).with_figure(format!("{:>10} {share:>6}", bytes(size)))
+    })
+}
+
+fn growth(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
     let change = i128::from(new.program().bytes) - i128::from(old.program().bytes);
     let title = format!(
-        "Libraries that grew: the build changed by {}",
+        "Packages that grew: the build changed by {}",
         signed_bytes(change)
     );
-    let mut items = grown(new, old, DartProgram::libraries);
-    if items.is_empty() {
-        items.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
+    let mut packages = grown(new, old, DartProgram::packages);
+    if packages.is_empty() {
+        packages.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
     }
-    Section::leading_to(&LIBRARIES, &title, items)
-}
-
-pub fn grown_classes(context: &Context) -> Section {
-    let items = builds(context).map(|(new, old)| grown(new, old, DartProgram::classes));
-    Section::leading_to(&LIBRARIES, "Classes that grew", items.unwrap_or_default())
+    vec![
+        Section::leading_to(&LIBRARIES, &title, packages),
+        Section::leading_to(
+            &LIBRARIES,
+            "Libraries that grew",
+            grown(new, old, DartProgram::libraries),
+        ),
+        Section::leading_to(
+            &LIBRARIES,
+            "Classes that grew",
+            grown(new, old, DartProgram::classes),
+        ),
+    ]
 }
 
 fn grown(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<DigestItem> {

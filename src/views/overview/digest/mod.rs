@@ -133,7 +133,7 @@ fn build(context: &Context) -> Result<Sheet> {
         of_time.reverse();
     }
     let [first, second] = of_time;
-    let sections = [
+    let mut sections = vec![
         files::no_own_code(context),
         time::division(context),
         profile::changes(context),
@@ -142,15 +142,15 @@ fn build(context: &Context) -> Result<Sheet> {
         second,
         profile::allocations(context),
         memory::leaks(context),
-        dart::grown_libraries(context),
-        dart::grown_classes(context),
-        dart::largest_libraries(context),
+    ];
+    sections.extend(dart::sections(context));
+    sections.extend([
         time::pauses(context),
         time::runtime_calls(context),
         files::contents(context),
         files::skipped(context),
         files::missing(context),
-    ];
+    ]);
     let mut rows = Vec::new();
     for section in sections
         .into_iter()

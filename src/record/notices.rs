@@ -1,23 +1,25 @@
-//! Telling the user when the logs grow large, since a program that is slowed by writing them shows no cause.
+//! What the user is told while a silent program runs: that a snapshot is taken, and that the logs have grown large.
 
 use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use super::{Kinds, Tell};
-use crate::base::units::bytes;
+use crate::base::units::{bytes, plural};
 
 /// A word comes at this size, and again each time that it doubles.
 const FIRST_NOTABLE_BYTES: u64 = 128 << 20;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-pub fn watch_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce() -> T) -> T {
+pub fn give_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce() -> T) -> T {
     let (running, has_ended) = channel::<()>();
     let mut notices = Notices::new(kinds);
     std::thread::scope(|threads| {
         threads.spawn(move || {
             while has_ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if let Some(notice) = notices.at(size_of_logs(folder)) {
+                let logs = notices.of_logs(sizes_of(folder, "log").sum());
+                let snapshots = notices.of_snapshots(sizes_of(folder, "heapsnapshot").count());
+                for notice in [logs, snapshots].into_iter().flatten() {
                     tell(&notice);
                 }
             }
@@ -28,16 +30,16 @@ pub fn watch_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce
     })
 }
 
-fn size_of_logs(folder: &Path) -> u64 {
+fn sizes_of(folder: &Path, extension: &str) -> impl Iterator<Item = u64> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     entries
-        .filter(|entry| entry.path().extension().is_some_and(|end| end == "log"))
+        .filter(move |entry| entry.path().extension().is_some_and(|own| own == extension))
         .filter_map(|entry| Some(entry.metadata().ok()?.len()))
-        .sum()
 }
 
 struct Notices {
     next_size: u64,
+    snapshots: usize,
     /// It is given once.
     advice: &'static str,
 }
@@ -51,11 +53,17 @@ impl Notices {
         };
         Self {
             next_size: FIRST_NOTABLE_BYTES,
+            snapshots: 0,
             advice,
         }
     }
 
-    fn at(&mut self, size: u64) -> Option<String> {
+    fn of_snapshots(&mut self, count: usize) -> Option<String> {
+        let has_more = std::mem::replace(&mut self.snapshots, count) < count;
+        has_more.then(|| format!("{} so far", plural(count, "snapshot")))
+    }
+
+    fn of_logs(&mut self, size: u64) -> Option<String> {
         if size < self.next_size {
             return None;
         }
@@ -72,18 +80,28 @@ mod tests {
     #[test]
     fn a_large_log_gets_advice_once_and_a_word_each_time_that_it_doubles() {
         let mut notices = Notices::new(Kinds::default().runs()[0]);
-        assert_eq!(notices.at(127 << 20), None);
-        assert!(notices.at(130 << 20).unwrap().contains("--profile"));
-        assert_eq!(notices.at(259 << 20), None);
-        assert_eq!(notices.at(300 << 20).unwrap(), "300.0 MiB of logs so far");
+        assert_eq!(notices.of_logs(127 << 20), None);
+        assert!(notices.of_logs(130 << 20).unwrap().contains("--profile"));
+        assert_eq!(notices.of_logs(259 << 20), None);
+        assert_eq!(
+            notices.of_logs(300 << 20).unwrap(),
+            "300.0 MiB of logs so far"
+        );
     }
 
     #[test]
-    fn snapshots_do_not_count() {
+    fn snapshots_are_counted_apart_and_told_once() {
         let folder = tempfile::tempdir().unwrap();
         for name in ["a.log", "b.log", "c.heapsnapshot"] {
             std::fs::write(folder.path().join(name), "12345").unwrap();
         }
-        assert_eq!(size_of_logs(folder.path()), 10);
+        assert_eq!(sizes_of(folder.path(), "log").sum::<u64>(), 10);
+        let mut notices = Notices::new(Kinds::default());
+        let snapshots = sizes_of(folder.path(), "heapsnapshot").count();
+        assert_eq!(
+            notices.of_snapshots(snapshots).unwrap(),
+            "1 snapshot so far"
+        );
+        assert_eq!(notices.of_snapshots(snapshots), None);
     }
 }

@@ -1,0 +1,56 @@
+//! The user's own lines, for a holder that is inside a library's object.
+
+use super::additions::without_idle;
+use super::lines::Mention;
+use super::sources::Sources;
+use crate::findings::RelatedLine;
+use crate::source::{Location, Origin};
+
+const MOST_CALLS_RELATED: usize = 3;
+
+/// All are in the source that someone wrote.
+#[derive(Default)]
+pub struct UsersLines {
+    /// The only call on an object that the user made. Unlike the library's lines, it is theirs to edit.
+    pub only_call: Option<Location>,
+    pub related: Vec<RelatedLine>,
+}
+
+impl UsersLines {
+    /// `declaration` and `uses` are those of the variable that the holder's name starts with.
+    pub fn of(declaration: Option<&Mention>, uses: &[Mention], sources: &Sources) -> Self {
+        let is_own = |location: &Location| location.origin() == Origin::App;
+        let declared_at = declaration.map(Mention::location).filter(is_own);
+        let calls = uses
+            .iter()
+            .filter(|mention| is_called(mention) && is_own(&mention.location()));
+        let mut calls: Vec<_> = without_idle(calls.cloned().collect(), sources)
+            .iter()
+            .map(|call| call.location().original())
+            .collect();
+        calls.dedup_by_key(|call| call.without_column());
+
+        let mut lines = Self::default();
+        if declared_at.is_some() && calls.len() == 1 {
+            lines.only_call = calls.pop();
+        }
+        if calls.len() <= MOST_CALLS_RELATED {
+            let calls = calls.into_iter();
+            lines
+                .related
+                .extend(calls.map(|call| RelatedLine::new("your code calls it here", call)));
+        }
+        if let Some(location) = declared_at {
+            lines.related.push(RelatedLine::new(
+                "your variable is declared here",
+                location.original(),
+            ));
+        }
+        lines
+    }
+}
+
+/// `name(` or `name.method(`
+fn is_called(Mention { syntax, token }: &Mention) -> bool {
+    syntax.text(token + 1) == "(" || syntax.is_property(token + 2) && syntax.text(token + 3) == "("
+}

@@ -4,7 +4,8 @@
 //! eight, provided that no byte's result carries into its neighbour. *Flags* are a word in which the high bit of each
 //! byte answers a question about that byte, and all other bits are 0.
 
-use wide::{i16x8, u8x16};
+use bytemuck::cast;
+use wide::{CmpLt, i8x16, i16x8, u8x16, u16x8, u64x2};
 
 /// Multiplying a byte by this repeats it in all eight places.
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
@@ -35,17 +36,40 @@ pub fn until(word: u64, byte: u8) -> usize {
     flagged_at_start(!flag_range(word, byte, byte))
 }
 
-/// The value of the word's first `len` bytes, which must be decimal digits.
-#[inline]
-pub fn decimal_of(word: u64, len: usize) -> u64 {
-    combine(word & LOW_NIBBLES, len, 10)
-}
-
 /// The value and the length of the decimal digits that the word starts with.
 #[inline]
 pub fn decimal(word: u64) -> (u64, usize) {
     let len = flagged_at_start(flag_range(word, b'0', b'9'));
-    (decimal_of(word, len), len)
+    (combine(word & LOW_NIBBLES, len, 10), len)
+}
+
+/// For each word, the value of the digits that it ends with. The byte before them must be ASCII below `0`.
+///
+/// These are the rounds of [`combine`], on vectors. The digits are in place already, so only the rest must be cleared.
+#[inline(always)]
+pub fn four_closing_decimals(words: [u64; 4]) -> [u64; 4] {
+    // The casts below rely on the first byte being lowest in memory too.
+    if cfg!(target_endian = "big") {
+        return words.map(closing_decimal);
+    }
+    let scales = |scale| i16x8::from([scale, 1, scale, 1, scale, 1, scale, 1]);
+    let fours = cast::<_, [u64x2; 2]>(words).map(|words| {
+        let is_separator = cast::<_, i8x16>(words).cmp_lt(i8x16::splat(b'0' as i8));
+        let mut is_before_number: u64x2 = cast(is_separator);
+        for bits in [8, 16, 32] {
+            is_before_number |= is_before_number >> bits;
+        }
+        let digits: u16x8 = cast(words & !is_before_number & u64x2::splat(LOW_NIBBLES));
+        let pairs: i16x8 = cast((digits * u16x8::splat(1 + (10 << 8))) >> 8);
+        pairs.dot(scales(100))
+    });
+    let eights = i16x8::from_i32x8_saturate(cast(fours)).dot(scales(10_000));
+    eights.to_array().map(|value| u64::from(value as u32))
+}
+
+fn closing_decimal(word: u64) -> u64 {
+    let len = flagged_at_start(flag_range(word.swap_bytes(), b'0', b'9'));
+    decimal(word.unbounded_shr(64 - 8 * len as u32)).0
 }
 
 /// The value and the length of the hex digits that the word starts with.
@@ -156,6 +180,17 @@ mod tests {
             prop_assert_eq!(hex(word(&bytes)), read_bytewise(&bytes, 16));
             let comma = bytes.iter().take(8).position(|&byte| byte == b',');
             prop_assert_eq!(until(word(&bytes), b','), comma.unwrap_or(8));
+        }
+
+        #[test]
+        fn closing_digits_read_back(values: [u32; 4], shift in 0..32_u32) {
+            let values = values.map(|value| u64::from(value >> shift) % 100_000_000);
+            let words = values.map(|value| {
+                let text = format!("7,12345,{value}");
+                word(&text.as_bytes()[text.len() - 8..])
+            });
+            prop_assert_eq!(four_closing_decimals(words), values);
+            prop_assert_eq!(words.map(closing_decimal), values);
         }
 
         #[test]

@@ -51,6 +51,14 @@ impl<I: Id, T> IdVec<I, T> {
         I::at(self.0.len() - 1)
     }
 
+    pub fn reserve(&mut self, room: usize) {
+        self.0.reserve(room);
+    }
+
+    pub fn extend(&mut self, values: impl Iterator<Item = T>) {
+        self.0.extend(values);
+    }
+
     pub fn ids(
         &self,
     ) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {

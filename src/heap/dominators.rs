@@ -74,12 +74,12 @@ struct NumberedEdge {
 
 impl DepthFirstSearch {
     /// One that has reached the root alone.
-    pub fn new(nodes: usize, root: u32) -> Self {
+    pub fn new(nodes: usize, edges: usize, root: u32) -> Self {
         let mut search = Self {
             numbers: vec![NONE; nodes],
             order: Vec::with_capacity(nodes),
             parents: Vec::with_capacity(nodes),
-            other_edges: Vec::new(),
+            other_edges: Vec::with_capacity(edges),
         };
         search.enter(root, 0);
         search
@@ -278,7 +278,7 @@ mod tests {
         let by_source = edges.iter().map(|&(from, to)| (from as usize, to));
         let successors = Buckets::new(nodes as usize, by_source);
         let successors = |node| successors.get(node as usize).iter().copied();
-        let mut search = DepthFirstSearch::new(nodes as usize, ROOT);
+        let mut search = DepthFirstSearch::new(nodes as usize, edges.len(), ROOT);
         for start in successors(ROOT) {
             search.visit_from_root(start, successors);
         }

@@ -145,8 +145,6 @@ impl Heap {
             let mut totals = IdVec::default();
             std::thread::scope(|scope| {
                 scope.spawn(|| {
-                    // First, because the dominators on the other thread soon need these too.
-                    self.graph.pair_edges();
                     totals = classes::own_totals(self);
                 });
                 self.retention();

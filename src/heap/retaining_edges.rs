@@ -26,7 +26,8 @@ impl<'a> RetainingEdges<'a> {
     /// Lastly, the root gets an edge to each orphan.
     pub fn search(self) -> DepthFirstSearch {
         let root = self.graph.root.index() as u32;
-        let mut search = DepthFirstSearch::new(self.graph.node_count(), root);
+        let mut search =
+            DepthFirstSearch::new(self.graph.node_count(), self.graph.edge_count(), root);
         for start in self.page_starts() {
             search.visit_from_root(start.index() as u32, |node| self.held_by(node));
         }

@@ -9,10 +9,21 @@ pub struct WideColumn {
 }
 
 impl WideColumn {
-    #[inline]
-    pub fn push(&mut self, value: u64) {
-        self.low.push(0);
-        self.set(self.low.len() - 1, value);
+    pub fn reserve(&mut self, room: usize) {
+        self.low.reserve(room);
+    }
+
+    pub fn extend(&mut self, values: impl Iterator<Item = u64> + Clone) {
+        let start = self.low.len();
+        let mut all_bits = 0;
+        self.low.extend(values.clone().map(|value| {
+            all_bits |= value;
+            value as u32
+        }));
+        if all_bits > u32::MAX.into() {
+            self.high.resize(start, 0);
+            self.high.extend(values.map(|value| (value >> 32) as u32));
+        }
     }
 
     #[inline]

@@ -8,19 +8,21 @@ use super::checks::check_graph;
 use super::header::{Header, RecordLayout};
 use crate::base::units::{count, plural};
 use crate::base::{Id, Sym};
-use crate::heap::Graph;
 use crate::heap::allocations::{TraceFunction, TraceNode};
 use crate::heap::detached::Detachedness;
 use crate::heap::graph::NodeLocation;
+use crate::heap::{Graph, NodeId};
 use crate::input::Progress;
-use crate::input::json::Scanner;
+use crate::input::json::{Records, Scanner};
 
 /// Of nodes, of edges and of strings: what 32-bit ids can number.
 const MAX_ITEMS: u64 = 4_000_000_000;
 /// Leaves room to add and subtract totals without overflow.
 const MAX_TOTAL_BYTES: u64 = 1 << 62;
+/// A column that seldom moves gets huge pages, and room that stays unused costs no memory.
+const MOST_ROOM_FOR_EACH_RECORD: usize = 512;
 
-/// Columns grow as records arrive. The header's counts may be false, so nothing is allocated from them.
+/// Columns grow as records arrive. The header's counts may be false, so they only limit that growth.
 pub struct GraphBuilder {
     header: Header,
     graph: Graph,
@@ -111,29 +113,44 @@ impl GraphBuilder {
         // The checks need this, because it decides which edges have names. They also refuse a graph with no root.
         let has_root = graph.root.index() < graph.node_count();
         graph.is_dart = has_root && graph.type_name(graph.root) == "ArtificialRoot";
-        check_graph(&graph, &self.header)?;
-        graph
-            .locations
-            .sort_unstable_by_key(|location| location.node);
+        std::thread::scope(|threads| {
+            threads.spawn(|| graph.pair_edges());
+            check_graph(&graph, &self.header)
+        })?;
+        sort_by_node(&mut graph.locations);
         Ok(graph)
     }
 
     fn read_nodes<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
         let layout = &self.header.meta.node_fields;
         let fields = NodeFields::of(layout)?;
-        scanner.records(layout.width(), |record| {
-            self.owned_edges = self.owned_edges.saturating_add(record[fields.edge_count]);
-            self.total_bytes = self.total_bytes.saturating_add(record[fields.self_size]);
-            self.check_node(&fields, record)?;
-            self.push_node(&fields, record);
+        scanner.batches(layout.width(), |records| {
+            self.make_room_for_nodes(records.len());
+            for record in records.clone() {
+                self.owned_edges = self.owned_edges.saturating_add(record[fields.edge_count]);
+                self.total_bytes = self.total_bytes.saturating_add(record[fields.self_size]);
+                self.check_node(&fields, record)?;
+                self.graph.first_edges.push(self.owned_edges as u32);
+            }
+            self.append_nodes(&fields, records);
             Ok(())
         })
+    }
+
+    fn make_room_for_nodes(&mut self, arriving: usize) {
+        let graph = &mut self.graph;
+        let room = room_for(arriving, graph.node_count(), self.header.node_count);
+        graph.types.reserve(room);
+        graph.names.reserve(room);
+        graph.ids.reserve(room);
+        graph.file_sizes.reserve(room);
+        graph.first_edges.reserve(room);
     }
 
     /// The running totals include this node already.
     #[inline]
     fn check_node(&self, fields: &NodeFields, record: &[u64]) -> Result<()> {
-        let index = self.graph.node_count();
+        let index = self.graph.first_edges.len() - 1;
         ensure!(
             (index as u64) < self.header.node_count,
             "there are more nodes than the {index} that the header declares"
@@ -158,25 +175,28 @@ impl GraphBuilder {
         Ok(())
     }
 
-    #[inline]
-    fn push_node(&mut self, fields: &NodeFields, record: &[u64]) {
+    /// A column at a time, which is several times faster than a record at a time.
+    fn append_nodes(&mut self, fields: &NodeFields, records: Records) {
         let graph = &mut self.graph;
-        let node = graph.types.push(record[fields.node_type] as u16);
-        graph.names.push(Sym::at(record[fields.name] as usize));
-        graph.ids.push(record[fields.id]);
-        graph.file_sizes.push(record[fields.self_size]);
-        graph.first_edges.push(self.owned_edges as u32);
+        let column = |field: usize| records.clone().map(move |record| record[field]);
+        if let Some(field) = fields.trace_node_id {
+            let nodes = (graph.node_count()..).map(NodeId::at);
+            // The id 0 means that the node has no allocation stack.
+            let traced = nodes.zip(column(field)).filter(|&(_, stack)| stack != 0);
+            graph.trace.stacks_of_nodes.extend(traced);
+        }
         if let Some(field) = fields.detachedness {
-            graph
-                .detachedness
-                .push(Detachedness::from_field(record[field] as u8));
+            let states = column(field).map(|state| Detachedness::from_field(state as u8));
+            graph.detachedness.extend(states);
         }
-        // The id 0 means that the node has no allocation stack.
-        if let Some(field) = fields.trace_node_id
-            && record[field] != 0
-        {
-            graph.trace.stacks_of_nodes.push((node, record[field]));
-        }
+        graph
+            .types
+            .extend(column(fields.node_type).map(|index| index as u16));
+        graph
+            .names
+            .extend(column(fields.name).map(|name| Sym::at(name as usize)));
+        graph.ids.extend(column(fields.id));
+        graph.file_sizes.extend(column(fields.self_size));
     }
 
     fn read_edges<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
@@ -187,42 +207,54 @@ impl GraphBuilder {
         let edge_type = layout.require("type")?;
         let name_or_index = layout.require("name_or_index")?;
         let to_node = layout.require("to_node")?;
-        scanner.records(layout.width(), |record| {
-            let index = graph.edge_count();
-            let kind = kinds.get(record[edge_type] as usize);
-            let target = header.node_at(record[to_node]);
-            let (Some(&kind), Some(target)) = (kind, target) else {
-                bail!(
-                    "edge {index} has type {} and target {}, and one is out of range",
-                    record[edge_type],
-                    record[to_node]
+        scanner.batches(layout.width(), |records| {
+            let room = room_for(records.len(), graph.edge_count(), header.edge_count);
+            graph.edge_targets.reserve(room);
+            graph.edge_kinds.reserve(room);
+            graph.edge_labels.reserve(room);
+            for (index, record) in (graph.edge_count()..).zip(records.clone()) {
+                let has_kind = record[edge_type] < kinds.len() as u64;
+                let Some(target) = header.node_at(record[to_node]).filter(|_| has_kind) else {
+                    bail!(
+                        "edge {index} has type {} and target {}, and one is out of range",
+                        record[edge_type],
+                        record[to_node]
+                    );
+                };
+                ensure!(
+                    (index as u64) < header.edge_count,
+                    "there are more edges than the {index} that the header declares"
                 );
-            };
-            ensure!(
-                (index as u64) < header.edge_count,
-                "there are more edges than the {index} that the header declares"
-            );
-            graph.edge_labels.push(narrow_label(record[name_or_index]));
-            graph.edge_kinds.push(kind);
-            graph.edge_targets.push(target);
+                graph.edge_targets.push(target);
+            }
+            let column = |field: usize| records.clone().map(move |record| record[field]);
+            graph
+                .edge_kinds
+                .extend(column(edge_type).map(|index| kinds[index as usize]));
+            graph
+                .edge_labels
+                .extend(column(name_or_index).map(narrow_label));
             Ok(())
         })
     }
 
+    /// The locations come just before, and the second core has nothing else to do meanwhile.
     fn read_strings<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
-        let strings = &mut self.graph.strings;
-        scanner.expect(b'[')?;
-        let mut has_more = !scanner.eat(b']')?;
-        while has_more {
-            ensure!(
-                (strings.len() as u64) < MAX_ITEMS,
-                "more strings than the limit of {}",
-                count(MAX_ITEMS)
-            );
-            scanner.string(|text| strings.push(text))?;
-            has_more = scanner.has_more(b']')?;
-        }
-        Ok(())
+        let Graph {
+            strings, locations, ..
+        } = &mut self.graph;
+        std::thread::scope(|threads| {
+            threads.spawn(|| sort_by_node(locations));
+            scanner.strings(|text| {
+                ensure!(
+                    (strings.len() as u64) < MAX_ITEMS,
+                    "more strings than the limit of {}",
+                    count(MAX_ITEMS)
+                );
+                strings.push(text);
+                Ok(())
+            })
+        })
     }
 
     fn read_locations<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
@@ -293,6 +325,19 @@ impl GraphBuilder {
             scanner.expect(b'[')?;
         }
     }
+}
+
+/// Quick if they are sorted already.
+fn sort_by_node(locations: &mut [NodeLocation]) {
+    locations.sort_unstable_by_key(|location| location.node);
+}
+
+/// For how many more records a column should have room: for all that are declared, as far as those so far make that likely.
+fn room_for(arriving: usize, present: usize, declared: u64) -> usize {
+    let likely = (present + arriving)
+        .next_power_of_two()
+        .saturating_mul(MOST_ROOM_FOR_EACH_RECORD);
+    (likely as u64).min(declared) as usize - present
 }
 
 fn integer_and_comma<R: BufRead>(scanner: &mut Scanner<R>) -> Result<u64> {

@@ -16,6 +16,10 @@ use crate::input::MAX_RECORD_BYTES;
 const BATCH_VALUES: usize = 32 << 10;
 /// Evens out the two threads' pace, and bounds the memory that waiting values take.
 const BATCHES_AHEAD: usize = 4;
+/// Bounds what is looked at in vain before each string that is not plain.
+const STRING_LOOK_AHEAD: usize = 2 << 10;
+
+pub type Records<'a> = std::slice::ChunksExact<'a, u64>;
 
 pub struct Scanner<'a, R> {
     reader: &'a mut R,
@@ -174,21 +178,28 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     }
 
     /// Reads a flat array of integers as records of `width` values.
-    ///
-    /// This thread scans, and a second one calls `take` for each record in order. An error from `take` comes before
-    /// one from scanning, because it is about an earlier part of the file.
     pub fn records(
         &mut self,
         width: usize,
         mut take: impl FnMut(&[u64]) -> Result<()> + Send,
     ) -> Result<()> {
+        self.batches(width, |mut records| records.try_for_each(&mut take))
+    }
+
+    /// The same, some thousands at a time.
+    ///
+    /// This thread scans, and a second one calls `take` for each batch in order. An error from `take` comes before
+    /// one from scanning, because it is about an earlier part of the file.
+    pub fn batches(
+        &mut self,
+        width: usize,
+        mut take: impl FnMut(Records) -> Result<()> + Send,
+    ) -> Result<()> {
         let (sender, receiver) = recycling_channel::<Vec<u64>>(BATCHES_AHEAD);
         std::thread::scope(|scope| {
             let taker = scope.spawn(move || -> Result<()> {
                 while let Ok(batch) = receiver.receive() {
-                    for record in batch.chunks_exact(width) {
-                        take(record)?;
-                    }
+                    take(batch.chunks_exact(width))?;
                     receiver.recycle(batch);
                 }
                 Ok(())
@@ -230,6 +241,15 @@ impl<'a, R: BufRead> Scanner<'a, R> {
             "the array ends in the middle of a record"
         );
         Ok(())
+    }
+
+    /// Reads an array of strings, and lends the decoded text of each to `take`.
+    pub fn strings(&mut self, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        self.items(|scanner| {
+            let used = take_plain_strings(scanner.look_ahead()?, &mut take)?;
+            scanner.consume(used);
+            scanner.string(&mut take)?
+        })
     }
 
     /// Reads a string, and lends its decoded text to `take`.
@@ -323,6 +343,26 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     }
 }
 
+/// Takes the strings that the block starts with, while they have no escapes and a comma follows each. Returns the bytes used.
+fn take_plain_strings(block: &[u8], take: &mut impl FnMut(&str) -> Result<()>) -> Result<usize> {
+    let block = &block[..block.len().min(STRING_LOOK_AHEAD)];
+    let before_escape = &block[..memchr::memchr(b'\\', block).unwrap_or(block.len())];
+    // One check of the whole is much faster than one of each.
+    let Ok(text) = str::from_utf8(before_escape) else {
+        return Ok(0);
+    };
+    let mut quotes = memchr::memchr_iter(b'"', before_escape);
+    let mut used = 0;
+    while let (Some(open), Some(close)) = (quotes.next(), quotes.next())
+        && before_escape[used..open].trim_ascii().is_empty()
+        && before_escape.get(close + 1) == Some(&b',')
+    {
+        take(&text[open + 1..close])?;
+        used = close + 2;
+    }
+    Ok(used)
+}
+
 /// The bytes that a JSON string literal stands for. V8 writes lone surrogates, which become U+FFFD.
 fn unescape(literal: &[u8]) -> Result<Vec<u8>> {
     let mut bytes =
@@ -388,9 +428,30 @@ mod tests {
         #![proptest_config(crate::testing::seeded(200))]
 
         #[test]
+        fn strings_survive_any_spacing_and_block_size(
+            items in prop::collection::vec(("[a,é\"\\\\\n😀]{0,3}", prop::sample::select(SEPARATORS)), 0..20),
+            block_bytes in 1..100_usize,
+        ) {
+            let mut json = String::from("[");
+            let mut expected = Vec::new();
+            for (text, separator) in items.into_iter().chain([("last".to_owned(), "]")]) {
+                json += &format!("{}{separator}", serde_json::json!(text));
+                expected.push(text);
+            }
+            let mut reader = std::io::BufReader::with_capacity(block_bytes, json.as_bytes());
+            let mut strings = Vec::new();
+            let read = Scanner::new(&mut reader).strings(|text| {
+                strings.push(text.to_owned());
+                Ok(())
+            });
+            prop_assert!(read.is_ok());
+            prop_assert_eq!(strings, expected);
+        }
+
+        #[test]
         fn integers_of_any_length_survive_any_spacing_and_block_size(
             items in separated_integers(),
-            block_bytes in 1..100_usize,
+            block_bytes in 1..400_usize,
         ) {
             let mut json = String::from("[");
             let mut expected = Vec::new();

@@ -5,6 +5,7 @@ use std::iter::Peekable;
 use std::slice;
 use std::sync::OnceLock;
 
+use super::dominator_tree::DominatorTree;
 use super::graph::NodeLocation;
 use super::plain_objects::{PlainObject, PlainObjects, PlainShape};
 use super::{Graph, Heap, NodeId, NodeKind, detached};
@@ -113,6 +114,8 @@ struct NodeClassifier<'a> {
     name_of_type: Vec<Option<Sym>>,
     /// By node type, once a node of it has been met. It spares most nodes a look-up in `keys`.
     class_of_type: Vec<Option<ClassId>>,
+    /// The same for each list of a plain object's properties.
+    class_of_property_list: Vec<Option<ClassId>>,
     name_of_property_list: Vec<Sym>,
     /// From a string of the graph to one of `names`.
     name_of_node_name: HashMap<Sym, Sym>,
@@ -123,7 +126,7 @@ struct NodeClassifier<'a> {
 impl<'a> NodeClassifier<'a> {
     fn new(graph: &'a Graph, plain: &'a PlainObjects, shapes: &[PlainShape]) -> Self {
         let mut names = Strings::default();
-        let name_of_property_list = plain
+        let name_of_property_list: Vec<_> = plain
             .class_names(graph, shapes)
             .into_iter()
             .map(|name| names.intern(name))
@@ -138,6 +141,7 @@ impl<'a> NodeClassifier<'a> {
             keys: Interner::default(),
             name_of_type,
             class_of_type: vec![None; types],
+            class_of_property_list: vec![None; name_of_property_list.len()],
             name_of_property_list,
             name_of_node_name: HashMap::new(),
             plain_objects: plain.objects.iter().peekable(),
@@ -164,8 +168,17 @@ impl<'a> NodeClassifier<'a> {
             }),
             _ => None,
         };
-        let name = self.own_class_name(node);
-        self.keys.intern(ClassKey { name, constructor })
+        let Some(plain) = self.plain_objects.next_if(|plain| plain.node == node) else {
+            let name = self.own_class_name(node);
+            return self.keys.intern(ClassKey { name, constructor });
+        };
+        let list = plain.property_list as usize;
+        let name = self.name_of_property_list[list];
+        let mut intern = || self.keys.intern(ClassKey { name, constructor });
+        match constructor {
+            Some(_) => intern(),
+            None => *self.class_of_property_list[list].get_or_insert_with(intern),
+        }
     }
 
     /// Steps past the node's locations. If the file gives it several, the last counts.
@@ -180,9 +193,6 @@ impl<'a> NodeClassifier<'a> {
 
     #[inline]
     fn own_class_name(&mut self, node: NodeId) -> Sym {
-        if let Some(plain) = self.plain_objects.next_if(|plain| plain.node == node) {
-            return self.name_of_property_list[plain.property_list as usize];
-        }
         let graph = self.graph;
         *self
             .name_of_node_name
@@ -234,18 +244,17 @@ pub(super) fn own_totals(heap: &Heap) -> IdVec<ClassId, ClassTotals> {
     totals
 }
 
-/// Counts only the members that have no other member above them in the dominator tree.
-pub(super) fn add_retained_sizes(heap: &Heap, totals: &mut IdVec<ClassId, ClassTotals>) {
-    let classes = heap.classes();
-    let retention = heap.retention();
-    // By class: where the run of its last counted member ends. Members before that place are below that member.
-    let mut covered_until = IdVec::filled(0, totals.len());
-    for (place, run) in (0..).zip(retention.preorder()) {
+/// The members that have no other of their class above them in the dominator tree. Only they count for its retained size.
+pub(super) fn topmost_members(classes: &Classes, tree: &DominatorTree) -> Vec<NodeId> {
+    // By class: where the run of its last topmost member ends. Members before that place are below that member.
+    let mut covered_until = IdVec::filled(0, classes.keys.len());
+    let mut topmost = Vec::new();
+    for (place, run) in (0..).zip(tree.preorder()) {
         let class = classes.of(run.node);
-        let is_topmost_member = place >= covered_until[class] && classes.is_member[run.node];
-        if is_topmost_member {
-            totals[class].retained_bytes += retention.retained(run.node);
+        if place >= covered_until[class] && classes.is_member[run.node] {
+            topmost.push(run.node);
             covered_until[class] = run.end;
         }
     }
+    topmost
 }

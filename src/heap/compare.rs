@@ -146,12 +146,12 @@ impl Heap {
 
     /// For each node that the other snapshot lacks, its nearest dominator that both have. Any other node gets itself.
     fn nearest_shared_dominators(&self, other: &Self) -> IdVec<NodeId, NodeId> {
-        let retention = self.retention();
+        let tree = self.dominator_tree();
         let shared = other.ids();
         let mut nearest: IdVec<NodeId, NodeId> = self.graph.nodes().collect();
-        for node in retention.top_down() {
+        for node in tree.top_down() {
             let is_own = !shared.contains(&self.graph.id(node));
-            if is_own && let Some(dominator) = retention.dominator(node) {
+            if is_own && let Some(dominator) = tree.dominator(node) {
                 nearest[node] = nearest[dominator];
             }
         }

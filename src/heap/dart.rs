@@ -98,7 +98,7 @@ pub fn shares(heap: &Heap) -> Vec<Share> {
 /// failing that, of its first user.
 fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
     let graph = &heap.graph;
-    let retention = heap.retention();
+    let tree = heap.dominator_tree();
     let mut owners = IdVec::filled(None, graph.node_count());
     for node in graph.nodes() {
         let is_part_of_program = owners_up_to_library(graph, node).is_some();
@@ -110,9 +110,9 @@ fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
             owners[instructions].get_or_insert(node);
         }
     }
-    for node in retention.top_down() {
+    for node in tree.top_down() {
         if owners[node].is_none()
-            && let Some(dominator) = retention.dominator(node)
+            && let Some(dominator) = tree.dominator(node)
         {
             owners[node] = owners[dominator].or_else(|| owners[first_user(heap, node)?]);
         }

@@ -65,13 +65,12 @@ impl Heap {
 
     /// A node that another of them dominates directly counts once.
     pub fn retained_together(&self, nodes: &[NodeId]) -> u64 {
-        let retention = self.retention();
+        let tree = self.dominator_tree();
         let members: HashSet<_> = nodes.iter().copied().collect();
         let outermost = nodes.iter().filter(|&&node| {
-            retention
-                .dominator(node)
+            tree.dominator(node)
                 .is_none_or(|dominator| !members.contains(&dominator))
         });
-        outermost.map(|&node| retention.retained(node)).sum()
+        outermost.map(|&node| self.retained(node)).sum()
     }
 }

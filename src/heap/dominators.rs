@@ -164,37 +164,35 @@ fn dominators_by_number(parents: Vec<u32>, predecessors: Buckets<u32>) -> Vec<u3
     };
     let mut vertices: Vec<_> = parents.into_iter().zip(0..).map(new_vertex).collect();
     let vertices = vertices.as_mut_slice();
-    // The root's list is never gone through. The vertices in it keep this 0, which is right for them.
-    let mut dominators = vec![0; vertices.len()];
-    // Linked lists of the vertices with the same semidominator. Until a vertex is done, its entry is the head of its
-    // own list. That list is then used up, and the entry becomes its link in the list of its semidominator.
-    let mut waiting = vec![NONE; vertices.len()];
+    // Each entry has three uses in turn. Until its vertex is done, it heads the list of the vertices whose semidominator
+    // that is. It is then the vertex's link in such a list, and lastly its dominator.
+    let mut entries = vec![NONE; vertices.len()];
     let mut scratch = Vec::new();
 
-    for index in (1..vertices.len()).rev() {
+    for index in (0..vertices.len()).rev() {
         let current = index as u32;
         // Step 3, for the vertices whose semidominator is `current`. All between it and them are done by now.
-        let mut vertex = waiting[index];
+        let mut vertex = entries[index];
         while vertex != NONE {
             let least = least_on_path(vertices, vertex, current, &mut scratch);
             let is_bypassed = vertices[least as usize].semi < current;
-            dominators[vertex as usize] = if is_bypassed { least } else { current };
-            vertex = waiting[vertex as usize];
+            let dominator = if is_bypassed { least } else { current };
+            vertex = std::mem::replace(&mut entries[vertex as usize], dominator);
         }
 
         // Step 2.
         let semi = semidominator(vertices, current, predecessors.get(index), &mut scratch);
         let parent = std::mem::replace(&mut vertices[index].semi, semi);
-        if semi == parent {
-            // So it is for most objects. No vertex lies between the two, so step 3 would find nothing.
-            dominators[index] = parent;
+        // Most objects have their parent for both. No vertex lies between the two, so step 3 would find nothing.
+        entries[index] = if semi == parent {
+            parent
         } else {
-            waiting[index] = waiting[semi as usize];
-            waiting[semi as usize] = current;
-        }
+            std::mem::replace(&mut entries[semi as usize], current)
+        };
     }
 
     // Step 4.
+    let mut dominators = entries;
     for index in 1..vertices.len() {
         let is_deferred = dominators[index] != vertices[index].semi;
         if is_deferred {

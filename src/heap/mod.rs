@@ -8,6 +8,7 @@ mod dart_parts;
 mod detached;
 mod detached_trees;
 mod distance;
+mod dominator_tree;
 mod dominators;
 mod duplicates;
 mod graph;
@@ -17,7 +18,6 @@ mod paths;
 mod plain_objects;
 mod preview;
 mod reader;
-mod retained;
 mod retaining_edges;
 mod self_size;
 mod statistics;
@@ -36,9 +36,9 @@ pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
 pub use dart_parts::{DartProgram, PartId, PartKind};
 pub use detached_trees::DetachedTrees;
+pub use dominator_tree::DominatorTree;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
 pub use paths::{Label, Path, PathId, PathKey, PathTally, PathTree, Root};
-pub use retained::Retention;
 pub use summary::Summary;
 pub use tallies::NodeTally;
 
@@ -54,7 +54,8 @@ pub struct Heap {
     disk: Disk,
     distances: OnceLock<Distances>,
     classes: OnceLock<Classes>,
-    retention: OnceLock<Retention>,
+    dominator_tree: OnceLock<DominatorTree>,
+    retained_sizes: OnceLock<IdVec<NodeId, u64>>,
     class_totals: OnceLock<IdVec<ClassId, ClassTotals>>,
     retainers: OnceLock<Buckets<EdgeId>>,
     paths: OnceLock<Paths>,
@@ -73,7 +74,8 @@ impl Heap {
             disk: disk.clone(),
             distances: OnceLock::new(),
             classes: OnceLock::new(),
-            retention: OnceLock::new(),
+            dominator_tree: OnceLock::new(),
+            retained_sizes: OnceLock::new(),
             class_totals: OnceLock::new(),
             retainers: OnceLock::new(),
             paths: OnceLock::new(),
@@ -100,7 +102,7 @@ impl Heap {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 self.paths();
-                self.retention().dominated(self.graph.root);
+                self.dominator_tree().dominated(self.graph.root);
             });
             self.retainers(self.graph.root);
             self.classes().members(ClassId::at(0));
@@ -130,8 +132,19 @@ impl Heap {
         self.classes().name(self.classes().of(node))
     }
 
-    pub fn retention(&self) -> &Retention {
-        self.retention.get_or_init(|| Retention::new(&self.graph))
+    pub fn dominator_tree(&self) -> &DominatorTree {
+        self.dominator_tree
+            .get_or_init(|| DominatorTree::new(&self.graph))
+    }
+
+    /// What would be freed with the node.
+    pub fn retained(&self, node: NodeId) -> u64 {
+        self.retained_sizes()[node]
+    }
+
+    fn retained_sizes(&self) -> &IdVec<NodeId, u64> {
+        self.retained_sizes
+            .get_or_init(|| self.dominator_tree().retained_sizes(&self.graph))
     }
 
     /// Of a Dart size profile.
@@ -143,13 +156,18 @@ impl Heap {
     pub fn class_totals(&self) -> &IdVec<ClassId, ClassTotals> {
         self.class_totals.get_or_init(|| {
             let mut totals = IdVec::default();
+            let mut topmost = Vec::new();
             std::thread::scope(|scope| {
                 scope.spawn(|| {
                     totals = classes::own_totals(self);
+                    self.retained_sizes();
                 });
-                self.retention();
+                let tree = self.dominator_tree();
+                topmost = classes::topmost_members(self.classes(), tree);
             });
-            classes::add_retained_sizes(self, &mut totals);
+            for node in topmost {
+                totals[self.classes().of(node)].retained_bytes += self.retained(node);
+            }
             totals
         })
     }

@@ -48,6 +48,7 @@ struct CountedShape {
     objects: u64,
 }
 
+#[inline(always)]
 pub fn is_plain(graph: &Graph, node: NodeId) -> bool {
     graph.kind(node) == NodeKind::Object && graph.name(node) == "Object"
 }

@@ -2,6 +2,8 @@
 //!
 //! The *page* is all that the program can reach. The debugger's and the engine's edges into it retain nothing.
 
+use std::cell::RefCell;
+
 use super::dominators::DepthFirstSearch;
 use super::pair_edges::PairEdges;
 use super::{EdgeId, EdgeKind, Graph, NodeId};
@@ -10,6 +12,8 @@ use crate::base::{Id, IdVec};
 pub struct RetainingEdges<'a> {
     graph: &'a Graph,
     pair_edges: &'a PairEdges,
+    /// The targets of the edges met so far that are not weak but retain nothing.
+    passed_over: RefCell<Vec<NodeId>>,
 }
 
 type PageMembership = IdVec<NodeId, bool>;
@@ -19,6 +23,7 @@ impl<'a> RetainingEdges<'a> {
         Self {
             graph,
             pair_edges: graph.pair_edges(),
+            passed_over: RefCell::default(),
         }
     }
 
@@ -54,20 +59,17 @@ impl<'a> RetainingEdges<'a> {
         edges.map(|edge| graph.target(edge))
     }
 
-    /// What the search has reached, and what is behind those edges of it that are not weak but retain nothing.
+    /// What the search has reached, and what is behind the edges that it has passed over.
     fn page(&self, search: &DepthFirstSearch) -> PageMembership {
         let graph = self.graph;
         let is_searched =
             |node: NodeId| node != graph.root && search.has_reached(node.index() as u32);
         let mut is_in_page: PageMembership = graph.nodes().map(is_searched).collect();
-        let searched = graph.nodes().filter(|&node| is_searched(node));
-        graph.spread(searched, |_, edge| {
-            let target = graph.target(edge);
-            let is_new = !is_in_page[target] && graph.edge_kind(edge) != EdgeKind::Weak;
-            if is_new {
-                is_in_page[target] = true;
-            }
-            is_new
+        let mut enter = |node| !std::mem::replace(&mut is_in_page[node], true);
+        let mut starts = self.passed_over.take();
+        starts.retain(|&node| enter(node));
+        graph.spread(starts, |_, edge| {
+            graph.edge_kind(edge) != EdgeKind::Weak && enter(graph.target(edge))
         });
         is_in_page
     }
@@ -105,14 +107,21 @@ impl<'a> RetainingEdges<'a> {
     #[inline(always)]
     fn is_strong(&self, source: NodeId, edge: EdgeId) -> bool {
         let graph = self.graph;
-        match graph.edge_kind(edge) {
-            EdgeKind::Weak => false,
+        let is_strong = match graph.edge_kind(edge) {
+            EdgeKind::Weak => return false,
             EdgeKind::Shortcut => source == graph.root,
             // The key retains a WeakMap's value, not the table.
             _ => self
                 .pair_edges
                 .of(graph, edge)
                 .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
+        };
+        let target = graph.target(edge);
+        // The root is never searched as a part of the page.
+        let retains = is_strong && target != graph.root;
+        if !retains {
+            self.passed_over.borrow_mut().push(target);
         }
+        retains
     }
 }

@@ -10,7 +10,7 @@ enum HeldBy {
     /// The node is no backing store, and keeps its own size.
     Itself,
     Nobody,
-    One(NodeId),
+    One,
     Many,
 }
 
@@ -21,7 +21,7 @@ pub fn with_backing_stores(graph: &Graph) -> WideColumn {
         return sizes;
     }
     for (store, &held_by) in find_holders(graph).entries() {
-        let HeldBy::One(holder) = held_by else {
+        let Some(holder) = held_by else {
             continue;
         };
         let is_real_object = holder != graph.root && graph.kind(holder) != NodeKind::Synthetic;
@@ -34,8 +34,8 @@ pub fn with_backing_stores(graph: &Graph) -> WideColumn {
     sizes
 }
 
-/// A store goes from `Nobody` to `One` to `Many` and never back, so this takes linear time.
-fn find_holders(graph: &Graph) -> IdVec<NodeId, HeldBy> {
+/// The only holder of each store that has one. A store's state only moves on, so this takes linear time.
+fn find_holders(graph: &Graph) -> IdVec<NodeId, Option<NodeId>> {
     let at_first = |node| {
         if is_backing_store(graph, node) {
             HeldBy::Nobody
@@ -43,27 +43,31 @@ fn find_holders(graph: &Graph) -> IdVec<NodeId, HeldBy> {
             HeldBy::Itself
         }
     };
-    let mut held_by: IdVec<_, _> = graph.nodes().map(at_first).collect();
-    let holders = graph.nodes().filter(|&node| !is_backing_store(graph, node));
-    graph.spread(holders, |source, edge| {
+    // Every edge looks at its target's state, so that is kept apart and small.
+    let mut states: IdVec<_, _> = graph.nodes().map(at_first).collect();
+    let mut holders = IdVec::filled(None, graph.node_count());
+    let starts = graph.nodes().filter(|&node| !is_backing_store(graph, node));
+    graph.spread(starts, |source, edge| {
         let target = graph.target(edge);
-        let offered = match held_by[source] {
-            HeldBy::Itself => HeldBy::One(source),
-            passed_on => passed_on,
+        let is_settled = matches!(states[target], HeldBy::Itself | HeldBy::Many);
+        if is_settled || graph.edge_kind(edge) == EdgeKind::Weak {
+            return false;
+        }
+        let offered = match states[source] {
+            HeldBy::Itself => Some(source),
+            _ => holders[source],
         };
-        held_by[target] = match held_by[target] {
-            HeldBy::Itself | HeldBy::Many => return false,
-            known if known == offered => return false,
-            _ if graph.edge_kind(edge) == EdgeKind::Weak => return false,
-            HeldBy::Nobody => offered,
-            HeldBy::One(_) => HeldBy::Many,
+        (states[target], holders[target]) = match (states[target], offered) {
+            (HeldBy::One, _) if holders[target] == offered => return false,
+            (HeldBy::Nobody, Some(_)) => (HeldBy::One, offered),
+            _ => (HeldBy::Many, None),
         };
         true
     });
-    held_by
+    holders
 }
 
-#[inline]
+#[inline(always)]
 fn is_backing_store(graph: &Graph, node: NodeId) -> bool {
     match graph.kind(node) {
         NodeKind::Hidden | NodeKind::Array => true,

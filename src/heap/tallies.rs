@@ -41,7 +41,7 @@ impl Heap {
         nodes
             .iter()
             .copied()
-            .min_by_key(|&node| Reverse(self.retention().retained(node)))
+            .min_by_key(|&node| Reverse(self.retained(node)))
     }
 
     /// The node's trail: each node, with the edge that leads to it. Empty if no root leads there.
@@ -63,7 +63,7 @@ impl Heap {
     pub fn name_in_dominator(&self, node: NodeId) -> Option<&str> {
         let edge = self.last_edge_to(node)?;
         let name = self.graph.edge_name(edge)?;
-        let is_direct = Some(self.graph.source(edge)) == self.retention().dominator(node);
+        let is_direct = Some(self.graph.source(edge)) == self.dominator_tree().dominator(node);
         let is_index = name.starts_with(|first: char| first.is_ascii_digit());
         (is_direct && !is_index).then_some(name)
     }

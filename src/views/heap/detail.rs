@@ -27,7 +27,7 @@ pub fn describe_node(detail: &mut Detail, context: &Context, heap: &Arc<Heap>, n
     let sizes = format!(
         "{} itself, retains {}",
         bytes(graph.size(node)),
-        bytes(heap.retention().retained(node))
+        bytes(heap.retained(node))
     );
     let space = if graph.is_dart {
         dart::id_space(graph.id(node))
@@ -72,7 +72,7 @@ fn describe_largest(detail: &mut Detail, heap: &Arc<Heap>, nodes: &[NodeId]) {
     let Some(node) = heap.largest_of(nodes) else {
         return;
     };
-    let retained = bytes(heap.retention().retained(node));
+    let retained = bytes(heap.retained(node));
     detail.labelled(
         "Largest",
         format!("retains {retained}: {}", heap.path_text(node)),

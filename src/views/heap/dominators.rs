@@ -82,11 +82,11 @@ impl DominatorTree {
 
     fn rows_below(&self, parent: NodeId) -> Vec<RowId> {
         let heap = &self.heap;
-        let children = heap.retention().dominated(parent).iter();
+        let children = heap.dominator_tree().dominated(parent).iter();
         if !self.bundles_siblings {
             return children.map(row_of).collect();
         }
-        let sized = children.filter(|&&node| heap.retention().retained(node) > 0);
+        let sized = children.filter(|&&node| heap.retained(node) > 0);
         let mut rows = Vec::new();
         for (_, nodes) in group_in_order(sized.map(|&node| (heap.classes().of(node), node))) {
             // Each of the root's own lists has a name worth seeing.
@@ -105,10 +105,7 @@ impl DominatorTree {
         let title = format!("{} ×{}", heap.class_name(nodes[0]), count(nodes.len()));
         let bundle = SiblingBundle {
             self_bytes: nodes.iter().map(|&node| heap.graph.size(node)).sum(),
-            retained_bytes: nodes
-                .iter()
-                .map(|&node| heap.retention().retained(node))
-                .sum(),
+            retained_bytes: nodes.iter().map(|&node| heap.retained(node)).sum(),
             members: Arc::new(NodeSet {
                 title,
                 nodes,
@@ -121,11 +118,7 @@ impl DominatorTree {
     }
 
     fn bar(&self, retained_bytes: u64) -> Cell<'static> {
-        share(
-            retained_bytes,
-            self.heap.retention().retained(self.heap.graph.root),
-        )
-        .into()
+        share(retained_bytes, self.heap.retained(self.heap.graph.root)).into()
     }
 
     fn bundle_cell(&self, bundle: &SiblingBundle, column: usize) -> Cell<'static> {
@@ -145,9 +138,9 @@ impl DominatorTree {
                 Some(name) => format!("{name}: {}", heap.label(node)).into(),
                 None => heap.label(node).into(),
             },
-            RETAINED => heap.retention().retained(node).into(),
+            RETAINED => heap.retained(node).into(),
             OWN => heap.graph.size(node).into(),
-            BAR => self.bar(heap.retention().retained(node)),
+            BAR => self.bar(heap.retained(node)),
             _ => heap.graph.id(node).into(),
         }
     }
@@ -185,10 +178,10 @@ impl Rows for DominatorTree {
             return bundle.members.nodes.len();
         }
         let node = node_of(row);
-        let retention = self.heap.retention();
-        let holds_any_bytes = retention.retained(node) > self.heap.graph.size(node);
+        let tree = self.heap.dominator_tree();
+        let holds_any_bytes = self.heap.retained(node) > self.heap.graph.size(node);
         if holds_any_bytes {
-            retention.dominated(node).len()
+            tree.dominated(node).len()
         } else {
             0
         }

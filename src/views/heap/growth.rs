@@ -71,7 +71,7 @@ fn build(context: &Context) -> Result<Sheet> {
         )
         .column(
             Column::bytes("retained_bytes").screen_only().minor(),
-            |heap, row| heap.retention().retained(row.node).into(),
+            |heap, row| heap.retained(row.node).into(),
         )
         .column(Column::text("path").reports_only(), |heap, row| {
             heap.path_text(row.node).into()

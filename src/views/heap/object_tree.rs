@@ -159,7 +159,7 @@ impl ObjectTree {
         match self.columns()[column].key.as_str() {
             "id" | "object_id" => heap.graph.id(node).into(),
             "self_bytes" => heap.graph.size(node).into(),
-            "retained_bytes" => heap.retention().retained(node).into(),
+            "retained_bytes" => heap.retained(node).into(),
             "distance" => heap.distance(node).into(),
             "at" => heap.location(node).short().into(),
             _ => Cell::Null,
@@ -200,7 +200,7 @@ impl Rows for ObjectTree {
             return self.edge_rows(node);
         }
         let mut members = self.with_members(row, <[NodeId]>::to_vec);
-        members.sort_by_key(|&node| Reverse(self.heap.retention().retained(node)));
+        members.sort_by_key(|&node| Reverse(self.heap.retained(node)));
         members.into_iter().map(node_row).collect()
     }
 

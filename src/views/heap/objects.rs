@@ -67,13 +67,13 @@ pub fn object_table(
             heap.graph.size(node).into()
         })
         .column(Column::bytes("retained_bytes").sorted(), |heap, &node| {
-            heap.retention().retained(node).into()
+            heap.retained(node).into()
         })
         .column(Column::plain("distance").minor(), |heap, &node| {
             heap.distance(node).into()
         })
         .column(Column::id("dominator_id").reports_only(), |heap, &node| {
-            heap.retention()
+            heap.dominator_tree()
                 .dominator(node)
                 .map(|dominator| heap.graph.id(dominator))
                 .into()

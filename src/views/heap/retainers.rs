@@ -95,7 +95,7 @@ fn edge_sheet(
             heap.graph.size(node).into()
         })
         .column(Column::bytes("retained_bytes"), |heap, &(_, node)| {
-            heap.retention().retained(node).into()
+            heap.retained(node).into()
         })
         .column(Column::plain("distance").minor(), |heap, &(_, node)| {
             heap.distance(node).into()

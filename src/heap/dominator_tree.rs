@@ -1,4 +1,4 @@
-//! Who keeps what alive: the edges that count, the dominator tree over them, and retained sizes.
+//! Who keeps what alive: the dominator tree over the edges that retain.
 
 use std::sync::OnceLock;
 
@@ -7,14 +7,13 @@ use super::retaining_edges::RetainingEdges;
 use super::{Graph, NodeId};
 use crate::base::{Buckets, Id, IdVec};
 
-pub struct Retention {
+pub struct DominatorTree {
     root: NodeId,
     dominators: ImmediateDominators,
-    retained: IdVec<NodeId, u64>,
     dominated: OnceLock<Buckets<NodeId>>,
 }
 
-/// A node and all that it dominates, as a run of [`Retention::preorder`] that starts with the node.
+/// A node and all that it dominates, as a run of [`DominatorTree::preorder`] that starts with the node.
 #[derive(Clone, Copy)]
 pub(super) struct DominatedRun {
     pub node: NodeId,
@@ -22,22 +21,23 @@ pub(super) struct DominatedRun {
     pub end: u32,
 }
 
-impl Retention {
+impl DominatorTree {
     pub(super) fn new(graph: &Graph) -> Self {
-        let dominators = immediate_dominators(RetainingEdges::new(graph).search());
-
-        let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
-        // Bottom up, so that a node's sum is complete before it is added to its dominator's. The root comes first.
-        for &node in dominators.top_down[1..].iter().rev() {
-            let dominator = dominators.of_node[node as usize];
-            retained[NodeId::at(dominator as usize)] += retained[NodeId::at(node as usize)];
-        }
         Self {
             root: graph.root,
-            dominators,
-            retained,
+            dominators: immediate_dominators(RetainingEdges::new(graph).search()),
             dominated: OnceLock::new(),
         }
+    }
+
+    pub(super) fn retained_sizes(&self, graph: &Graph) -> IdVec<NodeId, u64> {
+        let mut retained: IdVec<_, _> = graph.nodes().map(|node| graph.size(node)).collect();
+        // Bottom up, so that a node's sum is complete before it is added to its dominator's. The root comes first.
+        for &node in self.dominators.top_down[1..].iter().rev() {
+            let dominator = self.dominators.of_node[node as usize];
+            retained[NodeId::at(dominator as usize)] += retained[NodeId::at(node as usize)];
+        }
+        retained
     }
 
     /// `None` for the root.
@@ -46,11 +46,6 @@ impl Retention {
             return None;
         }
         Some(NodeId::at(self.dominators.of_node[node.index()] as usize))
-    }
-
-    /// What would be freed with the node.
-    pub fn retained(&self, node: NodeId) -> u64 {
-        self.retained[node]
     }
 
     /// Every node, each after its dominator.
@@ -66,7 +61,7 @@ impl Retention {
     /// Two passes over columns cause fewer cache misses than a walk of the tree. Both use one array of counters:
     /// a node's counter is the size of its subtree until the node has a place, and then the next free place in its run.
     pub(super) fn preorder(&self) -> Vec<DominatedRun> {
-        let nodes = self.retained.len();
+        let nodes = self.dominators.of_node.len();
         let below_root = self.dominators.top_down[1..]
             .iter()
             .map(|&node| node as usize);
@@ -101,9 +96,9 @@ impl Retention {
     /// The node's children in the dominator tree.
     pub fn dominated(&self, node: NodeId) -> &[NodeId] {
         let by_dominator = self.dominated.get_or_init(|| {
-            let nodes = self.retained.ids();
+            let nodes = (0..self.dominators.of_node.len()).map(NodeId::at);
             let pairs = nodes.filter_map(|node| Some((self.dominator(node)?.index(), node)));
-            Buckets::new(self.retained.len(), pairs)
+            Buckets::new(self.dominators.of_node.len(), pairs)
         });
         by_dominator.get(node.index())
     }

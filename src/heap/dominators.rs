@@ -20,37 +20,36 @@ const NONE: u32 = u32::MAX;
 /// Enough loads to overlap their cache misses, and few enough that the vertices are still cached when they are used.
 const FETCHED_TOGETHER: usize = 64;
 
+/// In terms of vertices, since a vertex mostly lies near its dominator and a node does not.
+/// The nodes that the root does not reach get the last numbers, and the root as their dominator.
 pub struct ImmediateDominators {
-    /// By node. The root is its own dominator, and that of every node that it does not reach.
-    pub of_node: Vec<u32>,
-    /// Every node, each after its dominator.
-    pub top_down: Vec<u32>,
+    /// By node.
+    pub numbers: Vec<u32>,
+    /// Each number's node.
+    pub order: Vec<u32>,
+    /// By number. The root is its own dominator.
+    pub dominators: Vec<u32>,
 }
 
-pub fn immediate_dominators(search: DepthFirstSearch) -> ImmediateDominators {
-    let unreached: Vec<_> = search.unreached().collect();
+pub fn immediate_dominators(mut search: DepthFirstSearch) -> ImmediateDominators {
+    for node in search.unreached().collect::<Vec<_>>() {
+        search.enter(node, 0);
+    }
     let DepthFirstSearch {
         numbers,
-        mut order,
+        order,
         parents,
         other_edges,
     } = search;
-    let root = order[0];
     let by_target = other_edges.iter().map(|edge| (edge.to as usize, edge.from));
     let predecessors = Buckets::new(order.len(), by_target);
     // Freed before the next step allocates, to keep the peak low.
     drop(other_edges);
 
-    let dominators = dominators_by_number(parents, predecessors);
-
-    order.extend(unreached);
-    let dominator_node = |number: u32| match number {
-        NONE => root,
-        _ => order[dominators[number as usize] as usize],
-    };
     ImmediateDominators {
-        of_node: numbers.into_iter().map(dominator_node).collect(),
-        top_down: order,
+        numbers,
+        order,
+        dominators: dominators_by_number(parents, predecessors),
     }
 }
 
@@ -272,7 +271,8 @@ mod tests {
     const ROOT: u32 = 0;
     const RANDOM_NODES: u32 = 30;
 
-    fn dominators_of(nodes: u32, edges: &[(u32, u32)]) -> ImmediateDominators {
+    /// By node.
+    fn dominators_of(nodes: u32, edges: &[(u32, u32)]) -> Vec<u32> {
         let by_source = edges.iter().map(|&(from, to)| (from as usize, to));
         let successors = Buckets::new(nodes as usize, by_source);
         let successors = |node| successors.get(node as usize).iter().copied();
@@ -280,7 +280,13 @@ mod tests {
         for start in successors(ROOT) {
             search.visit_from_root(start, successors);
         }
-        immediate_dominators(search)
+        let found = immediate_dominators(search);
+        let dominator_node = |&number: &u32| {
+            let dominator = found.dominators[number as usize];
+            assert!(dominator < number || number == 0);
+            found.order[dominator as usize]
+        };
+        found.numbers.iter().map(dominator_node).collect()
     }
 
     fn petgraph_dominators(edges: &[(u32, u32)]) -> Vec<u32> {
@@ -310,7 +316,7 @@ mod tests {
         for link in 1..=LINKS {
             edges.push((ROOT, item_of(link)));
         }
-        let dominators = dominators_of(2 * LINKS + 1, &edges).of_node;
+        let dominators = dominators_of(2 * LINKS + 1, &edges);
         assert_eq!(dominators[LINKS as usize], LINKS - 1);
         assert_eq!(dominators[item_of(LINKS) as usize], ROOT);
     }
@@ -320,12 +326,7 @@ mod tests {
 
         #[test]
         fn dominators_equal_petgraph_s(edges in random_edges()) {
-            let found = dominators_of(RANDOM_NODES, &edges);
-            prop_assert_eq!(&found.of_node, &petgraph_dominators(&edges));
-            let place = |node| found.top_down.iter().position(|&other| other == node).unwrap();
-            for node in 1..RANDOM_NODES {
-                prop_assert!(place(found.of_node[node as usize]) < place(node));
-            }
+            prop_assert_eq!(dominators_of(RANDOM_NODES, &edges), petgraph_dominators(&edges));
         }
     }
 }

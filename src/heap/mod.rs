@@ -43,6 +43,7 @@ pub use summary::Summary;
 pub use tallies::NodeTally;
 
 use self::distance::Distances;
+use self::dominator_tree::RetainedSizes;
 use self::paths::Paths;
 use crate::base::{Buckets, HashMap, Id, IdVec};
 use crate::input::{Disk, Progress};
@@ -55,7 +56,7 @@ pub struct Heap {
     distances: OnceLock<Distances>,
     classes: OnceLock<Classes>,
     dominator_tree: OnceLock<DominatorTree>,
-    retained_sizes: OnceLock<IdVec<NodeId, u64>>,
+    retained_sizes: OnceLock<RetainedSizes>,
     class_totals: OnceLock<IdVec<ClassId, ClassTotals>>,
     retainers: OnceLock<Buckets<EdgeId>>,
     paths: OnceLock<Paths>,
@@ -139,10 +140,10 @@ impl Heap {
 
     /// What would be freed with the node.
     pub fn retained(&self, node: NodeId) -> u64 {
-        self.retained_sizes()[node]
+        self.retained_sizes().of(node, self.dominator_tree())
     }
 
-    fn retained_sizes(&self) -> &IdVec<NodeId, u64> {
+    fn retained_sizes(&self) -> &RetainedSizes {
         self.retained_sizes
             .get_or_init(|| self.dominator_tree().retained_sizes(&self.graph))
     }

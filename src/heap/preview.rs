@@ -99,6 +99,11 @@ impl Heap {
             NodeKind::Closure if name.is_empty() => Cow::Borrowed("(anonymous function)"),
             NodeKind::Closure => Cow::Owned(format!("{name}()")),
             NodeKind::RegExp if !name.starts_with('/') => Cow::Owned(format!("/{name}/")),
+            // Up to V8 11, `null`, `true` and their like have their text only in a field.
+            NodeKind::Hidden if name == "system / Oddball" => {
+                let text = graph.targets(node).find(|&field| graph.is_string(field));
+                Cow::Borrowed(text.map_or(name, |text| graph.name(text)))
+            }
             _ if node == graph.root => Cow::Borrowed("(root)"),
             _ if name.is_empty() => Cow::Borrowed(self.class_name(node)),
             _ => Cow::Borrowed(name),

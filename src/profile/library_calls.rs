@@ -17,7 +17,7 @@ pub struct LibraryCall {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum CallSite {
     Logged(Location),
-    /// The caller's only line that names the callee.
+    /// From the caller's text, or from its other tiers.
     Inferred(Location),
     Unknown,
 }

@@ -18,7 +18,7 @@ pub fn give_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce(
         threads.spawn(move || {
             while has_ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 let logs = notices.of_logs(sizes_of(folder, "log").sum());
-                let snapshots = notices.of_snapshots(sizes_of(folder, "heapsnapshot").count());
+                let snapshots = notices.of_snapshots(sizes_of(folder, "heapsnapshot").collect());
                 for notice in [logs, snapshots].into_iter().flatten() {
                     tell(&notice);
                 }
@@ -39,7 +39,9 @@ fn sizes_of(folder: &Path, extension: &str) -> impl Iterator<Item = u64> {
 
 struct Notices {
     next_size: u64,
-    snapshots: usize,
+    /// Their sizes at the last look.
+    snapshots: Vec<u64>,
+    told_of_snapshots: Option<String>,
     /// It is given once.
     advice: &'static str,
 }
@@ -53,14 +55,25 @@ impl Notices {
         };
         Self {
             next_size: FIRST_NOTABLE_BYTES,
-            snapshots: 0,
+            snapshots: Vec::new(),
+            told_of_snapshots: None,
             advice,
         }
     }
 
-    fn of_snapshots(&mut self, count: usize) -> Option<String> {
-        let has_more = std::mem::replace(&mut self.snapshots, count) < count;
-        has_more.then(|| format!("{} so far", plural(count, "snapshot")))
+    /// V8 makes the file first, and writes to it only once it has walked the heap.
+    fn of_snapshots(&mut self, sizes: Vec<u64>) -> Option<String> {
+        let is_changing = std::mem::replace(&mut self.snapshots, sizes.clone()) != sizes;
+        let notice = if sizes.contains(&0) {
+            format!("taking snapshot {}; the program waits for it", sizes.len())
+        } else if is_changing || sizes.is_empty() {
+            return None;
+        } else {
+            let size = bytes(sizes.iter().sum::<u64>());
+            format!("{} so far, {size}", plural(sizes.len(), "snapshot"))
+        };
+        let told = self.told_of_snapshots.replace(notice.clone());
+        (told.as_ref() != Some(&notice)).then_some(notice)
     }
 
     fn of_logs(&mut self, size: u64) -> Option<String> {
@@ -97,11 +110,15 @@ mod tests {
         }
         assert_eq!(sizes_of(folder.path(), "log").sum::<u64>(), 10);
         let mut notices = Notices::new(Kinds::default());
-        let snapshots = sizes_of(folder.path(), "heapsnapshot").count();
+        let sizes = sizes_of(folder.path(), "heapsnapshot").collect();
+        let looks = [vec![], vec![0], vec![0], vec![2], sizes, vec![5], vec![5]];
+        let told = looks.map(|sizes| notices.of_snapshots(sizes));
         assert_eq!(
-            notices.of_snapshots(snapshots).unwrap(),
-            "1 snapshot so far"
+            told.into_iter().flatten().collect::<Vec<_>>(),
+            [
+                "taking snapshot 1; the program waits for it",
+                "1 snapshot so far, 5 B"
+            ]
         );
-        assert_eq!(notices.of_snapshots(snapshots), None);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Origin, Script, SourceMap, package_of};
+use super::{Origin, Script, SourceMap};
 use crate::base::text::file_name;
 
 /// A script, a line and a column, of which any can be unknown. Both numbers count from 1, and a column has a line.
@@ -133,7 +133,7 @@ impl Location {
 
     /// `orders.js:12`
     pub fn short(&self) -> String {
-        let script = self.script_name().map(short_name);
+        let script = self.script.as_ref().map(short_name);
         match self.line() {
             Some(line) => format!("{}:{line}", script.as_deref().unwrap_or("(unnamed)")),
             None => script.unwrap_or_default(),
@@ -151,13 +151,12 @@ impl Location {
 }
 
 /// A dependency's file keeps its package, as in `ajv/…/code.js`, unless it is named after it.
-fn short_name(script: &str) -> String {
+fn short_name(script: &Script) -> String {
+    let (script, package) = (script.name(), script.package());
     if script.starts_with("node:") {
         return script.to_owned();
     }
     let name = telling_name(script);
-    let is_dependency = Origin::of(script) == Origin::Dependency;
-    let package = is_dependency.then(|| package_of(script)).flatten();
     let Some(package) = package else {
         return name.to_owned();
     };
@@ -220,6 +219,19 @@ mod tests {
             at("node:internal/timers", 3, 1).short(),
             "node:internal/timers:3"
         );
+    }
+
+    #[test]
+    fn an_original_that_is_named_by_a_url_keeps_the_package_that_ran() {
+        let map = r#"{"version":3,"sourceRoot":"https://git.test/0ab8/","sources":["walk.ts"],"mappings":"AAAA"}"#;
+        let text = format!("f()\n//# sourceMappingURL=data:application/json,{map}");
+        let script = Script::named(
+            "/node_modules/dom/walk.js",
+            Origin::Dependency,
+            &Default::default(),
+        );
+        let location = Location::new(Some(script.with_text(text)), 1, 1);
+        assert_eq!(location.original().short(), "dom/…/walk.ts:1");
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Origin;
+
 /// The name follows the last `node_modules`, a registry's host in Deno's cache, or a specifier's scheme. A version may follow it.
 static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:.*node_modules[/\\]|.*/npm/[^/]+/|.*(?:jsr|npm):/?|https://jsr\.io/)((?:@[^/\\]+[/\\])?[^/\\@.][^/\\@]*)")
@@ -13,6 +15,11 @@ static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
 /// `ajv` or `@babel/core`, for the script of a dependency.
 pub fn package_of(script: &str) -> Option<&str> {
     Some(PACKAGE.captures(script)?.get(1)?.as_str())
+}
+
+/// The same, for any script.
+pub(super) fn installed_package(script: &str) -> Option<&str> {
+    package_of(script).filter(|_| Origin::of(script) == Origin::Dependency)
 }
 
 #[cfg(test)]

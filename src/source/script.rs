@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::package::installed_package;
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
 use crate::base::text::file_name;
@@ -40,6 +41,8 @@ pub struct ScriptParts {
     pub start: TextStart,
     /// The bundle or source map that gave it its name.
     pub named_in: Option<PathBuf>,
+    /// That of the script whose source map gave it, since its own name may be a URL or a path of another machine.
+    pub package: Option<String>,
     pub disk: Disk,
 }
 
@@ -109,6 +112,11 @@ impl Script {
 
     pub fn origin(&self) -> Origin {
         self.parts().origin
+    }
+
+    /// The package of a dependency's script.
+    pub fn package(&self) -> Option<&str> {
+        installed_package(self.name()).or(self.parts().package.as_deref())
     }
 
     /// Whether it is the user's code, as opposed to a tool's settings, or what a tool has generated or evaluated.

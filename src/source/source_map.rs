@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use sourcemap::DecodedMap;
 
+use super::package::installed_package;
 use super::{Location, Origin, Script, ScriptParts, SourceText, comparison, paths};
 use crate::base::text::{file_name, utf16_len};
 
@@ -64,6 +65,7 @@ impl SourceMap {
                 },
                 recorded: content,
                 named_in: paths::local_path(base).or(generated.named_in.clone()),
+                package: installed_package(&generated.name).map(str::to_owned),
                 disk: generated.disk.clone(),
                 ..ScriptParts::default()
             }));

@@ -100,7 +100,7 @@ fn describe(
     Finding {
         title: format!("{library}, {verb} {preposition} {caller_name}"),
         explanation: format!(
-            "The time is in {library}, with the built-ins and the compiling that it asks for.{doubt}"
+            "The time is in {library}, with the built-ins and the compiling that it asks for. Any rows for its own lines are a part of this.{doubt}"
         ),
         evidence,
         fix,

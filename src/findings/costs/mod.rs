@@ -19,9 +19,8 @@ use crate::source::{Location, Origin, Scope};
 use crate::v8log::{Accountant, Charge, Log, OwnedSite, Precision, Work};
 
 const MOST_MAPS_LINKED: usize = 32;
-const NO_LINE: &str = " The ticks name the function, but no line in it.";
-const INFERRED_LINE: &str =
-    " The ticks name only the function, and this is its one line that names the callee.";
+const NO_LINE: &str = " The ticks name only the function, so the line is its first, and the cost may be on any of them.";
+const INFERRED_LINE: &str = " Most ticks name only the function. The line is inferred from its text and from the other ticks.";
 
 pub struct Cost {
     pub finding: Arc<Finding>,
@@ -42,7 +41,7 @@ pub struct Bill {
     pub costs: Vec<Cost>,
     /// With the ticks of the lines' own instructions.
     pub hot_lines: Vec<LineTicks>,
-    /// With those alone.
+    /// With those alone. They leave out what a library's code that is out of scope takes, which its call shows.
     pub javascript_lines: Vec<LineTicks>,
     /// The ticks in which V8 compiled for a line. They are in none of the above.
     pub compiling_lines: Vec<LineTicks>,
@@ -83,9 +82,18 @@ impl Bill {
             .copied()
             .partition(|(charge, _)| charge.work == Work::JavaScript);
 
+        let is_for_library = |(charge, _): &&(Charge, f64)| {
+            let call = charge.library_call.as_ref();
+            call.is_some_and(|call| call.caller == charge.function)
+        };
+
         let mut bill = Self {
             hot_lines: hot_lines(running),
-            javascript_lines: hot_lines(javascript),
+            javascript_lines: hot_lines(
+                javascript
+                    .into_iter()
+                    .filter(|entry| !is_for_library(entry)),
+            ),
             compiling_lines: hot_lines(compiling),
             library_calls: libraries::costs(&log.functions, calls, all_ticks),
             costs: Vec::new(),

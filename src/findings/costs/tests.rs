@@ -13,6 +13,7 @@ const IN_EQUAL: u64 = 0x4008;
 const ASSIGN: u64 = 0x9000;
 /// In the bytecode of `check`.
 const FIRST_CALL: u64 = INTERPRETED + 4;
+const SECOND_CALL: u64 = INTERPRETED + 9;
 const JAVASCRIPT: u8 = 0;
 const COMPILER: u8 = 3;
 
@@ -112,6 +113,37 @@ fn an_interpreted_tick_tells_what_a_minified_callee_is_called() {
         rows_with("called", &log(["compile(a)", "d(b)"], "d", &records)),
         json!([["ajv, called by check", "app.js:2", "100.0%"]])
     );
+}
+
+#[test]
+fn of_several_lines_that_name_the_callee_the_interpreter_s_ticks_choose_one_if_they_are_clear() {
+    let row = |first, second, state| {
+        let pc = if state == COMPILER { 0x1 } else { IN_EQUAL };
+        let records = [
+            ticks(first, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),
+            ticks(second, state, &[pc, IN_COMPILE, SECOND_CALL]),
+            ticks(900, JAVASCRIPT, &[IN_COMPILE, SPARKPLUG + 9]),
+        ];
+        let log = log(["compile(a)", "compile(b)"], "compile", &records);
+        rows_with("called", &log)[0][1].clone()
+    };
+    assert_eq!(row(1, 12, JAVASCRIPT), "app.js:3");
+    assert_eq!(row(12, 1, JAVASCRIPT), "app.js:2");
+    assert_eq!(row(5, 12, JAVASCRIPT), "app.js:1");
+    assert_eq!(row(0, 9, JAVASCRIPT), "app.js:1");
+    assert_eq!(row(1, 12, COMPILER), "app.js:1");
+}
+
+#[test]
+fn a_library_s_javascript_is_not_also_shown_as_the_caller_s_own() {
+    let records = [
+        ticks(8, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),
+        ticks(2, JAVASCRIPT, &[FIRST_CALL]),
+    ];
+    let log = log(["compile(a)", "other(b)"], "compile", &records);
+    let rows = columns_in_scope("overview", load(log), Scope::App, &["item", "figure"]);
+    assert_eq!(rows[3], json!(["ajv, called by check", "80.0%"]));
+    assert_eq!(rows[4], json!(["plain JavaScript in check", "20.0%"]));
 }
 
 #[test]

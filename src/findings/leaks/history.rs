@@ -1,14 +1,17 @@
 //! The paths of the newest snapshot, with their figures in every snapshot of its series.
 
+use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::renames::{self, Renames};
-use crate::base::{Buckets, HashMap, HashSet, Id, IdVec};
+use crate::base::{Buckets, HashMap, HashSet, Id, IdVec, group_in_order};
 use crate::heap::{Heap, Label, NodeId, PathId, PathKey, PathTally, PathTree, Root, Summary};
 use crate::load::Series;
 
 /// Fewer old entries say nothing about eviction.
 const FEWEST_OLD_ENTRIES: u64 = 5;
+const OBJECTS_SAMPLED: usize = 50;
 
 /// Snapshots are numbered from 0, oldest first.
 pub struct History<'a> {
@@ -20,6 +23,7 @@ pub struct History<'a> {
     renames: Vec<Renames>,
     shares_ids: bool,
     children: Buckets<PathId>,
+    objects: OnceCell<Buckets<NodeId>>,
 }
 
 /// What became of the entries that a holder had before the newest snapshot.
@@ -48,7 +52,24 @@ impl<'a> History<'a> {
             renames: renames::find(series),
             shares_ids: series.shares_ids,
             children: Buckets::new(tree.paths.len(), by_parent),
+            objects: OnceCell::new(),
         }
+    }
+
+    /// An object of the path that comes from the same code as most. The first may be one that belongs there.
+    pub fn typical(&self, path: PathId) -> NodeId {
+        let by_path = self.objects.get_or_init(|| {
+            let entries = self.heap.names().path_of.entries();
+            let pairs = entries.filter_map(|(node, &path)| Some((path?.index(), node)));
+            Buckets::new(self.tree.paths.len(), pairs)
+        });
+        let first = self.tree.paths[path].first;
+        let objects = by_path.get(path.index());
+        let sample = objects.iter().step_by(objects.len() / OBJECTS_SAMPLED + 1);
+        let nodes = std::iter::once(&first).chain(sample.filter(|&&node| node != first));
+        let by_code = group_in_order(nodes.map(|&node| (self.heap.generated_location(node), node)));
+        let commonest = by_code.iter().min_by_key(|(_, nodes)| Reverse(nodes.len()));
+        commonest.map_or(first, |(_, nodes)| nodes[0])
     }
 
     pub fn newest(&self) -> usize {

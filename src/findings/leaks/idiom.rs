@@ -4,13 +4,15 @@ use super::history::History;
 use super::holders::Holder;
 use super::naming::{HolderName, NameKind, text_of};
 use crate::base::Id;
-use crate::heap::{EdgeId, EdgeKind, Graph, Label, NodeId, NodeKind, Path, Root};
+use crate::heap::{EdgeId, EdgeKind, Graph, Label, NodeId, NodeKind, Path, PathId, Root};
 use crate::source::Origin;
 
 /// The share of a path's growth that makes a child of it the heavy one.
 const HEAVY_PERCENT: u64 = 40;
 /// Every idiom shows within fewer.
 const MOST_STEPS_BELOW: usize = 12;
+/// A library wraps a callback in a few objects. What lies deeper is merely reachable from it.
+const MOST_STEPS_TO_CALLBACK: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LeakKind {
@@ -38,6 +40,8 @@ pub struct Idiom<'a> {
     pub emitter: Option<Emitter<'a>>,
     /// The first closure or instance below the holder that comes from the program's code.
     pub culprit: Option<NodeId>,
+    /// A closure of the user's own code that most entries have.
+    pub callback: Option<NodeId>,
 }
 
 pub struct Emitter<'a> {
@@ -52,18 +56,25 @@ impl<'a> Idiom<'a> {
         let heap = &**history.heap;
         let own = &history.tree.paths[holder.path];
         let (below, heavy_steps) = paths_below(history, holder);
+        let heavy: Vec<_> = below[..heavy_steps]
+            .iter()
+            .map(|&path| &history.tree.paths[path])
+            .collect();
         let entry = holder
             .entry_paths
             .first()
             .map(|&path| &history.tree.paths[path]);
-        let emitter = emitter(history, holder, name, &below[..heavy_steps]);
+        let emitter = emitter(history, holder, name, &heavy);
         let kind = match own.label {
             Label::Root(Root::Timers { .. }) => LeakKind::Timers,
             Label::Root(Root::Engine) => LeakKind::Collection,
             _ if emitter.is_some() => LeakKind::Listeners,
-            _ => kind_of_entries(&heap.graph, entry, &below[..heavy_steps]),
+            _ => kind_of_entries(&heap.graph, entry, &heavy),
         };
-        let mut candidates = below.iter().map(|path| path.first).collect::<Vec<_>>();
+        let mut candidates = below
+            .iter()
+            .map(|&path| history.typical(path))
+            .collect::<Vec<_>>();
         if kind == LeakKind::Timers {
             candidates.insert(0, own.first);
         }
@@ -79,12 +90,13 @@ impl<'a> Idiom<'a> {
                 heap.origin_of(node)
                     .is_some_and(|origin| origin != Origin::Runtime)
             }),
+            callback: users_callback(history, holder),
         }
     }
 }
 
 /// From the entries down, each time to the child that grew most; and how many of these steps are heavy.
-fn paths_below<'a>(history: &History<'a>, holder: &Holder) -> (Vec<&'a Path>, usize) {
+fn paths_below(history: &History, holder: &Holder) -> (Vec<PathId>, usize) {
     let growth = |path| history.growth(path, holder.since);
     let most_grown = |&path: &_| {
         history
@@ -100,13 +112,33 @@ fn paths_below<'a>(history: &History<'a>, holder: &Holder) -> (Vec<&'a Path>, us
         .iter()
         .take_while(|&&path| growth(path) / HEAVY_PERCENT >= growth(steps[0]) / 100)
         .count();
-    (
-        steps
-            .into_iter()
-            .map(|path| &history.tree.paths[path])
-            .collect(),
-        heavy_steps,
-    )
+    (steps, heavy_steps)
+}
+
+/// The nearest to the entries. It may hold few bytes, so this goes by counts.
+fn users_callback(history: &History, holder: &Holder) -> Option<NodeId> {
+    let heap = history.heap;
+    let count = |path| history.tree.tallies[path].count;
+    let entries = *holder.entry_paths.first()?;
+    let mut level = vec![entries];
+    for _ in 0..MOST_STEPS_TO_CALLBACK {
+        let is_closure = |node| heap.graph.kind(node) == NodeKind::Closure;
+        let own = level
+            .iter()
+            .filter(|&&path| is_closure(history.tree.paths[path].first))
+            .map(|&path| history.typical(path))
+            .find(|&node| is_closure(node) && heap.origin_of(node) == Some(Origin::App));
+        if own.is_some() {
+            return own;
+        }
+        level = level
+            .iter()
+            .flat_map(|&path| history.children(path))
+            .copied()
+            .filter(|&child| count(child) > count(entries) / 2)
+            .collect();
+    }
+    None
 }
 
 fn kind_of_entries(graph: &Graph, entry: Option<&Path>, heavy: &[&Path]) -> LeakKind {

@@ -24,7 +24,7 @@ const IDLE_ADDITION: &str =
 pub struct Lines {
     pub declared_at: Location,
     pub added_at: Option<Location>,
-    /// The user's only call on the library's object that has the holder.
+    /// The user's call that makes a library add to the holder.
     pub called_at: Option<Location>,
     pub is_in_library: bool,
     pub related: Vec<RelatedLine>,
@@ -104,9 +104,11 @@ impl Lines {
             }
             (None, None) => without_declaration(heap, &names[0], idiom, sources),
         };
-        let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency;
+        let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency
+            || additions.is_empty() && is_property_of_library(heap, names);
         let users = if is_in_library {
-            UsersLines::of(of_variable.declaration.as_ref(), &of_variable.uses, sources)
+            let declaration = of_variable.declaration.as_ref();
+            UsersLines::of(declaration, &of_variable.uses, idiom.callback, sources)
         } else {
             UsersLines::default()
         };
@@ -114,7 +116,7 @@ impl Lines {
             origin: ran_at.script.as_ref().map(|script| script.origin()),
             declared_at: ran_at.original(),
             added_at: added_at.map(|location| location.original()),
-            called_at: users.only_call,
+            called_at: users.call,
             is_in_library,
             related: users.related,
             doubt,
@@ -157,6 +159,11 @@ impl Lines {
         others.retain(|other| other.location.without_column() != first);
         self.related.extend(others);
     }
+}
+
+fn is_property_of_library(heap: &Heap, names: &[Name]) -> bool {
+    let property = names.iter().rfind(|name| name.kind == NameKind::Property);
+    property.is_some_and(|name| heap.origin_of(name.owner) == Some(Origin::Dependency))
 }
 
 /// The handlers that pile up, if they are written right in the call that waits.

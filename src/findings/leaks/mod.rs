@@ -175,8 +175,9 @@ fn describe(
     let idiom = Idiom::of(history, holder, &name);
     let lines = Lines::of(history, &name, &idiom, sources);
     let location = lines.first().clone();
-    let origin = match history.root_of(holder.path) {
-        (Root::Engine, _) => Origin::Runtime,
+    let (root, _) = history.root_of(holder.path);
+    let origin = match root {
+        Root::Engine => Origin::Runtime,
         _ if lines.called_at.is_some() => Origin::App,
         // What piles up in the runtime's modules is there because the program put it there.
         _ => lines
@@ -207,11 +208,15 @@ fn describe(
     if origin == Origin::Runtime {
         finding.explanation = wording::ABOUT_ENGINE.to_owned();
         finding.fix = wording::FIX_FOR_ENGINE;
-    } else if lines.is_in_library
-        && idiom.kind == LeakKind::Collection
-        && holder.verdict == Verdict::Growing
-    {
-        finding.fix = wording::FIX_FOR_LIBRARY;
+    } else if idiom.kind == LeakKind::Collection && holder.verdict == Verdict::Growing {
+        finding.fix = match idiom.callback {
+            Some(_) if lines.called_at.is_some() => wording::FIX_FOR_CALLBACKS,
+            _ if lines.is_in_library => wording::FIX_FOR_LIBRARY,
+            _ if root == Root::Native && finding.location.script.is_none() => {
+                wording::FIX_FOR_NATIVE
+            }
+            _ => finding.fix,
+        };
     }
     finding
 }

@@ -4,6 +4,7 @@ use super::additions::without_idle;
 use super::lines::Mention;
 use super::sources::Sources;
 use crate::findings::RelatedLine;
+use crate::heap::NodeId;
 use crate::source::{Location, Origin};
 
 const MOST_CALLS_RELATED: usize = 3;
@@ -11,14 +12,20 @@ const MOST_CALLS_RELATED: usize = 3;
 /// All are in the source that someone wrote.
 #[derive(Default)]
 pub struct UsersLines {
-    /// The only call on an object that the user made. Unlike the library's lines, it is theirs to edit.
-    pub only_call: Option<Location>,
+    /// The call that the piling callbacks are written in, or else the only call on an object that the user made.
+    /// Unlike the library's lines, it is theirs to edit.
+    pub call: Option<Location>,
     pub related: Vec<RelatedLine>,
 }
 
 impl UsersLines {
     /// `declaration` and `uses` are those of the variable that the holder's name starts with.
-    pub fn of(declaration: Option<&Mention>, uses: &[Mention], sources: &Sources) -> Self {
+    pub fn of(
+        declaration: Option<&Mention>,
+        uses: &[Mention],
+        callback: Option<NodeId>,
+        sources: &mut Sources,
+    ) -> Self {
         let is_own = |location: &Location| location.origin() == Origin::App;
         let declared_at = declaration.map(Mention::location).filter(is_own);
         let calls = uses
@@ -31,8 +38,11 @@ impl UsersLines {
         calls.dedup_by_key(|call| call.without_column());
 
         let mut lines = Self::default();
-        if declared_at.is_some() && calls.len() == 1 {
-            lines.only_call = calls.pop();
+        if let Some(call) = callback.and_then(|callback| call_around(callback, sources)) {
+            lines.call = Some(call.original());
+            calls.clear();
+        } else if declared_at.is_some() && calls.len() == 1 {
+            lines.call = calls.pop();
         }
         if calls.len() <= MOST_CALLS_RELATED {
             let calls = calls.into_iter();
@@ -48,6 +58,18 @@ impl UsersLines {
         }
         lines
     }
+}
+
+/// The call that has the function, or an object with it, written among its arguments.
+fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
+    let (syntax, start) = sources.start_of(callback)?;
+    let mut opener = syntax.opener(start)?;
+    if syntax.text(opener) == "{" && matches!(syntax.text_before(opener, 1), "(" | ",") {
+        opener = syntax.opener(opener)?;
+    }
+    let method = opener.checked_sub(1)?;
+    let is_method_call = syntax.text(opener) == "(" && syntax.is_property(method);
+    is_method_call.then(|| syntax.location(method))
 }
 
 /// `name(` or `name.method(`

@@ -15,6 +15,9 @@ pub const FIX_FOR_ENGINE: &str =
 
 pub const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
 
+pub const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
+pub const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
+
 pub struct Wording {
     pub name: &'static str,
     pub explanation: &'static str,

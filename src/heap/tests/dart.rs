@@ -65,6 +65,21 @@ fn the_overview_says_which_packages_libraries_and_classes_grew() {
 }
 
 #[test]
+fn the_overview_of_a_smaller_build_starts_with_what_shrank() {
+    let [new, old] = [500, 800].map(|size| dart(&format!("43 (RO)_Instructions {size} total")));
+    let rows = report_against("overview", new.clone(), &old, &["item", "figure"]);
+    assert_eq!(
+        rows[0][0],
+        "Packages that shrank: the build changed by -300 B"
+    );
+    assert_eq!(rows[1], json!(["package:shop", "-300 B"]));
+
+    let old = old.replace("package:shop", "package:icons");
+    let rows = report_against("overview", new, old, &["item"]);
+    assert_eq!(rows[1][0], "package:icons (gone)");
+}
+
+#[test]
 fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too() {
     let nodes = [
         "6 ArtificialRoot 0 root",

@@ -2,17 +2,22 @@
 //!
 //! A function that calls a slow library seldom runs often enough to leave Sparkplug, so that is the common case.
 
-use super::{Charge, Positions, Precision};
-use crate::base::{HashMap, distinct};
+use super::{Charge, Positions, Precision, Work};
+use crate::base::{HashMap, distinct, group_in_order};
 use crate::profile::{CallSite, FunctionId, Functions};
 use crate::source::Location;
+
+/// Fewer ticks with a position may be those of a first call, which is slow on any line.
+const LEAST_PLACED_TICKS: f64 = 10.0;
+const LEAST_SHARE_OF_CHIEF_LINE: f64 = 0.85;
 
 /// A caller and its callee.
 type Call = (FunctionId, FunctionId);
 
-/// Gives a line to each call whose caller names the callee on one line alone.
+/// Gives a line to each call whose caller names the callee on one line alone or, in its other tiers, pays for it on one.
 pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &mut Positions) {
     let aliases = aliases(charges, positions);
+    let chief_lines = chief_lines(charges);
     let mut inferred = HashMap::new();
     for (charge, _) in charges {
         let Some(call) = &mut charge.library_call else {
@@ -26,7 +31,7 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
             let own_name = functions[call.callee].name.rsplit(['.', ' ']).next()?;
             let own_name = [own_name.to_owned()];
             let names = aliases.get(&pair).map_or(&own_name[..], Vec::as_slice);
-            only_mention(call.caller, names, positions)
+            only_mention(call.caller, names, positions).or_else(|| chief_lines.get(&pair).cloned())
         });
         let Some(place) = place else {
             continue;
@@ -58,6 +63,36 @@ fn aliases(charges: &[(Charge, f64)], positions: &mut Positions) -> HashMap<Call
     aliases
 }
 
+/// For each call, the line that has nearly all of its ticks with a position.
+fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<Call, Location> {
+    let placed = charges.iter().filter_map(|(charge, ticks)| {
+        let call = charge.library_call.as_ref()?;
+        let place = call
+            .site
+            .location()
+            .filter(|_| charge.work != Work::Compiling)?;
+        Some(((call.caller, call.callee), (place, *ticks)))
+    });
+    let by_call = group_in_order(placed).into_iter();
+    by_call
+        .filter_map(|(call, places)| Some((call, chief_place(&places)?.clone())))
+        .collect()
+}
+
+fn chief_place<'a>(places: &[(&'a Location, f64)]) -> Option<&'a Location> {
+    let sum_of = |places: &[(&Location, f64)]| places.iter().map(|(_, ticks)| ticks).sum::<f64>();
+    let least_ticks = LEAST_PLACED_TICKS.max(LEAST_SHARE_OF_CHIEF_LINE * sum_of(places));
+    let by_line = group_in_order(places.iter().map(|&entry| (line_of(entry.0), entry)));
+    let (_, chief) = by_line
+        .iter()
+        .find(|(_, places)| sum_of(places) >= least_ticks)?;
+    Some(chief[0].0)
+}
+
+fn line_of(place: &Location) -> Location {
+    place.original().statement()
+}
+
 fn only_mention(
     function: FunctionId,
     names: &[String],
@@ -70,7 +105,6 @@ fn only_mention(
             .is_some_and(|name| names.contains(&name))
     });
     let first = places.first()?;
-    let line_of = |place: &Location| place.original().statement();
     let is_on_one_line = places.iter().all(|place| line_of(place) == line_of(first));
     is_on_one_line.then(|| first.clone())
 }

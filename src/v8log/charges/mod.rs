@@ -57,7 +57,7 @@ pub enum Precision {
     Exact,
     /// One of several sites, which share the ticks evenly.
     Split,
-    /// The function's only line that names the library function which ran.
+    /// The line at which the function's text, or its other tiers, call the library function that ran.
     Inferred,
     /// The place is only where the function starts.
     Function,

@@ -9,14 +9,13 @@ use crate::base::units::plural;
 use crate::input::{Disk, Warnings};
 use crate::profile::{Activity, Function, Functions, Profile};
 use crate::source::Location;
-use crate::v8log::{CodeId, Log, Tier, Version};
+use crate::v8log::{CodeId, Log, MOST_LOGGING_SHARE, Tier, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const SLOWED_BY_LOGGING: &str = "logging took over a tenth of this run, which distorts its profile; `v8scope record --twice` profiles a run of its own";
+const SLOWED_BY_LOGGING: &str = "logging took over a tenth of this run: use `v8scope record --twice` for a profile that it does not distort";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
-const MOST_LOGGING_SHARE: f64 = 0.1;
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
 
 /// The models that one log file gives.

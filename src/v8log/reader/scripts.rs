@@ -133,6 +133,7 @@ impl ScriptRecords {
                     is_original: false,
                     recorded: recorded.map(|text| Box::new(text) as _),
                     start: logged.start.unwrap_or_default(),
+                    package: None,
                     named_in: logged
                         .evaluated_in
                         .and_then(|file| local_path(&self.texts[file].name)),

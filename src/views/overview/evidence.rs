@@ -8,7 +8,7 @@ use crate::base::Owned;
 use crate::base::units::plural;
 use crate::findings::{Finding, RankedFinding};
 use crate::load::Data;
-use crate::source::{Location, Scope};
+use crate::source::{Location, Origin, Scope};
 use crate::table::{Column, Tone};
 use crate::v8log::{OwnedMap, OwnedSite};
 use crate::views::sites::tone_of_state;
@@ -91,7 +91,11 @@ fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<EvidenceRow
         tone: Tone::Plain,
         subject: Subject::Place(Owned::new(file, location.clone())),
     };
-    let mut rows = vec![row("the line to edit", &finding.location)];
+    let role = match finding.location.origin() {
+        Origin::Dependency => "the library's line",
+        _ => "the line to edit",
+    };
+    let mut rows = vec![row(role, &finding.location)];
     rows.extend(
         finding
             .related

@@ -26,7 +26,7 @@ pub fn describe_finding(detail: &mut Detail, ranked: &RankedFinding) {
     }
     if let Some(share) = ranked.cost_share {
         let spent = match finding.kind {
-            FindingKind::LibraryCall => "below this call",
+            FindingKind::LibraryCall => "in the library for these calls",
             FindingKind::Cost(_) => "in built-ins and native code for this line",
             _ => "in built-ins and native code for this line and its sites",
         };

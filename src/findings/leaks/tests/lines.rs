@@ -174,3 +174,37 @@ fn a_holder_in_a_library_s_object_leads_to_the_user_s_call_and_shows_a_key() {
     let objects = finding.leak.as_ref().unwrap().objects.as_ref().unwrap();
     assert_eq!(objects.newest_key.as_deref(), Some("/orders/2991"));
 }
+
+#[test]
+fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
+    let library = "function Subject(value) { var _this = this; _this.observers = []; }\n";
+    for call in [
+        "flags.subscribe((late) => 1);",
+        "flags.pipe(f).subscribe({ next: (late) => 1 });",
+    ] {
+        let source = format!(
+            "const flags = new Subject();\nflags.subscribe((early) => 1);\n{call}\nflags.next(1);\n"
+        );
+        let snapshots = [0..100, 0..200].map(|entries| {
+            let mut program = Program::new(&source);
+            program
+                .library("/node_modules/rx/subject.js", library)
+                .variable("flags", 103, "Subject")
+                .located_at("(value)")
+                .property(103, "observers", HOLDER, "Array");
+            for (nth, id) in ids(entries).enumerate() {
+                program
+                    .node(id, "object", ENTRY_BYTES, "Subscriber")
+                    .element(HOLDER, id)
+                    .closure(id + 2, "", if nth == 0 { "(early)" } else { "(late)" })
+                    .edge(id, "property", "next", id + 2);
+            }
+            program.json()
+        });
+        let loaded = series(&snapshots);
+        let findings = Findings::new(&loaded);
+        let finding = &findings.leaks()[0].finding;
+        assert_eq!(finding.location.short(), "a.js:3", "{call}");
+        assert!(finding.fix.contains("Unsubscribe"));
+    }
+}

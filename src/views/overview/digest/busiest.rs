@@ -13,12 +13,13 @@ use crate::load::{Data, Thread, Threads};
 use crate::profile::{Activity, FunctionId, LineTicks};
 use crate::source::{Location, Scope};
 use crate::table::Tone;
+use crate::v8log::MOST_LOGGING_SHARE;
 use crate::views::profile::{TICKS, hot_lines_of};
 use crate::views::{Context, Subject};
 
 /// From here on, the other shares say little about the program.
 const SWAMPING_SHARE: f64 = 0.5;
-const ABOUT_LOGGING: &str = "V8 spent most of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own, and `--profile` alone is quickest.";
+const ABOUT_LOGGING: &str = "V8 spent much of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own, and `--profile` alone is quickest.";
 const LEAST_SHARE_SHOWN: f64 = 0.02;
 const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
 
@@ -36,13 +37,16 @@ pub fn section(context: &Context) -> Result<Section> {
     };
     let mut items = library_calls(context, &threads)?;
     items.extend(busiest_functions(context, &threads)?);
-    items.extend(swamping_logging(&threads));
     let share_of = |item: &DigestItem| item.share.unwrap_or(0.0);
     items.sort_by(|a, b| share_of(b).total_cmp(&share_of(a)));
     let notable = items
         .iter()
         .filter(|item| share_of(item) >= LEAST_SHARE_SHOWN);
     items.truncate(notable.count().clamp(1, FUNCTIONS_SHOWN));
+    match logging(&threads) {
+        Some(item) if share_of(&item) >= SWAMPING_SHARE => items.insert(0, item),
+        item => items.extend(item),
+    }
     Ok(Section::leading_to(&TICKS, "Where the time goes", items))
 }
 
@@ -55,8 +59,7 @@ fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>
     Ok(notable.map(finding_item).collect())
 }
 
-/// Less than that is a warning, further down.
-fn swamping_logging(threads: &Threads) -> Option<DigestItem> {
+fn logging(threads: &Threads) -> Option<DigestItem> {
     let with_maps = threads
         .list
         .iter()
@@ -70,7 +73,7 @@ fn swamping_logging(threads: &Threads) -> Option<DigestItem> {
         ABOUT_LOGGING,
         None,
     );
-    (share >= SWAMPING_SHARE).then(|| item.toned(Tone::Warning).with_share(share))
+    (share > MOST_LOGGING_SHARE).then(|| item.toned(Tone::Warning).with_share(share))
 }
 
 /// Each activity's, over all threads.
@@ -123,12 +126,14 @@ fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
         .activities()
         .into_iter()
         .zip(profile.payers(scope))
+        .zip(profile.library_calls())
         .zip(&profile.samples);
-    let keyed = by_payer.filter_map(|((activity, payer), sample)| {
+    let keyed = by_payer.filter_map(|(((activity, payer), call), sample)| {
+        let has_row_as_call = call.is_some_and(|call| Some(call.caller) == payer);
         let function = match activity {
             _ if thread.ticks_in(activity) == 0 => return None,
             Activity::RegExp | Activity::SlowPaths if !is_log => Some(profile.running(sample)),
-            Activity::JavaScript if is_log => return None,
+            Activity::JavaScript if is_log || has_row_as_call => return None,
             Activity::JavaScript | Activity::RegExp => Some(payer?),
             Activity::Gc | Activity::Idle => None,
             _ => return None,

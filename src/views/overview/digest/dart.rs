@@ -1,6 +1,5 @@
 //! The sections on the size of a Dart build.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{DigestItem, ITEMS_SHOWN, Section};
@@ -38,7 +37,7 @@ fn item(heap: &Arc<Heap>, part: PartId) -> DigestItem {
 
 /// A package of many small files is among no largest libraries, so both are ranked.
 pub fn sections(context: &Context) -> Vec<Section> {
-    let mut sections = builds(context).map_or_else(Vec::new, |(new, old)| growth(new, old));
+    let mut sections = builds(context).map_or_else(Vec::new, |(new, old)| changes(new, old));
     if let Some(heap) = build(context) {
         let title = format!(
             "Largest packages, of {} in all",
@@ -69,54 +68,64 @@ fn largest(heap: &Arc<Heap>, parts_of: Parts, most: usize) -> impl Iterator<Item
     })
 }
 
-fn growth(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
-    let change = i128::from(new.program().bytes) - i128::from(old.program().bytes);
-    let title = format!(
-        "Packages that grew: the build changed by {}",
-        signed_bytes(change)
-    );
-    let mut packages = grown(new, old, DartProgram::packages);
-    if packages.is_empty() {
-        packages.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
+/// What went the same way as the whole build comes first.
+fn changes(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
+    let total = i128::from(new.program().bytes) - i128::from(old.program().bytes);
+    let mut directions = [("grew", 1), ("shrank", -1)];
+    if total < 0 {
+        directions.reverse();
     }
-    vec![
-        Section::leading_to(&LIBRARIES, &title, packages),
-        Section::leading_to(
-            &LIBRARIES,
-            "Libraries that grew",
-            grown(new, old, DartProgram::libraries),
-        ),
-        Section::leading_to(
-            &LIBRARIES,
-            "Classes that grew",
-            grown(new, old, DartProgram::classes),
-        ),
-    ]
+    let kinds: [(&str, Parts); 3] = [
+        ("Packages", DartProgram::packages),
+        ("Libraries", DartProgram::libraries),
+        ("Classes", DartProgram::classes),
+    ];
+    let mut sections = Vec::new();
+    for (verb, sign) in directions {
+        for (noun, parts_of) in kinds {
+            let mut title = format!("{noun} that {verb}");
+            let mut items = largest_changes(changes_of(new, old, parts_of), sign);
+            if sections.is_empty() {
+                title += &format!(": the build changed by {}", signed_bytes(total));
+                if items.is_empty() {
+                    items.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
+                }
+            }
+            sections.push(Section::leading_to(&LIBRARIES, &title, items));
+        }
+    }
+    sections
 }
 
-fn grown(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<DigestItem> {
+fn largest_changes(mut changes: Vec<(DigestItem, i128)>, sign: i128) -> Vec<DigestItem> {
+    changes.retain(|(_, change)| change.signum() == sign);
+    changes.sort_by(|(a, of_a), (b, of_b)| of_b.abs().cmp(&of_a.abs()).then(a.text.cmp(&b.text)));
+    changes
+        .into_iter()
+        .take(ITEMS_SHOWN)
+        .map(|(item, change)| item.with_figure(signed_bytes(change)))
+        .collect()
+}
+
+fn changes_of(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<(DigestItem, i128)> {
     let old = old.program();
-    let before: HashMap<_, _> = parts_of(old)
+    let mut before: HashMap<_, _> = parts_of(old)
         .into_iter()
         .map(|part| (old.full_name(part), old.parts[part].bytes))
         .collect();
-    let mut growths = Vec::new();
+    let mut changes = Vec::new();
     for part in parts_of(new.program()) {
         let size = new.program().parts[part].bytes;
         let mut item = item(new, part);
-        match before.get(&item.text) {
-            Some(&old_size) if size > old_size => growths.push((item, size - old_size)),
-            Some(_) => {}
-            None => {
-                item.text += " (new)";
-                growths.push((item, size));
-            }
+        let old_size = before.remove(&item.text);
+        if old_size.is_none() {
+            item.text += " (new)";
         }
+        changes.push((item, i128::from(size) - i128::from(old_size.unwrap_or(0))));
     }
-    growths.sort_by_cached_key(|&(_, growth)| Reverse(growth));
-    growths
-        .into_iter()
-        .take(ITEMS_SHOWN)
-        .map(|(item, growth)| item.with_figure(signed_bytes(growth.into())))
-        .collect()
+    changes.extend(before.into_iter().map(|(name, size)| {
+        let item = DigestItem::note(format!("{name} (gone)"), "Only the baseline has it.", None);
+        (item, -i128::from(size))
+    }));
+    changes
 }

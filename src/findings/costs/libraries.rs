@@ -26,9 +26,10 @@ pub fn costs(
     let mut costs: Vec<_> = rows
         .map(|(_, calls)| {
             let ticks = calls.iter().map(|(_, ticks)| ticks).sum();
-            let is_logged =
-                |(call, _): &(LibraryCall, f64)| matches!(call.site, CallSite::Logged(_));
-            let is_exact = calls.iter().any(is_logged);
+            let logged = calls
+                .iter()
+                .filter(|(call, _)| matches!(call.site, CallSite::Logged(_)));
+            let is_exact = logged.map(|(_, ticks)| ticks).sum::<f64>() > ticks / 2.0;
             let evidence = evidence(functions, &calls, ticks);
             Cost {
                 finding: Arc::new(describe(functions, &calls[0].0, is_exact, evidence)),

@@ -115,7 +115,9 @@ impl Lines {
         let mut lines = Self {
             origin: ran_at.script.as_ref().map(|script| script.origin()),
             declared_at: ran_at.original(),
-            added_at: added_at.map(|location| location.original()),
+            added_at: added_at
+                .map(|location| location.original())
+                .or(users.call.clone()),
             called_at: users.call,
             is_in_library,
             related: users.related,
@@ -155,8 +157,12 @@ impl Lines {
                 RelatedLine::new("the holder is declared here", location.original())
             }),
         );
-        let first = self.first().without_column();
-        others.retain(|other| other.location.without_column() != first);
+        let related = self.related.iter().map(|line| &line.location);
+        let named: Vec<_> = related
+            .chain([self.first()])
+            .map(Location::without_column)
+            .collect();
+        others.retain(|other| !named.contains(&other.location.without_column()));
         self.related.extend(others);
     }
 }

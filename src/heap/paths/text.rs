@@ -55,6 +55,8 @@ impl Heap {
 
         if text.is_empty() {
             "(root)".to_owned()
+        } else if self.graph.is_dart {
+            without_dart_wrappers(&text)
         } else {
             text.trim_start_matches(STEP_SEPARATOR).to_owned()
         }
@@ -167,6 +169,31 @@ impl Heap {
     }
 }
 
+/// A function and its code are one step to their author, and `::` is a class made up for a library's top level.
+fn without_dart_wrappers(path: &str) -> String {
+    let mut steps: Vec<_> = path
+        .split(STEP_SEPARATOR)
+        .map(|step| step.trim_start_matches("[Optimized] "))
+        .filter(|&step| !step.is_empty() && step != "::")
+        .collect();
+    steps.dedup();
+    steps.join(STEP_SEPARATOR)
+}
+
 fn named_step(name: &str) -> String {
     format!("{STEP_SEPARATOR}{}", clip(name, LONGEST_NAME))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dart_path_names_each_function_once() {
+        let path = "[Optimized] main › [Optimized] icon › icon › :: › package:icons/icons.dart";
+        assert_eq!(
+            without_dart_wrappers(path),
+            "main › icon › package:icons/icons.dart"
+        );
+    }
 }

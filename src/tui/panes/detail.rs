@@ -5,11 +5,11 @@ use ratatui::layout::Rect;
 use super::pen::{Canvas, is_blank};
 use super::table;
 use super::wrap::wrap;
-use crate::base::text::{clip, printable};
+use crate::base::text::{clip, printable, width};
 use crate::base::units::count;
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
-use crate::tui::layout::{take_bottom, take_left};
+use crate::tui::layout::{take_bottom, take_left, take_top};
 use crate::views::Subject;
 use crate::views::detail::{DetailLine, Span};
 
@@ -146,13 +146,20 @@ fn title(app: &App) -> String {
     }
 }
 
-fn draw_related(canvas: &mut Canvas, area: Rect, app: &mut App) {
+fn draw_related(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
     let Some(related) = &mut app.described.related else {
         return;
     };
     let is_focused = app.pane == Pane::Related;
     let title = related.sheet.notes.join(" · ");
-    let remark = if is_focused { "" } else { "Tab" };
-    let body = canvas.rule(area, &[(title, Tone::Strong)], remark);
-    table::draw_related(canvas, body, related, is_focused);
+    let rule = take_top(&mut area, 1);
+    let columns = table::draw_related(canvas, area, related, is_focused).join(", ");
+    let hint = if is_focused { "" } else { "Tab" };
+    let with_columns = [columns.as_str(), hint]
+        .into_iter()
+        .filter(|part| !part.is_empty());
+    let with_columns = with_columns.collect::<Vec<_>>().join(" · ");
+    let fits = width(&title) + width(&with_columns) + RULE_DECORATION_CELLS <= rule.width.into();
+    let remark = if fits { &with_columns } else { hint };
+    canvas.rule(rule, &[(title, Tone::Strong)], remark);
 }

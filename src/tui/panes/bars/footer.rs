@@ -111,7 +111,12 @@ fn table_crumbs(table: &TableState) -> Vec<String> {
     let rows = &table.sheet.rows;
     let mut crumbs = Vec::new();
     for parent in table.outline.lineage().skip(1).take(MOST_PARENT_CRUMBS) {
-        crumbs.push(clip(&rows.name(parent), WIDEST_CRUMB).into_owned());
+        let name = rows.name(parent);
+        let short = match name.split_once(": ") {
+            Some((lead, _)) if width(&name) > WIDEST_CRUMB => lead,
+            _ => &name,
+        };
+        crumbs.push(clip(short, WIDEST_CRUMB).into_owned());
     }
     crumbs.reverse();
     let (place, siblings) = table.outline.rank();

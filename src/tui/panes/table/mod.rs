@@ -56,9 +56,18 @@ pub fn draw_main(
     }
 }
 
-/// The table in the detail pane.
-pub fn draw_related(canvas: &mut Canvas, area: Rect, table: &mut TableState, is_focused: bool) {
-    draw_rows(canvas, area, table, is_focused, TablePlacement::DetailPane);
+/// The table in the detail pane, which has no row for titles. Returns those of its columns after the first.
+pub fn draw_related(
+    canvas: &mut Canvas,
+    area: Rect,
+    table: &mut TableState,
+    is_focused: bool,
+) -> Vec<String> {
+    let layout = draw_rows(canvas, area, table, is_focused, TablePlacement::DetailPane);
+    let columns = table.sheet.rows.columns();
+    let shown = layout.columns.iter().skip(1);
+    let titles = shown.map(|column| columns[column.index].title.to_lowercase());
+    titles.filter(|title| !title.is_empty()).collect()
 }
 
 fn has_titles(table: &TableState) -> bool {

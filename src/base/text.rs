@@ -89,12 +89,18 @@ pub fn clip_start(text: &str, cells: usize) -> Cow<'_, str> {
 
 /// Like [`clip_start`]. But `ajv/…/codegen/index.ts` loses its folder before its package.
 pub fn clip_path(text: &str, cells: usize) -> Cow<'_, str> {
+    const SHORTEST_PACKAGE: usize = 4;
+
     match text.split_once("/…/") {
         Some((package, rest)) if width(text) > cells => {
             let name = file_name(rest);
             let shorter = format!("{package}/…/{name}");
+            let room_for_package = cells.saturating_sub(width(name) + 1);
             if width(&shorter) <= cells {
                 Cow::Owned(shorter)
+            } else if room_for_package >= SHORTEST_PACKAGE {
+                let start = head(package, room_for_package - 1);
+                Cow::Owned(format!("{start}…/{name}"))
             } else {
                 clip_start(&text[package.len() + 1..], cells)
             }
@@ -161,13 +167,15 @@ mod tests {
 
     #[test]
     fn a_path_loses_its_folder_and_then_its_package() {
-        let clipped = [26, 25, 17, 8].map(|cells| clip_path("ajv/…/codegen/index.ts:783", cells));
+        let clipped =
+            [26, 25, 17, 15, 8].map(|cells| clip_path("ajv/…/codegen/index.ts:783", cells));
         assert_eq!(
             clipped,
             [
                 "ajv/…/codegen/index.ts:783",
                 "ajv/…/index.ts:783",
-                "…gen/index.ts:783",
+                "ajv…/index.ts:783",
+                "…n/index.ts:783",
                 "….ts:783"
             ]
         );

@@ -30,7 +30,7 @@ Examples:
 
 Exit status: 0, or 1 when a --fail-on gate trips, or 2 for an error. record passes on its command's.";
 
-/// Explore V8's map logs, GC statistics, runtime call statistics and heap snapshots
+/// Find why a JavaScript program is slow and why it grows, from V8's logs, profiles and heap snapshots
 #[derive(Parser)]
 #[command(name = "v8scope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Arguments {

@@ -11,6 +11,8 @@ pub struct LibraryCall {
     /// The outermost function of a dependency that runs for it.
     pub callee: FunctionId,
     pub site: CallSite,
+    /// The user's function that called `caller` directly, and where.
+    pub outer: Option<(FunctionId, CallSite)>,
 }
 
 /// Its locations are before any source map.
@@ -23,6 +25,10 @@ pub enum CallSite {
 }
 
 impl CallSite {
+    pub fn of_logged(location: Option<Location>) -> Self {
+        location.map_or(Self::Unknown, Self::Logged)
+    }
+
     pub fn location(&self) -> Option<&Location> {
         match self {
             Self::Logged(location) | Self::Inferred(location) => Some(location),
@@ -56,6 +62,7 @@ impl Profile {
                 caller: caller?,
                 callee: callee?,
                 site: CallSite::Unknown,
+                outer: None,
             })
         })
     }

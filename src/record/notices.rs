@@ -23,6 +23,9 @@ pub fn give_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce(
                     tell(&notice);
                 }
             }
+            if sizes_of(folder, "heapsnapshot").count() < notices.most_snapshots {
+                tell("the snapshot at exit replaced the one just before it");
+            }
         });
         let result = run();
         drop(running);
@@ -41,6 +44,7 @@ struct Notices {
     next_size: u64,
     /// Their sizes at the last look.
     snapshots: Vec<u64>,
+    most_snapshots: usize,
     told_of_snapshots: Option<String>,
     /// It is given once.
     advice: &'static str,
@@ -56,6 +60,7 @@ impl Notices {
         Self {
             next_size: FIRST_NOTABLE_BYTES,
             snapshots: Vec::new(),
+            most_snapshots: 0,
             told_of_snapshots: None,
             advice,
         }
@@ -63,6 +68,7 @@ impl Notices {
 
     /// V8 makes the file first, and writes to it only once it has walked the heap.
     fn of_snapshots(&mut self, sizes: Vec<u64>) -> Option<String> {
+        self.most_snapshots = self.most_snapshots.max(sizes.len());
         let is_changing = std::mem::replace(&mut self.snapshots, sizes.clone()) != sizes;
         let notice = if sizes.contains(&0) {
             format!("taking snapshot {}; the program waits for it", sizes.len())
@@ -70,7 +76,7 @@ impl Notices {
             return None;
         } else {
             let size = bytes(sizes.iter().sum::<u64>());
-            format!("{} so far, {size}", plural(sizes.len(), "snapshot"))
+            format!("{} so far, {size} on disk", plural(sizes.len(), "snapshot"))
         };
         let told = self.told_of_snapshots.replace(notice.clone());
         (told.as_ref() != Some(&notice)).then_some(notice)
@@ -117,7 +123,7 @@ mod tests {
             told.into_iter().flatten().collect::<Vec<_>>(),
             [
                 "taking snapshot 1; the program waits for it",
-                "1 snapshot so far, 5 B"
+                "1 snapshot so far, 5 B on disk"
             ]
         );
     }

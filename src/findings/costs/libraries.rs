@@ -7,7 +7,7 @@ use super::{Cost, INFERRED_LINE, NO_LINE, line_of};
 use crate::base::group_in_order;
 use crate::base::text::file_name;
 use crate::base::units::percent;
-use crate::findings::{Finding, FindingKind};
+use crate::findings::{Finding, FindingKind, RelatedLine};
 use crate::profile::{CallSite, Function, Functions, LibraryCall};
 use crate::source::package_of;
 
@@ -31,8 +31,10 @@ pub fn costs(
                 .filter(|(call, _)| matches!(call.site, CallSite::Logged(_)));
             let is_exact = logged.map(|(_, ticks)| ticks).sum::<f64>() > ticks / 2.0;
             let evidence = evidence(functions, &calls, ticks);
+            let mut finding = describe(functions, &calls[0].0, is_exact, evidence);
+            name_outer_call(&mut finding, &calls, ticks);
             Cost {
-                finding: Arc::new(describe(functions, &calls[0].0, is_exact, evidence)),
+                finding: Arc::new(finding),
                 ticks,
                 share: ticks / all_ticks,
                 is_exact,
@@ -42,6 +44,26 @@ pub fn costs(
         .collect();
     costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
     costs
+}
+
+/// A helper that only passes its input on cannot call less often, but its caller can.
+fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64) {
+    let lines = calls.iter().filter_map(|(call, ticks)| {
+        let (_, site) = call.outer.as_ref()?;
+        Some((line_of(site.location()?), *ticks))
+    });
+    let chief = heaviest_first(lines).into_iter().next();
+    if let Some((line, ticks)) = chief.filter(|&(_, ticks)| ticks > all / 2.0) {
+        let lead = format!(
+            "{} of it is for your call at {}. ",
+            percent(ticks / all),
+            line.short()
+        );
+        finding.explanation.insert_str(0, &lead);
+        finding
+            .related
+            .push(RelatedLine::new("the call that leads here", line));
+    }
 }
 
 /// A script from the web is in no package.

@@ -135,6 +135,26 @@ fn of_several_lines_that_name_the_callee_the_interpreter_s_ticks_choose_one_if_t
 }
 
 #[test]
+fn a_call_names_the_line_that_leads_to_its_function() {
+    let main = "script-source,2,/main.js,main() {\\n  check(a)\\n}\n\
+        code-creation,JS,9,1,0x5000,64,main /main.js:1:1,0xd0,~\n\
+        code-source-info,0x5000,2,0,21,C0O0C4O11,,\n\
+        code-creation,JS,11,1,0x6000,64,main /main.js:1:1,0xd0,^\n";
+    for in_main in [0x5004, 0x6009] {
+        let frames = [IN_EQUAL, IN_COMPILE, FIRST_CALL, in_main];
+        let records = [main.to_owned(), ticks(3, JAVASCRIPT, &frames)];
+        let loaded = load(log(["compile(a)", "other(b)"], "compile", &records));
+        let findings = Findings::new(&loaded);
+        let bill = findings
+            .bill(&loaded.capture.files[0], Scope::Deps)
+            .unwrap();
+        let finding = &bill.library_calls[0].finding;
+        assert_eq!(finding.location.short(), "app.js:2");
+        assert_eq!(finding.related[0].location.short(), "main.js:2");
+    }
+}
+
+#[test]
 fn a_library_s_javascript_is_not_also_shown_as_the_caller_s_own() {
     let records = [
         ticks(8, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),

@@ -169,12 +169,13 @@ impl Heap {
     }
 }
 
-/// A function and its code are one step to their author, and `::` is a class made up for a library's top level.
+/// A function and its code are one step to their author, as are a class and its allocation stub. `::` is a class made
+/// up for a library's top level.
 fn without_dart_wrappers(path: &str) -> String {
     let mut steps: Vec<_> = path
         .split(STEP_SEPARATOR)
         .map(|step| step.trim_start_matches("[Optimized] "))
-        .filter(|&step| !step.is_empty() && step != "::")
+        .filter(|&step| !step.is_empty() && step != "::" && !step.starts_with("[Stub] Allocate "))
         .collect();
     steps.dedup();
     steps.join(STEP_SEPARATOR)
@@ -190,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_dart_path_names_each_function_once() {
-        let path = "[Optimized] main › [Optimized] icon › icon › :: › package:icons/icons.dart";
+        let path = "[Optimized] main › [Stub] Allocate A › [Optimized] icon › icon › :: › package:icons/icons.dart";
         assert_eq!(
             without_dart_wrappers(path),
             "main › icon › package:icons/icons.dart"

@@ -4,7 +4,7 @@
 
 use super::{Charge, Positions, Precision, Work};
 use crate::base::{HashMap, distinct, group_in_order};
-use crate::profile::{CallSite, FunctionId, Functions};
+use crate::profile::{CallSite, Function, FunctionId, Functions};
 use crate::source::Location;
 
 /// Fewer ticks with a position may be those of a first call, which is slow on any line.
@@ -18,6 +18,7 @@ type Call = (FunctionId, FunctionId);
 pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &mut Positions) {
     let aliases = aliases(charges, positions);
     let chief_lines = chief_lines(charges);
+    infer_outer_sites(charges, functions, positions);
     let mut inferred = HashMap::new();
     for (charge, _) in charges {
         let Some(call) = &mut charge.library_call else {
@@ -28,8 +29,7 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
         }
         let pair = (call.caller, call.callee);
         let place = inferred.entry(pair).or_insert_with(|| {
-            let own_name = functions[call.callee].name.rsplit(['.', ' ']).next()?;
-            let own_name = [own_name.to_owned()];
+            let own_name = [name_in_calls(&functions[call.callee])];
             let names = aliases.get(&pair).map_or(&own_name[..], Vec::as_slice);
             only_mention(call.caller, names, positions).or_else(|| chief_lines.get(&pair).cloned())
         });
@@ -42,6 +42,31 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
             charge.precision = Precision::Inferred;
         }
     }
+}
+
+fn infer_outer_sites(
+    charges: &mut [(Charge, f64)],
+    functions: &Functions,
+    positions: &mut Positions,
+) {
+    let mut inferred = HashMap::new();
+    let calls = charges
+        .iter_mut()
+        .filter_map(|(charge, _)| charge.library_call.as_mut());
+    for call in calls {
+        if let Some((outer, site @ CallSite::Unknown)) = &mut call.outer {
+            let place = inferred.entry((*outer, call.caller)).or_insert_with(|| {
+                only_mention(*outer, &[name_in_calls(&functions[call.caller])], positions)
+            });
+            *site = place.clone().map_or(CallSite::Unknown, CallSite::Inferred);
+        }
+    }
+}
+
+/// V8 names a method `Class.method` or `get name`.
+fn name_in_calls(function: &Function) -> String {
+    let last_word = function.name.rsplit(['.', ' ']).next();
+    last_word.unwrap_or_default().to_owned()
 }
 
 /// What the callee is called where other tiers of its caller have a position. A minified library's own names say nothing.

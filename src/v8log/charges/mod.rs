@@ -319,14 +319,12 @@ impl<'a> Accountant<'a> {
         }
     }
 
-    /// Innermost first, as far as the user's own code.
+    /// Innermost first, as far as the caller of the user's own code.
     fn with_callers(&mut self, chain: &[Place], outer_frames: &[CodePoint]) -> Vec<Place> {
         let mut places = chain.to_vec();
         for &frame in outer_frames {
-            if places
-                .iter()
-                .any(|place| self.origin_of(place) == Origin::App)
-            {
+            let mut inner = places.iter().rev().skip(1);
+            if inner.any(|place| self.origin_of(place) == Origin::App) {
                 break;
             }
             if self.log.code[frame.code].tier.is_some() {
@@ -358,11 +356,15 @@ impl<'a> Accountant<'a> {
             return kind.call_on_stack.clone();
         };
         let callee = places[..own].iter().rposition(is_of(Origin::Dependency))?;
-        let logged = places[own].logged.clone();
+        let site_of = |place: &Place| CallSite::of_logged(place.logged.clone());
+        let outer = places
+            .get(own + 1)
+            .filter(|&place| is_of(Origin::App)(place));
         Some(LibraryCall {
             caller: places[own].function,
             callee: places[callee].function,
-            site: logged.map_or(CallSite::Unknown, CallSite::Logged),
+            site: site_of(&places[own]),
+            outer: outer.map(|place| (place.function, site_of(place))),
         })
     }
 }

@@ -120,7 +120,7 @@ impl LogReader {
     }
 
     /// Down to the caller of the first JavaScript frame, and from there on each that is nearer to the user's own code,
-    /// and the library function which that code called.
+    /// with the library function which that code called and the user's function which called that code.
     fn frames_that_may_pay(&self) -> Box<[CodePoint]> {
         let frames = &self.ticks.frames;
         let first_javascript = frames
@@ -134,12 +134,16 @@ impl LogReader {
         let called_library = frames[..first_own.unwrap_or(0)]
             .iter()
             .rposition(|frame| origin_of(frame) == Origin::Dependency);
+        let outer_own = called_library
+            .and(first_own)
+            .map(|own| own + 1)
+            .filter(|&next| frames.get(next).map(origin_of) == Some(Origin::App));
         let mut nearest = Origin::Runtime;
         let kept = frames.iter().enumerate().filter(|&(index, frame)| {
             let origin = origin_of(frame);
             let is_nearer = origin < nearest;
             nearest = nearest.min(origin);
-            index < always_kept || is_nearer || Some(index) == called_library
+            index < always_kept || is_nearer || [called_library, outer_own].contains(&Some(index))
         });
         kept.map(|(_, &frame)| frame).collect()
     }

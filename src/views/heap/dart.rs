@@ -17,7 +17,7 @@ use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
 const CHILDREN_SHOWN: usize = 3;
-const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. The dominators table lists them.";
+const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",

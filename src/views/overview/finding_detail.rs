@@ -2,6 +2,7 @@
 
 use crate::base::units::percent;
 use crate::findings::{FindingKind, RankedFinding};
+use crate::source::Origin;
 use crate::table::Tone;
 use crate::views::detail::Detail;
 
@@ -18,7 +19,13 @@ pub fn describe_finding(detail: &mut Detail, ranked: &RankedFinding) {
     detail.say(&finding.explanation, Tone::Plain);
     detail.blank();
     if !finding.fix.is_empty() {
-        detail.labelled("Fix", finding.fix);
+        let is_library_s = finding.origin == Origin::Dependency && finding.leak.is_none();
+        let label = if is_library_s {
+            "Fix for its authors"
+        } else {
+            "Fix"
+        };
+        detail.labelled(label, finding.fix);
         if !finding.improves.is_empty() {
             detail.labelled("Gain", &finding.improves);
         }

@@ -74,11 +74,15 @@ fn bottom_up(context: &Context) -> Result<Sheet> {
 
 fn sheet(context: &Context, rows: CallRows) -> Sheet {
     let has_unused_range = context.settings.range.is_some() && !context.profile().has_clock;
+    // A log's stacks have only the frames that exist on the machine's stack.
+    let left_out = match (context.file.has(Data::LoggedTicks), context.settings.scope) {
+        (true, Scope::All) => Some("callers pay for inlined code"),
+        (true, _) => Some("callers pay for inlined and hidden code"),
+        (false, Scope::All) => None,
+        (false, _) => Some("callers pay for hidden frames"),
+    };
     Sheet::of(rows)
         .noting_if(context.file.has(Data::Maps), "with map logging")
-        .noting_if(
-            context.settings.scope != Scope::All,
-            "callers pay for hidden frames",
-        )
+        .noting_if(left_out.is_some(), left_out.unwrap_or_default())
         .noting_if(has_unused_range, "no times, so the whole run")
 }

@@ -17,7 +17,8 @@ use crate::views::detail::Span;
 /// More would not fit, and a tree can be thousands of rows deep.
 const MOST_PARENT_CRUMBS: usize = 11;
 /// One long name must not push out the other crumbs.
-const WIDEST_CRUMB: usize = 24;
+/// No crumb is wider than this part of the footer.
+const CRUMBS_IN_A_ROW: usize = 3;
 /// A space before the status, and one after it.
 const STATUS_MARGINS: usize = 2;
 
@@ -38,7 +39,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         draw_row(canvas, area, &message, tone, &hints);
     } else {
         // Crumbs leave half the row to the hints, and lose their start.
-        let crumbs = crumbs(app);
+        let crumbs = crumbs(app, cells);
         let crumbs = printable(&crumbs);
         let hints = hints(app, room_for_hints(&crumbs).max(cells / 2));
         let crumbs = clip_start(&crumbs, room_for_status(&hints));
@@ -85,7 +86,7 @@ fn message(app: &App) -> Option<Span> {
 }
 
 /// The detail's own crumbs, or else the table's. A flame graph shows the parents itself.
-fn crumbs(app: &App) -> String {
+fn crumbs(app: &App, cells: usize) -> String {
     if app.is_live_in_front() {
         let has_ended = app.live.as_ref().is_some_and(|live| live.has_ended);
         let leaving = if has_ended {
@@ -100,23 +101,18 @@ fn crumbs(app: &App) -> String {
     };
     let detail_crumbs = &app.described.detail.crumbs;
     if detail_crumbs.is_empty() && shown.table.flame.is_none() {
-        table_crumbs(&shown.table).join(" › ")
+        table_crumbs(&shown.table, cells / CRUMBS_IN_A_ROW).join(" › ")
     } else {
         detail_crumbs.join(" › ")
     }
 }
 
 /// The selected row's parents from the top down, then its place among its siblings.
-fn table_crumbs(table: &TableState) -> Vec<String> {
+fn table_crumbs(table: &TableState, widest: usize) -> Vec<String> {
     let rows = &table.sheet.rows;
     let mut crumbs = Vec::new();
     for parent in table.outline.lineage().skip(1).take(MOST_PARENT_CRUMBS) {
-        let name = rows.name(parent);
-        let short = match name.split_once(": ") {
-            Some((lead, _)) if width(&name) > WIDEST_CRUMB => lead,
-            _ => &name,
-        };
-        crumbs.push(clip(short, WIDEST_CRUMB).into_owned());
+        crumbs.push(clip(&rows.name(parent), widest).into_owned());
     }
     crumbs.reverse();
     let (place, siblings) = table.outline.rank();

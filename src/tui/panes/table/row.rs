@@ -1,5 +1,7 @@
 //! One row of a table: its indent, its fold mark and its cells.
 
+use std::borrow::Cow;
+
 use ratatui::style::Style;
 
 use super::fit::{COLUMN_GAP, FittedColumn};
@@ -107,7 +109,7 @@ impl RowWriter<'_> {
             // The start of a trend alone would pass for the whole figure.
             _ => match text.rsplit_once(": ") {
                 Some((name, trend)) if trend.contains('→') && width(text) > room => {
-                    clip(name, room)
+                    shorter_trend(name, trend, room)
                 }
                 _ => clip(text, room),
             },
@@ -182,5 +184,28 @@ fn cell_text(column: &Column, cell: &Cell, room: usize) -> String {
             "■".repeat(filled.min(room))
         }
         _ => column.show(cell).into_owned(),
+    }
+}
+
+/// With only the trend's two ends or, if those do not fit either, without it.
+fn shorter_trend<'a>(name: &'a str, trend: &str, room: usize) -> Cow<'a, str> {
+    let first = trend.split(" → ").next().unwrap_or_default();
+    let last = trend.rsplit(" → ").next().unwrap_or_default();
+    let with_ends = format!("{name}: {first} → {last}");
+    if width(&with_ends) <= room {
+        Cow::Owned(with_ends)
+    } else {
+        clip(name, room)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trend_loses_its_middle_before_it_goes() {
+        let shown = [11, 10].map(|room| shorter_trend("jobs", "1 → 2 → 3", room));
+        assert_eq!(shown, ["jobs: 1 → 3", "jobs"]);
     }
 }

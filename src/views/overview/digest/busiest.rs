@@ -36,6 +36,7 @@ pub fn section(context: &Context) -> Result<Section> {
         return Ok(Section::default());
     };
     let mut items = library_calls(context, &threads)?;
+    let has_calls = !items.is_empty();
     items.extend(busiest_functions(context, &threads)?);
     let share_of = |item: &DigestItem| item.share.unwrap_or(0.0);
     items.sort_by(|a, b| share_of(b).total_cmp(&share_of(a)));
@@ -47,7 +48,12 @@ pub fn section(context: &Context) -> Result<Section> {
         Some(item) if share_of(&item) >= SWAMPING_SHARE => items.insert(0, item),
         item => items.extend(item),
     }
-    Ok(Section::leading_to(&TICKS, "Where the time goes", items))
+    let mut section = Section::leading_to(&TICKS, "Where the time goes", items);
+    // A call includes the rows of its library's functions.
+    if has_calls && context.is_screen && context.settings.scope != Scope::App {
+        section.heading.figure = "can overlap".to_owned();
+    }
+    Ok(section)
 }
 
 fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>> {

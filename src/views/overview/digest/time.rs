@@ -23,7 +23,7 @@ const FINDINGS_SHOWN: usize = 9;
 /// With a profile the first few matter, and the sections below need room too.
 const COSTS_SHOWN: usize = 6;
 const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch. With a profile, they are ranked by time.";
-const ABOUT_COSTS: &str = "Each row is a line to edit, with the share of all ticks that V8's built-ins and native code spend on its behalf. That is what it costs, and no promise of what a fix saves.";
+const ABOUT_COSTS: &str = "Each row is a line, with the share of all ticks that V8's built-ins and native code spend on its behalf. That is what it costs, and no promise of what a fix saves. Press u for your own lines alone.";
 
 /// The explorer draws it as a chart.
 pub fn division(context: &Context) -> Section {

@@ -104,6 +104,12 @@ pub struct Identity<'a> {
 }
 
 impl Finding {
+    /// Of a call into a library: the user's call that leads to most of it.
+    pub fn outer_call(&self) -> Option<&Location> {
+        let related = self.related.first()?;
+        (self.kind == FindingKind::LibraryCall).then_some(&related.location)
+    }
+
     /// With no words yet.
     pub(super) fn in_function(kind: FindingKind, location: Location, function: &Function) -> Self {
         Self {

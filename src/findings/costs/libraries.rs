@@ -53,7 +53,9 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
         Some((line_of(site.location()?), *ticks))
     });
     let chief = heaviest_first(lines).into_iter().next();
-    if let Some((line, ticks)) = chief.filter(|&(_, ticks)| ticks > all / 2.0) {
+    if let Some((line, ticks)) =
+        chief.filter(|(line, ticks)| *ticks > all / 2.0 && *line != finding.location.statement())
+    {
         let lead = format!(
             "{} of it is for your call at {}. ",
             percent(ticks / all),

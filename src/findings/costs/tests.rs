@@ -150,7 +150,7 @@ fn a_call_names_the_line_that_leads_to_its_function() {
             .unwrap();
         let finding = &bill.library_calls[0].finding;
         assert_eq!(finding.location.short(), "app.js:2");
-        assert_eq!(finding.related[0].location.short(), "main.js:2");
+        assert_eq!(finding.outer_call().unwrap().short(), "main.js:2");
     }
 }
 

@@ -142,3 +142,18 @@ proptest! {
         prop_assert!(!session.app.awaits_job());
     }
 }
+
+#[test]
+fn enter_leads_from_a_library_call_on_to_the_line_that_calls_its_function() {
+    let log = "v8-version,13,6,0,0,0\nprofiler,\"begin\",1000\n\
+        script-source,1,/app.js,read() { parse() }\\nmain() {\\n  read()\\n}\n\
+        code-creation,JS,9,1,0x1000,64,read /app.js:1:1,0xa0,~\n\
+        code-source-info,0x1000,1,0,18,C0O0C4O9,,\n\
+        code-creation,JS,9,1,0x2000,64,main /app.js:2:1,0xb0,~\n\
+        code-source-info,0x2000,1,19,38,C0O19C4O30,,\n\
+        code-creation,JS,9,1,0x3000,64,parse /node_modules/csv/csv.js:4:1,0xc0,~\n\
+        tick,0x3008,5,0,0x0,0,0x1004,0x2004\n";
+    let session = Session::of_text(log, "overview").keys("⏎");
+    assert_has(session.selected(), "$ read() { parse() }");
+    assert_eq!(session.keys("⏎").selected(), "> 3 $ read()");
+}

@@ -42,6 +42,15 @@ impl ScriptMarks<'_> {
         let file = &self.context.file;
         for ranked in self.context.analysis.findings.all_in(file)? {
             let finding = &ranked.finding;
+            if let Some(call) = finding.outer_call().filter(|call| self.is_here(call)) {
+                self.marks.push(Mark {
+                    symbol: '$',
+                    tone: Tone::Bad,
+                    location: call.clone(),
+                    text: format!("leads to {}", finding.title),
+                    subject: Subject::Finding(ranked.clone()),
+                });
+            }
             if self.is_here(&finding.location) {
                 self.marks.push(Mark {
                     symbol: if finding.kind.is_cost() { '$' } else { '!' },

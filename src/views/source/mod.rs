@@ -32,6 +32,16 @@ fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Resul
     Ok(())
 }
 
+/// From a library call's own mark, the call that leads to it.
+fn outer_call(mark: &Mark) -> Option<&Location> {
+    match &mark.subject {
+        Subject::Finding(ranked) if ranked.finding.location == mark.location => {
+            ranked.finding.outer_call()
+        }
+        _ => None,
+    }
+}
+
 fn describe_place(detail: &mut Detail, file: &File, location: &Location) {
     detail.title = location.short();
     detail.code_in_context(location);
@@ -72,6 +82,10 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
 fn follow(context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
         Subject::Line(line) => {
+            if let Some(caller) = line.marks.iter().find_map(outer_call) {
+                let place = Owned::new(&line.start.owner, caller.clone());
+                return Some(Lead::Subject(Subject::Place(place)));
+            }
             let leads_elsewhere = |mark: &&Mark| !matches!(&mark.subject, Subject::Finding(ranked) if ranked.finding.is_its_own_evidence());
             Some(Lead::Subject(
                 line.marks.iter().find(leads_elsewhere)?.subject.clone(),

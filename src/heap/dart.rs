@@ -72,18 +72,28 @@ fn replaced_label(graph: &Graph, edge: EdgeId) -> Option<String> {
 }
 
 /// The bytes that one library, class or function holds directly.
-pub struct Share {
+pub(super) struct Share {
     /// Package, library, class and function, as far as there are any. They are the same from build to build.
     pub path: Vec<String>,
     pub owner: Option<NodeId>,
     pub bytes: u64,
 }
 
+/// The part of the program that a node counts for.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub node: NodeId,
+    /// The constant that the node is, or is inside.
+    pub constant: Option<NodeId>,
+}
+
+pub(super) type Owners = IdVec<NodeId, Option<Owner>>;
+
 /// Every byte once, by owner.
-pub fn shares(heap: &Heap) -> Vec<Share> {
-    let graph = &heap.graph;
-    let owners = find_owners(heap);
-    let sizes = graph.nodes().map(|node| (owners[node], graph.size(node)));
+pub(super) fn shares(graph: &Graph, owners: &Owners) -> Vec<Share> {
+    let sizes = graph
+        .nodes()
+        .map(|node| (owners[node].map(|owner| owner.node), graph.size(node)));
     let bytes_by_owner = sum_in_order(sizes);
     let share = |(owner, bytes): (Option<NodeId>, u64)| {
         let path = owner
@@ -96,7 +106,7 @@ pub fn shares(heap: &Heap) -> Vec<Share> {
 
 /// A part of the program owns itself and its machine code. Any other node has the owner of its dominator or,
 /// failing that, of its first user.
-fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
+pub(super) fn find_owners(heap: &Heap) -> Owners {
     let graph = &heap.graph;
     let tree = heap.dominator_tree();
     let mut owners = IdVec::filled(None, graph.node_count());
@@ -105,28 +115,38 @@ fn find_owners(heap: &Heap) -> IdVec<NodeId, Option<NodeId>> {
         if !is_part_of_program {
             continue;
         }
-        owners[node] = Some(node);
+        let owner = Owner {
+            node,
+            constant: None,
+        };
+        owners[node] = Some(owner);
         if let Some(instructions) = graph.follow(node, EdgeKind::Property, "<instructions>") {
-            owners[instructions].get_or_insert(node);
+            owners[instructions].get_or_insert(owner);
         }
     }
     for node in tree.top_down() {
         if owners[node].is_none()
             && let Some(dominator) = tree.dominator(node)
         {
-            owners[node] = owners[dominator].or_else(|| owners[first_user(heap, node)?]);
+            owners[node] = owners[dominator].or_else(|| first_user(heap, &owners, node));
         }
     }
     owners
 }
 
 /// The code nearest to `main` that uses a constant. None dominates it, since the pool that all share holds it too.
-fn first_user(heap: &Heap, constant: NodeId) -> Option<NodeId> {
+fn first_user(heap: &Heap, owners: &Owners, node: NodeId) -> Option<Owner> {
     let graph = &heap.graph;
-    let trail = heap.edges_back_from(constant).take(MOST_STEPS_FROM_CODE);
-    trail
-        .map(|edge| graph.source(edge))
-        .find(|&node| graph.type_name(node) == "Code")
+    let mut constant = None;
+    for edge in heap.edges_back_from(node).take(MOST_STEPS_FROM_CODE) {
+        let source = graph.source(edge);
+        match graph.type_name(source) {
+            "ObjectPool" => constant = Some(graph.target(edge)),
+            "Code" => return owners[source].map(|owner| Owner { constant, ..owner }),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The node and its owners, if they end at a library.
@@ -162,7 +182,7 @@ fn package_named_in(library: &str) -> &str {
 }
 
 /// See [`Share::path`].
-fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
+pub(super) fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
     let chain = owners_up_to_library(graph, owner)?;
     let nearest_name = |types: &[&str]| {
         let nearest = chain

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::dart::{self, UNATTRIBUTED};
-use super::{Heap, NodeId};
+use super::{Constant, Heap, NodeId, dart_constants};
 use crate::base::{HashMap, IdVec, define_id};
 
 define_id!(PartId);
@@ -49,14 +49,19 @@ pub struct ProgramPart {
 pub struct DartProgram {
     pub parts: IdVec<PartId, ProgramPart>,
     pub bytes: u64,
+    /// Only the large ones, largest first.
+    pub constants: Vec<Constant>,
 }
 
 impl DartProgram {
     pub(super) fn new(heap: &Heap) -> Self {
-        let shares = dart::shares(heap);
+        let owners = dart::find_owners(heap);
+        let shares = dart::shares(&heap.graph, &owners);
+        let bytes = shares.iter().map(|share| share.bytes).sum();
         let mut program = Self {
             parts: IdVec::default(),
-            bytes: shares.iter().map(|share| share.bytes).sum(),
+            bytes,
+            constants: dart_constants::largest(&heap.graph, &owners, bytes),
         };
         let parts = &mut program.parts;
         let mut ids = HashMap::new();
@@ -141,6 +146,15 @@ impl DartProgram {
     pub fn node_of(&self, id: PartId) -> Option<NodeId> {
         let part = &self.parts[id];
         part.node.or_else(|| self.node_of(*part.children.first()?))
+    }
+
+    /// The largest of the large constants that count for it.
+    pub fn constant_in(&self, id: PartId) -> Option<&Constant> {
+        let ancestry = std::iter::successors(Some(id), |&id| self.parts[id].parent);
+        let mut path: Vec<_> = ancestry.map(|id| self.parts[id].name.clone()).collect();
+        path.reverse();
+        let mut constants = self.constants.iter();
+        constants.find(|constant| constant.user.starts_with(&path))
     }
 
     /// `dart:core`, or `Uri in dart:core`. It is the same from build to build.

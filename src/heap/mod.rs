@@ -4,6 +4,7 @@ mod allocations;
 mod classes;
 mod compare;
 pub mod dart;
+mod dart_constants;
 mod dart_parts;
 mod detached;
 mod detached_trees;
@@ -34,6 +35,7 @@ use anyhow::Result;
 
 pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
+pub use dart_constants::Constant;
 pub use dart_parts::{DartProgram, PartId, PartKind};
 pub use detached_trees::DetachedTrees;
 pub use dominator_tree::DominatorTree;

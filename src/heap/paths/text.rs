@@ -178,7 +178,18 @@ fn without_dart_wrappers(path: &str) -> String {
         .filter(|&step| !step.is_empty() && step != "::" && !step.starts_with("[Stub] Allocate "))
         .collect();
     steps.dedup();
-    steps.join(STEP_SEPARATOR)
+    match steps.split_last() {
+        Some((last, before)) if is_dart_library(last) && !before.is_empty() => {
+            format!("{} in {last}", before.join(STEP_SEPARATOR))
+        }
+        _ => steps.join(STEP_SEPARATOR),
+    }
+}
+
+fn is_dart_library(name: &str) -> bool {
+    ["package:", "dart:", "file:"]
+        .iter()
+        .any(|scheme| name.starts_with(scheme))
 }
 
 fn named_step(name: &str) -> String {
@@ -194,7 +205,7 @@ mod tests {
         let path = "[Optimized] main › [Stub] Allocate A › [Optimized] icon › icon › :: › package:icons/icons.dart";
         assert_eq!(
             without_dart_wrappers(path),
-            "main › icon › package:icons/icons.dart"
+            "main › icon in package:icons/icons.dart"
         );
     }
 }

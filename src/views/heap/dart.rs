@@ -6,18 +6,20 @@ use anyhow::Result;
 
 use super::detail::relate_retainers;
 use super::node_subject;
-use crate::base::text::list_some;
+use crate::base::text::{clip, list_some};
 use crate::base::units::{bytes, percent, plural, share};
 use crate::base::{Id, Owned};
 use crate::heap::dart::{UNATTRIBUTED, dropped_references};
-use crate::heap::{Heap, PartId, PartKind};
+use crate::heap::{Constant, Heap, PartId, PartKind};
 use crate::load::Data;
 use crate::table::{Column, Tone};
 use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
 const CHILDREN_SHOWN: usize = 3;
+const STRING_CELLS: usize = 16;
 const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
+const WITHOUT_INLINING: &str = "build once more, with --inlining_depth_threshold=0 and a comma at the start of --extra-gen-snapshot-options.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",
@@ -68,6 +70,9 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if part.name == UNATTRIBUTED {
         detail.say(ABOUT_UNATTRIBUTED, Tone::Plain);
     }
+    if let Some(constant) = program.constant_in(id) {
+        describe_constant(detail, heap, constant);
+    }
     if let Some(node) = program.node_of(id) {
         detail.labelled("Why", heap.path_text(node));
     }
@@ -89,6 +94,29 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if let Some(node) = part.node {
         relate_retainers(detail, heap, node);
     }
+}
+
+/// What it holds, and how to learn whose it is.
+pub fn describe_constant(detail: &mut Detail, heap: &Heap, constant: &Constant) {
+    let kind = heap.graph.type_name(constant.node);
+    let mut text = format!("{kind} of {}", bytes(constant.bytes));
+    for (index, string) in constant.strings.iter().enumerate() {
+        let separator = if index == 0 { ", with" } else { "," };
+        text += &format!("{separator} \"{}\"", clip(string, STRING_CELLS));
+    }
+    detail.labelled("Constant", text);
+    if constant.inlined.is_empty() {
+        return;
+    }
+    let inlined = constant.inlined.iter();
+    let inlined = inlined.map(|inlined| format!("{} of {}", inlined.function, inlined.package));
+    let doubt = format!(
+        "It counts for {}, but may come from a function inlined there: {}.",
+        constant.function(),
+        list_some(inlined, CHILDREN_SHOWN)
+    );
+    detail.say(doubt, Tone::Warning);
+    detail.labelled("To tell", WITHOUT_INLINING);
 }
 
 fn dropped(context: &Context) -> Result<Sheet> {

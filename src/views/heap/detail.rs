@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::dart::describe_constant;
 use super::retainers::retainer_tree;
 use crate::base::text::clip;
 use crate::base::units::{bytes, plural};
@@ -20,6 +21,12 @@ pub fn describe_node(detail: &mut Detail, context: &Context, heap: &Arc<Heap>, n
         clip(&heap.label(node), WIDEST_TITLE),
         graph.id(node)
     );
+    if graph.is_dart {
+        let mut constants = heap.program().constants.iter();
+        if let Some(constant) = constants.find(|constant| constant.node == node) {
+            describe_constant(detail, heap, constant);
+        }
+    }
     detail.labelled(
         if graph.is_dart { "Why" } else { "Path" },
         heap.path_text(node),

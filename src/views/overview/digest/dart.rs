@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use super::{DigestItem, ITEMS_SHOWN, Section};
+use crate::base::text::list_some;
 use crate::base::units::{bytes, percent, share, signed_bytes};
 use crate::base::{HashMap, Owned};
-use crate::heap::{DartProgram, Heap, PartId};
+use crate::heap::{Constant, DartProgram, Heap, PartId};
 use crate::load::Data;
 use crate::views::heap::LIBRARIES;
 use crate::views::{Context, Subject};
 
 const LIBRARIES_SHOWN: usize = 10;
+const CANDIDATES_SHOWN: usize = 2;
+const ABOUT_CONSTANTS: &str = "Data that the compiler built into the program. A profile keeps no constant's name, so each counts for the function that uses it.";
 
 type Parts = fn(&DartProgram) -> Vec<PartId>;
 
@@ -43,28 +46,71 @@ pub fn sections(context: &Context) -> Vec<Section> {
             "Largest packages, of {} in all",
             bytes(heap.program().bytes)
         );
-        sections.extend([
-            Section::leading_to(
-                &LIBRARIES,
-                &title,
-                largest(heap, DartProgram::packages, ITEMS_SHOWN),
-            ),
-            Section::leading_to(
-                &LIBRARIES,
-                "Largest libraries",
-                largest(heap, DartProgram::libraries, LIBRARIES_SHOWN),
-            ),
-        ]);
+        let packages = largest(heap, DartProgram::packages, ITEMS_SHOWN);
+        let libraries = largest(heap, DartProgram::libraries, LIBRARIES_SHOWN);
+        let mut of_build = vec![
+            Section::leading_to(&LIBRARIES, &title, packages),
+            Section::leading_to(&LIBRARIES, "Largest libraries", libraries),
+        ];
+        let place = if is_top_package_in_doubt(heap.program()) {
+            0
+        } else {
+            of_build.len()
+        };
+        of_build.insert(place, constants(heap));
+        sections.extend(of_build);
     }
     sections
+}
+
+/// Whether most of it is constants that may be another's.
+fn is_top_package_in_doubt(program: &DartProgram) -> bool {
+    let packages = program.packages().into_iter().map(|id| &program.parts[id]);
+    let mut own = packages.filter(|package| package.name != "dart" && package.kind.is_some());
+    own.next().is_some_and(|top| {
+        let in_doubt = program
+            .constants
+            .iter()
+            .filter(|constant| constant.package() == top.name && !constant.inlined.is_empty());
+        in_doubt.map(|constant| constant.bytes).sum::<u64>() > top.bytes / 2
+    })
+}
+
+fn constants(heap: &Arc<Heap>) -> Section {
+    let program = heap.program();
+    let items = program.constants.iter().take(ITEMS_SHOWN).map(|constant| {
+        let kind = heap.graph.type_name(constant.node);
+        DigestItem {
+            text: format!("{kind} of {}", possible_owners(constant)),
+            figure: size_and_share(program, constant.bytes),
+            subject: Some(Subject::Node(Owned::new(heap, constant.node))),
+            ..DigestItem::default()
+        }
+    });
+    Section::new("Largest constants", ABOUT_CONSTANTS, None, items)
+}
+
+fn possible_owners(constant: &Constant) -> String {
+    if constant.inlined.is_empty() {
+        return format!("{} in {}", constant.function(), constant.package());
+    }
+    let others = constant.inlined.iter().map(|inlined| &inlined.package);
+    format!(
+        "{} or {}",
+        list_some(others, CANDIDATES_SHOWN),
+        constant.package()
+    )
+}
+
+fn size_and_share(program: &DartProgram, size: u64) -> String {
+    let share = percent(share(size, program.bytes).unwrap_or(0.0));
+    format!("{:>10} {share:>6}", bytes(size))
 }
 
 fn largest(heap: &Arc<Heap>, parts_of: Parts, most: usize) -> impl Iterator<Item = DigestItem> {
     let program = heap.program();
     parts_of(program).into_iter().take(most).map(|part| {
-        let size = program.parts[part].bytes;
-        let share = percent(share(size, program.bytes).unwrap_or(0.0));
-        item(heap, part).with_figure(format!("{:>10} {share:>6}", bytes(size)))
+        item(heap, part).with_figure(size_and_share(program, program.parts[part].bytes))
     })
 }
 

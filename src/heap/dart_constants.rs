@@ -1,0 +1,91 @@
+//! The large constants of a Dart build, and whose they may be.
+//!
+//! A profile keeps neither a constant's name nor its library: only the code that uses it, after inlining.
+
+use std::cmp::Reverse;
+
+use super::dart::{Owners, label, package_of, path_of};
+use super::{EdgeKind, Graph, NodeId};
+use crate::base::{distinct, sum_in_order};
+
+/// Of the whole build.
+const LEAST_SHARE: f64 = 0.02;
+
+pub struct Constant {
+    pub node: NodeId,
+    /// With its elements.
+    pub bytes: u64,
+    /// The package, library, class and function that it counts for.
+    pub user: Vec<String>,
+    /// A few of its strings, by which its author will know it.
+    pub strings: Vec<String>,
+    /// The other packages that it may be from, each with its first function that was inlined into the user.
+    pub inlined: Vec<Inlined>,
+}
+
+impl Constant {
+    pub fn package(&self) -> &str {
+        &self.user[0]
+    }
+
+    pub fn function(&self) -> &str {
+        &self.user[self.user.len() - 1]
+    }
+}
+
+pub struct Inlined {
+    pub package: String,
+    pub function: String,
+}
+
+/// Largest first. The SDK's are left out, since nobody can change them.
+pub(super) fn largest(graph: &Graph, owners: &Owners, all_bytes: u64) -> Vec<Constant> {
+    let sizes = graph.nodes().filter_map(|node| {
+        let owner = owners[node]?;
+        Some(((owner.constant?, owner.node), graph.size(node)))
+    });
+    let mut constants: Vec<_> = sum_in_order(sizes)
+        .into_iter()
+        .filter(|&(_, bytes)| bytes as f64 >= LEAST_SHARE * all_bytes as f64)
+        .filter_map(|((node, code), bytes)| {
+            Some(Constant {
+                node,
+                bytes,
+                user: path_of(graph, code)?,
+                strings: strings_of(graph, owners, node),
+                inlined: inlined_into(graph, code),
+            })
+        })
+        .filter(|constant| constant.package() != "dart" || !constant.inlined.is_empty())
+        .collect();
+    constants.sort_by_key(|constant| Reverse(constant.bytes));
+    constants
+}
+
+fn strings_of(graph: &Graph, owners: &Owners, constant: NodeId) -> Vec<String> {
+    const STRINGS_KEPT: usize = 3;
+    let names = graph
+        .nodes()
+        .filter(|&node| owners[node].is_some_and(|owner| owner.constant == Some(constant)))
+        .filter(|&node| graph.type_name(node) == "CanonicalString")
+        .map(|node| graph.name(node).to_owned());
+    names.take(STRINGS_KEPT).collect()
+}
+
+fn inlined_into(graph: &Graph, code: NodeId) -> Vec<Inlined> {
+    let list = graph.follow(code, EdgeKind::Property, "inlined_id_to_function_");
+    let functions = || list.into_iter().flat_map(|list| graph.targets(list));
+    let packages = distinct(functions().filter_map(|function| package_of(graph, function)));
+    packages
+        .into_iter()
+        .filter(|&package| package != "dart" && Some(package) != package_of(graph, code))
+        .filter_map(|package| {
+            let first =
+                functions().find(|&function| package_of(graph, function) == Some(package))?;
+            Some(Inlined {
+                package: package.to_owned(),
+                function: label(graph, first).into_owned(),
+            })
+        })
+        .collect()
+}

@@ -324,6 +324,17 @@ fn native_code_and_patterns_stay_with_a_call_that_also_reaches_a_callback() {
 }
 
 #[test]
+fn a_pattern_s_time_is_in_the_overview_once_and_at_its_line() {
+    let pattern = "code-creation,RegExp,4,0,0xa000,64,a+\n".to_owned();
+    let records = [pattern, ticks(200, 0xa000, &[AFTER_READ])];
+    let rows = report("overview", log(&records), &["item", "at"]);
+    let mut rows = rows.as_array().unwrap().clone();
+    rows.retain(|row| row[0].as_str().unwrap().contains("regular expression"));
+    assert_eq!(rows.len(), 1, "{rows:?}");
+    assert!(rows[0][1].as_str().unwrap().ends_with(":2"), "{rows:?}");
+}
+
+#[test]
 fn a_library_function_that_is_inlined_in_evaluated_code_pays_for_itself() {
     let evaluated = "code-creation,JS,13,1,0x3000,64, :1:1,0xd0,*\ncode-source-info,0x3000,9,0,50,C0O11I0,F0O24,S0xc0\n".to_owned();
     assert_eq!(

@@ -41,7 +41,10 @@ pub fn tier_history(detail: &mut Detail, log: &Log, function: FunctionId, chosen
         .skip(centre.saturating_sub(HISTORY_SHOWN / 2))
         .take(HISTORY_SHOWN);
     detail.say(
-        format!("Tiers of {}", log.functions[function].label()),
+        format!(
+            "Tiers of {}, by time since the start",
+            log.functions[function].label()
+        ),
         Tone::Strong,
     );
     detail.grid(shown.map(|(time, event)| {

@@ -124,7 +124,7 @@ fn busiest_functions(context: &Context, threads: &Threads) -> Result<Vec<DigestI
     Ok(items)
 }
 
-/// A log's built-ins have their lines in `costs`, and its JavaScript and compiling go by position.
+/// A log's built-ins and regular expressions have their lines in `costs`, and its JavaScript and compiling go by position.
 fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
     let profile = thread.profile;
     let is_log = thread.file.has(Data::LoggedTicks);
@@ -140,7 +140,7 @@ fn by_stack<'a>(thread: &'a Thread<'a>, scope: Scope) -> Vec<Pursuit<'a>> {
             _ if thread.ticks_in(activity) == 0 => return None,
             Activity::RegExp | Activity::SlowPaths if !is_log => Some(profile.running(sample)),
             Activity::JavaScript if is_log || has_row_as_call => return None,
-            Activity::JavaScript | Activity::RegExp => Some(payer?),
+            Activity::JavaScript => Some(payer?),
             Activity::Gc | Activity::Idle => None,
             _ => return None,
         };

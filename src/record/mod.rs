@@ -93,8 +93,9 @@ fn run_once(
         ));
     }
     if let Some(every) = kinds.every {
+        let sample = if kinds.heap { "snapshot" } else { "sample" };
         tell(&format!(
-            "a sample is taken every {}; growth shows well from the third on",
+            "a {sample} is taken every {}; growth shows well from the third on",
             span(every)
         ));
     }

@@ -9,7 +9,7 @@ use crate::base::units::{bytes, plural};
 
 /// A word comes at this size, and again each time that it doubles.
 const FIRST_NOTABLE_BYTES: u64 = 128 << 20;
-const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub fn give_during<T>(folder: &Path, kinds: Kinds, tell: Tell, run: impl FnOnce() -> T) -> T {
     let (running, has_ended) = channel::<()>();
@@ -66,13 +66,14 @@ impl Notices {
         }
     }
 
-    /// V8 makes the file first, and writes to it only once it has walked the heap.
+    /// V8 makes the file first, and it stays empty until V8 has walked the heap.
     fn of_snapshots(&mut self, sizes: Vec<u64>) -> Option<String> {
+        let has_new = sizes.len() > self.most_snapshots;
         self.most_snapshots = self.most_snapshots.max(sizes.len());
         let is_changing = std::mem::replace(&mut self.snapshots, sizes.clone()) != sizes;
-        let notice = if sizes.contains(&0) {
+        let notice = if has_new {
             format!("taking snapshot {}; the program waits for it", sizes.len())
-        } else if is_changing || sizes.is_empty() {
+        } else if is_changing || sizes.is_empty() || sizes.contains(&0) {
             return None;
         } else {
             let size = bytes(sizes.iter().sum::<u64>());

@@ -44,11 +44,21 @@ fn assert_same_rows_however_saved(table: &str, text: &str) {
         .stdout(clean);
 }
 
+/// More than the reader holds at once.
+fn first_lines(demo_file: &str) -> String {
+    let text = demo_text(demo_file);
+    let end = text.as_bytes()[..2 << 20]
+        .iter()
+        .rposition(|&byte| byte == b'\n');
+    text[..=end.unwrap()].to_owned()
+}
+
 #[test]
 fn a_file_gives_the_same_rows_however_it_was_saved() {
     let trace = r#"{"traceEvents":[{"ph":"E","args":{"runtime-call-stats":{"Parse":[2,30]}}}]}"#;
-    assert_same_rows_however_saved("findings", &demo_text("shop-maps.log"));
-    assert_same_rows_however_saved("peaks", &demo_text("shop-gc.txt"));
+    assert_same_rows_however_saved("ics", &first_lines("shop-maps.log"));
+    assert_same_rows_however_saved("costs", &demo_text("shop-profile.log"));
+    assert_same_rows_however_saved("peaks", &first_lines("shop-gc.txt"));
     assert_same_rows_however_saved("runtime-calls", &demo_text("shop-calls.txt"));
     assert_same_rows_however_saved("classes", &demo_text("shop-before.heapsnapshot"));
     assert_same_rows_however_saved("runtime-calls", trace);

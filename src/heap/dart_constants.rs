@@ -5,11 +5,12 @@
 use std::cmp::Reverse;
 
 use super::dart::{Owners, label, package_of, path_of};
-use super::{EdgeKind, Graph, NodeId};
+use super::{EdgeKind, Graph, Heap, NodeId};
 use crate::base::{distinct, sum_in_order};
 
 /// Of the whole build.
 const LEAST_SHARE: f64 = 0.02;
+const STRINGS_KEPT: usize = 3;
 
 pub struct Constant {
     pub node: NodeId,
@@ -39,7 +40,8 @@ pub struct Inlined {
 }
 
 /// Largest first. The SDK's are left out, since nobody can change them.
-pub(super) fn largest(graph: &Graph, owners: &Owners, all_bytes: u64) -> Vec<Constant> {
+pub(super) fn largest(heap: &Heap, owners: &Owners, all_bytes: u64) -> Vec<Constant> {
+    let graph = &heap.graph;
     let sizes = graph.nodes().filter_map(|node| {
         let owner = owners[node]?;
         Some(((owner.constant?, owner.node), graph.size(node)))
@@ -52,7 +54,7 @@ pub(super) fn largest(graph: &Graph, owners: &Owners, all_bytes: u64) -> Vec<Con
                 node,
                 bytes,
                 user: path_of(graph, code)?,
-                strings: strings_of(graph, owners, node),
+                strings: strings_of(heap, owners, node),
                 inlined: inlined_into(graph, code),
             })
         })
@@ -62,12 +64,16 @@ pub(super) fn largest(graph: &Graph, owners: &Owners, all_bytes: u64) -> Vec<Con
     constants
 }
 
-fn strings_of(graph: &Graph, owners: &Owners, constant: NodeId) -> Vec<String> {
-    const STRINGS_KEPT: usize = 3;
+fn strings_of(heap: &Heap, owners: &Owners, constant: NodeId) -> Vec<String> {
+    let graph = &heap.graph;
+    let names_a_type = |string| {
+        let edge = heap.edges_back_from(string).next();
+        edge.is_some_and(|edge| package_of(graph, graph.source(edge)).is_some())
+    };
     let names = graph
         .nodes()
         .filter(|&node| owners[node].is_some_and(|owner| owner.constant == Some(constant)))
-        .filter(|&node| graph.type_name(node) == "CanonicalString")
+        .filter(|&node| graph.type_name(node) == "CanonicalString" && !names_a_type(node))
         .map(|node| graph.name(node).to_owned());
     names.take(STRINGS_KEPT).collect()
 }

@@ -61,7 +61,7 @@ impl DartProgram {
         let mut program = Self {
             parts: IdVec::default(),
             bytes,
-            constants: dart_constants::largest(&heap.graph, &owners, bytes),
+            constants: dart_constants::largest(heap, &owners, bytes),
         };
         let parts = &mut program.parts;
         let mut ids = HashMap::new();

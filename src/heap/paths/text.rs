@@ -152,8 +152,9 @@ impl Heap {
             return String::new();
         }
         if self.is_slot(edge) {
-            let class_says_little = graph.is_dart || graph.kind(target) == NodeKind::Synthetic;
-            return if class_says_little {
+            return if graph.is_dart {
+                named_step(&self.label(target))
+            } else if graph.kind(target) == NodeKind::Synthetic {
                 named_step(graph.name(target))
             } else {
                 named_step(self.class_name(target))

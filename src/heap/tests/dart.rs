@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::snapshots::{dart, snapshot};
+use super::snapshots::{dart, dart_with_constant, snapshot};
 use crate::testing::{report, report_against, report_with_id};
 
 #[test]
@@ -111,54 +111,21 @@ fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too(
     );
 }
 
-/// `main` uses a map, and has a function of `library` inlined.
-fn with_constant(library: &str) -> String {
-    let library = format!("57 Library 1 {library}");
-    let nodes = [
-        "6 ArtificialRoot 0 root",
-        "9 Library 1 package:shop/main.dart",
-        "17 Function 1 main",
-        "25 Code 1 main",
-        "33 ObjectPool 1 shared",
-        "41 Map 900 cities",
-        "49 CanonicalString 92 Oslo",
-        &library,
-        "65 Function 1 isCity",
-        "73 Array 1 inlined",
-        "81 ObjectPool 1 own",
-    ];
-    let edges = [
-        "6 element 0 33",
-        "6 element 1 49",
-        "33 element 0 41",
-        "33 element 1 25",
-        "25 property owner__ 17",
-        "25 property object__pool__ 81",
-        "25 property inlined__id__to__function__ 73",
-        "17 property owner__ 9",
-        "41 element 0 49",
-        "65 property owner__ 57",
-        "73 element 0 65",
-        "81 element 0 41",
-    ];
-    snapshot(&nodes, &edges, &[])
-}
-
 #[test]
 fn a_constant_that_may_be_an_inlined_function_s_comes_before_the_packages() {
     let rows = report(
         "overview",
-        with_constant("package:geo/geo.dart"),
+        dart_with_constant("package:geo/geo.dart"),
         &["item", "figure"],
     );
     assert_eq!(rows[0][0], "Largest constants");
     assert_eq!(
         rows[1],
-        json!(["Map of package:geo or package:shop", "     992 B  99.2%"])
+        json!(["Map of package:geo or package:shop", "     991 B  99.1%"])
     );
 
     for library in ["dart:core", "package:shop/cities.dart"] {
-        let rows = report("overview", with_constant(library), &["item"]);
+        let rows = report("overview", dart_with_constant(library), &["item"]);
         assert_eq!(rows[1][0], "package:shop");
         assert!(
             rows.as_array()

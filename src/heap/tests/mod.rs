@@ -7,4 +7,4 @@ mod reading;
 mod snapshots;
 
 pub use program::Program;
-pub use snapshots::{dart, process_holding, samples};
+pub use snapshots::{dart, dart_with_constant, process_holding, samples};

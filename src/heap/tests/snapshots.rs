@@ -240,3 +240,42 @@ pub fn object(heap: &str, id: u64, keys: &[&str]) -> Value {
     let cells = row.unwrap().as_array().unwrap();
     Value::from(&cells[1..])
 }
+
+/// `main` uses a map, and has a function of `library` inlined.
+pub fn dart_with_constant(library: &str) -> String {
+    let library = format!("57 Library 1 {library}");
+    let nodes = [
+        "6 ArtificialRoot 0 root",
+        "9 Library 1 package:shop/main.dart",
+        "17 Function 1 main",
+        "25 Code 1 main",
+        "33 ObjectPool 1 shared",
+        "41 Map 897 cities",
+        "49 CanonicalString 92 Oslo",
+        &library,
+        "65 Function 1 isCity",
+        "73 Array 1 inlined",
+        "81 ObjectPool 1 own",
+        "89 Class 1 City",
+        "97 CanonicalString 2 City",
+    ];
+    let edges = [
+        "6 element 0 33",
+        "6 element 1 49",
+        "33 element 0 41",
+        "33 element 1 25",
+        "25 property owner__ 17",
+        "25 property object__pool__ 81",
+        "25 property inlined__id__to__function__ 73",
+        "17 property owner__ 9",
+        "41 element 0 49",
+        "65 property owner__ 57",
+        "73 element 0 65",
+        "81 element 0 41",
+        "41 element 1 89",
+        "89 property library__ 57",
+        "89 property name__ 97",
+        "6 element 2 97",
+    ];
+    snapshot(&nodes, &edges, &[])
+}

@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use ratatui::layout::Rect;
 
 use super::{Session, assert_has};
-use crate::heap::tests::dart;
+use crate::heap::tests::{dart, dart_with_constant};
 use crate::tui::events::Event;
 
 #[test]
@@ -102,6 +102,16 @@ fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
         "Holds 2 parts: _Cart 590 B, (its own data) 10 B",
     );
     assert_has(session.keys("⏎").selected(), "> ▸ package:shop/cart.dart");
+}
+
+#[test]
+fn a_dart_constant_shows_its_strings_and_how_to_learn_whose_it_is() {
+    let build = dart_with_constant("package:geo/geo.dart");
+    let screen = Session::of_text(&build, "overview").screen();
+    assert_has(screen.clone(), "Constant Map of 991 B, with \"Oslo\"");
+    assert!(!screen.contains("\"City\""), "{screen}");
+    assert_has(screen.clone(), "isCity of");
+    assert_has(screen, "--inlining_depth_threshold=0");
 }
 
 #[test]

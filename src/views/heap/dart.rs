@@ -19,7 +19,8 @@ use crate::views::{Context, Sheet, Subject, Table, View};
 const CHILDREN_SHOWN: usize = 3;
 const STRING_CELLS: usize = 16;
 const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
-const WITHOUT_INLINING: &str = "build once more, with --inlining_depth_threshold=0 and a comma at the start of --extra-gen-snapshot-options.";
+const WITHOUT_INLINING: &str =
+    "build once more, and add --extra-gen-snapshot-options=--inlining_depth_threshold=0";
 
 pub static LIBRARIES: View = View::new(
     "libraries",
@@ -73,8 +74,10 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if let Some(constant) = program.constant_in(id) {
         describe_constant(detail, heap, constant);
     }
-    if let Some(node) = program.node_of(id) {
-        detail.labelled("Why", heap.path_text(node));
+    // The program's own functions are where paths start.
+    let path = program.node_of(id).map(|node| heap.path_text(node));
+    if let Some(path) = path.filter(|path| *path != part.name) {
+        detail.labelled("Why", path);
     }
     let children = part.children.iter().map(|&child| {
         let child = &program.parts[child];

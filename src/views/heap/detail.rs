@@ -24,7 +24,9 @@ pub fn describe_node(detail: &mut Detail, context: &Context, heap: &Arc<Heap>, n
     if graph.is_dart {
         let mut constants = heap.program().constants.iter();
         if let Some(constant) = constants.find(|constant| constant.node == node) {
+            // What it retains would mislead, since the VM's tables hold its elements too.
             describe_constant(detail, heap, constant);
+            return detail.labelled("Why", heap.path_text(node));
         }
     }
     detail.labelled(

@@ -1,4 +1,4 @@
-//! The system's allocator, with two changes: large columns get huge pages, and running out of memory, as under
+//! The system's allocator, with two changes: very large inputs get huge pages, and running out of memory, as under
 //! `ulimit -v`, gives a message and an intact terminal instead of an abort. docs/performance.md has the gain.
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -9,6 +9,11 @@ use crate::tui::restore_terminal;
 
 /// Two huge pages, so that at least one lies wholly inside the allocation.
 const LEAST_FOR_HUGE_PAGES: usize = 4 << 20;
+/// An allocation of this size shows that huge pages will pay. A virtual machine often has to fetch them from its host
+/// first, which costs a smaller input more than it gains.
+const SIGN_OF_LARGE_INPUT: usize = 128 << 20;
+
+static IS_INPUT_LARGE: AtomicBool = AtomicBool::new(false);
 
 struct Allocator;
 
@@ -39,7 +44,10 @@ fn prepared(memory: *mut u8, size: usize) -> *mut u8 {
     if memory.is_null() {
         exit();
     }
-    if size >= LEAST_FOR_HUGE_PAGES {
+    if size >= SIGN_OF_LARGE_INPUT {
+        IS_INPUT_LARGE.store(true, Ordering::Relaxed);
+    }
+    if size >= LEAST_FOR_HUGE_PAGES && IS_INPUT_LARGE.load(Ordering::Relaxed) {
         ask_for_huge_pages(memory, size);
     }
     memory

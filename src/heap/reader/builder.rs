@@ -19,7 +19,7 @@ use crate::input::json::{Records, Scanner};
 const MAX_ITEMS: u64 = 4_000_000_000;
 /// Leaves room to add and subtract totals without overflow.
 const MAX_TOTAL_BYTES: u64 = 1 << 62;
-/// A column that seldom moves gets huge pages, and room that stays unused costs no memory.
+/// Moving a column is slow, and room that stays unused costs no memory.
 const MOST_ROOM_FOR_EACH_RECORD: usize = 512;
 
 /// Columns grow as records arrive. The header's counts may be false, so they only limit that growth.

@@ -69,11 +69,15 @@ impl DartProgram {
             let mut parent = None;
             for (depth, name) in share.path.iter().enumerate() {
                 let id = *ids.entry((parent, name)).or_insert_with(|| {
-                    let kind = PartKind::BY_DEPTH.get(depth).copied();
+                    let kind = if name == UNATTRIBUTED {
+                        None
+                    } else {
+                        PartKind::BY_DEPTH.get(depth).copied()
+                    };
                     parts.push(ProgramPart {
                         parent,
                         name: name.clone(),
-                        kind: kind.filter(|_| name != UNATTRIBUTED),
+                        kind,
                         ..ProgramPart::default()
                     })
                 });

@@ -4,7 +4,7 @@ use super::File;
 use crate::base::HashMap;
 use crate::base::text::{file_name, shorten};
 use crate::input::Process;
-use crate::source::{Origin, package_of};
+use crate::source::{Origin, installed_package};
 
 const LONGEST_COMMAND: usize = 40;
 /// A page has none, and its URL stands in for its script.
@@ -70,9 +70,7 @@ fn label(
 
 /// The name that was typed, or else the package's.
 fn program_name(script: &str) -> &str {
-    let is_installed = Origin::of(script) == Origin::Dependency;
-    let package = package_of(script).filter(|_| is_installed);
-    package.unwrap_or(file_name(script))
+    installed_package(script).unwrap_or(file_name(script))
 }
 
 /// A log has its functions in the order in which they were compiled.

@@ -131,6 +131,11 @@ impl Location {
         mapped.or_else(without_line).unwrap_or_else(|| self.clone())
     }
 
+    /// The statement that someone wrote for this place.
+    pub fn original_statement(&self) -> Self {
+        self.original().statement()
+    }
+
     /// `orders.js:12`
     pub fn short(&self) -> String {
         let script = self.script.as_ref().map(short_name);
@@ -152,7 +157,8 @@ impl Location {
 
 /// A dependency's file keeps its package, as in `ajv/…/code.js`, unless it is named after it.
 fn short_name(script: &Script) -> String {
-    let (script, package) = (script.name(), script.package());
+    let package = script.package();
+    let script = script.name();
     if script.starts_with("node:") {
         return script.to_owned();
     }

@@ -18,8 +18,11 @@ pub fn package_of(script: &str) -> Option<&str> {
 }
 
 /// The same, for any script.
-pub(super) fn installed_package(script: &str) -> Option<&str> {
-    package_of(script).filter(|_| Origin::of(script) == Origin::Dependency)
+pub fn installed_package(script: &str) -> Option<&str> {
+    if Origin::of(script) != Origin::Dependency {
+        return None;
+    }
+    package_of(script)
 }
 
 #[cfg(test)]

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::line::{NAMES_SHOWN, heaviest_first};
-use super::{Cost, INFERRED_LINE, NO_LINE, line_of};
+use super::{Cost, INFERRED_LINE, NO_LINE};
 use crate::base::group_in_order;
 use crate::base::text::file_name;
 use crate::base::units::percent;
 use crate::findings::{Finding, FindingKind, RelatedLine};
 use crate::profile::{CallSite, Function, Functions, LibraryCall};
-use crate::source::package_of;
+use crate::source::{Location, package_of};
 
 /// Most ticks first, with one for each line and package.
 pub fn costs(
@@ -18,7 +18,7 @@ pub fn costs(
     all_ticks: f64,
 ) -> Vec<Cost> {
     let by_row = heaviest_first(calls).into_iter().map(|(call, ticks)| {
-        let line = call.site.location().map(line_of);
+        let line = call.site.location().map(Location::original_statement);
         let row = (call.caller, line, library_of(&functions[call.callee]));
         (row, (call, ticks))
     });
@@ -50,7 +50,7 @@ pub fn costs(
 fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64) {
     let lines = calls.iter().filter_map(|(call, ticks)| {
         let (_, site) = call.outer.as_ref()?;
-        Some((line_of(site.location()?), *ticks))
+        Some((site.location()?.original_statement(), *ticks))
     });
     let chief = heaviest_first(lines).into_iter().next();
     if let Some((line, ticks)) =
@@ -70,8 +70,8 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
 
 /// A script from the web is in no package.
 fn library_of(function: &Function) -> String {
-    let (original, start) = (function.location(), &function.start);
-    let script = start.script_name().unwrap_or_default();
+    let original = function.location();
+    let script = function.start.script_name().unwrap_or_default();
     let package = package_of(script).or_else(|| package_of(original.script_name()?));
     package.unwrap_or(file_name(script)).to_owned()
 }
@@ -97,7 +97,8 @@ fn describe(
     is_exact: bool,
     evidence: String,
 ) -> Finding {
-    let (caller, callee) = (&functions[call.caller], &functions[call.callee]);
+    let caller = &functions[call.caller];
+    let callee = &functions[call.callee];
     let library = library_of(callee);
     let (verb, fix) = if callee.is_top_level() {
         (

@@ -103,7 +103,7 @@ impl Bill {
         let row_of = |charge: &Charge| {
             (
                 charge.function,
-                line_of(&charge.logged),
+                charge.logged.original_statement(),
                 charge.precision == Precision::Function,
             )
         };
@@ -154,10 +154,6 @@ impl Bill {
 
 fn generated(charge: &Charge) -> Option<Location> {
     (charge.logged.original().script != charge.logged.script).then(|| charge.logged.clone())
-}
-
-fn line_of(logged: &Location) -> Location {
-    logged.original().statement()
 }
 
 /// Code with no positions has its ticks on the function's first line.
@@ -247,7 +243,7 @@ fn name_users_call(cost: &mut Finding, charges: &[&(Charge, f64)]) {
     }
     let lines = charges.iter().filter_map(|(charge, ticks)| {
         let call = charge.library_call.as_ref()?;
-        Some((line_of(call.site.location()?), *ticks))
+        Some((call.site.location()?.original_statement(), *ticks))
     });
     let Some((line, ticks)) = heaviest_first(lines).into_iter().next() else {
         return;

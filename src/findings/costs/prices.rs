@@ -1,6 +1,5 @@
 //! What a log's sites and findings cost.
 
-use super::line_of;
 use crate::base::{HashMap, HashSet};
 use crate::findings::Finding;
 use crate::profile::{FunctionKind, Profile};
@@ -26,7 +25,9 @@ impl Prices {
                 continue;
             }
             let share = ticks / all_ticks;
-            *shares_by_line.entry(line_of(&charge.logged)).or_default() += share;
+            *shares_by_line
+                .entry(charge.logged.original_statement())
+                .or_default() += share;
             if may_be_access(log, charge.work) {
                 *shares_by_place.entry(charge.logged).or_default() += share;
             }
@@ -50,7 +51,7 @@ impl Prices {
         let mut counted = HashSet::new();
         let elsewhere = finding.sites.iter().filter(|site| {
             let place = &site.owner.frame_of_site(site.id).logged;
-            line_of(place) != line && counted.insert(place.clone())
+            place.original_statement() != line && counted.insert(place.clone())
         });
         let of_line = self.shares_by_line.get(&line).copied().unwrap_or(0.0);
         elsewhere.fold(of_line, |sum, site| sum + self.share_of_site(site))

@@ -146,7 +146,8 @@ fn entries_of(heap: &Heap, holders: &[Holder]) -> Vec<Vec<NodeId>> {
 
 /// Of a `Map` or `Set` with strings for keys, or of an object that is used as one.
 fn newest_key(heap: &Heap, entries: &[NodeId]) -> Option<String> {
-    let (graph, names) = (&heap.graph, heap.names());
+    let graph = &heap.graph;
+    let names = heap.names();
     let keyed = entries.iter().filter_map(|&entry| {
         let edge = heap.last_edge_to(entry)?;
         let has_key = match graph.edge_kind(edge) {

@@ -214,12 +214,13 @@ impl GraphBuilder {
             graph.edge_labels.reserve(room);
             for (index, record) in (graph.edge_count()..).zip(records.clone()) {
                 let has_kind = record[edge_type] < kinds.len() as u64;
-                let Some(target) = header.node_at(record[to_node]).filter(|_| has_kind) else {
-                    bail!(
+                let target = match header.node_at(record[to_node]) {
+                    Some(target) if has_kind => target,
+                    _ => bail!(
                         "edge {index} has type {} and target {}, and one is out of range",
                         record[edge_type],
                         record[to_node]
-                    );
+                    ),
                 };
                 ensure!(
                     (index as u64) < header.edge_count,

@@ -48,7 +48,9 @@ pub fn scan_plain_integers(block: &[u8], values: &mut Vec<u64>, enough: usize) -
     first_window[OVERLAP..CLASSIFIED_BYTES].copy_from_slice(start);
     let mut next_window = Some(&first_window);
     let mut plain_bytes = 0;
-    while let Some(window) = next_window.filter(|_| values.len() < enough) {
+    while let Some(window) = next_window
+        && values.len() < enough
+    {
         let masks = ByteMasks::of(window);
         let misplaced = masks.misplaced() >> OVERLAP;
         let ends = masks.number_ends() >> OVERLAP;

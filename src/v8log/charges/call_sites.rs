@@ -92,10 +92,10 @@ fn aliases(charges: &[(Charge, f64)], positions: &mut Positions) -> HashMap<Call
 fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<Call, Location> {
     let placed = charges.iter().filter_map(|(charge, ticks)| {
         let call = charge.library_call.as_ref()?;
-        let place = call
-            .site
-            .location()
-            .filter(|_| charge.work != Work::Compiling)?;
+        if charge.work == Work::Compiling {
+            return None;
+        }
+        let place = call.site.location()?;
         Some(((call.caller, call.callee), (place, *ticks)))
     });
     let by_call = group_in_order(placed).into_iter();
@@ -107,15 +107,15 @@ fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<Call, Location> {
 fn chief_place<'a>(places: &[(&'a Location, f64)]) -> Option<&'a Location> {
     let sum_of = |places: &[(&Location, f64)]| places.iter().map(|(_, ticks)| ticks).sum::<f64>();
     let least_ticks = LEAST_PLACED_TICKS.max(LEAST_SHARE_OF_CHIEF_LINE * sum_of(places));
-    let by_line = group_in_order(places.iter().map(|&entry| (line_of(entry.0), entry)));
+    let by_line = group_in_order(
+        places
+            .iter()
+            .map(|&entry| (entry.0.original_statement(), entry)),
+    );
     let (_, chief) = by_line
         .iter()
         .find(|(_, places)| sum_of(places) >= least_ticks)?;
     Some(chief[0].0)
-}
-
-fn line_of(place: &Location) -> Location {
-    place.original().statement()
 }
 
 fn only_mention(
@@ -130,6 +130,8 @@ fn only_mention(
             .is_some_and(|name| names.contains(&name))
     });
     let first = places.first()?;
-    let is_on_one_line = places.iter().all(|place| line_of(place) == line_of(first));
+    let is_on_one_line = places
+        .iter()
+        .all(|place| place.original_statement() == first.original_statement());
     is_on_one_line.then(|| first.clone())
 }

@@ -16,8 +16,7 @@ use crate::views::detail::Span;
 
 /// More would not fit, and a tree can be thousands of rows deep.
 const MOST_PARENT_CRUMBS: usize = 11;
-/// One long name must not push out the other crumbs.
-/// No crumb is wider than this part of the footer.
+/// Each crumb gets one such part of the footer at most, so that a long name cannot push out the others.
 const CRUMBS_IN_A_ROW: usize = 3;
 /// A space before the status, and one after it.
 const STATUS_MARGINS: usize = 2;

@@ -126,11 +126,12 @@ fn changes(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
         ("Libraries", DartProgram::libraries),
         ("Classes", DartProgram::classes),
     ];
+    let changes_by_kind = kinds.map(|(noun, parts_of)| (noun, changes_of(new, old, parts_of)));
     let mut sections = Vec::new();
     for (verb, sign) in directions {
-        for (noun, parts_of) in kinds {
+        for (noun, changes) in &changes_by_kind {
             let mut title = format!("{noun} that {verb}");
-            let mut items = largest_changes(changes_of(new, old, parts_of), sign);
+            let mut items = largest_changes(changes, sign);
             if sections.is_empty() {
                 title += &format!(": the build changed by {}", signed_bytes(total));
                 if items.is_empty() {
@@ -143,13 +144,16 @@ fn changes(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
     sections
 }
 
-fn largest_changes(mut changes: Vec<(DigestItem, i128)>, sign: i128) -> Vec<DigestItem> {
-    changes.retain(|(_, change)| change.signum() == sign);
+fn largest_changes(changes: &[(DigestItem, i128)], sign: i128) -> Vec<DigestItem> {
+    let mut changes: Vec<_> = changes
+        .iter()
+        .filter(|(_, change)| change.signum() == sign)
+        .collect();
     changes.sort_by(|(a, of_a), (b, of_b)| of_b.abs().cmp(&of_a.abs()).then(a.text.cmp(&b.text)));
     changes
         .into_iter()
         .take(ITEMS_SHOWN)
-        .map(|(item, change)| item.with_figure(signed_bytes(change)))
+        .map(|(item, change)| item.clone().with_figure(signed_bytes(*change)))
         .collect()
 }
 

@@ -36,7 +36,7 @@ const WORDS_IN_KEY: usize = 2;
 /// A row that comes with a fix for the user's own code goes before others, unless it is dwarfed.
 const WEIGHT_OF_OWN_FIX: f64 = 3.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct DigestItem {
     text: String,
     place: String,

@@ -4,6 +4,7 @@
 //! that trail with indexes left out and chains folded. Objects that are alike share a path.
 
 mod dart;
+mod dart_text;
 mod roles;
 mod starts;
 mod steps;

@@ -1,5 +1,6 @@
 //! An object's trail, as a person would write it.
 
+use super::dart_text;
 use super::trails::{STEPS_AT_EACH_END, TrailHead};
 use super::tree::{Label, Root};
 use crate::base::text::clip;
@@ -8,58 +9,66 @@ use crate::heap::{EdgeId, EdgeKind, Heap, NodeId, NodeKind};
 use crate::source::Location;
 
 /// In cells. Names can be a string's whole text, and one must not crowd out the other steps.
-const LONGEST_NAME: usize = 48;
+pub(super) const LONGEST_NAME: usize = 48;
 /// Comes before every step that is no property or element.
-const STEP_SEPARATOR: &str = " › ";
+pub(super) const STEP_SEPARATOR: &str = " › ";
+
+/// A trail whose middle is left out if it is long.
+pub(super) struct AbridgedTrail {
+    pub start: NodeId,
+    pub head: Vec<EdgeId>,
+    left_out: u32,
+    pub tail: Vec<EdgeId>,
+}
+
+impl AbridgedTrail {
+    /// What stands for the middle.
+    pub fn gap(&self) -> Option<String> {
+        (self.left_out > 0).then(|| format!("… {} …", plural(self.left_out, "step")))
+    }
+}
 
 impl Heap {
     /// `sessions › table › Session.token`
     pub fn path_text(&self, node: NodeId) -> String {
-        let Some(TrailHead {
-            end: head_end,
-            steps,
-        }) = self.paths().trails.heads[node]
-        else {
+        let Some(trail) = self.abridged_trail(node) else {
             return "(unreachable)".to_owned();
         };
-        let steps_after = steps.saturating_sub(STEPS_AT_EACH_END);
-        let head = self.last_steps_to(head_end, STEPS_AT_EACH_END);
-        let tail = self.last_steps_to(node, steps_after.min(STEPS_AT_EACH_END));
-        let left_out = steps_after.saturating_sub(STEPS_AT_EACH_END);
-
-        let start = head
-            .first()
-            .map_or(head_end, |&edge| self.graph.source(edge));
-        // The pool through which Dart's code refers to what it uses is no step that its author knows.
-        let is_shown = |&&edge: &&EdgeId| {
-            let target = self.graph.target(edge);
-            let is_pool = matches!(self.graph.type_name(target), "Array" | "ObjectPool")
-                && self.graph.type_name(self.graph.source(edge)) == "Code";
-            !(self.graph.is_dart && is_pool) || target == node
+        let text = if self.graph.is_dart {
+            dart_text::path_text(self, &trail, node)
+        } else {
+            self.javascript_path_text(&trail, node)
         };
-        let mut text = self.start_name(start, head.is_empty());
-        for &edge in head.iter().filter(is_shown) {
-            text.push_str(&self.step_text(edge));
+        if text.is_empty() {
+            "(root)".to_owned()
+        } else {
+            text
         }
-        if left_out > 0 {
-            text.push_str(&format!("{STEP_SEPARATOR}… {} …", plural(left_out, "step")));
-        }
-        for &edge in tail.iter().filter(is_shown) {
-            text.push_str(&self.step_text(edge));
-        }
-        let last_edge = tail.last().or(head.last());
+    }
+
+    fn abridged_trail(&self, node: NodeId) -> Option<AbridgedTrail> {
+        let TrailHead { end, steps } = self.paths().trails.heads[node]?;
+        let steps_after = steps.saturating_sub(STEPS_AT_EACH_END);
+        let head = self.last_steps_to(end, STEPS_AT_EACH_END);
+        Some(AbridgedTrail {
+            start: head.first().map_or(end, |&edge| self.graph.source(edge)),
+            head,
+            left_out: steps_after.saturating_sub(STEPS_AT_EACH_END),
+            tail: self.last_steps_to(node, steps_after.min(STEPS_AT_EACH_END)),
+        })
+    }
+
+    fn javascript_path_text(&self, trail: &AbridgedTrail, node: NodeId) -> String {
+        let mut text = self.start_name(trail.start, trail.head.is_empty());
+        text.extend(trail.head.iter().map(|&edge| self.step_text(edge)));
+        text.extend(trail.gap().as_deref().map(named_step));
+        text.extend(trail.tail.iter().map(|&edge| self.step_text(edge)));
+        let last_edge = trail.tail.last().or(trail.head.last());
         // An index does not say what the path arrives at.
         if last_edge.is_some_and(|&edge| self.is_shown_as_index(edge)) {
             text.push_str(&named_step(self.class_name(node)));
         }
-
-        if text.is_empty() {
-            "(root)".to_owned()
-        } else if self.graph.is_dart {
-            without_dart_wrappers(&text)
-        } else {
-            text.trim_start_matches(STEP_SEPARATOR).to_owned()
-        }
+        text.trim_start_matches(STEP_SEPARATOR).to_owned()
     }
 
     /// What a program calls the start of its paths, or `None` where only variables have names.
@@ -89,9 +98,6 @@ impl Heap {
 
     fn start_name(&self, start: NodeId, is_whole_path: bool) -> String {
         let graph = &self.graph;
-        if graph.is_dart {
-            return clip(&self.label(start), LONGEST_NAME).into_owned();
-        }
         let names = self.names();
         if let Some(&name) = names.export_names.get(&start) {
             return clip(&graph.strings[name], LONGEST_NAME).into_owned();
@@ -145,16 +151,13 @@ impl Heap {
         let graph = &self.graph;
         let target = graph.target(edge);
         // A cell is only a box around its variable's value.
-        if !graph.is_dart
-            && graph.name(graph.source(edge)).ends_with("Cell")
+        if graph.name(graph.source(edge)).ends_with("Cell")
             && graph.kind(graph.source(edge)) != NodeKind::Object
         {
             return String::new();
         }
         if self.is_slot(edge) {
-            return if graph.is_dart {
-                named_step(&self.label(target))
-            } else if graph.kind(target) == NodeKind::Synthetic {
+            return if graph.kind(target) == NodeKind::Synthetic {
                 named_step(graph.name(target))
             } else {
                 named_step(self.class_name(target))
@@ -163,50 +166,12 @@ impl Heap {
         let label = graph.edge_label(edge);
         match graph.edge_kind(edge) {
             EdgeKind::Element => label.into_owned(),
-            EdgeKind::Property if graph.is_dart => named_step(&self.label(target)),
             EdgeKind::Property => format!(".{}", clip(&label, LONGEST_NAME)),
             _ => named_step(&label),
         }
     }
 }
 
-/// A function and its code are one step to their author, as are a class and its allocation stub. `::` is a class made
-/// up for a library's top level.
-fn without_dart_wrappers(path: &str) -> String {
-    let mut steps: Vec<_> = path
-        .split(STEP_SEPARATOR)
-        .map(|step| step.trim_start_matches("[Optimized] "))
-        .filter(|&step| !step.is_empty() && step != "::" && !step.starts_with("[Stub] Allocate "))
-        .collect();
-    steps.dedup();
-    match steps.split_last() {
-        Some((last, before)) if is_dart_library(last) && !before.is_empty() => {
-            format!("{} in {last}", before.join(STEP_SEPARATOR))
-        }
-        _ => steps.join(STEP_SEPARATOR),
-    }
-}
-
-fn is_dart_library(name: &str) -> bool {
-    ["package:", "dart:", "file:"]
-        .iter()
-        .any(|scheme| name.starts_with(scheme))
-}
-
 fn named_step(name: &str) -> String {
     format!("{STEP_SEPARATOR}{}", clip(name, LONGEST_NAME))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_dart_path_names_each_function_once() {
-        let path = "[Optimized] main › [Stub] Allocate A › [Optimized] icon › icon › :: › package:icons/icons.dart";
-        assert_eq!(
-            without_dart_wrappers(path),
-            "main › icon in package:icons/icons.dart"
-        );
-    }
 }

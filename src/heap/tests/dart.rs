@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::snapshots::{dart, dart_with_constant, snapshot};
-use crate::testing::{report, report_against, report_with_id};
+use crate::testing::{load, report, report_against, report_with_id};
 
 #[test]
 fn a_dart_program_s_bytes_add_up_at_every_level() {
@@ -155,4 +155,35 @@ fn why_something_is_in_the_build_starts_at_the_program_s_function_and_not_at_the
     ];
     let rows = report_with_id("path", snapshot(&nodes, &edges, &[]), 41, &["name"]);
     assert_eq!(rows, json!([["main"], ["greeting"]]));
+}
+
+#[test]
+fn a_path_names_each_function_once_and_nothing_that_the_compiler_made_up() {
+    let nodes = [
+        "6 ArtificialRoot 0 root",
+        "9 Library 1 package:shop/main.dart",
+        "17 Function 1 main",
+        "25 Code 1 [Optimized]_main",
+        "33 ObjectPool 1 pool",
+        "41 Code 1 [Optimized]_icon",
+        "49 Function 1 icon",
+        "57 Class 1 ::",
+        "65 Library 1 package:icons/icons.dart",
+    ];
+    let edges = [
+        "6 element 0 25",
+        "25 property owner__ 17",
+        "17 property owner__ 9",
+        "25 property object__pool__ 33",
+        "33 element 0 41",
+        "41 property owner__ 49",
+        "49 property owner__ 57",
+        "57 property library__ 65",
+    ];
+    let loaded = load(snapshot(&nodes, &edges, &[]));
+    let heap = loaded.capture.files[0].heap.as_ref().unwrap();
+    assert_eq!(
+        heap.path_text(heap.graph.node_with_id(65).unwrap()),
+        "main › icon in package:icons/icons.dart"
+    );
 }

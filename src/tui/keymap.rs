@@ -85,10 +85,8 @@ pub const BINDINGS: &[Binding] = {
             (key('j'), Move(Down(1))), (key('k'), Move(Up(1))),
             (Plain(Code::Down), Move(Down(1))), (Plain(Code::Up), Move(Up(1))),
         ]),
-        bind("first; last", None, &[
-            (key('g'), Move(First)), (key('G'), Move(Last)),
-            (Plain(Code::Home), Move(First)), (Plain(Code::End), Move(Last)),
-        ]),
+        bind("first; last", None, &[(key('g'), Move(First)), (key('G'), Move(Last))]),
+        bind("first; last", None, &[(Plain(Code::Home), Move(First)), (Plain(Code::End), Move(Last))]),
         bind("page down; up", None, &[(Plain(Code::PageDown), Page(2)), (Plain(Code::PageUp), Page(-2))]),
         bind("half a page", None, &[(Control('d'), Page(1)), (Control('u'), Page(-1))]),
         bind("follow the row's link", Some("follow"), &[(Plain(Code::Enter), Follow)]),
@@ -123,8 +121,7 @@ pub const BINDINGS: &[Binding] = {
         bind("show sites in cold code", None, &[(key('x'), ToggleColdCode)]),
         bind("copy the row", None, &[(key('y'), Copy)]),
         bind("export as CSV, or as stacks", None, &[(key('e'), Export)]),
-        bind("reload the files", None, &[(key('r'), Reload)]),
-        bind("repaint; suspend", None, &[(Control('l'), Repaint), (Control('z'), Suspend)]),
+        bind("reload; repaint; suspend", None, &[(key('r'), Reload), (Control('l'), Repaint), (Control('z'), Suspend)]),
         bind("help", Some("help"), &[(key('?'), Help)]),
         bind("quit", None, &[(key('q'), Quit), (Control('c'), Interrupt)]),
     ]
@@ -169,7 +166,7 @@ impl Binding {
 
 fn key_name(key: Key) -> String {
     match key {
-        Key::Control(c) => format!("Ctrl-{c}"),
+        Key::Control(c) => format!("^{}", c.to_ascii_uppercase()),
         Key::Plain(KeyCode::Down) => "↓".to_owned(),
         Key::Plain(KeyCode::Up) => "↑".to_owned(),
         Key::Plain(KeyCode::Left) => "←".to_owned(),

@@ -17,7 +17,7 @@ use crate::views::View;
 const BORDER_CELLS: u16 = 2;
 /// Two columns and the border fill a screen of 80.
 const HELP_COLUMN_CELLS: u16 = 39;
-/// Fits `Backspace`. A longer list of keys pushes its description to the right.
+/// Fits `Backspace`.
 const HELP_KEYS_CELLS: usize = 9;
 /// Below the keys. With them it fills a screen of 24 rows.
 const HELP_LEGEND: [&str; 4] = [

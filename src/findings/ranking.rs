@@ -117,14 +117,15 @@ impl Findings {
         Ok(all)
     }
 
+    /// Most ticks first.
     fn notable_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
         let bill = self.bill(profile, scope)?;
-        let costs = bill
-            .costs
-            .iter()
-            .chain(&bill.library_calls)
+        let mut costs: Vec<_> = bill.costs.iter().chain(&bill.library_calls).collect();
+        costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+        let ranked = costs
+            .into_iter()
             .map(|cost| RankedFinding::of_cost(profile, cost));
-        Ok(costs.filter(|cost| !cost.is_negligible()).collect())
+        Ok(ranked.filter(|cost| !cost.is_negligible()).collect())
     }
 
     /// The findings and the costly lines of all these threads, in one order. What several threads pay for is added up, and

@@ -194,7 +194,11 @@ mod tests {
 
     fn at(script: &str, line: i64, column: i64) -> Location {
         Location::new(
-            Some(Script::named(script, Origin::App, &Default::default())),
+            Some(Script::named(
+                script,
+                Origin::of(script),
+                &Default::default(),
+            )),
             line,
             column,
         )

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::package::installed_package;
+use super::package::package_of;
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
 use crate::base::text::file_name;
@@ -116,7 +116,11 @@ impl Script {
 
     /// The package of a dependency's script.
     pub fn package(&self) -> Option<&str> {
-        installed_package(self.name()).or(self.parts().package.as_deref())
+        let named = match self.origin() {
+            Origin::Dependency => package_of(self.name()),
+            Origin::App | Origin::Runtime => None,
+        };
+        named.or(self.parts().package.as_deref())
     }
 
     /// Whether it is the user's code, as opposed to a tool's settings, or what a tool has generated or evaluated.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::detail::Detail;
+use super::heap::LIBRARIES;
 use super::link::Lead;
 use super::{Context, Subject, View};
 
@@ -27,6 +28,15 @@ impl Screen {
             tables,
             describe: |_, _, _| Ok(()),
             follow: |_, _, _| None,
+        }
+    }
+
+    /// The name on its tab. A Dart build has no heap, though its profile is written as one.
+    pub fn title(&self, first_table: &View) -> &'static str {
+        if *first_table == LIBRARIES {
+            "Size"
+        } else {
+            self.name
         }
     }
 

@@ -9,7 +9,7 @@ use crate::base::text::file_name;
 use crate::base::units::percent;
 use crate::findings::{Finding, FindingKind, RelatedLine};
 use crate::profile::{CallSite, Function, Functions, LibraryCall};
-use crate::source::{Location, package_of};
+use crate::source::{Location, Script};
 
 /// Most ticks first, with one for each line and package.
 pub fn costs(
@@ -68,12 +68,12 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
     }
 }
 
-/// A script from the web is in no package.
+/// The package that ran or, for a bundle, that its source map names. A script from the web is in none.
 fn library_of(function: &Function) -> String {
     let original = function.location();
-    let script = function.start.script_name().unwrap_or_default();
-    let package = package_of(script).or_else(|| package_of(original.script_name()?));
-    package.unwrap_or(file_name(script)).to_owned()
+    let mut scripts = function.start.script.iter().chain(&original.script);
+    let file = file_name(function.start.script_name().unwrap_or_default());
+    scripts.find_map(Script::package).unwrap_or(file).to_owned()
 }
 
 /// `96.0% in compile (ajv/…/core.ts:378)`

@@ -45,6 +45,8 @@ pub struct Bill {
     pub javascript_lines: Vec<LineTicks>,
     /// The ticks in which V8 compiled for a line. They are in none of the above.
     pub compiling_lines: Vec<LineTicks>,
+    /// The part of those that is for a call into a library.
+    pub compiling_for_libraries: Vec<LineTicks>,
     /// All that the user's calls into libraries take, most ticks first. The costs of those libraries' lines are a part of it.
     pub library_calls: Vec<Cost>,
 }
@@ -94,6 +96,7 @@ impl Bill {
                     .into_iter()
                     .filter(|entry| !is_for_library(entry)),
             ),
+            compiling_for_libraries: hot_lines(compiling.iter().copied().filter(is_for_library)),
             compiling_lines: hot_lines(compiling),
             library_calls: libraries::costs(&log.functions, calls, all_ticks),
             costs: Vec::new(),

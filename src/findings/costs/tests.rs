@@ -155,6 +155,18 @@ fn a_call_names_the_line_that_leads_to_its_function() {
 }
 
 #[test]
+fn a_small_cost_comes_after_a_larger_call_into_a_library() {
+    let records = [
+        ticks(2, JAVASCRIPT, &[ASSIGN, SECOND_CALL]),
+        ticks(8, JAVASCRIPT, &[IN_EQUAL, IN_COMPILE, FIRST_CALL]),
+    ];
+    let loaded = load(log(["compile(a)", "other(b)"], "compile", &records));
+    let all = Findings::new(&loaded).all_in(&loaded.capture.files[0]);
+    let shares: Vec<_> = all.unwrap().iter().map(|cost| cost.cost_share).collect();
+    assert_eq!(shares, [Some(0.8), Some(0.2)]);
+}
+
+#[test]
 fn a_library_s_javascript_is_not_also_shown_as_the_caller_s_own() {
     let records = [
         ticks(8, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),

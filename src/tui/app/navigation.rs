@@ -85,7 +85,7 @@ impl App {
                 .is_some_and(|analysis| view.has_data(&analysis.loaded))
     }
 
-    fn first_table(&self, screen: &Screen) -> Option<&'static View> {
+    pub fn first_table(&self, screen: &Screen) -> Option<&'static View> {
         screen
             .tables
             .iter()

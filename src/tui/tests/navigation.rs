@@ -91,9 +91,29 @@ fn a_click_picks_a_tab_and_a_row() {
 }
 
 #[test]
+fn a_line_in_source_has_the_share_that_the_overview_gives_its_call() {
+    let in_library = "tick,0x3008,5,0,0x0,0,0x1004\n";
+    let compiling_for_it = "tick,0x1,5,0,0x0,3,0x3008,0x1004\n";
+    let elsewhere = "tick,0x1001,5,0,0x0,0\n";
+    let log = format!(
+        "v8-version,13,6,0,0,0\nprofiler,\"begin\",1000\n\
+         script-source,1,/app.js,check() {{\\n  lib.compile(a)\\n}}\n\
+         code-creation,JS,9,1,0x1000,64,check /app.js:1:1,0xa0,~\n\
+         code-source-info,0x1000,1,0,28,C0O0C4O16,,\n\
+         code-creation,JS,9,1,0x3000,64,compile /node_modules/ajv/core.js:4:1,0xb0,~\n\
+         {}{compiling_for_it}{elsewhere}",
+        in_library.repeat(3)
+    );
+    let session = Session::of_text(&log, "overview");
+    assert_has(session.selected(), "app.js:2 80.0%");
+    assert_has(session.keys("⏎").selected(), "80.0%");
+}
+
+#[test]
 fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
     let session = Session::of_text(&dart("43 (RO)_Instructions 500 total"), "overview");
     assert_eq!(session.selected(), "> package:shop 600 B 98.8%");
+    assert_has(session.screen(), "2 Size");
     assert_has(session.screen(), "Why ");
     let session = session.keys("jjj");
     assert_eq!(session.selected(), "> package:shop/cart.dart 600 B 98.8%");

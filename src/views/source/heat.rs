@@ -1,10 +1,12 @@
 //! The ticks of each line and script, from the profile that goes with the file.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use crate::base::HashMap;
 use crate::base::units::share;
-use crate::load::Data;
+use crate::load::{Data, File};
 use crate::profile::LineTicks;
 use crate::source::{Location, Origin, Scope, Script};
 use crate::views::Context;
@@ -34,14 +36,8 @@ impl Heat {
         let add = |sum: &mut u64, ticks| *sum = sum.saturating_add(ticks);
         let mut lines = hot_lines(context, file, context.settings.scope.max(Scope::Deps))?;
         if context.is_screen {
-            // The user's own lines pay for the libraries that they call.
-            let is_own = |line: &LineTicks| line.line.origin() == Origin::App;
             lines.retain(|line| !is_own(line));
-            lines.extend(
-                hot_lines(context, file, Scope::App)?
-                    .into_iter()
-                    .filter(is_own),
-            );
+            lines.extend(own_lines(context, file)?);
         }
         for line in lines {
             if let Some(script) = line.line.script.clone() {
@@ -67,4 +63,19 @@ impl Heat {
     pub fn ticks_in(&self, script: &Script) -> u64 {
         self.by_script.get(script).copied().unwrap_or(0)
     }
+}
+
+fn is_own(line: &LineTicks) -> bool {
+    line.line.origin() == Origin::App
+}
+
+/// As in the Overview, the user's lines pay for the libraries that they call, with the compiling of those.
+fn own_lines(context: &Context, file: &Arc<File>) -> Result<Vec<LineTicks>> {
+    let mut lines = hot_lines(context, file, Scope::App)?;
+    if file.has(Data::LoggedTicks) {
+        let bill = context.analysis.findings.bill(file, Scope::App)?;
+        lines.extend_from_slice(&bill.compiling_for_libraries);
+    }
+    lines.retain(is_own);
+    Ok(lines)
 }

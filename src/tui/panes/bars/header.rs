@@ -66,7 +66,9 @@ fn tabs(app: &App) -> Vec<Tab> {
     });
     let screens = (1..).zip(app.screens()).map(|(number, screen)| Tab {
         number,
-        name: screen.name,
+        name: app
+            .first_table(screen)
+            .map_or(screen.name, |first| screen.title(first)),
         is_active: screen == app.page.screen() && !app.is_live_in_front(),
     });
     live.chain(screens).collect()

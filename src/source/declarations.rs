@@ -11,6 +11,8 @@ const CONTROL_KEYWORDS: [&str; 6] = ["if", "while", "switch", "for", "with", "aw
 const LONGEST_DECLARATION_LIST: usize = 2000;
 /// `= __toESM(require(` is as far as bundlers put an import from its name.
 const MOST_TOKENS_TO_REQUIRE: usize = 4;
+/// In names and brackets. Only generated code has a longer one.
+const LONGEST_CHAIN: usize = 64;
 
 #[derive(Clone, PartialEq)]
 pub struct Declaration {
@@ -56,6 +58,58 @@ impl Syntax {
 
     pub fn is_property(&self, token: TokenIndex) -> bool {
         matches!(self.text_before(token, 1), "." | "?.")
+    }
+
+    /// Whether the bracket follows a value, which it calls or indexes.
+    pub fn is_call(&self, opener: TokenIndex) -> bool {
+        let before = self.text_before(opener, 1);
+        let ends_block_or_head = before == "}" || self.closes_control_head(opener.wrapping_sub(1));
+        is_value_end(before) && !ends_block_or_head && !matches!(before, "return" | "else")
+    }
+
+    /// Whether it is the closing parenthesis of `if (…)` or its like.
+    fn closes_control_head(&self, token: TokenIndex) -> bool {
+        let is_control = |opener| CONTROL_KEYWORDS.contains(&self.text_before(opener, 1));
+        self.text(token) == ")" && self.opener(token).is_some_and(is_control)
+    }
+
+    /// The first token of `this.rooms.get(id).users`, from its last.
+    pub fn start_of_chain(&self, last: TokenIndex) -> TokenIndex {
+        let previous_link = |&token: &TokenIndex| match self.text(token) {
+            ")" | "]" => self.opener(token),
+            "(" | "[" => self.is_call(token).then(|| token - 1),
+            _ if self.is_property(token) => token.checked_sub(2),
+            _ => None,
+        };
+        let links = std::iter::successors(Some(last), previous_link);
+        links.take(LONGEST_CHAIN).last().unwrap_or(last)
+    }
+
+    /// The variable whose declaration gives it the value that starts at the token.
+    pub fn variable_set_to(&self, value: TokenIndex) -> Option<Declaration> {
+        let token = value.checked_sub(2)?;
+        let is_declared = self.text(token + 1) == "=" && self.is_in_declaration_list(token);
+        is_declared.then(|| Declaration {
+            token,
+            scope: self.scope_of_statement(token),
+        })
+    }
+
+    /// The variable of `const { name } = value` or `const { name: other } = value`.
+    pub fn variable_taken_from(&self, value: TokenIndex, name: &str) -> Option<Declaration> {
+        let pattern = self.opener(value.checked_sub(2)?)?;
+        if self.after(pattern) + 1 != value || !self.is_pattern(pattern) {
+            return None;
+        }
+        let key = self.level_from(pattern + 1).find(|&token| {
+            self.text(token) == name && matches!(self.text_before(token, 1), "{" | ",")
+        })?;
+        let is_renamed = self.text(key + 1) == ":";
+        let token = if is_renamed { key + 2 } else { key };
+        Some(Declaration {
+            token,
+            scope: self.scope_declared_by(token)?,
+        })
     }
 
     /// Whether it only gives a name to something of another module's.
@@ -159,9 +213,6 @@ impl Syntax {
         if self.text(start) == "{" {
             return self.after(start);
         }
-        let is_value_end = |text: &str| {
-            text.ends_with(|last: char| last.is_alphanumeric() || ")]}'\"`_$".contains(last))
-        };
         let starts_statement = |token: TokenIndex| {
             token > start
                 && is_value_end(self.text(token - 1))
@@ -261,6 +312,10 @@ impl Syntax {
             self.reads(token, &[name, ":"]) && matches!(self.text_before(token, 1), "{" | ",")
         })
     }
+}
+
+fn is_value_end(token: &str) -> bool {
+    token.ends_with(|last: char| last.is_alphanumeric() || ")]}'\"`_$".contains(last))
 }
 
 #[cfg(test)]

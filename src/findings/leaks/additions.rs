@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::idiom::{Idiom, LeakKind};
-use super::lines::Mention;
+use super::mention::{ASSIGNMENTS, Mention, unquoted};
 use super::sources::Sources;
 use crate::base::HashSet;
 use crate::heap::{Heap, NodeKind};
@@ -29,7 +29,7 @@ const LISTENING_METHODS: [&str; 6] = [
 ];
 const TIMER_FUNCTIONS: [&str; 2] = ["setInterval", "setTimeout"];
 const WAITING_METHODS: [&str; 3] = ["then", "catch", "finally"];
-const ASSIGNMENTS: [&str; 3] = ["=", "??=", "||="];
+const SHRINKING_METHODS: [&str; 2] = ["filter", "slice"];
 
 /// Telling which of more lines have run would take long, and leave too many to name.
 const MOST_CANDIDATES: usize = 20;
@@ -87,22 +87,6 @@ pub fn without_idle(mentions: Vec<Mention>, sources: &Sources) -> Vec<Mention> {
     if active.is_empty() { idle } else { active }
 }
 
-/// The last token of `owner[key]` or `owner.get(key)`.
-pub fn entry_of(owner: &Mention) -> Option<Mention> {
-    let Mention { syntax, token } = owner;
-    let opener = if syntax.reads(token + 1, &["["]) {
-        token + 1
-    } else if syntax.reads(token + 1, &[".", "get", "("]) {
-        token + 3
-    } else {
-        return None;
-    };
-    Some(Mention {
-        token: syntax.after(opener) - 1,
-        ..owner.clone()
-    })
-}
-
 fn statement_from(mention: &Mention) -> Range<TokenIndex> {
     mention.token..mention.syntax.end_of_expression(mention.token + 1)
 }
@@ -127,21 +111,33 @@ fn adds(mention: &Mention, idiom: &Idiom) -> bool {
         _ => {
             let sets_entry =
                 next == "[" && ASSIGNMENTS.contains(&syntax.text(syntax.after(token + 1)));
-            let extends_itself = next == "="
-                && syntax
-                    .find(syntax.text(*token), token + 2..statement_from(mention).end)
-                    .next()
-                    .is_some();
-            calls(&ADDING_METHODS) || next == "+=" || sets_entry || extends_itself
+            calls(&ADDING_METHODS) || next == "+=" || sets_entry || extends_itself(mention)
         }
     }
+}
+
+/// `list = [...list, item]`, but not `list = list || []` or `list = list.filter(isOpen)`.
+fn extends_itself(mention: &Mention) -> bool {
+    let Mention { syntax, token } = mention;
+    if syntax.text(token + 1) != "=" {
+        return false;
+    }
+    let target = syntax.start_of_chain(*token)..=*token;
+    let target: Vec<_> = target.map(|token| syntax.text(token)).collect();
+    let repeats = (token + 2..statement_from(mention).end)
+        .filter(|&start| syntax.reads(start, &target))
+        .map(|start| start + target.len() - 1);
+    Mention::all(syntax, repeats).iter().any(|repeat| {
+        let shrinks = SHRINKING_METHODS.contains(&syntax.text(repeat.token + 2));
+        !shrinks && !repeat.has_fallback()
+    })
 }
 
 /// False only if the call spells out another event's name.
 fn is_for_event(syntax: &Syntax, arguments: TokenIndex, idiom: &Idiom) -> bool {
     let event = idiom.emitter.as_ref().and_then(|emitter| emitter.event);
-    match (event, syntax.text(arguments + 1).strip_prefix(['\'', '"'])) {
-        (Some(event), Some(quoted)) => quoted.trim_end_matches(['\'', '"']) == event,
+    match (event, unquoted(syntax.text(arguments + 1))) {
+        (Some(event), Some(spelt)) => spelt == event,
         _ => true,
     }
 }

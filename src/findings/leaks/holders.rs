@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::Verdict;
 use super::history::{Fates, History};
 use crate::base::{HashSet, IdVec};
-use crate::heap::{PathId, PathTally, Root};
+use crate::heap::{Label, PathId, PathTally, Root};
 
 /// A path multiplies once its count has risen by both.
 const LEAST_NEW_OBJECTS: u32 = 5;
@@ -29,6 +29,8 @@ pub struct Holder {
     pub since: Option<usize>,
     /// In each snapshot.
     pub sizes: Vec<u64>,
+    /// Its entries in each snapshot, if it has any.
+    pub counts: Option<Vec<u64>>,
     /// Its net growth in the last step, or its size in the only snapshot.
     pub bytes: u64,
     /// How much of its newest size had another path in the first snapshot, if that is much.
@@ -159,6 +161,7 @@ fn holder(
     }
     Some(Holder {
         sizes: (0..=newest).map(size_in).collect(),
+        counts: counts(history, path, entry_paths.first().copied(), since),
         bytes: growth_since(newest.checked_sub(1)),
         moved_bytes: None,
         verdict: Verdict::Large,
@@ -167,6 +170,27 @@ fn holder(
         entry_paths,
         since,
     })
+}
+
+/// A collection's own number of entries also has those that other paths reached first. It does not change while an
+/// array of fixed length fills, and then the objects of the heaviest path below it are counted.
+fn counts(
+    history: &History,
+    path: PathId,
+    heaviest: Option<PathId>,
+    since: Option<usize>,
+) -> Option<Vec<u64>> {
+    let tallies = |path| (0..=history.newest()).map(move |snapshot| history.tally(path, snapshot));
+    let entries: Vec<_> = tallies(path).map(|tally| tally.entries.into()).collect();
+    let has_more_entries = entries[history.newest()] > since.map_or(0, |since| entries[since]);
+    let is_entry = |path| {
+        let label = history.tree.paths[path].label;
+        matches!(label, Label::Entry | Label::EntryHalf)
+    };
+    if has_more_entries && heaviest.is_none_or(is_entry) {
+        return Some(entries);
+    }
+    Some(tallies(heaviest?).map(|tally| tally.count.into()).collect())
 }
 
 fn judge(history: &History, holders: &mut [Holder]) {
@@ -197,6 +221,28 @@ fn is_work_in_progress(history: &History, holder: &Holder) -> bool {
 }
 
 impl Holder {
+    /// Adds the figures and the entries of one that is like it.
+    pub fn absorb(&mut self, other: Self) {
+        let add = |sums: &mut [u64], parts: &[u64]| {
+            for (sum, part) in sums.iter_mut().zip(parts) {
+                *sum += part;
+            }
+        };
+        add(&mut self.sizes, &other.sizes);
+        if let (Some(sums), Some(parts)) = (&mut self.counts, &other.counts) {
+            add(sums, parts);
+        }
+        if let (Some(sums), Some(parts)) = (&mut self.fates, other.fates) {
+            sums.old += parts.old;
+            sums.dead += parts.dead;
+        }
+        if let Some(moved) = other.moved_bytes {
+            *self.moved_bytes.get_or_insert(0) += moved;
+        }
+        self.bytes += other.bytes;
+        self.entry_paths.extend(other.entry_paths);
+    }
+
     /// Its entries or, where many objects only grew in size, those objects.
     fn paths_that_show_eviction(&self, history: &History) -> &[PathId] {
         if self.entry_paths.is_empty() && history.tree.tallies[self.path].count >= LEAST_OBJECTS {

@@ -7,12 +7,15 @@ mod collector;
 mod history;
 mod holders;
 mod idiom;
+mod keyed;
 mod lines;
+mod mention;
 mod naming;
 mod renames;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod tracer;
 mod users_lines;
 mod wording;
 
@@ -37,7 +40,7 @@ use crate::source::{Location, Origin};
 const LEAST_SHARE_OF_RUNTIME: u64 = 4;
 
 /// In the order of the table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     Growing,
     /// It grows, but old entries die, so it is probably bounded.
@@ -107,11 +110,12 @@ fn in_series(series: &Series) -> Vec<Finding> {
         holder.verdict != Verdict::Large || is_worth_a_row_alone(&history, holder)
     });
     let mut sources = Sources::new(series.heap);
-    let entries = entries_of(series.heap, &holders);
-    let findings = holders
+    let named = keyed::name_and_merge(&history, holders, &mut sources);
+    let entries = entries_of(series.heap, &named);
+    let findings = named
         .iter()
         .zip(entries)
-        .map(|(holder, entries)| describe(&history, holder, entries, &mut sources));
+        .map(|((name, holder), entries)| describe(&history, name, holder, entries, &mut sources));
     findings.collect()
 }
 
@@ -128,9 +132,9 @@ fn is_worth_a_row_alone(history: &History, holder: &Holder) -> bool {
 }
 
 /// For each holder, the objects that multiply.
-fn entries_of(heap: &Heap, holders: &[Holder]) -> Vec<Vec<NodeId>> {
+fn entries_of(heap: &Heap, holders: &[(HolderName, Holder)]) -> Vec<Vec<NodeId>> {
     let mut holder_of_path = HashMap::new();
-    for (index, holder) in holders.iter().enumerate() {
+    for (index, (_, holder)) in holders.iter().enumerate() {
         holder_of_path.extend(holder.entry_paths.iter().map(|&path| (path, index)));
     }
     let mut entries = vec![Vec::new(); holders.len()];
@@ -168,13 +172,13 @@ fn newest_key(heap: &Heap, entries: &[NodeId]) -> Option<String> {
 
 fn describe(
     history: &History,
+    name: &HolderName,
     holder: &Holder,
     entries: Vec<NodeId>,
     sources: &mut Sources,
 ) -> Finding {
-    let name = HolderName::of(history, holder);
-    let idiom = Idiom::of(history, holder, &name);
-    let lines = Lines::of(history, &name, &idiom, sources);
+    let idiom = Idiom::of(history, holder, name);
+    let lines = Lines::of(history, name, &idiom, sources);
     let location = lines.first().clone();
     let (root, _) = history.root_of(holder.path);
     let origin = match root {
@@ -191,7 +195,7 @@ fn describe(
         declared_at: lines.declared_at.clone(),
         added_at: lines.added_at.clone(),
         bytes: holder.bytes,
-        counts: wording::counts(history, holder),
+        counts: wording::counts(holder),
         objects: Some(HeldObjects {
             holder: Owned::new(history.heap, history.tree.paths[holder.path].first),
             newest_key: newest_key(history.heap, &entries),
@@ -199,7 +203,7 @@ fn describe(
         }),
     };
     let mut finding = Finding {
-        title: wording::title(&name, &idiom),
+        title: wording::title(history.heap, name, &idiom),
         evidence: wording::evidence(history, holder, lines.doubt),
         related: lines.related,
         location,
@@ -216,6 +220,7 @@ fn describe(
             _ if root == Root::Native && finding.location.script.is_none() => {
                 wording::FIX_FOR_NATIVE
             }
+            _ if idiom.entry_class == Some("function") => wording::FIX_FOR_FUNCTIONS,
             _ => finding.fix,
         };
     }

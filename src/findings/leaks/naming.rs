@@ -16,6 +16,7 @@ pub enum NameKind {
     Entry,
 }
 
+#[derive(Clone)]
 pub struct Name {
     pub kind: NameKind,
     pub text: String,
@@ -25,6 +26,7 @@ pub struct Name {
 }
 
 /// It starts at the last variable on the path, which is what the code around the holder knows it by.
+#[derive(Clone)]
 pub struct HolderName {
     /// Never empty.
     pub names: Vec<Name>,

@@ -1,7 +1,7 @@
 //! The user's own lines, for a holder that is inside a library's object.
 
 use super::additions::without_idle;
-use super::lines::Mention;
+use super::mention::Mention;
 use super::sources::Sources;
 use crate::findings::RelatedLine;
 use crate::heap::NodeId;

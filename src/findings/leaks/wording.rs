@@ -6,7 +6,7 @@ use super::holders::Holder;
 use super::idiom::{Idiom, LeakKind};
 use super::naming::HolderName;
 use crate::base::units::{bytes, count, plural};
-use crate::heap::Label;
+use crate::heap::Heap;
 
 pub const ABOUT_ENGINE: &str =
     "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
@@ -16,6 +16,7 @@ pub const FIX_FOR_ENGINE: &str =
 pub const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
 
 pub const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
+pub const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
 pub const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
 
 pub struct Wording {
@@ -112,7 +113,7 @@ pub fn fix(kind: LeakKind, verdict: Verdict) -> &'static str {
 }
 
 /// `'reload' listeners on configBus`
-pub fn title(name: &HolderName, idiom: &Idiom) -> String {
+pub fn title(heap: &Heap, name: &HolderName, idiom: &Idiom) -> String {
     let holder = name.text();
     if let Some(emitter) = &idiom.emitter {
         let event = emitter
@@ -135,34 +136,18 @@ pub fn title(name: &HolderName, idiom: &Idiom) -> String {
         (LeakKind::AppendedString, _) => format!("pieces of the string {holder}"),
         (LeakKind::Chain, _) => format!("links of the chain at {holder}"),
         (_, Some("Object" | "Array")) => format!("entries in {holder}"),
-        (_, Some(class @ ("string" | "function"))) => format!("{class}s in {holder}"),
+        (_, Some("string")) => format!("strings in {holder}"),
+        (_, Some("function")) => match idiom.callback.map(|node| heap.graph.name(node)) {
+            None | Some("") => format!("functions in {holder}"),
+            Some(function) => format!("{function}() functions in {holder}"),
+        },
         (_, Some(class)) => format!("{class} objects in {holder}"),
     }
 }
 
-/// A collection's own number of entries also has those that other paths reached first. It does not change while an
-/// array of fixed length fills, and then the objects are counted.
-pub fn counts(history: &History, holder: &Holder) -> Vec<String> {
-    let snapshots = 0..=history.newest();
-    let entries: Vec<_> = snapshots
-        .clone()
-        .map(|snapshot| history.tally(holder.path, snapshot).entries)
-        .collect();
-    let has_more_entries =
-        entries[history.newest()] > holder.since.map_or(0, |since| entries[since]);
-    let is_collection = |&path: &_| {
-        matches!(
-            history.tree.paths[path].label,
-            Label::Entry | Label::EntryHalf
-        )
-    };
-    match holder.entry_paths.first() {
-        heaviest if has_more_entries && heaviest.is_none_or(is_collection) => {
-            entries.into_iter().map(count).collect()
-        }
-        Some(&heaviest) => snapshots
-            .map(|snapshot| count(history.tally(heaviest, snapshot).count))
-            .collect(),
+pub fn counts(holder: &Holder) -> Vec<String> {
+    match &holder.counts {
+        Some(counts) => counts.iter().copied().map(count).collect(),
         None => holder.sizes.iter().copied().map(bytes).collect(),
     }
 }

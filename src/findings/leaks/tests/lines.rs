@@ -213,3 +213,94 @@ fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
         );
     }
 }
+
+/// `lists` has an array under each of these keys.
+fn lists(source: &str, keys: &[&str], columns: &[&str]) -> Value {
+    let build = |program: &mut Program, entries: Range<u64>| {
+        program.variable("lists", HOLDER, "Object");
+        for (nth, key) in (0..).zip(keys) {
+            let list = 103 + 2 * nth;
+            program.property(HOLDER, key, list, "Array");
+            fill(program, list, nth * 1000..nth * 1000 + entries.end);
+        }
+    };
+    leaks_of(&format!("const lists = {{}};\n{source}"), build, columns)
+}
+
+#[test]
+fn each_usual_way_to_add_under_a_key_is_found() {
+    for source in [
+        "f();\n(lists[key] ??= []).push(a);",
+        "if (f())\n(lists[key] = lists[key] || []).push(a);",
+        "if (!lists[key]) lists[key] = [];\nlists[key].push(a);",
+        "lists[key] = lists[key] || [];\nlists[key]?.push(a);",
+        "const list = lists[key] ??= [];\nlist.push(a);",
+        "let list = lists[key]\nlist.push(a)",
+        "lists[key] = lists[key].filter(isOpen);\nlists[key] = [...lists[key], a];",
+        "const { open } = lists;\nopen.push(a);",
+        "const { paid: open, open: list } = lists; open.push(a);\nlist.push(a);",
+        "lists['other'].push(a);\nlists['open'].push(a);",
+    ] {
+        let rows = lists(source, &["open"], &["holder", "added_at"]);
+        assert_eq!(rows, json!([["lists.open", "/app/a.js:3"]]), "{source}");
+    }
+}
+
+#[test]
+fn a_property_of_an_object_that_cannot_be_told_is_a_last_resort_and_in_doubt() {
+    let row = |source| lists(source, &["open"], &["added_at", "evidence"])[0].clone();
+    let by_name = row("this.open.push(a);\ngetLists().open.push(a);");
+    assert_eq!(by_name[0], "/app/a.js:3");
+    assert!(by_name[1].as_str().unwrap().contains("name alone"));
+
+    let traced = row("lists.open.push(a);\ngetLists().open.push(a);");
+    assert_eq!(traced[0], "/app/a.js:2");
+    assert!(!traced[1].as_str().unwrap().contains("name alone"));
+}
+
+#[test]
+fn what_is_made_from_a_holder_is_not_the_holder() {
+    for source in [
+        "const copy = lists[key].slice();\ncopy.push(a);",
+        "sorted(lists[key] || []).push(a);",
+        "let list = lists[key];\nlist = [...list, a];",
+    ] {
+        let rows = lists(source, &["open"], &["added_at", "evidence"]);
+        assert_eq!(rows[0][0], Value::Null, "{source}");
+        assert!(rows[0][1].as_str().unwrap().contains("no line that adds"));
+    }
+}
+
+#[test]
+fn holders_that_differ_in_a_key_are_one_row_and_fields_are_not() {
+    let columns = ["holder", "counts", "bytes", "added_at"];
+    assert_eq!(
+        lists("lists[key].push(a);", &["open", "paid"], &columns),
+        json!([["lists[*]", "100 → 200", 102_400, "/app/a.js:2"]])
+    );
+    let fields = "lists.open.push(a);\nlists.paid.push(a);\nshow(lists[key]);";
+    assert_eq!(
+        lists(fields, &["open", "paid"], &columns),
+        json!([
+            ["lists.open", "50 → 100", 51_200, "/app/a.js:2"],
+            ["lists.paid", "50 → 100", 51_200, "/app/a.js:3"]
+        ])
+    );
+}
+
+#[test]
+fn functions_that_pile_up_are_named_and_placed_where_no_line_adds() {
+    let source = "const watchers = [];\nconst notify = (event) => 1;\nkeep(watchers, notify);\n";
+    let snapshots = [0..1000, 0..2000].map(|entries| {
+        let mut program = Program::new(source);
+        program.variable("watchers", HOLDER, "Array");
+        for id in ids(entries) {
+            program.closure(id, "notify", "(event)").element(HOLDER, id);
+        }
+        program.json()
+    });
+    let findings = Findings::new(&series(&snapshots));
+    let finding = &findings.leaks()[0].finding;
+    assert_eq!(finding.title, "notify() functions in watchers");
+    assert_eq!(finding.related[0].location.short(), "a.js:2");
+}

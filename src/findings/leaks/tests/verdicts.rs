@@ -248,7 +248,7 @@ fn the_overview_gives_the_verdict_in_a_sentence() {
     assert_eq!(
         overview([0..50, 0..100, 0..150]),
         [
-            "Memory: 3 snapshots, +50.0 KiB each",
+            "Memory: 3 snapshots, +50.0 KiB per step",
             "Order objects in orders: 50 → 100 → 150",
             "nothing else grows"
         ]

@@ -131,7 +131,7 @@ fn leak_item(ranked: &RankedFinding) -> DigestItem {
     }
 }
 
-/// `Memory: 3 snapshots over 10 min, +4.1 MiB each`
+/// `Memory: 3 snapshots over 10 min, +4.1 MiB per step`
 fn heading(series: &Series, processes: usize) -> String {
     let mut text = format!("Memory: {}", plural(series.earlier.len() + 1, "snapshot"));
     let total = series.heap.reachable_bytes();
@@ -146,7 +146,7 @@ fn heading(series: &Series, processes: usize) -> String {
                 ", {}{}",
                 signed_bytes(each),
                 if series.earlier.len() > 1 {
-                    " each"
+                    " per step"
                 } else {
                     ""
                 }

@@ -21,6 +21,10 @@ impl VmState {
         matches!(self, Self::Idle | Self::IdleExternal | Self::AtomicsWait)
     }
 
+    pub fn is_compiling(self) -> bool {
+        matches!(self, Self::Parser | Self::BytecodeCompiler | Self::Compiler)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::JavaScript => "JavaScript",

@@ -252,12 +252,19 @@ fn a_run_that_mostly_logged_maps_says_so() {
 }
 
 #[test]
-fn logging_is_known_in_the_compiler_too_and_inline_caches_alone_can_swamp_a_run() {
-    let writing =
-        format!("code-creation,CPP,0,0,0xa000,64,fwrite\ntick,0xa000,5,0,0x0,3,{AFTER_COPY:#x}\n");
-    let warnings = |records: &[String]| report("warnings", log(records), &["cause"]).to_string();
-    assert!(warnings(&[writing.clone(), megamorphic_load_on(6)]).contains("--twice"));
-    assert_eq!(warnings(&[writing]), "[]");
+fn a_second_run_is_advised_for_the_logging_of_inline_caches_but_not_for_that_of_code() {
+    let log_in = |state: u8| {
+        let writing = format!(
+            "code-creation,CPP,0,0,0xa000,64,fwrite\ntick,0xa000,5,0,0x0,{state},{AFTER_COPY:#x}\n"
+        );
+        log(&[writing, megamorphic_load_on(6)])
+    };
+    let [running, compiling] = [0, 3].map(log_in);
+    let warnings = |log: &str| report("warnings", log, &["cause"]).to_string();
+    assert!(warnings(&running).contains("--twice"));
+    assert_eq!(warnings(&compiling), "[]");
+    let overview = report("overview", &compiling, &["item"]).to_string();
+    assert!(overview.contains("100.0% V8 log"), "{overview}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::v8log::{CodeId, Log, MOST_LOGGING_SHARE, Tier, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const SLOWED_BY_LOGGING: &str = "logging took over a tenth of this run: use `v8scope record --twice` for a profile that it does not distort";
+const SLOWED_BY_LOGGING: &str = "logging maps and inline caches took over a tenth of this run: use `v8scope record --twice` for a profile that it does not distort";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
@@ -146,10 +146,14 @@ fn mend_maglev_frames(log: &mut Log, is_clean_profile: bool) -> bool {
     false
 }
 
+/// The compilers' part is left out: they log their code in any profile.
 fn is_slowed_by_logging(profile: &Profile) -> bool {
     let logging = profile
         .activities()
         .into_iter()
-        .filter(|&activity| activity == Activity::Logging);
+        .zip(&profile.samples)
+        .filter(|(activity, sample)| {
+            *activity == Activity::Logging && !sample.state.is_compiling()
+        });
     logging.count() as f64 > MOST_LOGGING_SHARE * profile.samples.len() as f64
 }

@@ -75,7 +75,7 @@ fn logging(threads: &Threads) -> Option<DigestItem> {
         .filter(|(activity, _)| *activity == Activity::Logging);
     let share = share(logging.map(|(_, ticks)| ticks).sum(), threads.all_ticks)?;
     let item = DigestItem::note(
-        "logging maps: record again with --twice",
+        "V8 writing its log: record with --twice",
         ABOUT_LOGGING,
         None,
     );

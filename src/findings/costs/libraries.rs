@@ -53,15 +53,14 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
         Some((site.location()?.original_statement(), *ticks))
     });
     let chief = heaviest_first(lines).into_iter().next();
-    if let Some((line, ticks)) =
-        chief.filter(|(line, ticks)| *ticks > all / 2.0 && *line != finding.location.statement())
+    if let Some((line, ticks)) = chief
+        && ticks > all / 2.0
+        && line != finding.location.statement()
     {
-        let lead = format!(
-            "{} of it is for your call at {}. ",
-            percent(ticks / all),
+        finding.explanation += &format!(
+            " If this line has to stay, look at its chief caller, {}.",
             line.short()
         );
-        finding.explanation.insert_str(0, &lead);
         finding
             .related
             .push(RelatedLine::new("the call that leads here", line));
@@ -76,7 +75,7 @@ fn library_of(function: &Function) -> String {
     scripts.find_map(Script::package).unwrap_or(file).to_owned()
 }
 
-/// `96.0% in compile (ajv/…/core.ts:378)`
+/// `96.0% of that in compile (ajv/…/core.ts:378)`
 fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> String {
     let callees = heaviest_first(calls.iter().map(|(call, ticks)| (call.callee, *ticks)));
     let parts: Vec<_> = callees
@@ -85,7 +84,8 @@ fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> St
         .map(|(callee, ticks)| {
             let callee = &functions[callee];
             let place = callee.location().short();
-            format!("{} in {} ({place})", percent(ticks / all), callee.label())
+            let share = percent(ticks / all);
+            format!("{share} of that in {} ({place})", callee.label())
         })
         .collect();
     parts.join(", ")
@@ -126,7 +126,7 @@ fn describe(
     Finding {
         title: format!("{library}, {verb} {preposition} {caller_name}"),
         explanation: format!(
-            "The time is in {library}, with the built-ins and the compiling that it asks for. Any rows for its own lines are a part of this.{doubt}"
+            "The time is in {library}, and includes any rows for its own lines.{doubt}"
         ),
         evidence,
         fix,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::findings::Findings;
 use crate::source::Scope;
-use crate::testing::{columns_in_scope, load, report};
+use crate::testing::{columns_in_scope, load, report, report_against};
 
 const INTERPRETED: u64 = 0x1000;
 const SPARKPLUG: u64 = 0x2000;
@@ -152,6 +152,23 @@ fn a_call_names_the_line_that_leads_to_its_function() {
         assert_eq!(finding.location.short(), "app.js:2");
         assert_eq!(finding.outer_call().unwrap().short(), "main.js:2");
     }
+}
+
+#[test]
+fn the_change_since_the_baseline_starts_at_the_user_s_call() {
+    let [new, old] = [1, 10].map(|count| {
+        let records = [
+            ticks(count, JAVASCRIPT, &[IN_EQUAL, IN_COMPILE, FIRST_CALL]),
+            ticks(count, JAVASCRIPT, &[IN_COMPILE, FIRST_CALL]),
+        ];
+        log(["compile(a)", "other(b)"], "compile", &records)
+    });
+    let rows = report_against("overview", new, old, &["item", "at", "figure"]);
+    assert_eq!(rows[2][0], "Since the baseline: 20 → 2 ticks");
+    assert_eq!(
+        rows[3],
+        json!(["ajv, called by check", "app.js:2", "-18 ticks"])
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The first screen: what is wrong, what the files hold, what was skipped and what is missing.
 
 mod busiest;
+mod changes;
 mod dart;
 mod files;
 mod memory;
@@ -136,7 +137,7 @@ fn build(context: &Context) -> Result<Sheet> {
     let mut sections = vec![
         files::no_own_code(context),
         time::division(context),
-        profile::changes(context),
+        changes::section(context)?,
         time::deopts(context),
         first,
         second,

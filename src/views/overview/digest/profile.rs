@@ -1,18 +1,16 @@
-//! The sections on a profile: how the run divides, what has changed, and who allocates.
+//! The sections on a profile: how the run divides, and who allocates.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{DigestItem, Section};
-use crate::base::text::file_name;
-use crate::base::units::{bytes, count, micros, percent, plural, share};
-use crate::base::{Owned, count_in_order, group_in_order};
+use crate::base::units::{bytes, micros, percent, plural, share};
+use crate::base::{Owned, count_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
-use crate::table::Tone;
 use crate::views::chart::{Division, DivisionPart};
-use crate::views::profile::{TICKS, TOP_DOWN, selection};
+use crate::views::profile::{TOP_DOWN, selection};
 use crate::views::{Chart, Context, Subject};
 
 const SECOND: u64 = 1_000_000;
@@ -78,88 +76,8 @@ pub(super) fn function_item(profile: &Arc<Profile>, id: FunctionId, what: &str) 
     }
 }
 
-fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionWeight> {
+pub(super) fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionWeight> {
     TopDown::new(selection(&context.about(file))).by_function(&context.cancellation)
-}
-
-/// How many more ticks a function takes than it did in the baseline.
-#[derive(Clone, Copy)]
-struct Change<'a> {
-    profile: &'a Arc<Profile>,
-    function: FunctionId,
-    ticks: i128,
-}
-
-impl<'a> Change<'a> {
-    /// Lines and folders differ between builds, so a function is known by its label and its file's name.
-    fn identity(&self) -> (&'a str, Option<String>) {
-        let function = &self.profile.functions[self.function];
-        let script = function.location().script;
-        let file = script.map(|script| file_name(script.name()).to_owned());
-        (function.label(), file)
-    }
-}
-
-/// The functions whose own ticks changed most since the baseline.
-pub fn changes(context: &Context) -> Section {
-    let Some(file) = timed_file(context) else {
-        return Section::default();
-    };
-    let Some(old_file) = context.loaded().partner(file, Data::Ticks) else {
-        return Section::default();
-    };
-    let (Some(profile), Some(old)) = (&file.profile, &old_file.profile) else {
-        return Section::default();
-    };
-
-    let gained = functions_of(context, file).into_iter().map(|node| Change {
-        profile,
-        function: node.function,
-        ticks: i128::from(node.own.ticks),
-    });
-    let lost = functions_of(context, old_file)
-        .into_iter()
-        .map(|node| Change {
-            profile: old,
-            function: node.function,
-            ticks: -i128::from(node.own.ticks),
-        });
-    let by_function = group_in_order(gained.chain(lost).map(|side| (side.identity(), side)));
-    let mut changes: Vec<Change> = by_function
-        .into_iter()
-        .map(|(_, sides)| Change {
-            ticks: sides.iter().map(|side| side.ticks).sum(),
-            ..sides[0]
-        })
-        .collect();
-    changes.sort_by_cached_key(|change| Reverse(change.ticks.abs()));
-
-    let ticks = profile.total().ticks;
-    let old_ticks = old.total().ticks;
-    let notable = changes
-        .into_iter()
-        .take(FUNCTIONS_SHOWN)
-        .filter(|change| change.ticks.abs() as f64 > LEAST_NOTABLE_SHARE * old_ticks as f64);
-    let items = notable.map(|change| {
-        let tone = if change.ticks > 0 {
-            Tone::Bad
-        } else {
-            Tone::Good
-        };
-        let sign = if change.ticks > 0 { '+' } else { '-' };
-        function_item(change.profile, change.function, "")
-            .with_figure(format!("{sign}{}", plural(change.ticks.abs(), "tick")))
-            .toned(tone)
-    });
-    Section::leading_to(
-        &TICKS,
-        &format!(
-            "Since the baseline: {} → {}",
-            count(old_ticks),
-            plural(ticks, "tick")
-        ),
-        items,
-    )
 }
 
 pub fn allocations(context: &Context) -> Section {

@@ -9,7 +9,7 @@ use super::{EdgeKind, Graph, Heap, NodeId};
 use crate::base::{distinct, sum_in_order};
 
 /// Of the whole build.
-const LEAST_SHARE: f64 = 0.02;
+const LEAST_SHARE: f64 = 0.01;
 const STRINGS_KEPT: usize = 3;
 
 pub struct Constant {

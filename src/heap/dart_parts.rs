@@ -154,11 +154,31 @@ impl DartProgram {
 
     /// The largest of the large constants that count for it.
     pub fn constant_in(&self, id: PartId) -> Option<&Constant> {
+        let path = self.path_of(id);
+        let mut constants = self.constants.iter();
+        constants.find(|constant| constant.user.starts_with(&path))
+    }
+
+    /// The function that a large constant counts for.
+    pub fn user_of(&self, constant: NodeId) -> Option<PartId> {
+        let constant = self.constant_at(constant)?;
+        let mut namesakes = self
+            .parts
+            .ids()
+            .filter(|&id| self.parts[id].name == constant.function());
+        namesakes.find(|&id| self.path_of(id) == constant.user)
+    }
+
+    pub fn constant_at(&self, node: NodeId) -> Option<&Constant> {
+        self.constants.iter().find(|constant| constant.node == node)
+    }
+
+    /// The names from its package down.
+    fn path_of(&self, id: PartId) -> Vec<String> {
         let ancestry = std::iter::successors(Some(id), |&id| self.parts[id].parent);
         let mut path: Vec<_> = ancestry.map(|id| self.parts[id].name.clone()).collect();
         path.reverse();
-        let mut constants = self.constants.iter();
-        constants.find(|constant| constant.user.starts_with(&path))
+        path
     }
 
     /// `dart:core`, or `Uri in dart:core`. It is the same from build to build.

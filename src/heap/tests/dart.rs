@@ -80,6 +80,17 @@ fn the_overview_of_a_smaller_build_starts_with_what_shrank() {
 }
 
 #[test]
+fn a_file_in_another_folder_is_the_same_library() {
+    let [new, old] = [(800, "/ci/2"), (500, "/ci/1")].map(|(size, folder)| {
+        let build = dart(&format!("43 (RO)_Instructions {size} total"));
+        build.replace("package:shop", &format!("file://{folder}"))
+    });
+    let rows = report_against("overview", new, old, &["item", "figure"]);
+    assert_eq!(rows[3], json!(["cart.dart", "+300 B"]));
+    assert_eq!(rows[5], json!(["_Cart in cart.dart", "+300 B"]));
+}
+
+#[test]
 fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too() {
     let nodes = [
         "6 ArtificialRoot 0 root",
@@ -121,7 +132,10 @@ fn a_constant_that_may_be_an_inlined_function_s_comes_before_the_packages() {
     assert_eq!(rows[0][0], "Largest constants");
     assert_eq!(
         rows[1],
-        json!(["Map of package:geo or package:shop", "     991 B  99.1%"])
+        json!([
+            "Map used by package:geo or package:shop",
+            "     991 B  99.1%"
+        ])
     );
 
     for library in ["dart:core", "package:shop/cities.dart"] {
@@ -130,7 +144,7 @@ fn a_constant_that_may_be_an_inlined_function_s_comes_before_the_packages() {
         assert!(
             rows.as_array()
                 .unwrap()
-                .contains(&json!(["Map of main in package:shop"]))
+                .contains(&json!(["Map used by main in package:shop"]))
         );
     }
 }

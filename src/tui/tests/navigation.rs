@@ -127,11 +127,13 @@ fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
 #[test]
 fn a_dart_constant_shows_its_strings_and_how_to_learn_whose_it_is() {
     let build = dart_with_constant("package:geo/geo.dart");
-    let screen = Session::of_text(&build, "overview").screen();
-    assert_has(screen.clone(), "Constant Map of 991 B, with \"Oslo\"");
+    let session = Session::of_text(&build, "overview");
+    let screen = session.screen();
+    assert_has(screen.clone(), "Constant Map, 991 B, with \"Oslo\"");
     assert!(!screen.contains("\"City\""), "{screen}");
     assert_has(screen.clone(), "isCity of");
     assert_has(screen, "--inlining_depth_threshold=0");
+    assert_has(session.keys("⏎").selected(), "> main class 995 B");
 }
 
 #[test]

@@ -20,7 +20,8 @@ const CHILDREN_SHOWN: usize = 3;
 const STRING_CELLS: usize = 16;
 const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
 const WITHOUT_INLINING: &str =
-    "build once more, and add --extra-gen-snapshot-options=--inlining_depth_threshold=0";
+    "To tell which, build again with --extra-gen-snapshot-options=--inlining_depth_threshold=0";
+const UNDECLARED: &str = "Any package may declare it: search your sources for what it holds.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",
@@ -102,24 +103,25 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
 /// What it holds, and how to learn whose it is.
 pub fn describe_constant(detail: &mut Detail, heap: &Heap, constant: &Constant) {
     let kind = heap.graph.type_name(constant.node);
-    let mut text = format!("{kind} of {}", bytes(constant.bytes));
+    let mut text = format!("{kind}, {}", bytes(constant.bytes));
     for (index, string) in constant.strings.iter().enumerate() {
         let separator = if index == 0 { ", with" } else { "," };
         text += &format!("{separator} \"{}\"", clip(string, STRING_CELLS));
     }
     detail.labelled("Constant", text);
+    detail.say(UNDECLARED, Tone::Plain);
     if constant.inlined.is_empty() {
         return;
     }
     let inlined = constant.inlined.iter();
     let inlined = inlined.map(|inlined| format!("{} of {}", inlined.function, inlined.package));
     let doubt = format!(
-        "It counts for {}, but may come from a function inlined there: {}.",
+        "It counts for {}, but its user may be inlined there: {}.",
         constant.function(),
         list_some(inlined, CHILDREN_SHOWN)
     );
     detail.say(doubt, Tone::Warning);
-    detail.labelled("To tell", WITHOUT_INLINING);
+    detail.say(WITHOUT_INLINING, Tone::Plain);
 }
 
 fn dropped(context: &Context) -> Result<Sheet> {

@@ -21,13 +21,12 @@ pub fn describe_node(detail: &mut Detail, context: &Context, heap: &Arc<Heap>, n
         clip(&heap.label(node), WIDEST_TITLE),
         graph.id(node)
     );
-    if graph.is_dart {
-        let mut constants = heap.program().constants.iter();
-        if let Some(constant) = constants.find(|constant| constant.node == node) {
-            // What it retains would mislead, since the VM's tables hold its elements too.
-            describe_constant(detail, heap, constant);
-            return detail.labelled("Why", heap.path_text(node));
-        }
+    if graph.is_dart
+        && let Some(constant) = heap.program().constant_at(node)
+    {
+        // What it retains would mislead, since the VM's tables hold its elements too.
+        describe_constant(detail, heap, constant);
+        return detail.labelled("Why", heap.path_text(node));
     }
     detail.labelled(
         if graph.is_dart { "Why" } else { "Path" },

@@ -24,7 +24,7 @@ pub use self::leaks::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak}
 use super::detail::Detail;
 use super::link::Lead;
 use super::subject::NodeSet;
-use super::{Context, Link, Screen, Subject, View};
+use super::{Context, Link, OVERVIEW, Screen, Subject, View};
 use crate::base::Owned;
 use crate::heap::{Heap, NodeId};
 use crate::load::Data;
@@ -73,6 +73,10 @@ fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Option<L
             Some(Lead::Subject(node_subject(&part.owner, node)?))
         }
         Subject::Part(_) => Some(Link::to(&LIBRARIES).revealing(subject).into()),
+        Subject::Node(node) if from == Some(&OVERVIEW) && node.owner.graph.is_dart => {
+            let user = node.owner.program().user_of(node.id)?;
+            Some(Lead::Subject(Subject::Part(node.sibling(user))))
+        }
         Subject::Node(_) if context.focus.as_ref() == Some(subject) => Some(Lead::Source),
         Subject::Node(_) => Some(Link::to(&retainers::RETAINERS).focusing(subject).into()),
         Subject::Nodes(set) if set.id.nodes.is_empty() => {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{DigestItem, ITEMS_SHOWN, Section};
-use crate::base::text::list_some;
+use crate::base::text::{file_name, list_some};
 use crate::base::units::{bytes, percent, share, signed_bytes};
-use crate::base::{HashMap, Owned};
+use crate::base::{HashMap, Owned, group_in_order, sum_in_order};
 use crate::heap::{Constant, DartProgram, Heap, PartId};
 use crate::load::Data;
 use crate::views::heap::LIBRARIES;
@@ -13,7 +13,7 @@ use crate::views::{Context, Subject};
 
 const LIBRARIES_SHOWN: usize = 10;
 const CANDIDATES_SHOWN: usize = 2;
-const ABOUT_CONSTANTS: &str = "Data that the compiler built into the program. A profile keeps no constant's name, so each counts for the function that uses it.";
+const ABOUT_CONSTANTS: &str = "Data that the compiler built into the program. A profile keeps neither a constant's name nor its library, so each counts for the function that uses it.";
 
 type Parts = fn(&DartProgram) -> Vec<PartId>;
 
@@ -81,7 +81,7 @@ fn constants(heap: &Arc<Heap>) -> Section {
     let items = program.constants.iter().take(ITEMS_SHOWN).map(|constant| {
         let kind = heap.graph.type_name(constant.node);
         DigestItem {
-            text: format!("{kind} of {}", possible_owners(constant)),
+            text: format!("{kind} used by {}", possible_users(constant)),
             figure: size_and_share(program, constant.bytes),
             subject: Some(Subject::Node(Owned::new(heap, constant.node))),
             ..DigestItem::default()
@@ -90,7 +90,7 @@ fn constants(heap: &Arc<Heap>) -> Section {
     Section::new("Largest constants", ABOUT_CONSTANTS, None, items)
 }
 
-fn possible_owners(constant: &Constant) -> String {
+fn possible_users(constant: &Constant) -> String {
     if constant.inlined.is_empty() {
         return format!("{} in {}", constant.function(), constant.package());
     }
@@ -159,15 +159,20 @@ fn largest_changes(changes: &[(DigestItem, i128)], sign: i128) -> Vec<DigestItem
 
 fn changes_of(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<(DigestItem, i128)> {
     let old = old.program();
-    let mut before: HashMap<_, _> = parts_of(old)
+    let old_sizes = parts_of(old)
         .into_iter()
-        .map(|part| (old.full_name(part), old.parts[part].bytes))
-        .collect();
+        .map(|part| (without_folder(&old.full_name(part)), old.parts[part].bytes));
+    let mut before: HashMap<_, _> = sum_in_order(old_sizes).into_iter().collect();
     let mut changes = Vec::new();
-    for part in parts_of(new.program()) {
-        let size = new.program().parts[part].bytes;
-        let mut item = item(new, part);
-        let old_size = before.remove(&item.text);
+    let program = new.program();
+    let named = parts_of(program)
+        .into_iter()
+        .map(|part| (without_folder(&program.full_name(part)), part));
+    for (name, parts) in group_in_order(named) {
+        let size: u64 = parts.iter().map(|&part| program.parts[part].bytes).sum();
+        let old_size = before.remove(&name);
+        let mut item = item(new, parts[0]);
+        item.text = name;
         if old_size.is_none() {
             item.text += " (new)";
         }
@@ -178,4 +183,12 @@ fn changes_of(new: &Arc<Heap>, old: &Heap, parts_of: Parts) -> Vec<(DigestItem, 
         (item, -i128::from(size))
     }));
     changes
+}
+
+/// A library outside any package is named by its whole path, and two builds are often made in different folders.
+fn without_folder(name: &str) -> String {
+    match name.split_once("file://") {
+        Some((member, path)) => format!("{member}{}", file_name(path)),
+        None => name.to_owned(),
+    }
 }

@@ -1,21 +1,16 @@
-//! What is particular to Dart's size profiles: id spaces, dropped objects, and who owns each byte.
+//! What is particular to Dart's size profiles: id spaces, dropped objects, and names that differ between builds.
 
 use std::borrow::Cow;
 
 use super::compare::MemberChange;
-use super::{ClassChange, EdgeId, EdgeKind, Graph, Heap, NodeId};
-use crate::base::{HashMap, IdVec, sum_in_order};
+use super::{ClassChange, EdgeId, Graph, Heap, NodeId};
+use crate::base::HashMap;
 
 /// The low bits of an id, which say what space it is in.
 const ID_SPACE_MASK: u64 = 7;
 /// The space of the nodes that are not in the snapshot, such as the objects that the compiler dropped.
 const ARTIFICIAL_SPACE: u64 = 6;
 const REPLACEMENT_PREFIX: &str = ":replacement_";
-/// `Code`, `Function`, `PatchClass`, `Class`, `Library`: a longer chain of owners is a cycle.
-const MOST_OWNERS: usize = 8;
-/// Code leads to its own pool, that to a constant, and that to its parts.
-const MOST_STEPS_FROM_CODE: usize = 6;
-pub const UNATTRIBUTED: &str = "(unattributed)";
 
 pub fn id_space(id: u64) -> &'static str {
     match id & ID_SPACE_MASK {
@@ -69,138 +64,6 @@ fn replaced_label(graph: &Graph, edge: EdgeId) -> Option<String> {
         Some(name) => Some(name.to_owned()),
         None => Some(format!("[{}", label.strip_prefix("[-")?)),
     }
-}
-
-/// The bytes that one library, class or function holds directly.
-pub(super) struct Share {
-    /// Package, library, class and function, as far as there are any. They are the same from build to build.
-    pub path: Vec<String>,
-    pub owner: Option<NodeId>,
-    pub bytes: u64,
-}
-
-/// The part of the program that a node counts for.
-#[derive(Clone, Copy)]
-pub(super) struct Owner {
-    pub node: NodeId,
-    /// The constant that the node is, or is inside.
-    pub constant: Option<NodeId>,
-}
-
-pub(super) type Owners = IdVec<NodeId, Option<Owner>>;
-
-/// Every byte once, by owner.
-pub(super) fn shares(graph: &Graph, owners: &Owners) -> Vec<Share> {
-    let sizes = graph
-        .nodes()
-        .map(|node| (owners[node].map(|owner| owner.node), graph.size(node)));
-    let bytes_by_owner = sum_in_order(sizes);
-    let share = |(owner, bytes): (Option<NodeId>, u64)| {
-        let path = owner
-            .and_then(|owner| path_of(graph, owner))
-            .unwrap_or_else(|| vec![UNATTRIBUTED.to_owned()]);
-        Share { path, owner, bytes }
-    };
-    bytes_by_owner.into_iter().map(share).collect()
-}
-
-/// A part of the program owns itself and its machine code. Any other node has the owner of its dominator or,
-/// failing that, of its first user.
-pub(super) fn find_owners(heap: &Heap) -> Owners {
-    let graph = &heap.graph;
-    let tree = heap.dominator_tree();
-    let mut owners = IdVec::filled(None, graph.node_count());
-    for node in graph.nodes() {
-        let is_part_of_program = owners_up_to_library(graph, node).is_some();
-        if !is_part_of_program {
-            continue;
-        }
-        let owner = Owner {
-            node,
-            constant: None,
-        };
-        owners[node] = Some(owner);
-        if let Some(instructions) = graph.follow(node, EdgeKind::Property, "<instructions>") {
-            owners[instructions].get_or_insert(owner);
-        }
-    }
-    for node in tree.top_down() {
-        if owners[node].is_none()
-            && let Some(dominator) = tree.dominator(node)
-        {
-            owners[node] = owners[dominator].or_else(|| first_user(heap, &owners, node));
-        }
-    }
-    owners
-}
-
-/// The code nearest to `main` that uses a constant. None dominates it, since the pool that all share holds it too.
-fn first_user(heap: &Heap, owners: &Owners, node: NodeId) -> Option<Owner> {
-    let graph = &heap.graph;
-    let mut constant = None;
-    for edge in heap.edges_back_from(node).take(MOST_STEPS_FROM_CODE) {
-        let source = graph.source(edge);
-        match graph.type_name(source) {
-            "ObjectPool" => constant = Some(graph.target(edge)),
-            "Code" => return owners[source].map(|owner| Owner { constant, ..owner }),
-            _ => {}
-        }
-    }
-    None
-}
-
-/// The node and its owners, if they end at a library.
-fn owners_up_to_library(graph: &Graph, node: NodeId) -> Option<Vec<NodeId>> {
-    let chain: Vec<_> = std::iter::successors(Some(node), |&node| direct_owner(graph, node))
-        .take(MOST_OWNERS)
-        .collect();
-    let ends_at_library = graph.type_name(*chain.last()?) == "Library";
-    ends_at_library.then_some(chain)
-}
-
-fn direct_owner(graph: &Graph, node: NodeId) -> Option<NodeId> {
-    let edge_name = match graph.type_name(node) {
-        "Code" | "Function" | "Field" => "owner_",
-        "PatchClass" => "wrapped_class_",
-        "Class" => "library_",
-        _ => return None,
-    };
-    graph.follow(node, EdgeKind::Property, edge_name)
-}
-
-pub(super) fn package_of(graph: &Graph, node: NodeId) -> Option<&str> {
-    let library = owners_up_to_library(graph, node)?.pop()?;
-    Some(package_named_in(graph.name(library)))
-}
-
-fn package_named_in(library: &str) -> &str {
-    match library.split_once(':') {
-        Some(("package", _)) => library.split('/').next().unwrap_or(library),
-        Some(("dart", _)) => "dart",
-        _ => "(application)",
-    }
-}
-
-/// See [`Share::path`].
-pub(super) fn path_of(graph: &Graph, owner: NodeId) -> Option<Vec<String>> {
-    let chain = owners_up_to_library(graph, owner)?;
-    let nearest_name = |types: &[&str]| {
-        let nearest = chain
-            .iter()
-            .find(|&&node| types.contains(&graph.type_name(node)));
-        nearest.map(|&node| graph.name(node))
-    };
-    let library = nearest_name(&["Library"])?;
-    let mut path = vec![package_named_in(library).to_owned(), library.to_owned()];
-    match nearest_name(&["Class"]) {
-        Some("::") => path.push("(top level)".to_owned()),
-        Some(class) => path.push(without_private_key(class)),
-        None => {}
-    }
-    if let Some(member) = nearest_name(&["Function", "Field"]) {
-        path.push(without_private_key(member));
-    }
-    Some(path)
 }
 
 /// Ids shift between builds, so nodes are matched by type, name and size. One that changed size is removed and added.
@@ -287,7 +150,7 @@ pub(super) fn label(graph: &Graph, node: NodeId) -> Cow<'_, str> {
 }
 
 /// `_List@0150898` is `_List`. The digits differ between builds.
-fn without_private_key(name: &str) -> String {
+pub(super) fn without_private_key(name: &str) -> String {
     let mut parts = name.split('@');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {

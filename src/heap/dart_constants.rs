@@ -4,9 +4,10 @@
 
 use std::cmp::Reverse;
 
-use super::dart::{Owners, label, package_of, path_of};
+use super::dart::label;
+use super::dart_owners::{Owners, SDK, constant_sizes, package_of, path_of};
 use super::{EdgeKind, Graph, Heap, NodeId};
-use crate::base::{distinct, sum_in_order};
+use crate::base::distinct;
 
 /// Of the whole build.
 const LEAST_SHARE: f64 = 0.01;
@@ -42,11 +43,7 @@ pub struct Inlined {
 /// Largest first. The SDK's are left out, since nobody can change them.
 pub(super) fn largest(heap: &Heap, owners: &Owners, all_bytes: u64) -> Vec<Constant> {
     let graph = &heap.graph;
-    let sizes = graph.nodes().filter_map(|node| {
-        let owner = owners[node]?;
-        Some(((owner.constant?, owner.node), graph.size(node)))
-    });
-    let mut constants: Vec<_> = sum_in_order(sizes)
+    let mut constants: Vec<_> = constant_sizes(graph, owners)
         .into_iter()
         .filter(|&(_, bytes)| bytes as f64 >= LEAST_SHARE * all_bytes as f64)
         .filter_map(|((node, code), bytes)| {
@@ -58,7 +55,7 @@ pub(super) fn largest(heap: &Heap, owners: &Owners, all_bytes: u64) -> Vec<Const
                 inlined: inlined_into(graph, code),
             })
         })
-        .filter(|constant| constant.package() != "dart" || !constant.inlined.is_empty())
+        .filter(|constant| constant.package() != SDK || !constant.inlined.is_empty())
         .collect();
     constants.sort_by_key(|constant| Reverse(constant.bytes));
     constants
@@ -84,7 +81,7 @@ fn inlined_into(graph: &Graph, code: NodeId) -> Vec<Inlined> {
     let packages = distinct(functions().filter_map(|function| package_of(graph, function)));
     packages
         .into_iter()
-        .filter(|&package| package != "dart" && Some(package) != package_of(graph, code))
+        .filter(|&package| package != SDK && Some(package) != package_of(graph, code))
         .filter_map(|package| {
             let first =
                 functions().find(|&function| package_of(graph, function) == Some(package))?;

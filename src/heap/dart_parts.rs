@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::dart::{self, UNATTRIBUTED};
+use super::dart_owners::{self, UNATTRIBUTED};
 use super::{Constant, Heap, NodeId, dart_constants};
 use crate::base::{HashMap, IdVec, define_id};
 
@@ -55,8 +55,8 @@ pub struct DartProgram {
 
 impl DartProgram {
     pub(super) fn new(heap: &Heap) -> Self {
-        let owners = dart::find_owners(heap);
-        let shares = dart::shares(&heap.graph, &owners);
+        let owners = dart_owners::find_owners(heap);
+        let shares = dart_owners::shares(&heap.graph, &owners);
         let bytes = shares.iter().map(|share| share.bytes).sum();
         let mut program = Self {
             parts: IdVec::default(),

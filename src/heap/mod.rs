@@ -5,6 +5,7 @@ mod classes;
 mod compare;
 pub mod dart;
 mod dart_constants;
+mod dart_owners;
 mod dart_parts;
 mod detached;
 mod detached_trees;
@@ -33,10 +34,11 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
+pub use self::dart_owners::{SDK, UNATTRIBUTED};
+pub use self::dart_parts::{DartProgram, PartId, PartKind};
 pub use classes::{ClassId, ClassTotals, Classes};
 pub use compare::{ClassChange, Holder};
 pub use dart_constants::Constant;
-pub use dart_parts::{DartProgram, PartId, PartKind};
 pub use detached_trees::DetachedTrees;
 pub use dominator_tree::DominatorTree;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};

@@ -5,7 +5,7 @@
 
 use super::trails::Trails;
 use crate::base::HashSet;
-use crate::heap::dart::package_of;
+use crate::heap::dart_owners::{SDK, package_of};
 use crate::heap::{EdgeId, EdgeKind, Graph, NodeId};
 
 /// Being a member of a class or a library is no reason for being in the build.
@@ -46,7 +46,7 @@ fn own_code(graph: &Graph) -> Vec<NodeId> {
     let own_packages: HashSet<_> = of_type("Function")
         .filter(|&function| graph.name(function) == "main")
         .filter_map(|function| package_of(graph, function))
-        .filter(|&package| package != "dart")
+        .filter(|&package| package != SDK)
         .collect();
     of_type("Code")
         .filter(|&code| {

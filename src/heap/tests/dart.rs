@@ -123,6 +123,38 @@ fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too(
 }
 
 #[test]
+fn a_large_constant_in_the_sdk_s_code_is_its_caller_s() {
+    let top_package = |size| {
+        let array = format!("65 Array {size} data");
+        let nodes = [
+            "6 ArtificialRoot 0 root",
+            "9 Library 1 package:shop/main.dart",
+            "17 Function 1 main",
+            "25 Code 1 main",
+            "33 Library 1 dart:core",
+            "41 Function 1 ofArray",
+            "49 Code 1 ofArray",
+            "57 ObjectPool 1 own",
+            &array,
+        ];
+        let edges = [
+            "6 element 0 25",
+            "6 element 1 65",
+            "25 property owner__ 17",
+            "17 property owner__ 9",
+            "25 element 0 49",
+            "49 property owner__ 41",
+            "41 property owner__ 33",
+            "49 property object__pool__ 57",
+            "57 element 0 65",
+        ];
+        report("libraries", snapshot(&nodes, &edges, &[]), &["name"])[0][0].clone()
+    };
+    assert_eq!(top_package(5_000), "dart");
+    assert_eq!(top_package(50_000), "package:shop");
+}
+
+#[test]
 fn a_constant_that_may_be_an_inlined_function_s_comes_before_the_packages() {
     let rows = report(
         "overview",

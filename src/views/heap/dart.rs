@@ -9,8 +9,8 @@ use super::node_subject;
 use crate::base::text::{clip, list_some};
 use crate::base::units::{bytes, percent, plural, share};
 use crate::base::{Id, Owned};
-use crate::heap::dart::{UNATTRIBUTED, dropped_references};
-use crate::heap::{Constant, Heap, PartId, PartKind};
+use crate::heap::dart::dropped_references;
+use crate::heap::{Constant, Heap, PartId, PartKind, UNATTRIBUTED};
 use crate::load::Data;
 use crate::table::{Column, Tone};
 use crate::views::detail::Detail;
@@ -21,7 +21,8 @@ const STRING_CELLS: usize = 16;
 const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
 const WITHOUT_INLINING: &str =
     "To tell which, build again with --extra-gen-snapshot-options=--inlining_depth_threshold=0";
-const UNDECLARED: &str = "Any package may declare it: search your sources for what it holds.";
+const UNDECLARED: &str =
+    "It counts where it is used. To find its own file, search for what it holds.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",
@@ -116,7 +117,7 @@ pub fn describe_constant(detail: &mut Detail, heap: &Heap, constant: &Constant) 
     let inlined = constant.inlined.iter();
     let inlined = inlined.map(|inlined| format!("{} of {}", inlined.function, inlined.package));
     let doubt = format!(
-        "It counts for {}, but its user may be inlined there: {}.",
+        "Its user is {}, or a function inlined there: {}.",
         constant.function(),
         list_some(inlined, CHILDREN_SHOWN)
     );

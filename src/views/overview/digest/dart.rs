@@ -6,7 +6,7 @@ use super::{DigestItem, ITEMS_SHOWN, Section};
 use crate::base::text::{file_name, list_some};
 use crate::base::units::{bytes, percent, share, signed_bytes};
 use crate::base::{HashMap, Owned, group_in_order, sum_in_order};
-use crate::heap::{Constant, DartProgram, Heap, PartId};
+use crate::heap::{Constant, DartProgram, Heap, PartId, SDK};
 use crate::load::Data;
 use crate::views::heap::LIBRARIES;
 use crate::views::{Context, Subject};
@@ -66,7 +66,7 @@ pub fn sections(context: &Context) -> Vec<Section> {
 /// Whether most of it is constants that may be another's.
 fn is_top_package_in_doubt(program: &DartProgram) -> bool {
     let packages = program.packages().into_iter().map(|id| &program.parts[id]);
-    let mut own = packages.filter(|package| package.name != "dart" && package.kind.is_some());
+    let mut own = packages.filter(|package| package.name != SDK && package.kind.is_some());
     own.next().is_some_and(|top| {
         let in_doubt = program
             .constants

@@ -31,12 +31,18 @@ fn follow_name(syntax: &Syntax, token: TokenIndex) {
     let name = syntax.text(token);
     for variable in syntax.visible_variables(name, token) {
         syntax.uses(&variable);
-        syntax.is_import(&variable);
+        syntax.is_import(variable.token);
         syntax.key_in_literal(variable.token, name);
     }
     syntax.instance_property(name, token);
     syntax.body_of_class(token);
     syntax.end_of_expression(token);
+    let start = syntax.start_of_chain(token);
+    let set = syntax.variable_set_to(start);
+    let taken = syntax.variable_taken_from(start, syntax.text_before(start, 3));
+    for variable in set.into_iter().chain(taken) {
+        syntax.uses(&variable);
+    }
 }
 
 fn quote(location: &Location) -> Option<()> {

@@ -112,12 +112,12 @@ impl Syntax {
         })
     }
 
-    /// Whether it only gives a name to something of another module's.
-    pub fn is_import(&self, variable: &Declaration) -> bool {
+    /// Whether its declaration only gives a name to something of another module's.
+    pub fn is_import(&self, variable: TokenIndex) -> bool {
         let pattern = self
-            .opener(variable.token)
+            .opener(variable)
             .filter(|&opener| self.is_pattern(opener));
-        let target = pattern.unwrap_or(variable.token);
+        let target = pattern.unwrap_or(variable);
         let value = self.after(target);
         self.text_before(target, 1) == "import"
             || self

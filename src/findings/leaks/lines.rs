@@ -18,7 +18,7 @@ const IDLE_ADDITION: &str =
     "the function that adds to it has not run lately, so another may add too";
 const BY_NAME_ALONE: &str =
     "the line is known by the property's name alone, which another object may have too";
-const NO_ADDITION: &str = "no line that adds to it was found, so this is its declaration";
+const NO_ADDITION: &str = "no line that adds to it was found, so the line is a declaration";
 
 /// All are in the source that someone wrote.
 pub struct Lines {
@@ -26,6 +26,8 @@ pub struct Lines {
     pub added_at: Option<Location>,
     /// The user's call that makes a library add to the holder.
     pub called_at: Option<Location>,
+    /// The user's variable that keeps the library's object.
+    pub kept_at: Option<Location>,
     pub is_in_library: bool,
     pub related: Vec<RelatedLine>,
     /// Of the script that ran.
@@ -82,6 +84,7 @@ impl Lines {
                 .map(|location| location.original())
                 .or(users.call.clone()),
             called_at: users.call,
+            kept_at: users.variable,
             is_in_library,
             related: users.related,
             doubt,
@@ -105,8 +108,13 @@ impl Lines {
 
     /// The one to edit.
     pub fn first(&self) -> &Location {
-        let nearest = self.called_at.as_ref().or(self.added_at.as_ref());
+        let nearest = self.users_line().or(self.added_at.as_ref());
         nearest.unwrap_or(&self.declared_at)
+    }
+
+    /// For a holder that is inside a library's object.
+    pub fn users_line(&self) -> Option<&Location> {
+        self.called_at.as_ref().or(self.kept_at.as_ref())
     }
 
     fn relate_others(&mut self, declared_at: Option<Location>, additions: &[Mention]) {
@@ -133,11 +141,14 @@ impl Lines {
                 RelatedLine::new("the holder is declared here", location.original())
             }),
         );
-        let related = self.related.iter().map(|line| &line.location);
-        let named: Vec<_> = related
-            .chain([self.first()])
-            .map(Location::without_column)
-            .collect();
+        let first = self.first().without_column();
+        self.related
+            .retain(|line| line.location.without_column() != first);
+        let related = self
+            .related
+            .iter()
+            .map(|line| line.location.without_column());
+        let named: Vec<_> = related.chain([first]).collect();
         others.retain(|other| !named.contains(&other.location.without_column()));
         self.related.extend(others);
     }

@@ -79,6 +79,8 @@ pub struct HeldObjects {
     /// For timers it is their callback.
     pub holder: Owned<Heap, NodeId>,
     pub entries: Vec<NodeId>,
+    /// The entries are both the keys and the values.
+    pub has_keys: bool,
     /// It often shows why there are so many.
     pub newest_key: Option<String>,
 }
@@ -183,7 +185,7 @@ fn describe(
     let (root, _) = history.root_of(holder.path);
     let origin = match root {
         Root::Engine => Origin::Runtime,
-        _ if lines.called_at.is_some() => Origin::App,
+        _ if lines.users_line().is_some() => Origin::App,
         // What piles up in the runtime's modules is there because the program put it there.
         _ => lines
             .origin
@@ -198,13 +200,17 @@ fn describe(
         counts: wording::counts(holder),
         objects: Some(HeldObjects {
             holder: Owned::new(history.heap, history.tree.paths[holder.path].first),
+            has_keys: holder
+                .entry_paths
+                .iter()
+                .any(|&path| history.tree.paths[path].label == Label::EntryHalf),
             newest_key: newest_key(history.heap, &entries),
             entries,
         }),
     };
     let mut finding = Finding {
         title: wording::title(history.heap, name, &idiom),
-        evidence: wording::evidence(history, holder, lines.doubt),
+        evidence: wording::evidence(history, holder, &lines),
         related: lines.related,
         location,
         origin,
@@ -216,6 +222,7 @@ fn describe(
     } else if idiom.kind == LeakKind::Collection && holder.verdict == Verdict::Growing {
         finding.fix = match idiom.callback {
             Some(_) if lines.called_at.is_some() => wording::FIX_FOR_CALLBACKS,
+            _ if lines.kept_at.is_some() => wording::FIX_FOR_LIBRARY_OBJECT,
             _ if lines.is_in_library => wording::FIX_FOR_LIBRARY,
             _ if root == Root::Native && finding.location.script.is_none() => {
                 wording::FIX_FOR_NATIVE

@@ -105,8 +105,8 @@ impl Tracer<'_, '_> {
             let Some((syntax, variable)) = self.declaration_of(context, name) else {
                 continue;
             };
-            if trace.declaration.is_none() || is_import && !syntax.is_import(&variable) {
-                is_import = syntax.is_import(&variable);
+            if trace.declaration.is_none() || is_import && !syntax.is_import(variable.token) {
+                is_import = syntax.is_import(variable.token);
                 trace.declaration = Some(Mention {
                     syntax: syntax.clone(),
                     token: variable.token,

@@ -15,6 +15,8 @@ pub struct UsersLines {
     /// The call that the piling callbacks are written in, or else the only call on an object that the user made.
     /// Unlike the library's lines, it is theirs to edit.
     pub call: Option<Location>,
+    /// Where they keep the library's object, if that is no mere import.
+    pub variable: Option<Location>,
     pub related: Vec<RelatedLine>,
 }
 
@@ -51,6 +53,8 @@ impl UsersLines {
                 .extend(calls.map(|call| RelatedLine::new("your code calls it here", call)));
         }
         if let Some(location) = declared_at {
+            let is_import = declaration.is_some_and(|name| name.syntax.is_import(name.token));
+            lines.variable = (!is_import).then(|| location.original());
             lines.related.push(RelatedLine::new(
                 "your variable is declared here",
                 location.original(),

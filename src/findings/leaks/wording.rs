@@ -4,6 +4,7 @@ use super::Verdict;
 use super::history::History;
 use super::holders::Holder;
 use super::idiom::{Idiom, LeakKind};
+use super::lines::Lines;
 use super::naming::HolderName;
 use crate::base::units::{bytes, count, plural};
 use crate::heap::Heap;
@@ -14,7 +15,7 @@ pub const FIX_FOR_ENGINE: &str =
     "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
 
 pub const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
-
+pub const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Give it fewer distinct keys, call its way to remove them, or let it live for one task only.";
 pub const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
 pub const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
 pub const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
@@ -152,7 +153,7 @@ pub fn counts(holder: &Holder) -> Vec<String> {
     }
 }
 
-pub fn evidence(history: &History, holder: &Holder, doubt: Option<&str>) -> String {
+pub fn evidence(history: &History, holder: &Holder, lines: &Lines) -> String {
     let size = bytes(holder.sizes[history.newest()]);
     let mut parts = vec![match holder.verdict {
         Verdict::Large => format!("It holds {size}; one snapshot cannot show whether that grows"),
@@ -190,6 +191,9 @@ pub fn evidence(history: &History, holder: &Holder, doubt: Option<&str>) -> Stri
         }
         _ => {}
     }
-    parts.extend(doubt.map(str::to_owned));
+    if let Some(variable) = &lines.kept_at {
+        parts.push(format!("your variable at {} keeps it", variable.short()));
+    }
+    parts.extend(lines.doubt.map(str::to_owned));
     parts.join("; ") + "."
 }

@@ -136,7 +136,7 @@ fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> 
             ..NodeSet::default()
         };
         let mut text = format!("its {}", plural(objects.entries.len(), "object"));
-        if objects.newest_key.is_some() {
+        if objects.has_keys {
             text += ", keys included";
         }
         rows.push(row(text, entries, largest));

@@ -2,7 +2,8 @@ use serde_json::json;
 
 use super::*;
 use crate::findings::Findings;
-use crate::source::Origin;
+use crate::source::{Origin, Scope};
+use crate::testing::columns_in_scope;
 
 fn lines(source: &str) -> Value {
     leaks(
@@ -173,6 +174,36 @@ fn a_holder_in_a_library_s_object_leads_to_the_user_s_call_and_shows_a_key() {
     );
     let objects = finding.leak.as_ref().unwrap().objects.as_ref().unwrap();
     assert_eq!(objects.newest_key.as_deref(), Some("/orders/2991"));
+}
+
+#[test]
+fn a_library_s_object_with_no_call_in_sight_is_the_user_s_if_they_made_it() {
+    let library = "class Loader {\n  constructor(name) { this.cache = []; }\n  load(key) { this.cache.push(key); }\n}\n";
+    let lead = |source: &str| {
+        let snapshots = [0..100, 0..200].map(|entries| {
+            let mut program = Program::new(source);
+            program
+                .library("/node_modules/loader/loader.js", library)
+                .variable("prices", 103, "Loader")
+                .located_at("(name)")
+                .property(103, "cache", HOLDER, "Array");
+            fill(&mut program, HOLDER, entries);
+            program.json()
+        });
+        let in_app = columns_in_scope("overview", series(&snapshots), Scope::App, &["item", "at"]);
+        in_app[1].clone()
+    };
+    assert_eq!(
+        lead("f();\nconst prices = new Loader();\n"),
+        json!(["Order objects in prices.cache: 100 → 200", "a.js:2"])
+    );
+    assert_eq!(
+        lead("f();\nconst prices = require('loader');\n"),
+        json!([
+            "1 holder in dependencies grew by 100.0 KiB, out of this scope; nothing else grows",
+            ""
+        ])
+    );
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use super::{DigestItem, ITEMS_SHOWN, Section};
 use crate::base::text::clip_middle;
 use crate::base::units::{self, bytes, plural, signed_bytes};
-use crate::findings::{FindingKind, LeakKind, RankedFinding, Verdict};
+use crate::findings::{FindingKind, Leak, LeakKind, RankedFinding, Verdict};
 use crate::gc::FEWEST_COLLECTIONS;
 use crate::load::{Data, Series};
+use crate::source::Origin;
 use crate::table::Tone;
 use crate::views::heap::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
 use crate::views::{Context, Subject};
@@ -189,8 +190,10 @@ fn verdict_on_the_rest(
             _ => parts.push(format!("{} {of_several}", plural(found.len(), "holder"))),
         }
     }
+    let hidden = hidden_growth(context, series);
     let spread = unexplained_growth(context, series);
-    let is_calm = !has_leaks && spread.is_none();
+    let is_calm = !has_leaks && hidden.is_none() && spread.is_none();
+    parts.extend(hidden);
     parts.push(match spread {
         Some(growth) => format!(
             "{} more is spread over small holders and V8's own data",
@@ -209,17 +212,34 @@ fn verdict_on_the_rest(
     }
 }
 
+/// Of the series, in any scope.
+fn holders<'a>(context: &'a Context, series: &Series) -> impl Iterator<Item = (Origin, &'a Leak)> {
+    let all = context.analysis.findings.leaks().iter();
+    all.filter(|ranked| ranked.file == *series.newest)
+        .filter_map(|ranked| Some((ranked.finding.origin, ranked.finding.leak.as_deref()?)))
+        .filter(|(_, leak)| leak.objects.is_some())
+}
+
+/// What grows in dependencies, if the scope leaves them out.
+fn hidden_growth(context: &Context, series: &Series) -> Option<String> {
+    let hidden = holders(context, series)
+        .filter(|&(origin, _)| origin == Origin::Dependency && !context.in_scope(origin));
+    let steps: Vec<_> = hidden.map(|(_, leak)| leak.bytes).collect();
+    (!steps.is_empty()).then(|| {
+        format!(
+            "{} in dependencies grew by {}, out of this scope",
+            plural(steps.len(), "holder"),
+            bytes(steps.iter().sum::<u64>())
+        )
+    })
+}
+
 /// Of the last step, if it is worth a word.
 fn unexplained_growth(context: &Context, series: &Series) -> Option<i128> {
     let total = i128::from(series.heap.reachable_bytes());
-    let shown =
-        context.analysis.findings.leaks().iter().filter(|ranked| {
-            ranked.file == *series.newest && context.in_scope(ranked.finding.origin)
-        });
-    let holders = shown
-        .filter_map(|ranked| ranked.finding.leak.as_ref())
-        .filter(|leak| leak.objects.is_some());
-    let explained: i128 = holders.map(|leak| i128::from(leak.bytes)).sum();
+    let is_named = |origin| origin != Origin::Runtime || context.in_scope(origin);
+    let named = holders(context, series).filter(|&(origin, _)| is_named(origin));
+    let explained: i128 = named.map(|(_, leak)| i128::from(leak.bytes)).sum();
     let rest = total - i128::from(series.earlier.last()?.summary.total_bytes) - explained;
     (rest >= LEAST_SPREAD_BYTES.max(total / LEAST_SPREAD_SHARE)).then_some(rest)
 }

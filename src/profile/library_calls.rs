@@ -10,6 +10,8 @@ pub struct LibraryCall {
     pub caller: FunctionId,
     /// The outermost function of a dependency that runs for it.
     pub callee: FunctionId,
+    /// The innermost one.
+    pub running: FunctionId,
     pub site: CallSite,
     /// The user's function that called `caller` directly, and where.
     pub outer: Option<(FunctionId, CallSite)>,
@@ -49,18 +51,23 @@ impl Profile {
         for stack in self.stacks.ids() {
             let function = self.stacks.function(stack);
             let outer = self.stacks.caller(stack).map(|outer| calls[outer]);
-            let (caller, callee) = outer.unwrap_or_default();
+            let (caller, library) = outer.unwrap_or_default();
             calls[stack] = match origins[function] {
                 Origin::App => (Some(function), None),
-                Origin::Dependency => (caller, callee.or(Some(function))),
-                Origin::Runtime => (caller, callee),
+                Origin::Dependency => {
+                    let callee = library.map_or(function, |(callee, _)| callee);
+                    (caller, Some((callee, function)))
+                }
+                Origin::Runtime => (caller, library),
             };
         }
         self.samples.iter().map(move |sample| {
-            let (caller, callee) = calls[sample.stack];
+            let (caller, library) = calls[sample.stack];
+            let (callee, running) = library?;
             Some(LibraryCall {
                 caller: caller?,
-                callee: callee?,
+                callee,
+                running,
                 site: CallSite::Unknown,
                 outer: None,
             })

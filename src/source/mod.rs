@@ -22,7 +22,7 @@ pub use declarations::Declaration;
 pub use directives::{SOURCE_MAPPING_URL, SOURCE_URL, source_url, start_of_tail};
 pub use location::Location;
 pub use origin::{Origin, Scope};
-pub use package::installed_package;
+pub use package::{imported_packages, installed_package};
 pub use paths::{local_path, resolve, without_file_scheme};
 pub use script::{RecordedText, Script, ScriptParts};
 pub use scripts::Scripts;

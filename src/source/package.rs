@@ -1,4 +1,4 @@
-//! Which package a dependency's script is in.
+//! Which package a dependency's script is in, and which a script imports.
 
 use std::sync::LazyLock;
 
@@ -10,6 +10,13 @@ use super::Origin;
 static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:.*node_modules[/\\]|.*/npm/[^/]+/|.*(?:jsr|npm):/?|https://jsr\.io/)((?:@[^/\\]+[/\\])?[^/\\@.][^/\\@]*)")
         .expect("the pattern is a constant")
+});
+
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?:from|import|require)\s*\(?\s*['"](?:npm:|jsr:)?((?:@[^/'"]+/)?[^/'"@.][^/'"@]*)"#,
+    )
+    .expect("the pattern is a constant")
 });
 
 /// `ajv` or `@babel/core`, for the script of a dependency.
@@ -25,9 +32,24 @@ pub fn installed_package(script: &str) -> Option<&str> {
     package_of(script)
 }
 
+/// The packages that a script's text imports or requires.
+pub fn imported_packages(text: &str) -> impl Iterator<Item = &str> {
+    let imports = IMPORT.captures_iter(text);
+    imports.filter_map(|import| Some(import.get(1)?.as_str()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn imports_name_their_packages_and_files_name_none() {
+        let text = "import a from 'a/x.js'; require(\"@b/c\"); import('npm:d@1'); require('./e');";
+        assert_eq!(
+            imported_packages(text).collect::<Vec<_>>(),
+            ["a", "@b/c", "d"]
+        );
+    }
 
     #[test]
     fn each_package_manager_s_layout_names_the_package() {

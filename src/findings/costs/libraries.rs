@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use super::library_names::LibraryNames;
 use super::line::{NAMES_SHOWN, heaviest_first};
 use super::{Cost, INFERRED_LINE, NO_LINE};
 use crate::base::group_in_order;
-use crate::base::text::file_name;
 use crate::base::units::percent;
 use crate::findings::{Finding, FindingKind, RelatedLine};
-use crate::profile::{CallSite, Function, Functions, LibraryCall};
-use crate::source::{Location, Script};
+use crate::profile::{CallSite, Functions, LibraryCall};
+use crate::source::Location;
 
 /// Most ticks first, with one for each line and package.
 pub fn costs(
@@ -17,21 +17,23 @@ pub fn costs(
     calls: impl Iterator<Item = (LibraryCall, f64)>,
     all_ticks: f64,
 ) -> Vec<Cost> {
-    let by_row = heaviest_first(calls).into_iter().map(|(call, ticks)| {
+    let calls = heaviest_first(calls);
+    let names = LibraryNames::new(functions, &calls);
+    let by_row = calls.into_iter().map(|(call, ticks)| {
         let line = call.site.location().map(Location::original_statement);
-        let row = (call.caller, line, library_of(&functions[call.callee]));
+        let row = (call.caller, line, names.of(&call));
         (row, (call, ticks))
     });
     let rows = group_in_order(by_row).into_iter();
     let mut costs: Vec<_> = rows
-        .map(|(_, calls)| {
+        .map(|((_, _, library), calls)| {
             let ticks = calls.iter().map(|(_, ticks)| ticks).sum();
             let logged = calls
                 .iter()
                 .filter(|(call, _)| matches!(call.site, CallSite::Logged(_)));
             let is_exact = logged.map(|(_, ticks)| ticks).sum::<f64>() > ticks / 2.0;
             let evidence = evidence(functions, &calls, ticks);
-            let mut finding = describe(functions, &calls[0].0, is_exact, evidence);
+            let mut finding = describe(functions, &calls[0].0, library, is_exact, evidence);
             name_outer_call(&mut finding, &calls, ticks);
             Cost {
                 finding: Arc::new(finding),
@@ -67,15 +69,7 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
     }
 }
 
-/// The package that ran or, for a bundle, that its source map names. A script from the web is in none.
-fn library_of(function: &Function) -> String {
-    let original = function.location();
-    let mut scripts = function.start.script.iter().chain(&original.script);
-    let file = file_name(function.start.script_name().unwrap_or_default());
-    scripts.find_map(Script::package).unwrap_or(file).to_owned()
-}
-
-/// `96.0% of that in compile (ajv/…/core.ts:378)`
+/// `96.0% of that through compile (ajv/…/core.ts:378)`
 fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> String {
     let callees = heaviest_first(calls.iter().map(|(call, ticks)| (call.callee, *ticks)));
     let parts: Vec<_> = callees
@@ -85,7 +79,7 @@ fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> St
             let callee = &functions[callee];
             let place = callee.location().short();
             let share = percent(ticks / all);
-            format!("{share} of that in {} ({place})", callee.label())
+            format!("{share} of that through {} ({place})", callee.label())
         })
         .collect();
     parts.join(", ")
@@ -94,12 +88,12 @@ fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> St
 fn describe(
     functions: &Functions,
     call: &LibraryCall,
+    library: String,
     is_exact: bool,
     evidence: String,
 ) -> Finding {
     let caller = &functions[call.caller];
     let callee = &functions[call.callee];
-    let library = library_of(callee);
     let (verb, fix) = if callee.is_top_level() {
         (
             "loaded",

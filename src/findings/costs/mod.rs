@@ -2,6 +2,7 @@
 
 mod kind;
 mod libraries;
+mod library_names;
 mod line;
 mod prices;
 #[cfg(test)]

@@ -172,6 +172,22 @@ fn the_change_since_the_baseline_starts_at_the_user_s_call() {
 }
 
 #[test]
+fn a_package_that_is_only_a_front_gives_way_to_the_one_that_the_user_imports() {
+    let title = |imports| {
+        let records = [ticks(3, JAVASCRIPT, &[IN_EQUAL, IN_COMPILE, FIRST_CALL])];
+        let log = log(["compile(a)", "other(b)"], "compile", &records);
+        let log = log.replace("\\n}\n", &format!("\\n}}{imports}\n"));
+        rows_with("called", &log)[0][0].clone()
+    };
+    assert_eq!(title("require('same')"), "same, called by check");
+    assert_eq!(
+        title("require('same');require('ajv')"),
+        "ajv, called by check"
+    );
+    assert_eq!(title(""), "ajv, called by check");
+}
+
+#[test]
 fn a_small_cost_comes_after_a_larger_call_into_a_library() {
     let records = [
         ticks(2, JAVASCRIPT, &[ASSIGN, SECOND_CALL]),

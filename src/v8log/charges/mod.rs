@@ -356,6 +356,7 @@ impl<'a> Accountant<'a> {
             return kind.call_on_stack.clone();
         };
         let callee = places[..own].iter().rposition(is_of(Origin::Dependency))?;
+        let running = places.iter().position(is_of(Origin::Dependency))?;
         let site_of = |place: &Place| CallSite::of_logged(place.logged.clone());
         let outer = places
             .get(own + 1)
@@ -363,6 +364,7 @@ impl<'a> Accountant<'a> {
         Some(LibraryCall {
             caller: places[own].function,
             callee: places[callee].function,
+            running: places[running].function,
             site: site_of(&places[own]),
             outer: outer.map(|place| (place.function, site_of(place))),
         })

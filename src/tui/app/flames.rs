@@ -41,8 +41,8 @@ impl App {
     }
 
     fn flame_table(&self) -> Option<&'static View> {
-        let view = self.page.view.flame_table()?;
-        self.is_available(view).then_some(view)
+        let mut tables = self.page.view.flame_tables();
+        tables.find(|view| self.is_available(view))
     }
 
     pub(super) fn can_open_flame(&self) -> bool {
@@ -57,7 +57,9 @@ impl App {
         } else if let Some(view) = self.flame_table() {
             self.visit(self.flame_page(view, PageForm::FlameOfPrevious));
         } else {
-            self.say("a flame graph needs a tree with weights, such as top-down or dominators");
+            self.say(
+                "this table has no flame graph; with a profile or snapshot, press 1 and then f",
+            );
         }
     }
 

@@ -4,6 +4,7 @@ use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 
 use super::{Session, assert_has};
+use crate::heap::tests::dart;
 use crate::testing::DEMO;
 use crate::tui::events::Event;
 
@@ -85,7 +86,10 @@ fn a_graph_is_exported_as_folded_stacks() {
 
 #[test]
 fn a_table_without_weights_says_where_the_graphs_are() {
-    assert_has(Session::demo("maps").keys("f").screen(), "such as top-down");
+    assert_has(
+        Session::demo("maps").keys("f").screen(),
+        "press 1 and then f",
+    );
 }
 
 #[test]
@@ -97,4 +101,17 @@ fn a_graph_survives_tiny_screens_in_ascii() {
         session = session.keys("GlJK+-g");
         assert!(!session.screen().replace("? help", "").contains('?'));
     }
+}
+
+#[test]
+fn the_overview_opens_the_flame_graph_of_whatever_is_open() {
+    let session = Session::demo("overview").keys("f");
+    assert_eq!(session.app.page.view.name, "top-down");
+    assert!(session.app.flame().is_some());
+    assert_eq!(session.keys("⎋").app.page.view.name, "overview");
+
+    let build = dart("43 (RO)_Instructions 500 total");
+    let session = Session::of_text(&build, "overview").keys("f");
+    assert_eq!(session.app.page.view.name, "libraries");
+    assert!(session.app.flame().is_some());
 }

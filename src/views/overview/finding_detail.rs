@@ -12,9 +12,6 @@ const RELATED_SHOWN: usize = 8;
 pub fn describe_finding(detail: &mut Detail, ranked: &RankedFinding) {
     let finding = &ranked.finding;
     detail.title = finding.kind.name().to_owned();
-    if ranked.is_gone() {
-        detail.title += " (in the baseline only)";
-    }
     detail.blank();
     detail.say(&finding.explanation, Tone::Plain);
     detail.blank();

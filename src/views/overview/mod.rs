@@ -28,12 +28,15 @@ pub static SCREEN: Screen = Screen::new(
 )
 .with_subjects(describe, follow);
 
-fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
+fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     if let Subject::Finding(ranked) = subject
         && ranked.finding.leak.is_none()
     {
         detail.code(&ranked.finding.location);
         describe_finding(detail, ranked);
+        if context.loaded().is_of_baseline(&ranked.file) {
+            detail.title += " (in the baseline)";
+        }
     }
     Ok(())
 }

@@ -3,8 +3,11 @@
 use super::View;
 use crate::views::catalogue;
 
-/// A flat table, and the tree of the same samples.
+/// A flat table, and the tree of the same data. Of several, the first that has data counts.
 const FLAME_TABLES: &[(&str, &str)] = &[
+    ("overview", "top-down"),
+    ("overview", "libraries"),
+    ("overview", "dominators"),
     ("ticks", "top-down"),
     ("hot-lines", "top-down"),
     ("costs", "top-down"),
@@ -15,20 +18,21 @@ const FLAME_TABLES: &[(&str, &str)] = &[
 const INVERSES: &[(&str, &str)] = &[("top-down", "bottom-up")];
 
 impl View {
-    /// The table whose flame graph stands in for this one's.
-    pub fn flame_table(&self) -> Option<&'static View> {
-        self.partner_in(FLAME_TABLES.iter().copied())
+    /// The tables whose flame graphs can stand in for this one's.
+    pub fn flame_tables(&self) -> impl Iterator<Item = &'static View> {
+        self.partners_in(FLAME_TABLES.iter().copied())
     }
 
     pub fn inverse(&self) -> Option<&'static View> {
-        self.partner_in(INVERSES.iter().flat_map(|&(a, b)| [(a, b), (b, a)]))
+        self.partners_in(INVERSES.iter().flat_map(|&(a, b)| [(a, b), (b, a)]))
+            .next()
     }
 
-    fn partner_in(
+    fn partners_in(
         &self,
-        mut pairs: impl Iterator<Item = (&'static str, &'static str)>,
-    ) -> Option<&'static View> {
-        let (_, partner) = pairs.find(|&(name, _)| name == self.name)?;
-        catalogue::table_named(partner)
+        pairs: impl Iterator<Item = (&'static str, &'static str)>,
+    ) -> impl Iterator<Item = &'static View> {
+        let own = pairs.filter(|&(name, _)| name == self.name);
+        own.filter_map(|(_, partner)| catalogue::table_named(partner))
     }
 }

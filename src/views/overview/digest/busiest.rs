@@ -237,7 +237,7 @@ fn activity_item(context: &Context, pursuit: &Pursuit) -> DigestItem {
         )
         .toned(Tone::Dim),
         _ => DigestItem::note(
-            "parsing and compiling",
+            "V8 compiling JavaScript",
             "This part is spread over many functions, so it is mostly start-up: load fewer modules, or record a longer run.",
             None,
         ),

@@ -67,6 +67,8 @@ pub struct Profile {
     /// How many allocations a heap profile sampled.
     pub sampled_allocations: usize,
     pub self_shares: OnceLock<HashMap<Location, f64>>,
+    /// Of a log's profile. It has only functions, stacks and samples.
+    pub with_inlined_frames: OnceLock<Box<Profile>>,
 }
 
 impl Profile {

@@ -24,11 +24,12 @@ pub enum CostKind {
     StringComparison,
     Collection,
     Intl,
+    Eval,
     Other,
 }
 
 /// By the name of a built-in or native function. The first pattern that matches wins.
-const BY_NAME: [(CostKind, &str); 18] = [
+const BY_NAME: [(CostKind, &str); 19] = [
     (
         CostKind::ProcessEnv,
         r"node::Env(Getter|Setter|Query|Enumerator)|EnvStore|getenv",
@@ -38,6 +39,10 @@ const BY_NAME: [(CostKind, &str); 18] = [
         r"StackTrace|ErrorUtils|ErrorConstructor|CallSite|FrameSummary|::Summarize|TranslatedState|VisitStack",
     ),
     (CostKind::Json, r"Json"),
+    (
+        CostKind::Eval,
+        r"CacheEval::|(From|Lookup|Global|Direct)Eval|DynamicFunction|DynamicCompilation|CodeGenerationFromStrings",
+    ),
     (
         CostKind::Intl,
         r"^icu_|^u[a-z]*_\w+_\d+$|^res_\w+_\d+$|^libicu|Intl|(DateTime|Number|RelativeTime|List)Format|Collator|LocaleCompare|ToLocale",
@@ -245,6 +250,12 @@ impl CostKind {
                 "Intl formats or compares",
                 "Intl and toLocaleString run in the ICU library. Making a formatter is slowest, and formatToParts also builds an object for each part.",
                 "Make each formatter once, keep results for inputs that recur, and prefer format to formatToParts.",
+            ),
+            Self::Eval => (
+                "eval",
+                "code is made from a string each time",
+                "eval and new Function join, hash and compile their text, and the new function starts out unoptimized.",
+                "Make the function once. Where a library makes it for a schema or a template, keep that object and use it again.",
             ),
             Self::Other => (
                 "other",

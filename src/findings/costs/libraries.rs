@@ -102,7 +102,7 @@ fn describe(
     } else {
         (
             "called",
-            "Call it less often: do once what does not change, keep results for inputs that recur, or pass it less data.",
+            "Do once what does not change, such as making its objects, whose first use is often slow. Keep results for inputs that recur, or pass it less data.",
         )
     };
     let (preposition, doubt) = match call.site {

@@ -14,6 +14,8 @@ pub const NAMES_SHOWN: usize = 3;
 const LEAST_TELLING_SHARE: f64 = 0.3;
 /// Hashing is a small part of what a built key costs, but nothing else tells it from a plain keyed access.
 const LEAST_HASHING_SHARE: f64 = 0.1;
+/// Code that V8 has cached costs little but joining and hashing its text, and `Function` often goes by another name.
+const LEAST_EVAL_SHARE: f64 = 0.01;
 
 /// Remembers the kind that each function's name suggests.
 pub struct Judge<'a> {
@@ -44,7 +46,11 @@ impl<'a> Judge<'a> {
 
     /// `code` is the source at the line's position, if that is known.
     pub fn kind(&mut self, charges: &[&(Charge, f64)], code: Option<&str>) -> CostKind {
-        let hinted = code.and_then(CostKind::of_source);
+        let hinted = if self.evaluates(charges) {
+            Some(CostKind::Eval)
+        } else {
+            code.and_then(CostKind::of_source)
+        };
         let mut kinds: Vec<_> = charges
             .iter()
             .map(|(charge, ticks)| (self.kind_of(charge.work, hinted), *ticks))
@@ -80,6 +86,14 @@ impl<'a> Judge<'a> {
             Some(&(kind, ticks)) if ticks >= telling => kind,
             _ => CostKind::Other,
         }
+    }
+
+    fn evaluates(&mut self, charges: &[&(Charge, f64)]) -> bool {
+        let evaluating = charges
+            .iter()
+            .filter(|(charge, _)| self.kind_of(charge.work, None) == Some(CostKind::Eval));
+        let ticks: f64 = evaluating.map(|(_, ticks)| ticks).sum();
+        ticks > LEAST_EVAL_SHARE * sum_of(charges)
     }
 
     /// What was asked for says more than the helper that happened to run, unless that is a look-up with a new key.

@@ -2,10 +2,12 @@
 
 mod call_sites;
 mod callees;
+mod inlined_frames;
 mod positions;
 #[cfg(test)]
 mod tests;
 
+pub use self::inlined_frames::{InliningFrame, InliningFramesId};
 pub use self::positions::{Positions, SourceInfo};
 
 use self::callees::Callees;
@@ -37,6 +39,9 @@ pub struct TickPaths {
     pub paths: IdVec<TickPathId, TickPath>,
     /// In the order of the profile's samples.
     pub of_samples: Vec<TickPathId>,
+    /// Each list has the outermost first.
+    pub inlining_frames: IdVec<InliningFramesId, Box<[InliningFrame]>>,
+    pub inlining_of_samples: Vec<InliningFramesId>,
 }
 
 /// Work that one place in the source pays for.

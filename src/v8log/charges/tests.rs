@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::profile::Sample;
 use crate::source::Scope;
 use crate::testing::{columns_in_scope, load, report};
 
@@ -88,6 +89,33 @@ fn inlined_code_pays_in_its_own_script_unless_that_is_out_of_scope() {
     assert_eq!(
         costs_in(Scope::App),
         json!([["other", "main", "/app.js", 3]])
+    );
+}
+
+#[test]
+fn a_call_tree_can_have_the_inlined_functions() {
+    let records = [
+        ticks(1, MAIN + 30, &[]),
+        ticks(1, ASSIGN, &[MAIN + 30]),
+        ticks(1, READ + 4, &[MAIN + 31, MAIN + 12]),
+    ];
+    let loaded = load(log(&records));
+    let file = &loaded.capture.files[0];
+    let log = file.log.as_ref().unwrap();
+    let profile = log.with_inlined_frames(file.profile.as_ref().unwrap());
+    let stacks = &profile.stacks;
+    let names = |sample: &Sample| {
+        let callers = std::iter::successors(Some(sample.stack), |&stack| stacks.caller(stack));
+        let names = callers.map(|stack| profile.functions[stacks.function(stack)].label());
+        names.collect::<Vec<_>>().join(" < ")
+    };
+    assert_eq!(
+        profile.samples.iter().map(names).collect::<Vec<_>>(),
+        [
+            "copy < main",
+            "ObjectAssign < main",
+            "read < copy < main < main"
+        ]
     );
 }
 
@@ -225,6 +253,14 @@ fn the_kind_of_a_line_follows_from_all_that_it_runs() {
     assert_eq!(
         kind_of(&["StringAdd", "KeyedLoadIC", "StringTable::LookupString"]),
         "computed-key"
+    );
+    assert_eq!(
+        kind_of(&[
+            "StringHasher",
+            "String::ComputeAndSetRawHash",
+            "CreateDynamicFunction"
+        ]),
+        "eval"
     );
     assert_eq!(kind_of(&["node::EnvGetter", "getenv"]), "process-env");
     assert_eq!(

@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use super::code::CodeState;
 use super::libraries::{Libraries, NativeNames};
 use super::{LogReader, Parsed, Record};
 use crate::base::Interner;
@@ -10,14 +11,17 @@ use crate::profile::{
     FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState, Weight,
 };
 use crate::source::Origin;
-use crate::v8log::Version;
-use crate::v8log::charges::{CodePoint, TickPath, TickPathId, TickPaths};
+use crate::v8log::charges::{
+    CodePoint, InliningFrame, InliningFramesId, SourceInfo, TickPath, TickPathId, TickPaths,
+};
+use crate::v8log::{Tier, Version};
 
 #[derive(Clone, Default)]
 pub struct TickState {
     stacks: StacksBuilder,
     ticks: Vec<Tick>,
     paths: Interner<TickPathId, TickPath>,
+    inlining_frames: Interner<InliningFramesId, Box<[InliningFrame]>>,
     pub interval_us: Option<u64>,
     pub libraries: Libraries,
     /// The frames of the tick being read, innermost first.
@@ -32,6 +36,7 @@ struct Tick {
     /// The frames in logged code.
     stack: Option<StackId>,
     path: TickPathId,
+    inlining_frames: InliningFramesId,
     /// The entry of the embedder's function that JavaScript called.
     callback: Option<u64>,
     is_in_callback: bool,
@@ -42,6 +47,23 @@ struct Tick {
 impl TickState {
     pub fn count(&self) -> usize {
         self.ticks.len()
+    }
+}
+
+impl CodeState {
+    /// A bytecode handler is left out, so that its time is the interpreted function's.
+    fn is_shown_in_stacks(&self, frame: CodePoint) -> bool {
+        let function = self.created[frame.code].function;
+        self.functions.values[function].kind != FunctionKind::BytecodeHandler
+    }
+
+    fn inlines(&self, frame: CodePoint) -> bool {
+        let is_optimized = matches!(
+            self.created[frame.code].tier,
+            Some(Tier::Maglev | Tier::TurboFan)
+        );
+        let has_inlined = |info: &SourceInfo| !info.inlined.is_empty();
+        is_optimized && self.source_infos.get(&frame.code).is_some_and(has_inlined)
     }
 }
 
@@ -92,11 +114,13 @@ impl LogReader {
             starts_at_pc: innermost.is_some() && !is_in_callback,
             frames: self.frames_that_may_pay(),
         };
+        let inlining_frames = self.inlining_frames(path.starts_at_pc);
         let tick = Tick {
             time,
             state,
             stack: self.stack_of_frames(),
             path: self.ticks.paths.intern(path),
+            inlining_frames: self.ticks.inlining_frames.intern(inlining_frames),
             callback: (is_in_callback && innermost.is_none()).then_some(top_of_stack),
             is_in_callback,
             pc: (is_in_callback || innermost.is_none()).then_some(pc),
@@ -105,18 +129,26 @@ impl LogReader {
         Some(())
     }
 
-    /// A bytecode handler is left out, so that its time is the interpreted function's.
     fn stack_of_frames(&mut self) -> Option<StackId> {
-        let functions = self
-            .ticks
-            .frames
-            .iter()
-            .rev()
-            .map(|frame| self.code.created[frame.code].function);
-        let shown = functions.filter(|&function| {
-            self.code.functions.values[function].kind != FunctionKind::BytecodeHandler
-        });
-        self.ticks.stacks.stack_of(shown)
+        let frames = self.ticks.frames.iter().rev();
+        let shown = frames.filter(|&&frame| self.code.is_shown_in_stacks(frame));
+        let functions = shown.map(|frame| self.code.created[frame.code].function);
+        self.ticks.stacks.stack_of(functions)
+    }
+
+    fn inlining_frames(&self, starts_at_pc: bool) -> Box<[InliningFrame]> {
+        let frames = self.ticks.frames.iter().copied().enumerate().rev();
+        let shown = frames.filter(|&(_, frame)| self.code.is_shown_in_stacks(frame));
+        let inlining = (0..)
+            .zip(shown)
+            .filter(|&(_, (_, frame))| self.code.inlines(frame));
+        inlining
+            .map(|(depth, (index, mut point))| {
+                let is_past_its_call = index > 0 || !starts_at_pc;
+                point.offset = point.offset.saturating_sub(is_past_its_call.into());
+                InliningFrame { depth, point }
+            })
+            .collect()
     }
 
     /// Down to the caller of the first JavaScript frame, and from there on each that is nearer to the user's own code,
@@ -181,6 +213,8 @@ impl LogReader {
         let paths = TickPaths {
             paths: std::mem::take(&mut self.ticks.paths).values,
             of_samples: ticks.iter().map(|tick| tick.path).collect(),
+            inlining_frames: std::mem::take(&mut self.ticks.inlining_frames).values,
+            inlining_of_samples: ticks.iter().map(|tick| tick.inlining_frames).collect(),
         };
         Some((profile, paths))
     }

@@ -33,10 +33,15 @@ pub static BOTTOM_UP: View = View::new(
 )
 .charted(chart);
 
+/// A report keeps to the frames on the machine's stack, as V8's own tools do.
 pub fn selection(context: &Context) -> Selection {
     let profile = context.profile();
     let is_selected = |time| !profile.has_clock || context.in_range(time);
-    profile.select(
+    let shown = match &context.file.log {
+        Some(log) if context.is_screen => log.with_inlined_frames(profile),
+        _ => profile,
+    };
+    shown.select(
         context.settings.scope,
         |sample| is_selected(sample.time),
         &context.cancellation,
@@ -74,15 +79,9 @@ fn bottom_up(context: &Context) -> Result<Sheet> {
 
 fn sheet(context: &Context, rows: CallRows) -> Sheet {
     let has_unused_range = context.settings.range.is_some() && !context.profile().has_clock;
-    // A log's stacks have only the frames that exist on the machine's stack.
-    let left_out = match (context.file.has(Data::LoggedTicks), context.settings.scope) {
-        (true, Scope::All) => Some("callers pay for inlined code"),
-        (true, _) => Some("callers pay for inlined and hidden code"),
-        (false, Scope::All) => None,
-        (false, _) => Some("callers pay for hidden frames"),
-    };
+    let hides_frames = context.settings.scope != Scope::All;
     Sheet::of(rows)
         .noting_if(context.file.has(Data::Maps), "with map logging")
-        .noting_if(left_out.is_some(), left_out.unwrap_or_default())
+        .noting_if(hides_frames, "callers pay for hidden frames")
         .noting_if(has_unused_range, "no times, so the whole run")
 }

@@ -1,8 +1,10 @@
 //! Which library, class or function each byte of a Dart build counts for.
 
+use std::cmp::Reverse;
+
 use super::dart::without_private_key;
 use super::{EdgeKind, Graph, Heap, NodeId};
-use crate::base::{HashMap, IdVec, sum_in_order};
+use crate::base::{HashMap, HashSet, IdVec, sum_in_order};
 
 /// `Code`, `Function`, `PatchClass`, `Class`, `Library`: a longer chain of owners is a cycle.
 const MOST_OWNERS: usize = 8;
@@ -47,6 +49,17 @@ pub(super) fn shares(graph: &Graph, owners: &Owners) -> Vec<Share> {
     bytes_by_owner.into_iter().map(share).collect()
 }
 
+/// What counts for no part of the program, by type, largest first.
+pub(super) fn unattributed_types(graph: &Graph, owners: &Owners) -> Vec<(String, u64)> {
+    let unowned = graph.nodes().filter(|&node| owners[node].is_none());
+    let mut sums = sum_in_order(unowned.map(|node| (graph.type_name(node), graph.size(node))));
+    sums.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    let named = sums.into_iter();
+    named
+        .map(|(name, bytes)| (name.to_owned(), bytes))
+        .collect()
+}
+
 /// A part of the program owns itself and its machine code. Any other node has the owner of its dominator or,
 /// failing that, of its first user.
 pub(super) fn find_owners(heap: &Heap) -> Owners {
@@ -67,11 +80,13 @@ pub(super) fn find_owners(heap: &Heap) -> Owners {
             owners[instructions].get_or_insert(owner);
         }
     }
+    let users = any_users(graph, &owners);
     for node in tree.top_down() {
         if owners[node].is_none()
             && let Some(dominator) = tree.dominator(node)
         {
-            owners[node] = owners[dominator].or_else(|| first_user(heap, &owners, node));
+            let user = || first_user(heap, &owners, node).or(users[node]);
+            owners[node] = owners[dominator].or_else(user);
         }
     }
     return_arguments(heap, &mut owners);
@@ -123,6 +138,42 @@ fn first_user(heap: &Heap, owners: &Owners, node: NodeId) -> Option<Owner> {
         }
     }
     None
+}
+
+/// For each constant and its parts, some code whose own pool has it. No trail from `main` leads to a method that is only
+/// called through the dispatch table. The SDK's code comes first, since what it uses would stay without any package.
+fn any_users(graph: &Graph, owners: &Owners) -> Owners {
+    let is_code = |&node: &NodeId| graph.type_name(node) == "Code" && owners[node].is_some();
+    let mut codes: Vec<_> = graph.nodes().filter(is_code).collect();
+    codes.sort_by_cached_key(|&code| package_of(graph, code) != Some(SDK));
+    let mut users: Owners = IdVec::filled(None, graph.node_count());
+    // The root's pool is everyone's, so it says nothing.
+    let mut passed: HashSet<_> = graph.targets(graph.root).collect();
+    for code in codes {
+        let Some(pool) = graph.follow(code, EdgeKind::Property, "object_pool_") else {
+            continue;
+        };
+        if !passed.insert(pool) {
+            continue;
+        }
+        for constant in graph.targets(pool) {
+            let user = Owner {
+                node: code,
+                constant: Some(constant),
+            };
+            let mut claim = |node| {
+                let is_free = owners[node].is_none() && users[node].is_none();
+                if is_free {
+                    users[node] = Some(user);
+                }
+                is_free
+            };
+            if claim(constant) {
+                graph.spread(vec![constant], |_, edge| claim(graph.target(edge)));
+            }
+        }
+    }
+    users
 }
 
 /// The node and its owners, if they end at a library.

@@ -51,6 +51,8 @@ pub struct DartProgram {
     pub bytes: u64,
     /// Only the large ones, largest first.
     pub constants: Vec<Constant>,
+    /// Largest first.
+    pub unattributed_types: Vec<(String, u64)>,
 }
 
 impl DartProgram {
@@ -62,6 +64,7 @@ impl DartProgram {
             parts: IdVec::default(),
             bytes,
             constants: dart_constants::largest(heap, &owners, bytes),
+            unattributed_types: dart_owners::unattributed_types(&heap.graph, &owners),
         };
         let parts = &mut program.parts;
         let mut ids = HashMap::new();

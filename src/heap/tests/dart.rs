@@ -123,6 +123,37 @@ fn a_constant_belongs_to_the_function_that_uses_it_though_the_pool_holds_it_too(
 }
 
 #[test]
+fn a_string_belongs_to_a_method_that_only_the_dispatch_table_leads_to() {
+    let nodes = [
+        "6 ArtificialRoot 0 root",
+        "9 Library 1 package:drivers/a.dart",
+        "17 Function 1 explain",
+        "25 Code 1 explain",
+        "33 ObjectPool 1 own",
+        "41 ObjectPool 2 shared",
+        "49 Array 5 dispatch",
+        "57 String 90 neutral",
+    ];
+    let edges = [
+        "6 element 0 41",
+        "6 element 1 49",
+        "41 element 0 57",
+        "49 element 0 25",
+        "25 property owner__ 17",
+        "17 property owner__ 9",
+        "25 property object__pool__ 33",
+        "33 element 0 57",
+    ];
+    let build = snapshot(&nodes, &edges, &[]);
+    let rows = report("libraries", &build, &["name", "bytes"]);
+    assert_eq!(rows[0], json!(["package:drivers", 94]));
+
+    let loaded = load(build);
+    let program = loaded.capture.files[0].heap.as_ref().unwrap().program();
+    assert_eq!(program.unattributed_types[0], ("Array".to_owned(), 5));
+}
+
+#[test]
 fn a_large_constant_in_the_sdk_s_code_is_its_caller_s() {
     let top_package = |size| {
         let array = format!("65 Array {size} data");

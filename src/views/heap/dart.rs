@@ -72,6 +72,9 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     detail.title = program.full_name(id);
     if part.name == UNATTRIBUTED {
         detail.say(ABOUT_UNATTRIBUTED, Tone::Plain);
+        let types = program.unattributed_types.iter();
+        let sizes = types.map(|(name, size)| format!("{name} {}", bytes(*size)));
+        detail.labelled("By type", list_some(sizes, CHILDREN_SHOWN));
     }
     if let Some(constant) = program.constant_in(id) {
         describe_constant(detail, heap, constant);

@@ -67,6 +67,14 @@ impl Syntax {
         is_value_end(before) && !ends_block_or_head && !matches!(before, "return" | "else")
     }
 
+    /// Whether it is in no function, no loop and no brackets.
+    pub fn starts_top_level_statement(&self, token: TokenIndex) -> bool {
+        let before = self.text_before(token, 1);
+        let follows_value =
+            is_value_end(before) && !self.closes_control_head(token.wrapping_sub(1));
+        self.opener(token).is_none() && (matches!(before, "" | ";") || follows_value)
+    }
+
     /// Whether it is the closing parenthesis of `if (…)` or its like.
     fn closes_control_head(&self, token: TokenIndex) -> bool {
         let is_control = |opener| CONTROL_KEYWORDS.contains(&self.text_before(opener, 1));

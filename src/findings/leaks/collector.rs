@@ -40,6 +40,7 @@ fn growing(growth: u64, sizes: impl IntoIterator<Item = u64>) -> Leak {
         added_at: None,
         bytes: growth,
         counts: sizes.into_iter().map(bytes).collect(),
+        is_side_effect: false,
         objects: None,
     }
 }

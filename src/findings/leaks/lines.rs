@@ -44,7 +44,6 @@ impl Lines {
             .as_ref()
             .map_or(name.names.len(), |emitter| emitter.names)];
         let traces = traces(heap, names, sources);
-        let of_variable = &traces[0];
         let trace = &traces[names.len() - 1];
         let (additions, is_by_name) = lines_that_add(heap, idiom, names, trace, sources);
         let (added_at, is_idle) = match &additions[..] {
@@ -72,8 +71,7 @@ impl Lines {
         let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency
             || additions.is_empty() && is_property_of_library(heap, names);
         let users = if is_in_library {
-            let declaration = of_variable.declaration.as_ref();
-            UsersLines::of(declaration, &of_variable.uses, idiom.callback, sources)
+            UsersLines::of(&traces, idiom.callback, sources)
         } else {
             UsersLines::default()
         };
@@ -110,6 +108,10 @@ impl Lines {
     pub fn first(&self) -> &Location {
         let nearest = self.users_line().or(self.added_at.as_ref());
         nearest.unwrap_or(&self.declared_at)
+    }
+
+    pub fn is_added_to_by_user(&self) -> bool {
+        self.added_at.as_ref().map(Location::origin) == Some(Origin::App)
     }
 
     /// For a holder that is inside a library's object.

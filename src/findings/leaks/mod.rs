@@ -8,9 +8,11 @@ mod history;
 mod holders;
 mod idiom;
 mod keyed;
+mod leaders;
 mod lines;
 mod mention;
 mod naming;
+mod objects;
 mod renames;
 mod sources;
 #[cfg(test)]
@@ -23,16 +25,17 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 pub use self::idiom::LeakKind;
+pub use self::objects::HeldObjects;
 
 use self::history::History;
 use self::holders::Holder;
 use self::idiom::Idiom;
+use self::leaders::Leaders;
 use self::lines::Lines;
 use self::naming::HolderName;
 use self::sources::Sources;
 use super::{Finding, FindingKind, RankedFinding};
-use crate::base::{HashMap, Owned};
-use crate::heap::{EdgeKind, Heap, Label, NodeId, NodeKind, Root};
+use crate::heap::Root;
 use crate::load::{File, Loaded, Series};
 use crate::source::{Location, Origin};
 
@@ -67,22 +70,14 @@ pub struct Leak {
     /// The holder's declaration or, failing that, the code that multiplies.
     pub declared_at: Location,
     pub added_at: Option<Location>,
+    /// It grows in step with a larger one, and no line of the user's adds to it.
+    pub is_side_effect: bool,
     /// The growth between the last two snapshots, or the size in the only one.
     pub bytes: u64,
     /// In each snapshot: the number of entries or, where there are none, the size.
     pub counts: Vec<String>,
     /// `None` for what the collector's own figures show.
     pub objects: Option<HeldObjects>,
-}
-
-pub struct HeldObjects {
-    /// For timers it is their callback.
-    pub holder: Owned<Heap, NodeId>,
-    pub entries: Vec<NodeId>,
-    /// The entries are both the keys and the values.
-    pub has_keys: bool,
-    /// It often shows why there are so many.
-    pub newest_key: Option<String>,
 }
 
 /// Holders come before the collector's rows, which only confirm them.
@@ -113,11 +108,12 @@ fn in_series(series: &Series) -> Vec<Finding> {
     });
     let mut sources = Sources::new(series.heap);
     let named = keyed::name_and_merge(&history, holders, &mut sources);
-    let entries = entries_of(series.heap, &named);
-    let findings = named
-        .iter()
-        .zip(entries)
-        .map(|((name, holder), entries)| describe(&history, name, holder, entries, &mut sources));
+    let objects = objects::held_by(&history, &named);
+    let leaders = Leaders::among(&history, &named);
+    let findings = named.iter().zip(objects).map(|((name, holder), objects)| {
+        let leader = leaders.of(holder);
+        describe(&history, name, holder, leader, objects, &mut sources)
+    });
     findings.collect()
 }
 
@@ -133,105 +129,55 @@ fn is_worth_a_row_alone(history: &History, holder: &Holder) -> bool {
     }
 }
 
-/// For each holder, the objects that multiply.
-fn entries_of(heap: &Heap, holders: &[(HolderName, Holder)]) -> Vec<Vec<NodeId>> {
-    let mut holder_of_path = HashMap::new();
-    for (index, (_, holder)) in holders.iter().enumerate() {
-        holder_of_path.extend(holder.entry_paths.iter().map(|&path| (path, index)));
-    }
-    let mut entries = vec![Vec::new(); holders.len()];
-    for (node, path) in heap.names().path_of.entries() {
-        if let Some(&index) = path.and_then(|path| holder_of_path.get(&path))
-            && heap.graph.kind(node) != NodeKind::Array
-        {
-            entries[index].push(node);
-        }
-    }
-    entries
-}
-
-/// Of a `Map` or `Set` with strings for keys, or of an object that is used as one.
-fn newest_key(heap: &Heap, entries: &[NodeId]) -> Option<String> {
-    let graph = &heap.graph;
-    let names = heap.names();
-    let keyed = entries.iter().filter_map(|&entry| {
-        let edge = heap.last_edge_to(entry)?;
-        let has_key = match graph.edge_kind(edge) {
-            EdgeKind::Property => true,
-            EdgeKind::Element => false,
-            _ => graph.is_string(entry),
-        };
-        let is_entry = names.tree.paths[names.path_of[entry]?].label == Label::Entry;
-        (is_entry && has_key).then_some((entry, edge))
-    });
-    let (entry, edge) = keyed.max_by_key(|&(entry, _)| graph.id(entry))?;
-    let key = match graph.edge_kind(edge) {
-        EdgeKind::Property => graph.edge_label(edge),
-        _ => heap.label(entry),
-    };
-    Some(key.into_owned())
-}
-
+/// `leader` is a larger holder that it keeps step with.
 fn describe(
     history: &History,
     name: &HolderName,
     holder: &Holder,
-    entries: Vec<NodeId>,
+    leader: Option<&HolderName>,
+    objects: HeldObjects,
     sources: &mut Sources,
 ) -> Finding {
     let idiom = Idiom::of(history, holder, name);
     let lines = Lines::of(history, name, &idiom, sources);
-    let location = lines.first().clone();
     let (root, _) = history.root_of(holder.path);
-    let origin = match root {
-        Root::Engine => Origin::Runtime,
-        _ if lines.users_line().is_some() => Origin::App,
-        // What piles up in the runtime's modules is there because the program put it there.
-        _ => lines
-            .origin
-            .filter(|&origin| origin != Origin::Runtime)
-            .unwrap_or(Origin::App),
+    let cause = match leader {
+        Some(leader) if !lines.is_added_to_by_user() => Some(leader.text()),
+        _ => None,
     };
     let leak = Leak {
         verdict: holder.verdict,
         declared_at: lines.declared_at.clone(),
         added_at: lines.added_at.clone(),
+        is_side_effect: cause.is_some(),
         bytes: holder.bytes,
         counts: wording::counts(holder),
-        objects: Some(HeldObjects {
-            holder: Owned::new(history.heap, history.tree.paths[holder.path].first),
-            has_keys: holder
-                .entry_paths
-                .iter()
-                .any(|&path| history.tree.paths[path].label == Label::EntryHalf),
-            newest_key: newest_key(history.heap, &entries),
-            entries,
-        }),
+        objects: Some(objects),
     };
     let mut finding = Finding {
         title: wording::title(history.heap, name, &idiom),
-        evidence: wording::evidence(history, holder, &lines),
-        related: lines.related,
-        location,
-        origin,
+        evidence: wording::evidence(history, holder, &lines, cause.as_deref()),
+        location: lines.first().clone(),
+        origin: origin_of(root, &lines),
         ..Finding::of_leak(idiom.kind, name.text(), leak)
     };
-    if origin == Origin::Runtime {
+    if finding.origin == Origin::Runtime {
         finding.explanation = wording::ABOUT_ENGINE.to_owned();
         finding.fix = wording::FIX_FOR_ENGINE;
     } else if idiom.kind == LeakKind::Collection && holder.verdict == Verdict::Growing {
-        finding.fix = match idiom.callback {
-            Some(_) if lines.called_at.is_some() => wording::FIX_FOR_CALLBACKS,
-            _ if lines.kept_at.is_some() => wording::FIX_FOR_LIBRARY_OBJECT,
-            _ if lines.is_in_library => wording::FIX_FOR_LIBRARY,
-            _ if root == Root::Native && finding.location.script.is_none() => {
-                wording::FIX_FOR_NATIVE
-            }
-            _ if idiom.entry_class == Some("function") => wording::FIX_FOR_FUNCTIONS,
-            _ => finding.fix,
-        };
+        finding.fix = wording::fix_for_collection(root, &idiom, &lines);
     }
+    finding.related = lines.related;
     finding
+}
+
+fn origin_of(root: Root, lines: &Lines) -> Origin {
+    match (root, lines.origin) {
+        (Root::Engine, _) => Origin::Runtime,
+        (_, Some(Origin::Dependency)) if lines.users_line().is_none() => Origin::Dependency,
+        // What piles up in the runtime's modules is there because the program put it there.
+        _ => Origin::App,
+    }
 }
 
 impl Finding {

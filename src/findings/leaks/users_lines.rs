@@ -3,6 +3,7 @@
 use super::additions::without_idle;
 use super::mention::Mention;
 use super::sources::Sources;
+use super::tracer::Trace;
 use crate::findings::RelatedLine;
 use crate::heap::NodeId;
 use crate::source::{Location, Origin};
@@ -21,19 +22,22 @@ pub struct UsersLines {
 }
 
 impl UsersLines {
-    /// `declaration` and `uses` are those of the variable that the holder's name starts with.
-    pub fn of(
-        declaration: Option<&Mention>,
-        uses: &[Mention],
-        callback: Option<NodeId>,
-        sources: &mut Sources,
-    ) -> Self {
+    /// `traces` has one for each of the holder's names. The calls are those on the object that is nearest to it.
+    pub fn of(traces: &[Trace], callback: Option<NodeId>, sources: &mut Sources) -> Self {
         let is_own = |location: &Location| location.origin() == Origin::App;
+        let declaration = traces[0].declaration.as_ref();
         let declared_at = declaration.map(Mention::location).filter(is_own);
-        let calls = uses
+        let own_calls = |trace: &Trace| {
+            let mut calls = trace.uses.clone();
+            calls.retain(|call| is_called(call) && !runs_once(call) && is_own(&call.location()));
+            calls
+        };
+        let nearest = traces
             .iter()
-            .filter(|mention| is_called(mention) && is_own(&mention.location()));
-        let mut calls: Vec<_> = without_idle(calls.cloned().collect(), sources)
+            .rev()
+            .map(own_calls)
+            .find(|calls| !calls.is_empty());
+        let mut calls: Vec<_> = without_idle(nearest.unwrap_or_default(), sources)
             .iter()
             .map(|call| call.location().original())
             .collect();
@@ -74,6 +78,11 @@ fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
     let method = opener.checked_sub(1)?;
     let is_method_call = syntax.text(opener) == "(" && syntax.is_property(method);
     is_method_call.then(|| syntax.location(method))
+}
+
+/// Such a call sets the object up, and cannot be what adds again and again.
+fn runs_once(Mention { syntax, token }: &Mention) -> bool {
+    syntax.starts_top_level_statement(syntax.start_of_chain(*token))
 }
 
 /// `name(` or `name.method(`

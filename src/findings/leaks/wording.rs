@@ -7,18 +7,18 @@ use super::idiom::{Idiom, LeakKind};
 use super::lines::Lines;
 use super::naming::HolderName;
 use crate::base::units::{bytes, count, plural};
-use crate::heap::Heap;
+use crate::heap::{Heap, Root};
 
 pub const ABOUT_ENGINE: &str =
     "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
 pub const FIX_FOR_ENGINE: &str =
     "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
 
-pub const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
-pub const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Give it fewer distinct keys, call its way to remove them, or let it live for one task only.";
-pub const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
-pub const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
-pub const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
+const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
+const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Give it fewer distinct keys, call its way to remove them, or let it live for one task only.";
+const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
+const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
+const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
 
 pub struct Wording {
     pub name: &'static str,
@@ -113,6 +113,23 @@ pub fn fix(kind: LeakKind, verdict: Verdict) -> &'static str {
     }
 }
 
+/// For one that grows. It depends on whose it is, and on what it holds.
+pub fn fix_for_collection(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str {
+    if idiom.callback.is_some() && lines.called_at.is_some() {
+        FIX_FOR_CALLBACKS
+    } else if lines.kept_at.is_some() {
+        FIX_FOR_LIBRARY_OBJECT
+    } else if lines.is_in_library {
+        FIX_FOR_LIBRARY
+    } else if root == Root::Native && lines.first().script.is_none() {
+        FIX_FOR_NATIVE
+    } else if idiom.entry_class == Some("function") {
+        FIX_FOR_FUNCTIONS
+    } else {
+        LeakKind::Collection.wording().fix
+    }
+}
+
 /// `'reload' listeners on configBus`
 pub fn title(heap: &Heap, name: &HolderName, idiom: &Idiom) -> String {
     let holder = name.text();
@@ -153,7 +170,7 @@ pub fn counts(holder: &Holder) -> Vec<String> {
     }
 }
 
-pub fn evidence(history: &History, holder: &Holder, lines: &Lines) -> String {
+pub fn evidence(history: &History, holder: &Holder, lines: &Lines, cause: Option<&str>) -> String {
     let size = bytes(holder.sizes[history.newest()]);
     let mut parts = vec![match holder.verdict {
         Verdict::Large => format!("It holds {size}; one snapshot cannot show whether that grows"),
@@ -190,6 +207,9 @@ pub fn evidence(history: &History, holder: &Holder, lines: &Lines) -> String {
             parts.push("ids do not match, so a cache that evicts looks the same".to_owned())
         }
         _ => {}
+    }
+    if let Some(leader) = cause {
+        parts.push(format!("it keeps step with {leader}, so fix that first"));
     }
     if let Some(variable) = &lines.kept_at {
         parts.push(format!("your variable at {} keeps it", variable.short()));

@@ -174,7 +174,7 @@ pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
         .as_ref()
         .and_then(|objects| objects.newest_key.as_ref())
     {
-        detail.labelled("Newest key", clip(key, WIDEST_KEY));
+        detail.labelled("A new key", clip(key, WIDEST_KEY));
     }
     describe_finding(detail, ranked);
     detail.title = format!("{}, {}", detail.title, leak.verdict.name());

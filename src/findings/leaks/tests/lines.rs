@@ -143,7 +143,7 @@ fn the_only_line_that_adds_is_in_doubt_if_its_function_is_idle() {
 
 #[test]
 fn a_holder_in_a_library_s_object_leads_to_the_user_s_call_and_shows_a_key() {
-    let source = "const latency = new Histogram();\nlatency.observe(path);\n";
+    let source = "const latency = new Histogram(); latency.configure();\nserve(() => latency.observe(path));\n";
     let library = "class Histogram {\n  constructor(name) { this.values = {}; }\n  observe(key) { this.values[key] = 1; }\n}\n";
     let snapshots = [0..100, 0..200].map(|entries| {
         let mut program = Program::new(source);
@@ -204,6 +204,38 @@ fn a_library_s_object_with_no_call_in_sight_is_the_user_s_if_they_made_it() {
             ""
         ])
     );
+}
+
+/// `log.loggers` is a library's object with an array, and `listeners` gains an entry with each of its own.
+fn loggers(source: &str) -> Loaded {
+    let library = "class Container {\n  constructor(name) { this.all = []; }\n  get(id) { this.all.push(id); }\n}\n";
+    series(&[100, 200].map(|count| {
+        let mut program = Program::new(source);
+        program
+            .library("/node_modules/log/container.js", library)
+            .variable("log", 103, "Object")
+            .property(103, "loggers", 105, "Container")
+            .located_at("(name)")
+            .property(105, "all", HOLDER, "Array")
+            .variable("listeners", 107, "Array");
+        fill(&mut program, HOLDER, 0..count);
+        for id in ids(1000..1001 + count) {
+            program.node(id, "object", 512, "Listener").element(107, id);
+        }
+        program.json()
+    }))
+}
+
+#[test]
+fn a_call_on_an_inner_object_is_found_and_what_only_keeps_step_is_folded() {
+    let source = "const log = require('log'), listeners = [];\nconst info = () => log.info();\nconst open = (id) => log.loggers.get(id);\n";
+    let rows = columns_of("overview", loggers(source), &["item", "at"]);
+    assert_eq!(rows[1][1], "a.js:3");
+    assert_eq!(rows[2][0], "in step with a larger one: 1 holder");
+
+    let own = format!("{source}const add = (f) => listeners.push(f);\n");
+    let rows = columns_of("overview", loggers(&own), &["item", "at"]);
+    assert_eq!(rows[2][1], "a.js:4");
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! The sections on the files themselves.
 
-use super::{DigestItem, Section};
+use super::{DigestItem, Section, folding_the_rest};
 use crate::base::units::count;
 use crate::load::{Capture, Data};
 use crate::table::Tone;
+use crate::views::Context;
 use crate::views::advice::Advice;
 use crate::views::overview::summary::SUMMARY;
 use crate::views::overview::warnings::WARNINGS;
-use crate::views::{Context, View};
 
 /// A test runner leaves dozens of files, and as many warnings when it kills its workers.
 const ITEMS_UNFOLDED: usize = 8;
@@ -36,7 +36,11 @@ pub fn contents(context: &Context) -> Section {
             ));
         }
     }
-    Section::leading_to(&SUMMARY, "Files", folding_the_rest(items, &SUMMARY))
+    Section::leading_to(
+        &SUMMARY,
+        "Files",
+        folding_the_rest(items, ITEMS_UNFOLDED, &SUMMARY),
+    )
 }
 
 pub fn skipped(context: &Context) -> Section {
@@ -48,21 +52,8 @@ pub fn skipped(context: &Context) -> Section {
     Section::leading_to(
         &WARNINGS,
         "Skipped or in doubt",
-        folding_the_rest(items.collect(), &WARNINGS),
+        folding_the_rest(items.collect(), ITEMS_UNFOLDED, &WARNINGS),
     )
-}
-
-fn folding_the_rest(mut items: Vec<DigestItem>, table: &View) -> Vec<DigestItem> {
-    if items.len() > ITEMS_UNFOLDED + 1 {
-        let folded = items.split_off(ITEMS_UNFOLDED);
-        let more = DigestItem::note(
-            format!("… and {} more", folded.len()),
-            table.about,
-            Some(table),
-        );
-        items.push(DigestItem { folded, ..more });
-    }
-    items
 }
 
 /// It comes first, since nothing else on the screen is about the user's program then.

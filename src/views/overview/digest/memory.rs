@@ -1,6 +1,6 @@
 //! The section on why it grows: the leaks, and a verdict on everything else.
 
-use super::{DigestItem, ITEMS_SHOWN, Section};
+use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest};
 use crate::base::text::clip_middle;
 use crate::base::units::{self, bytes, plural, signed_bytes};
 use crate::findings::{FindingKind, Leak, LeakKind, RankedFinding, Verdict};
@@ -13,6 +13,7 @@ use crate::views::{Context, Subject};
 
 const ABOUT_SERIES: &str = "Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
 const ABOUT_COLLECTIONS: &str = "What is left after each full collection shows whether the heap grows. Snapshots show what holds it: v8scope record --heap --every 60 -- node app.js";
+const ABOUT_SIDE_EFFECTS: &str = "Each gains an entry whenever a larger holder does, and no line of yours adds to it. Fixing the larger one probably ends these too.";
 /// Growth that no holder explains is worth a word from this many bytes and one part in this many of the heap.
 const LEAST_SPREAD_BYTES: i128 = 1 << 20;
 const LEAST_SPREAD_SHARE: i128 = 20;
@@ -84,32 +85,31 @@ fn suspect_items(suspects: &[&RankedFinding]) -> Vec<DigestItem> {
     {
         shown.splice(0..0, std::mem::take(&mut trends));
     }
-    let mut items: Vec<_> = shown
-        .iter()
-        .copied()
-        .take(ITEMS_SHOWN)
-        .map(leak_item)
-        .collect();
-    if shown.len() > ITEMS_SHOWN {
-        items.push(DigestItem::note(
-            format!("… and {} more", shown.len() - ITEMS_SHOWN),
-            LEAKS.about,
-            Some(&LEAKS),
-        ));
-    }
-    if !trends.is_empty() {
-        let fold = DigestItem::note(
-            "the GC statistics show growth too",
-            ABOUT_COLLECTIONS,
-            Some(&LEAKS),
-        )
-        .toned(Tone::Dim);
-        items.push(DigestItem {
-            folded: trends.into_iter().map(leak_item).collect(),
-            ..fold
-        });
-    }
+    let is_side_effect = |ranked: &&RankedFinding| {
+        let leak = ranked.finding.leak.as_ref();
+        leak.is_some_and(|leak| leak.is_side_effect)
+    };
+    let (side_effects, causes): (Vec<_>, Vec<_>) = shown.into_iter().partition(is_side_effect);
+    let causes = causes.into_iter().map(leak_item).collect();
+    let mut items = folding_the_rest(causes, ITEMS_SHOWN, &LEAKS);
+    let in_step = format!(
+        "in step with a larger one: {}",
+        plural(side_effects.len(), "holder")
+    );
+    items.extend(fold(&in_step, ABOUT_SIDE_EFFECTS, side_effects));
+    items.extend(fold(
+        "the GC statistics show growth too",
+        ABOUT_COLLECTIONS,
+        trends,
+    ));
     items
+}
+
+fn fold(title: &str, about: &str, rows: Vec<&RankedFinding>) -> Option<DigestItem> {
+    (!rows.is_empty()).then(|| DigestItem {
+        folded: rows.into_iter().map(leak_item).collect(),
+        ..DigestItem::note(title, about, Some(&LEAKS)).toned(Tone::Dim)
+    })
 }
 
 fn verdict_of(ranked: &RankedFinding) -> Verdict {

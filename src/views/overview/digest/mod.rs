@@ -88,6 +88,19 @@ impl DigestItem {
     }
 }
 
+fn folding_the_rest(mut items: Vec<DigestItem>, unfolded: usize, table: &View) -> Vec<DigestItem> {
+    if items.len() > unfolded + 1 {
+        let folded = items.split_off(unfolded);
+        let more = DigestItem::note(
+            format!("… and {} more", folded.len()),
+            table.about,
+            Some(table),
+        );
+        items.push(DigestItem { folded, ..more });
+    }
+    items
+}
+
 /// One with no items is left out.
 #[derive(Default)]
 struct Section {

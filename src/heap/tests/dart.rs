@@ -80,6 +80,13 @@ fn the_overview_of_a_smaller_build_starts_with_what_shrank() {
 }
 
 #[test]
+fn the_overview_lists_no_library_of_the_sdk() {
+    let rows = report("overview", dart_with_constant("dart:core"), &["item"]).to_string();
+    assert!(rows.contains("package:shop/main.dart"), "{rows}");
+    assert!(!rows.contains("dart:core"), "{rows}");
+}
+
+#[test]
 fn a_file_in_another_folder_is_the_same_library() {
     let [new, old] = [(800, "/ci/2"), (500, "/ci/1")].map(|(size, folder)| {
         let build = dart(&format!("43 (RO)_Instructions {size} total"));

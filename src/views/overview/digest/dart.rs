@@ -47,10 +47,10 @@ pub fn sections(context: &Context) -> Vec<Section> {
             bytes(heap.program().bytes)
         );
         let packages = largest(heap, DartProgram::packages, ITEMS_SHOWN);
-        let libraries = largest(heap, DartProgram::libraries, LIBRARIES_SHOWN);
+        let libraries = largest(heap, libraries_outside_sdk, LIBRARIES_SHOWN);
         let mut of_build = vec![
             Section::leading_to(&LIBRARIES, &title, packages),
-            Section::leading_to(&LIBRARIES, "Largest libraries", libraries),
+            Section::leading_to(&LIBRARIES, "Largest libraries outside the SDK", libraries),
         ];
         let place = if is_top_package_in_doubt(heap.program()) {
             0
@@ -61,6 +61,13 @@ pub fn sections(context: &Context) -> Vec<Section> {
         sections.extend(of_build);
     }
     sections
+}
+
+fn libraries_outside_sdk(program: &DartProgram) -> Vec<PartId> {
+    let package_of = |library: PartId| Some(&*program.parts[program.parts[library].parent?].name);
+    let mut libraries = program.libraries();
+    libraries.retain(|&library| package_of(library) != Some(SDK));
+    libraries
 }
 
 /// Whether most of it is constants that may be another's.

@@ -38,7 +38,8 @@ fn follow_name(syntax: &Syntax, token: TokenIndex) {
     syntax.body_of_class(token);
     syntax.end_of_expression(token);
     let start = syntax.start_of_chain(token);
-    syntax.starts_top_level_statement(start);
+    syntax.is_at_top_level(start);
+    syntax.variables_importing(token);
     let set = syntax.variable_set_to(start);
     let taken = syntax.variable_taken_from(start, syntax.text_before(start, 3));
     for variable in set.into_iter().chain(taken) {

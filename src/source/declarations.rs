@@ -2,17 +2,14 @@
 
 use std::ops::Range;
 
+use super::expressions::{CONTROL_KEYWORDS, is_value_end};
 use super::syntax::{Syntax, TokenIndex};
 
 const VARIABLE_KEYWORDS: [&str; 3] = ["let", "const", "var"];
-/// Parentheses after these are no parameters, though a block follows.
-const CONTROL_KEYWORDS: [&str; 6] = ["if", "while", "switch", "for", "with", "await"];
 /// How far back the keyword of `var a = 1, b = 2` is looked for, in tokens outside brackets.
 const LONGEST_DECLARATION_LIST: usize = 2000;
 /// `= __toESM(require(` is as far as bundlers put an import from its name.
 const MOST_TOKENS_TO_REQUIRE: usize = 4;
-/// In names and brackets. Only generated code has a longer one.
-const LONGEST_CHAIN: usize = 64;
 
 #[derive(Clone, PartialEq)]
 pub struct Declaration {
@@ -60,39 +57,6 @@ impl Syntax {
         matches!(self.text_before(token, 1), "." | "?.")
     }
 
-    /// Whether the bracket follows a value, which it calls or indexes.
-    pub fn is_call(&self, opener: TokenIndex) -> bool {
-        let before = self.text_before(opener, 1);
-        let ends_block_or_head = before == "}" || self.closes_control_head(opener.wrapping_sub(1));
-        is_value_end(before) && !ends_block_or_head && !matches!(before, "return" | "else")
-    }
-
-    /// Whether it is in no function, no loop and no brackets.
-    pub fn starts_top_level_statement(&self, token: TokenIndex) -> bool {
-        let before = self.text_before(token, 1);
-        let follows_value =
-            is_value_end(before) && !self.closes_control_head(token.wrapping_sub(1));
-        self.opener(token).is_none() && (matches!(before, "" | ";") || follows_value)
-    }
-
-    /// Whether it is the closing parenthesis of `if (…)` or its like.
-    fn closes_control_head(&self, token: TokenIndex) -> bool {
-        let is_control = |opener| CONTROL_KEYWORDS.contains(&self.text_before(opener, 1));
-        self.text(token) == ")" && self.opener(token).is_some_and(is_control)
-    }
-
-    /// The first token of `this.rooms.get(id).users`, from its last.
-    pub fn start_of_chain(&self, last: TokenIndex) -> TokenIndex {
-        let previous_link = |&token: &TokenIndex| match self.text(token) {
-            ")" | "]" => self.opener(token),
-            "(" | "[" => self.is_call(token).then(|| token - 1),
-            _ if self.is_property(token) => token.checked_sub(2),
-            _ => None,
-        };
-        let links = std::iter::successors(Some(last), previous_link);
-        links.take(LONGEST_CHAIN).last().unwrap_or(last)
-    }
-
     /// The variable whose declaration gives it the value that starts at the token.
     pub fn variable_set_to(&self, value: TokenIndex) -> Option<Declaration> {
         let token = value.checked_sub(2)?;
@@ -113,11 +77,29 @@ impl Syntax {
             self.text(token) == name && matches!(self.text_before(token, 1), "{" | ",")
         })?;
         let is_renamed = self.text(key + 1) == ":";
-        let token = if is_renamed { key + 2 } else { key };
-        Some(Declaration {
-            token,
-            scope: self.scope_declared_by(token)?,
-        })
+        self.declaration_at(if is_renamed { key + 2 } else { key })
+    }
+
+    /// The variables of `import … from 'module'` or `… = require('module')`, from the module's name.
+    pub fn variables_importing(&self, module: TokenIndex) -> Vec<Declaration> {
+        let last = match [3, 2, 1].map(|back| self.text_before(module, back)) {
+            [_, _, "from"] => module.saturating_sub(2),
+            ["=", "require", "("] => module.saturating_sub(4),
+            _ => return Vec::new(),
+        };
+        let names = match self.opener(last) {
+            Some(pattern) if self.text(last) == "}" => pattern + 1..last,
+            _ => last..last + 1,
+        };
+        let names = names.filter(|&token| is_value_end(self.text(token)));
+        names
+            .filter_map(|token| self.declaration_at(token))
+            .collect()
+    }
+
+    fn declaration_at(&self, token: TokenIndex) -> Option<Declaration> {
+        let scope = self.scope_declared_by(token)?;
+        Some(Declaration { token, scope })
     }
 
     /// Whether its declaration only gives a name to something of another module's.
@@ -135,13 +117,10 @@ impl Syntax {
     }
 
     fn variables(&self, name: &str, range: Range<TokenIndex>) -> Vec<Declaration> {
-        let declared = self.find(name, range).filter_map(|token| {
-            Some(Declaration {
-                token,
-                scope: self.scope_declared_by(token)?,
-            })
-        });
-        declared.collect()
+        let tokens = self.find(name, range);
+        tokens
+            .filter_map(|token| self.declaration_at(token))
+            .collect()
     }
 
     fn scope_declared_by(&self, name: TokenIndex) -> Option<Range<TokenIndex>> {
@@ -214,24 +193,6 @@ impl Syntax {
             "=>" => Some(opener..self.end_of_expression(body + 1)),
             _ => None,
         }
-    }
-
-    /// A block ends with its brace. Without semicolons, a statement is taken to end where a line ends in a value.
-    pub fn end_of_expression(&self, start: TokenIndex) -> TokenIndex {
-        if self.text(start) == "{" {
-            return self.after(start);
-        }
-        let starts_statement = |token: TokenIndex| {
-            token > start
-                && is_value_end(self.text(token - 1))
-                && self.text(token).starts_with(char::is_alphabetic)
-                && !self.is_on_same_line(token - 1, token)
-        };
-        let mut level = self.level_from(start);
-        let end = level.find(|&token| {
-            matches!(self.text(token), ";" | "," | ")" | "]" | "}") || starts_statement(token)
-        });
-        end.unwrap_or(self.everything().end)
     }
 
     /// The body of the class whose constructor starts at the token. For a plain function it is the block around it,
@@ -320,10 +281,6 @@ impl Syntax {
             self.reads(token, &[name, ":"]) && matches!(self.text_before(token, 1), "{" | ",")
         })
     }
-}
-
-fn is_value_end(token: &str) -> bool {
-    token.ends_with(|last: char| last.is_alphanumeric() || ")]}'\"`_$".contains(last))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod compiled;
 mod declarations;
 mod directives;
 mod discovery;
+mod expressions;
 mod location;
 mod origin;
 mod package;

@@ -11,13 +11,16 @@ use super::users_lines::UsersLines;
 use crate::base::text::utf16_slice;
 use crate::findings::RelatedLine;
 use crate::heap::{Heap, NodeKind};
-use crate::source::{Location, Origin};
+use crate::source::{Location, Origin, Script};
 
 const MOST_RELATED_ADDITIONS: usize = 3;
 const IDLE_ADDITION: &str =
     "the function that adds to it has not run lately, so another may add too";
 const BY_NAME_ALONE: &str =
     "the line is known by the property's name alone, which another object may have too";
+const ONLY_CALL: &str =
+    "your line is a guess: it is your only call into this package that can repeat";
+const NO_CALL: &str = "to see which function of yours leads here, record with --allocations, and open that with --scope app";
 const NO_ADDITION: &str = "no line that adds to it was found, so the line is a declaration";
 
 /// All are in the source that someone wrote.
@@ -58,7 +61,7 @@ impl Lines {
         };
 
         let declared_at = trace.declaration.as_ref().map(Mention::location);
-        let (ran_at, doubt) = match (&declared_at, &added_at) {
+        let (ran_at, mut doubt) = match (&declared_at, &added_at) {
             // Timers and the runtime's own emitters have no declaration in the program.
             (Some(location), _) | (None, Some(location)) if is_by_name => {
                 (location.clone(), Some(BY_NAME_ALONE))
@@ -70,11 +73,22 @@ impl Lines {
         };
         let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency
             || additions.is_empty() && is_property_of_library(heap, names);
-        let users = if is_in_library {
-            UsersLines::of(&traces, idiom.callback, sources)
-        } else {
-            UsersLines::default()
-        };
+        let mut users = UsersLines::default();
+        if is_in_library {
+            users = UsersLines::of(&traces, idiom.callback, sources);
+        }
+        let package = ran_at.script.as_ref().and_then(Script::package);
+        if let Some(package) = package
+            && is_in_library
+            && users.is_empty()
+        {
+            users = UsersLines::into_package(package, sources);
+            doubt = Some(if users.call.is_some() {
+                ONLY_CALL
+            } else {
+                NO_CALL
+            });
+        }
         let mut lines = Self {
             origin: ran_at.script.as_ref().map(|script| script.origin()),
             declared_at: ran_at.original(),
@@ -96,7 +110,7 @@ impl Lines {
 
     /// The code of the entries is then the best lead.
     fn admit_no_addition(&mut self, heap: &Heap, idiom: &Idiom) {
-        self.doubt = Some(NO_ADDITION);
+        self.doubt.get_or_insert(NO_ADDITION);
         let code = idiom.culprit.map(|node| heap.location(node));
         if let Some(location) = code.filter(Location::is_known) {
             let line = RelatedLine::new("the code whose objects pile up", location);

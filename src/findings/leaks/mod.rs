@@ -142,8 +142,9 @@ fn describe(
     let lines = Lines::of(history, name, &idiom, sources);
     let (root, _) = history.root_of(holder.path);
     let cause = match leader {
-        Some(leader) if !lines.is_added_to_by_user() => Some(leader.text()),
-        _ => None,
+        Some(_) if lines.is_added_to_by_user() => None,
+        Some(leader) if leader.text() == name.text() => Some("a larger namesake".to_owned()),
+        leader => leader.map(HolderName::text),
     };
     let leak = Leak {
         verdict: holder.verdict,
@@ -164,8 +165,8 @@ fn describe(
     if finding.origin == Origin::Runtime {
         finding.explanation = wording::ABOUT_ENGINE.to_owned();
         finding.fix = wording::FIX_FOR_ENGINE;
-    } else if idiom.kind == LeakKind::Collection && holder.verdict == Verdict::Growing {
-        finding.fix = wording::fix_for_collection(root, &idiom, &lines);
+    } else if holder.verdict == Verdict::Growing {
+        finding.fix = wording::fix_for_growth(root, &idiom, &lines);
     }
     finding.related = lines.related;
     finding

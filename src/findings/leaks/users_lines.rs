@@ -1,12 +1,12 @@
 //! The user's own lines, for a holder that is inside a library's object.
 
 use super::additions::without_idle;
-use super::mention::Mention;
-use super::sources::Sources;
+use super::mention::{MOST_ALIASES, Mention, unquoted};
+use super::sources::{ScriptText, Sources};
 use super::tracer::Trace;
 use crate::findings::RelatedLine;
 use crate::heap::NodeId;
-use crate::source::{Location, Origin};
+use crate::source::{Location, Origin, Syntax, TokenIndex};
 
 const MOST_CALLS_RELATED: usize = 3;
 
@@ -24,24 +24,15 @@ pub struct UsersLines {
 impl UsersLines {
     /// `traces` has one for each of the holder's names. The calls are those on the object that is nearest to it.
     pub fn of(traces: &[Trace], callback: Option<NodeId>, sources: &mut Sources) -> Self {
-        let is_own = |location: &Location| location.origin() == Origin::App;
         let declaration = traces[0].declaration.as_ref();
         let declared_at = declaration.map(Mention::location).filter(is_own);
-        let own_calls = |trace: &Trace| {
-            let mut calls = trace.uses.clone();
-            calls.retain(|call| is_called(call) && !runs_once(call) && is_own(&call.location()));
-            calls
-        };
+        let own_calls = |trace: &Trace| repeated_calls(trace.uses.clone());
         let nearest = traces
             .iter()
             .rev()
             .map(own_calls)
             .find(|calls| !calls.is_empty());
-        let mut calls: Vec<_> = without_idle(nearest.unwrap_or_default(), sources)
-            .iter()
-            .map(|call| call.location().original())
-            .collect();
-        calls.dedup_by_key(|call| call.without_column());
+        let mut calls = lines_of(nearest.unwrap_or_default(), sources);
 
         let mut lines = Self::default();
         if let Some(call) = callback.and_then(|callback| call_around(callback, sources)) {
@@ -50,12 +41,7 @@ impl UsersLines {
         } else if declared_at.is_some() && calls.len() == 1 {
             lines.call = calls.pop();
         }
-        if calls.len() <= MOST_CALLS_RELATED {
-            let calls = calls.into_iter();
-            lines
-                .related
-                .extend(calls.map(|call| RelatedLine::new("your code calls it here", call)));
-        }
+        lines.relate_calls(calls);
         if let Some(location) = declared_at {
             let is_import = declaration.is_some_and(|name| name.syntax.is_import(name.token));
             lines.variable = (!is_import).then(|| location.original());
@@ -66,6 +52,66 @@ impl UsersLines {
         }
         lines
     }
+
+    /// For a holder that no variable of the user's leads to: their calls of what they import from its package.
+    pub fn into_package(package: &str, sources: &mut Sources) -> Self {
+        let mut uses = Vec::new();
+        for script in sources.own_scripts() {
+            if let ScriptText::Known(syntax) = sources.text_of(script) {
+                uses.extend(Mention::all(&syntax, uses_of_imports(&syntax, package)));
+            }
+        }
+        let mut calls = lines_of(repeated_calls(uses), sources);
+        let mut lines = Self::default();
+        if calls.len() == 1 {
+            lines.call = calls.pop();
+        }
+        lines.relate_calls(calls);
+        lines
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.call.is_none() && self.related.is_empty()
+    }
+
+    fn relate_calls(&mut self, calls: Vec<Location>) {
+        if calls.len() <= MOST_CALLS_RELATED {
+            let related = |call| RelatedLine::new("your code calls it here", call);
+            self.related.extend(calls.into_iter().map(related));
+        }
+    }
+}
+
+fn is_own(location: &Location) -> bool {
+    location.origin() == Origin::App
+}
+
+fn uses_of_imports(syntax: &Syntax, package: &str) -> Vec<TokenIndex> {
+    let is_in_package = |module: &str| {
+        let rest = module.strip_prefix(package);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let modules = syntax
+        .everything()
+        .filter(|&token| unquoted(syntax.text(token)).is_some_and(is_in_package));
+    let variables = modules.flat_map(|module| syntax.variables_importing(module));
+    variables
+        .take(MOST_ALIASES)
+        .flat_map(|variable| syntax.uses(&variable))
+        .collect()
+}
+
+/// Those that are the user's own calls, and can run again and again.
+fn repeated_calls(mut uses: Vec<Mention>) -> Vec<Mention> {
+    uses.retain(|call| is_called(call) && !runs_once(call) && is_own(&call.location()));
+    uses
+}
+
+fn lines_of(calls: Vec<Mention>, sources: &Sources) -> Vec<Location> {
+    let active = without_idle(calls, sources).into_iter();
+    let mut lines: Vec<_> = active.map(|call| call.location().original()).collect();
+    lines.dedup_by_key(|line| line.without_column());
+    lines
 }
 
 /// The call that has the function, or an object with it, written among its arguments.
@@ -82,7 +128,7 @@ fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
 
 /// Such a call sets the object up, and cannot be what adds again and again.
 fn runs_once(Mention { syntax, token }: &Mention) -> bool {
-    syntax.starts_top_level_statement(syntax.start_of_chain(*token))
+    syntax.is_at_top_level(*token)
 }
 
 /// `name(` or `name.method(`

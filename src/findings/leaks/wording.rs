@@ -16,6 +16,7 @@ pub const FIX_FOR_ENGINE: &str =
 
 const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
 const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Give it fewer distinct keys, call its way to remove them, or let it live for one task only.";
+const FIX_FOR_OPEN_OBJECTS: &str = "A library adds these for each of its objects that you make. Make one and keep it, or close or shut down each when its work ends.";
 const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
 const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
 const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
@@ -113,8 +114,17 @@ pub fn fix(kind: LeakKind, verdict: Verdict) -> &'static str {
     }
 }
 
-/// For one that grows. It depends on whose it is, and on what it holds.
-pub fn fix_for_collection(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str {
+pub fn fix_for_growth(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str {
+    let is_library_s_own = lines.is_in_library && idiom.callback.is_none();
+    match idiom.kind {
+        LeakKind::Collection => fix_for_collection(root, idiom, lines),
+        LeakKind::Timers | LeakKind::Listeners if is_library_s_own => FIX_FOR_OPEN_OBJECTS,
+        kind => kind.wording().fix,
+    }
+}
+
+/// It depends on whose it is, and on what it holds.
+fn fix_for_collection(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str {
     if idiom.callback.is_some() && lines.called_at.is_some() {
         FIX_FOR_CALLBACKS
     } else if lines.kept_at.is_some() {

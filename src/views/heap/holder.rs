@@ -27,6 +27,8 @@ pub static HOLDER: View = View::new(
 .reading_series()
 .drill_down();
 
+const ABOUT_SIZES: &str = "The leak's size has all that these lead to. Each retains only what nothing else refers to, which can be far less.";
+
 struct HolderRow {
     text: String,
     subject: Subject,
@@ -133,6 +135,7 @@ fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> 
     if let Some(largest) = heap.largest_of(&objects.entries) {
         let entries = NodeSet {
             nodes: objects.entries.clone(),
+            remarks: vec![ABOUT_SIZES.to_owned()],
             ..NodeSet::default()
         };
         let mut text = format!("its {}", plural(objects.entries.len(), "object"));

@@ -200,7 +200,7 @@ fn a_library_s_object_with_no_call_in_sight_is_the_user_s_if_they_made_it() {
     assert_eq!(
         lead("f();\nconst prices = require('loader');\n"),
         json!([
-            "1 holder in dependencies grew by 100.0 KiB, out of this scope; nothing else grows",
+            "1 holder in dependencies: +100.0 KiB in the last step; nothing else grows",
             ""
         ])
     );
@@ -236,6 +236,42 @@ fn a_call_on_an_inner_object_is_found_and_what_only_keeps_step_is_folded() {
     let own = format!("{source}const add = (f) => listeners.push(f);\n");
     let rows = columns_of("overview", loggers(&own), &["item", "at"]);
     assert_eq!(rows[2][1], "a.js:4");
+}
+
+#[test]
+fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
+    let library = "class Status {\n  constructor(name) { this.all = []; }\n  add(a) { this.all.push(a); }\n}\n";
+    let row = |source: &str| {
+        let snapshots = [0..100, 0..200].map(|entries| {
+            let mut program = Program::new(source);
+            program
+                .library("/node_modules/fuse/status.js", library)
+                .property(Program::GLOBAL, "status", 103, "Status")
+                .located_at("(name)")
+                .property(103, "all", HOLDER, "Array");
+            fill(&mut program, HOLDER, entries);
+            program.json()
+        });
+        let findings = Findings::new(&series(&snapshots));
+        let finding = &findings.leaks()[0].finding;
+        (finding.location.short(), finding.evidence.clone())
+    };
+    for import in [
+        "const Fuse = require('fuse');",
+        "const { a, Fuse } = require('fuse/lib');",
+        "import Fuse from 'fuse';",
+        "import { a, Breaker as Fuse } from \"fuse\";",
+    ] {
+        let (line, evidence) = row(&format!(
+            "{import}\nconst one = new Fuse();\nconst guard = (f) => new Fuse(f);\n"
+        ));
+        assert_eq!(line, "a.js:3", "{import}");
+        assert!(evidence.contains("a guess"), "{evidence}");
+    }
+    let (line, evidence) =
+        row("const Fuse = require('fusebox');\nconst guard = (f) => new Fuse(f);\n");
+    assert_eq!(line, "fuse/status.js:3");
+    assert!(evidence.contains("--allocations"), "{evidence}");
 }
 
 #[test]

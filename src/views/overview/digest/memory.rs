@@ -227,7 +227,7 @@ fn hidden_growth(context: &Context, series: &Series) -> Option<String> {
     let steps: Vec<_> = hidden.map(|(_, leak)| leak.bytes).collect();
     (!steps.is_empty()).then(|| {
         format!(
-            "{} in dependencies grew by {}, out of this scope",
+            "{} in dependencies: +{} in the last step",
             plural(steps.len(), "holder"),
             bytes(steps.iter().sum::<u64>())
         )

@@ -11,6 +11,9 @@ use crate::findings::{Finding, FindingKind, RelatedLine};
 use crate::profile::{CallSite, Functions, LibraryCall};
 use crate::source::Location;
 
+/// A callee with less is noise beside it.
+const LEAST_SHARE_OF_CHIEF_CALLEE: f64 = 0.02;
+
 /// Most ticks first, with one for each line and package.
 pub fn costs(
     functions: &Functions,
@@ -69,20 +72,22 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
     }
 }
 
-/// `96.0% of that through compile (ajv/…/core.ts:378)`
+/// `Of that, 96.0% through compile (ajv/…/core.ts:378)`
 fn evidence(functions: &Functions, calls: &[(LibraryCall, f64)], all: f64) -> String {
     let callees = heaviest_first(calls.iter().map(|(call, ticks)| (call.callee, *ticks)));
+    let least_ticks = callees[0].1 * LEAST_SHARE_OF_CHIEF_CALLEE;
     let parts: Vec<_> = callees
         .into_iter()
         .take(NAMES_SHOWN)
+        .filter(|&(_, ticks)| ticks >= least_ticks)
         .map(|(callee, ticks)| {
             let callee = &functions[callee];
             let place = callee.location().short();
             let share = percent(ticks / all);
-            format!("{share} of that through {} ({place})", callee.label())
+            format!("{share} through {} ({place})", callee.label())
         })
         .collect();
-    parts.join(", ")
+    format!("Of that, {}", parts.join(", "))
 }
 
 fn describe(

@@ -175,7 +175,19 @@ impl Activity {
     }
 }
 
+/// Of all ticks. More than this distorts a profile.
+const MOST_LOGGING_SHARE: f64 = 0.1;
+
 impl Profile {
+    /// The compilers' part is left out: they log their code in any profile.
+    pub fn is_slowed_by_logging(&self) -> bool {
+        let ticks = self.activities().into_iter().zip(&self.samples);
+        let logging = ticks.filter(|(activity, sample)| {
+            *activity == Activity::Logging && !sample.state.is_compiling()
+        });
+        logging.count() as f64 > MOST_LOGGING_SHARE * self.samples.len() as f64
+    }
+
     /// Says what each sample was spent on. Each function and state is judged once.
     pub fn activities(&self) -> Vec<Activity> {
         let mut judged = HashMap::new();

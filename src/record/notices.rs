@@ -53,7 +53,7 @@ struct Notices {
 impl Notices {
     fn new(kinds: Kinds) -> Self {
         let advice = if kinds.maps {
-            ": logging maps slows this program. Ctrl-C stops it and keeps the recording; `record --profile` is much quicker"
+            ": logging maps slows this program. Ctrl-C stops it and keeps the recording. `record --profile` leaves maps out, and the first run of `--twice` inline caches too"
         } else {
             "; Ctrl-C stops the program and keeps the recording"
         };

@@ -44,9 +44,6 @@ use crate::input::Store;
 use crate::profile::{Function, FunctionId, Functions};
 use crate::source::{Location, Origin, Scripts};
 
-/// Of all ticks. More than this distorts a profile.
-pub const MOST_LOGGING_SHARE: f64 = 0.1;
-
 pub type OwnedMap = Owned<Log, MapId>;
 pub type OwnedSite = Owned<Log, SiteId>;
 

@@ -299,6 +299,8 @@ fn a_second_run_is_advised_for_the_logging_of_inline_caches_but_not_for_that_of_
     let warnings = |log: &str| report("warnings", log, &["cause"]).to_string();
     assert!(warnings(&running).contains("--twice"));
     assert_eq!(warnings(&compiling), "[]");
+    let overview = report("overview", &running, &["item"]).to_string();
+    assert!(overview.contains("V8 writing its log"), "{overview}");
     let overview = report("overview", &compiling, &["item"]).to_string();
     assert!(overview.contains("100.0% V8 log"), "{overview}");
 }

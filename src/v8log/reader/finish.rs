@@ -7,13 +7,13 @@ use super::function_names::NameSplitter;
 use super::{LogReader, describe_counts};
 use crate::base::units::plural;
 use crate::input::{Disk, Warnings};
-use crate::profile::{Activity, Function, Functions, Profile};
+use crate::profile::{Function, Functions, Profile};
 use crate::source::Location;
-use crate::v8log::{CodeId, Log, MOST_LOGGING_SHARE, Tier, Version};
+use crate::v8log::{CodeId, Log, Tier, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const SLOWED_BY_LOGGING: &str = "logging maps and inline caches took over a tenth of this run: use `v8scope record --twice` for a profile that it does not distort";
+const SLOWED_BY_LOGGING: &str = "use `v8scope record --twice`: logging maps or inline caches took over a tenth of this run, which distorts its profile";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
@@ -120,7 +120,7 @@ impl LogReader {
             ..profile
         });
         let has_events = !log.maps.is_empty() || log.sites.ids().next().is_some();
-        if has_events && profile.as_ref().is_some_and(is_slowed_by_logging) {
+        if has_events && profile.as_ref().is_some_and(Profile::is_slowed_by_logging) {
             self.warnings.add(SLOWED_BY_LOGGING, 1);
         }
         // Traced deopts are always among the program's own output.
@@ -144,16 +144,4 @@ fn mend_maglev_frames(log: &mut Log, is_clean_profile: bool) -> bool {
         frame.logged = Location::on_line(frame.logged.script.take(), 0);
     }
     false
-}
-
-/// The compilers' part is left out: they log their code in any profile.
-fn is_slowed_by_logging(profile: &Profile) -> bool {
-    let logging = profile
-        .activities()
-        .into_iter()
-        .zip(&profile.samples)
-        .filter(|(activity, sample)| {
-            *activity == Activity::Logging && !sample.state.is_compiling()
-        });
-    logging.count() as f64 > MOST_LOGGING_SHARE * profile.samples.len() as f64
 }

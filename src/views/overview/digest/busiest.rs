@@ -13,13 +13,12 @@ use crate::load::{Data, Thread, Threads};
 use crate::profile::{Activity, FunctionId, LineTicks};
 use crate::source::{Location, Scope};
 use crate::table::Tone;
-use crate::v8log::MOST_LOGGING_SHARE;
 use crate::views::profile::{TICKS, hot_lines_of};
 use crate::views::{Context, Subject};
 
 /// From here on, the other shares say little about the program.
 const SWAMPING_SHARE: f64 = 0.5;
-const ABOUT_LOGGING: &str = "V8 spent much of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a run of its own, and `--profile` alone is quickest.";
+const ABOUT_LOGGING: &str = "V8 spent much of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a first run that logs neither maps nor inline caches. Ctrl-C can end the second.";
 const LEAST_SHARE_SHOWN: f64 = 0.02;
 const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
 
@@ -66,20 +65,24 @@ fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>
 }
 
 fn logging(threads: &Threads) -> Option<DigestItem> {
-    let with_maps = threads
+    let is_slowed = |thread: &Thread| {
+        let has_events = thread.file.has(Data::Maps) || thread.file.has(Data::Sites);
+        has_events && thread.profile.is_slowed_by_logging()
+    };
+    if !threads.list.iter().any(is_slowed) {
+        return None;
+    }
+    let logging = threads
         .list
         .iter()
-        .filter(|thread| thread.file.has(Data::Maps));
-    let logging = with_maps
-        .flat_map(|thread| &thread.division)
-        .filter(|(activity, _)| *activity == Activity::Logging);
-    let share = share(logging.map(|(_, ticks)| ticks).sum(), threads.all_ticks)?;
+        .map(|thread| thread.ticks_in(Activity::Logging));
+    let share = share(logging.sum(), threads.all_ticks)?;
     let item = DigestItem::note(
         "V8 writing its log: record with --twice",
         ABOUT_LOGGING,
         None,
     );
-    (share > MOST_LOGGING_SHARE).then(|| item.toned(Tone::Warning).with_share(share))
+    Some(item.toned(Tone::Warning).with_share(share))
 }
 
 /// Each activity's, over all threads.

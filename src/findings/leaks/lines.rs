@@ -8,19 +8,18 @@ use super::naming::{HolderName, Name, NameKind};
 use super::sources::{ScriptText, Sources};
 use super::tracer::{Trace, traces, uses_by_name_alone};
 use super::users_lines::UsersLines;
+use crate::base::HashSet;
 use crate::base::text::utf16_slice;
 use crate::findings::RelatedLine;
 use crate::heap::{Heap, NodeKind};
-use crate::source::{Location, Origin, Script};
+use crate::source::{Location, Origin};
 
 const MOST_RELATED_ADDITIONS: usize = 3;
 const IDLE_ADDITION: &str =
     "the function that adds to it has not run lately, so another may add too";
 const BY_NAME_ALONE: &str =
     "the line is known by the property's name alone, which another object may have too";
-const ONLY_CALL: &str =
-    "your line is a guess: it is your only call into this package that can repeat";
-const NO_CALL: &str = "to see which function of yours leads here, record with --allocations, and open that with --scope app";
+const PILING_CODE: &str = "the code whose objects pile up";
 const NO_ADDITION: &str = "no line that adds to it was found, so the line is a declaration";
 
 /// All are in the source that someone wrote.
@@ -61,7 +60,7 @@ impl Lines {
         };
 
         let declared_at = trace.declaration.as_ref().map(Mention::location);
-        let (ran_at, mut doubt) = match (&declared_at, &added_at) {
+        let (ran_at, doubt) = match (&declared_at, &added_at) {
             // Timers and the runtime's own emitters have no declaration in the program.
             (Some(location), _) | (None, Some(location)) if is_by_name => {
                 (location.clone(), Some(BY_NAME_ALONE))
@@ -73,22 +72,11 @@ impl Lines {
         };
         let is_in_library = added_at.as_ref().unwrap_or(&ran_at).origin() == Origin::Dependency
             || additions.is_empty() && is_property_of_library(heap, names);
-        let mut users = UsersLines::default();
-        if is_in_library {
-            users = UsersLines::of(&traces, idiom.callback, sources);
-        }
-        let package = ran_at.script.as_ref().and_then(Script::package);
-        if let Some(package) = package
-            && is_in_library
-            && users.is_empty()
-        {
-            users = UsersLines::into_package(package, sources);
-            doubt = Some(if users.call.is_some() {
-                ONLY_CALL
-            } else {
-                NO_CALL
-            });
-        }
+        let users = if is_in_library {
+            UsersLines::of(&traces, idiom.callback, &ran_at, sources)
+        } else {
+            UsersLines::default()
+        };
         let mut lines = Self {
             origin: ran_at.script.as_ref().map(|script| script.origin()),
             declared_at: ran_at.original(),
@@ -99,12 +87,12 @@ impl Lines {
             kept_at: users.variable,
             is_in_library,
             related: users.related,
-            doubt,
+            doubt: users.doubt.or(doubt),
         };
         if declared_at.is_some() && lines.added_at.is_none() && additions.is_empty() {
             lines.admit_no_addition(heap, idiom);
         }
-        lines.relate_others(declared_at, &additions);
+        lines.relate_others(declared_at.is_some(), &additions);
         lines
     }
 
@@ -113,7 +101,7 @@ impl Lines {
         self.doubt.get_or_insert(NO_ADDITION);
         let code = idiom.culprit.map(|node| heap.location(node));
         if let Some(location) = code.filter(Location::is_known) {
-            let line = RelatedLine::new("the code whose objects pile up", location);
+            let line = RelatedLine::new(PILING_CODE, location);
             self.related.push(line);
         }
     }
@@ -133,7 +121,7 @@ impl Lines {
         self.called_at.as_ref().or(self.kept_at.as_ref())
     }
 
-    fn relate_others(&mut self, declared_at: Option<Location>, additions: &[Mention]) {
+    fn relate_others(&mut self, is_declared: bool, additions: &[Mention]) {
         let mut others = Vec::new();
         match &self.added_at {
             Some(location) => others.push(RelatedLine::new(
@@ -152,21 +140,18 @@ impl Lines {
                     }),
             ),
         }
-        others.extend(
-            declared_at.map(|location| {
-                RelatedLine::new("the holder is declared here", location.original())
-            }),
-        );
-        let first = self.first().without_column();
-        self.related
-            .retain(|line| line.location.without_column() != first);
-        let related = self
-            .related
-            .iter()
-            .map(|line| line.location.without_column());
-        let named: Vec<_> = related.chain([first]).collect();
-        others.retain(|other| !named.contains(&other.location.without_column()));
+        if self.declared_at.is_known() {
+            let role = if is_declared {
+                "the holder is declared here"
+            } else {
+                PILING_CODE
+            };
+            others.push(RelatedLine::new(role, self.declared_at.clone()));
+        }
         self.related.extend(others);
+        let mut named: HashSet<_> = HashSet::from_iter([self.first().without_column()]);
+        self.related
+            .retain(|line| named.insert(line.location.without_column()));
     }
 }
 

@@ -6,9 +6,12 @@ use super::sources::{ScriptText, Sources};
 use super::tracer::Trace;
 use crate::findings::RelatedLine;
 use crate::heap::NodeId;
-use crate::source::{Location, Origin, Syntax, TokenIndex};
+use crate::source::{Location, Origin, Script, Syntax, TokenIndex};
 
 const MOST_CALLS_RELATED: usize = 3;
+const ONLY_CALL: &str =
+    "your line is a guess: it is your only call into this package that can repeat";
+const NO_CALL: &str = "to see which function of yours leads here, record with --allocations, and open that with --scope app";
 
 /// All are in the source that someone wrote.
 #[derive(Default)]
@@ -19,11 +22,27 @@ pub struct UsersLines {
     /// Where they keep the library's object, if that is no mere import.
     pub variable: Option<Location>,
     pub related: Vec<RelatedLine>,
+    pub doubt: Option<&'static str>,
 }
 
 impl UsersLines {
-    /// `traces` has one for each of the holder's names. The calls are those on the object that is nearest to it.
-    pub fn of(traces: &[Trace], callback: Option<NodeId>, sources: &mut Sources) -> Self {
+    /// `traces` has one for each of the holder's names, and `in_library` is its own line.
+    pub fn of(
+        traces: &[Trace],
+        callback: Option<NodeId>,
+        in_library: &Location,
+        sources: &mut Sources,
+    ) -> Self {
+        let lines = Self::on_the_way(traces, callback, sources);
+        let found_none = lines.call.is_none() && lines.related.is_empty();
+        match in_library.script.as_ref().and_then(Script::package) {
+            Some(package) if found_none => Self::into_package(package, sources),
+            _ => lines,
+        }
+    }
+
+    /// The calls are those on the object that is nearest to the holder.
+    fn on_the_way(traces: &[Trace], callback: Option<NodeId>, sources: &mut Sources) -> Self {
         let declaration = traces[0].declaration.as_ref();
         let declared_at = declaration.map(Mention::location).filter(is_own);
         let own_calls = |trace: &Trace| repeated_calls(trace.uses.clone());
@@ -54,7 +73,7 @@ impl UsersLines {
     }
 
     /// For a holder that no variable of the user's leads to: their calls of what they import from its package.
-    pub fn into_package(package: &str, sources: &mut Sources) -> Self {
+    fn into_package(package: &str, sources: &mut Sources) -> Self {
         let mut uses = Vec::new();
         for script in sources.own_scripts() {
             if let ScriptText::Known(syntax) = sources.text_of(script) {
@@ -65,13 +84,12 @@ impl UsersLines {
         let mut lines = Self::default();
         if calls.len() == 1 {
             lines.call = calls.pop();
+            lines.doubt = Some(ONLY_CALL);
+        } else {
+            lines.relate_calls(calls);
+            lines.doubt = Some(NO_CALL);
         }
-        lines.relate_calls(calls);
         lines
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.call.is_none() && self.related.is_empty()
     }
 
     fn relate_calls(&mut self, calls: Vec<Location>) {
@@ -121,9 +139,8 @@ fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
     if syntax.text(opener) == "{" && matches!(syntax.text_before(opener, 1), "(" | ",") {
         opener = syntax.opener(opener)?;
     }
-    let method = opener.checked_sub(1)?;
-    let is_method_call = syntax.text(opener) == "(" && syntax.is_property(method);
-    is_method_call.then(|| syntax.location(method))
+    let is_call = syntax.text(opener) == "(" && syntax.is_call(opener);
+    is_call.then(|| syntax.location(opener - 1))
 }
 
 /// Such a call sets the object up, and cannot be what adds again and again.

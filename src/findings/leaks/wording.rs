@@ -15,9 +15,9 @@ pub const FIX_FOR_ENGINE: &str =
     "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
 
 const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
-const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Give it fewer distinct keys, call its way to remove them, or let it live for one task only.";
+const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Remove or dispose of each when it is done with, use fewer distinct keys, or let the object live for one task only.";
 const FIX_FOR_OPEN_OBJECTS: &str = "A library adds these for each of its objects that you make. Make one and keep it, or close or shut down each when its work ends.";
-const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe when the work ends, or make the call only once.";
+const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe or dispose of it when the work ends, or make the call only once.";
 const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
 const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
 

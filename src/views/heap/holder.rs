@@ -27,7 +27,7 @@ pub static HOLDER: View = View::new(
 .reading_series()
 .drill_down();
 
-const ABOUT_SIZES: &str = "The leak's size has all that these lead to. Each retains only what nothing else refers to, which can be far less.";
+const ABOUT_SIZES: &str = "The leak counts an object once for each entry that has it, and its size has all that these lead to. Each retains only what nothing else refers to, which can be far less.";
 
 struct HolderRow {
     text: String,

@@ -279,6 +279,7 @@ fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
     let library = "function Subject(value) { var _this = this; _this.observers = []; }\n";
     for call in [
         "flags.subscribe((late) => 1);",
+        "autorun((late) => 1);",
         "flags.pipe(f).subscribe({ next: (late) => 1 });",
     ] {
         let source = format!(

@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use ratatui::layout::Rect;
 
 use super::{Session, assert_has};
-use crate::heap::tests::{dart, dart_with_constant};
+use crate::heap::tests::{Program, dart, dart_with_constant};
 use crate::tui::events::Event;
 
 #[test]
@@ -107,6 +107,19 @@ fn a_line_in_source_has_the_share_that_the_overview_gives_its_call() {
     let session = Session::of_text(&log, "overview");
     assert_has(session.selected(), "app.js:2 80.0%");
     assert_has(session.keys("⏎").selected(), "80.0%");
+}
+
+#[test]
+fn an_object_opens_to_what_it_alone_holds_before_what_it_shares() {
+    let mut program = Program::new("");
+    program
+        .variable("order", 101, "Order")
+        .variable("settings", 103, "Settings")
+        .edge(101, "property", "config", 103)
+        .property(101, "lines", 105, "Array");
+    let session = Session::of_text(&program.json(), "objects").keys("/@101⏎⎋lj");
+    assert_has(session.selected(), "lines: Array");
+    assert_has(session.keys("j").selected(), "config (shared): Settings");
 }
 
 #[test]

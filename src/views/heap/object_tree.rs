@@ -135,20 +135,36 @@ impl ObjectTree {
                 .map(edge_row)
                 .collect()
         } else {
-            self.heap.graph.edges(node).map(edge_row).collect()
+            let mut edges: Vec<_> = self.heap.graph.edges(node).collect();
+            edges.sort_by_cached_key(|&edge| self.is_shared(node, edge));
+            edges.into_iter().map(edge_row).collect()
         }
     }
 
-    fn is_weak(&self, edge: EdgeId) -> bool {
-        self.heap.graph.edge_kind(edge) == EdgeKind::Weak
+    /// Others hold its target too, so that is no part of what the source retains, and can be larger.
+    fn is_shared(&self, source: NodeId, edge: EdgeId) -> bool {
+        let target = self.heap.graph.target(edge);
+        self.heap.dominator_tree().dominator(target) != Some(source)
+    }
+
+    /// Why the edge's far end is of less interest.
+    fn remark_on(&self, edge: EdgeId) -> Option<&'static str> {
+        let graph = &self.heap.graph;
+        if graph.edge_kind(edge) == EdgeKind::Weak {
+            Some(" (weak)")
+        } else if !self.walks_retainers() && self.is_shared(graph.source(edge), edge) {
+            Some(" (shared)")
+        } else {
+            None
+        }
     }
 
     fn edge_label(&self, edge: EdgeId) -> String {
         let name = self.heap.graph.edge_label(edge);
-        let weak = if self.is_weak(edge) { " (weak)" } else { "" };
+        let remark = self.remark_on(edge).unwrap_or_default();
         let joint = if self.walks_retainers() { " in" } else { ":" };
         format!(
-            "{}{weak}{joint} {}",
+            "{}{remark}{joint} {}",
             clip(&name, WIDEST_EDGE_NAME),
             self.heap.label(self.far_end(edge))
         )
@@ -215,7 +231,7 @@ impl Rows for ObjectTree {
     fn tone(&self, row: RowId) -> Tone {
         match ObjectRow::of(row) {
             ObjectRow::OfTable(row) => self.table.tone(row),
-            ObjectRow::Edge(edge) if self.is_weak(edge) => Tone::Dim,
+            ObjectRow::Edge(edge) if self.remark_on(edge).is_some() => Tone::Dim,
             _ => Tone::Plain,
         }
     }

@@ -29,7 +29,7 @@ pub enum CostKind {
 }
 
 /// By the name of a built-in or native function. The first pattern that matches wins.
-const BY_NAME: [(CostKind, &str); 19] = [
+const BY_NAME: [(CostKind, &str); 20] = [
     (
         CostKind::ProcessEnv,
         r"node::Env(Getter|Setter|Query|Enumerator)|EnvStore|getenv",
@@ -42,6 +42,11 @@ const BY_NAME: [(CostKind, &str); 19] = [
     (
         CostKind::Eval,
         r"CacheEval::|(From|Lookup|Global|Direct)Eval|DynamicFunction|DynamicCompilation|CodeGenerationFromStrings",
+    ),
+    // `toLowerCase` has `Intl` in its name, but uses no formatter.
+    (
+        CostKind::Other,
+        r"To(Lower|Upper)Case|Intl::ConvertTo(Lower|Upper)",
     ),
     (
         CostKind::Intl,

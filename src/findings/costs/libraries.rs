@@ -107,7 +107,7 @@ fn describe(
     } else {
         (
             "called",
-            "Do once what does not change, such as making its objects, whose first use is often slow. Keep results for inputs that recur, or pass it less data.",
+            "Call it less often, or with less data. Keep results for inputs that recur, and make its objects once: their first use is often slow.",
         )
     };
     let (preposition, doubt) = match call.site {

@@ -75,8 +75,9 @@ fn the_overview_of_a_smaller_build_starts_with_what_shrank() {
     assert_eq!(rows[1], json!(["package:shop", "-300 B"]));
 
     let old = old.replace("package:shop", "package:icons");
-    let rows = report_against("overview", new, old, &["item"]);
-    assert_eq!(rows[1][0], "package:icons (gone)");
+    let rows = report_against("overview", new, old, &["item", "figure"]);
+    assert_eq!(rows[1], json!(["package:icons (gone)", "-900 B"]));
+    assert_eq!(rows[2], json!(["others, listed below", "+600 B"]));
 }
 
 #[test]

@@ -262,6 +262,7 @@ fn the_kind_of_a_line_follows_from_all_that_it_runs() {
         ]),
         "eval"
     );
+    assert_eq!(kind_of(&["StringToLowerCaseIntl"]), "other");
     assert_eq!(kind_of(&["node::EnvGetter", "getenv"]), "process-env");
     assert_eq!(
         kind_of(&["MathPow", "pow", "exp", "log", "JsonParser::Parse"]),

@@ -8,12 +8,14 @@ use crate::base::units::{bytes, percent, share, signed_bytes};
 use crate::base::{HashMap, Owned, group_in_order, sum_in_order};
 use crate::heap::{Constant, DartProgram, Heap, PartId, SDK};
 use crate::load::Data;
+use crate::table::Tone;
 use crate::views::heap::LIBRARIES;
 use crate::views::{Context, Subject};
 
 const LIBRARIES_SHOWN: usize = 10;
 const CANDIDATES_SHOWN: usize = 2;
 const ABOUT_CONSTANTS: &str = "Data that the compiler built into the program. A profile keeps neither a constant's name nor its library, so each counts for the function that uses it.";
+const ABOUT_MOVES: &str = "Bytes can move to a package that did not change. Code counts for the function that it is inlined into, and a constant for the function that uses it.";
 
 type Parts = fn(&DartProgram) -> Vec<PartId>;
 
@@ -144,11 +146,20 @@ fn changes(new: &Arc<Heap>, old: &Heap) -> Vec<Section> {
                 if items.is_empty() {
                     items.push(DigestItem::note("None", LIBRARIES.about, Some(&LIBRARIES)));
                 }
+                items.extend(opposite_change(changes, sign));
             }
             sections.push(Section::leading_to(&LIBRARIES, &title, items));
         }
     }
     sections
+}
+
+/// Without it, the rows that go with the whole build add up to more than that.
+fn opposite_change(changes: &[(DigestItem, i128)], sign: i128) -> Option<DigestItem> {
+    let amounts = changes.iter().map(|&(_, change)| change);
+    let sum: i128 = amounts.filter(|change| change.signum() == -sign).sum();
+    let item = DigestItem::note("others, listed below", ABOUT_MOVES, Some(&LIBRARIES));
+    (sum != 0).then(|| item.with_figure(signed_bytes(sum)).toned(Tone::Dim))
 }
 
 fn largest_changes(changes: &[(DigestItem, i128)], sign: i128) -> Vec<DigestItem> {

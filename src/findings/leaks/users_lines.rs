@@ -9,8 +9,11 @@ use crate::heap::NodeId;
 use crate::source::{Location, Origin, Script, Syntax, TokenIndex};
 
 const MOST_CALLS_RELATED: usize = 3;
+const ADDING_VERBS: [&str; 5] = ["add", "set", "register", "subscribe", "create"];
 const ONLY_CALL: &str =
     "your line is a guess: it is your only call into this package that can repeat";
+const ONLY_ADDING_CALL: &str =
+    "your line is a guess: of your calls into this package, only its name speaks of adding";
 const NO_CALL: &str = "to see which function of yours leads here, record with --allocations, and open that with --scope app";
 
 /// All are in the source that someone wrote.
@@ -80,15 +83,22 @@ impl UsersLines {
                 uses.extend(Mention::all(&syntax, uses_of_imports(&syntax, package)));
             }
         }
-        let mut calls = lines_of(repeated_calls(uses), sources);
-        let mut lines = Self::default();
-        if calls.len() == 1 {
-            lines.call = calls.pop();
-            lines.doubt = Some(ONLY_CALL);
-        } else {
-            lines.relate_calls(calls);
-            lines.doubt = Some(NO_CALL);
-        }
+        let calls = repeated_calls(uses);
+        let adding = calls.iter().filter(|call| sounds_like_adding(call));
+        let adding = lines_of(adding.cloned().collect(), sources);
+        let calls = lines_of(calls, sources);
+        let (call, doubt) = match (&calls[..], &adding[..]) {
+            ([only], _) => (Some(only.clone()), Some(ONLY_CALL)),
+            (_, [only]) => (Some(only.clone()), Some(ONLY_ADDING_CALL)),
+            _ if (1..=MOST_CALLS_RELATED).contains(&calls.len()) => (None, None),
+            _ => (None, Some(NO_CALL)),
+        };
+        let mut lines = Self {
+            call,
+            doubt,
+            ..Self::default()
+        };
+        lines.relate_calls(calls);
         lines
     }
 
@@ -146,6 +156,16 @@ fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
 /// Such a call sets the object up, and cannot be what adds again and again.
 fn runs_once(Mention { syntax, token }: &Mention) -> bool {
     syntax.is_at_top_level(*token)
+}
+
+/// `new Name(`, or `name.addBundle(` and its like.
+fn sounds_like_adding(Mention { syntax, token }: &Mention) -> bool {
+    let name = if syntax.is_property(token + 2) {
+        syntax.text(token + 2)
+    } else {
+        syntax.text(*token)
+    };
+    syntax.text_before(*token, 1) == "new" || ADDING_VERBS.iter().any(|verb| name.starts_with(verb))
 }
 
 /// `name(` or `name.method(`

@@ -8,6 +8,7 @@ use super::lines::Lines;
 use super::naming::HolderName;
 use crate::base::units::{bytes, count, plural};
 use crate::heap::{Heap, Root};
+use crate::source::Origin;
 
 pub const ABOUT_ENGINE: &str =
     "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
@@ -223,6 +224,11 @@ pub fn evidence(history: &History, holder: &Holder, lines: &Lines, cause: Option
     }
     if let Some(variable) = &lines.kept_at {
         parts.push(format!("your variable at {} keeps it", variable.short()));
+    }
+    if lines.is_in_library && lines.users_line().is_none() {
+        let places = lines.related.iter().map(|line| &line.location);
+        let own = places.filter(|place| place.origin() == Origin::App);
+        parts.extend(own.map(|place| format!("see your {}", place.short())));
     }
     parts.extend(lines.doubt.map(str::to_owned));
     parts.join("; ") + "."

@@ -268,6 +268,19 @@ fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
         assert_eq!(line, "a.js:3", "{import}");
         assert!(evidence.contains("a guess"), "{evidence}");
     }
+    let two_calls = |method| {
+        row(&format!(
+            "const fuse = require('fuse');\nconst f = () => fuse.get();\nconst g = () => fuse.{method}();\n"
+        ))
+    };
+    assert_eq!(two_calls("addBundle").0, "a.js:3");
+    let (line, evidence) = two_calls("open");
+    assert_eq!(line, "fuse/status.js:3");
+    assert!(
+        evidence.ends_with("see your a.js:2; see your a.js:3."),
+        "{evidence}"
+    );
+
     let (line, evidence) =
         row("const Fuse = require('fusebox');\nconst guard = (f) => new Fuse(f);\n");
     assert_eq!(line, "fuse/status.js:3");

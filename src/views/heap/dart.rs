@@ -82,7 +82,7 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     // The program's own functions are where paths start.
     let path = program.node_of(id).map(|node| heap.path_text(node));
     if let Some(path) = path.filter(|path| *path != part.name) {
-        detail.labelled("Why", path);
+        detail.labelled("Why", format!("{path} (inlined steps are left out)"));
     }
     let children = part.children.iter().map(|&child| {
         let child = &program.parts[child];

@@ -154,8 +154,8 @@ fn build(context: &Context) -> Result<Sheet> {
         time::deopts(context),
         first,
         second,
-        profile::allocations(context),
         memory::leaks(context),
+        profile::allocations(context),
     ];
     sections.extend(dart::sections(context));
     sections.extend([

@@ -63,8 +63,10 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
         && line != finding.location.statement()
     {
         finding.explanation += &format!(
-            " If this line has to stay, look at its chief caller, {}.",
-            line.short()
+            " If {} has to stay, look at {}, its caller for {} of that.",
+            finding.location.short(),
+            line.short(),
+            percent(ticks / all)
         );
         finding
             .related

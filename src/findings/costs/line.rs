@@ -46,11 +46,7 @@ impl<'a> Judge<'a> {
 
     /// `code` is the source at the line's position, if that is known.
     pub fn kind(&mut self, charges: &[&(Charge, f64)], code: Option<&str>) -> CostKind {
-        let hinted = if self.evaluates(charges) {
-            Some(CostKind::Eval)
-        } else {
-            code.and_then(CostKind::of_source)
-        };
+        let hinted = self.hint(charges, code);
         let mut kinds: Vec<_> = charges
             .iter()
             .map(|(charge, ticks)| (self.kind_of(charge.work, hinted), *ticks))
@@ -88,12 +84,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn evaluates(&mut self, charges: &[&(Charge, f64)]) -> bool {
-        let evaluating = charges
+    /// The kind of the ticks whose names cannot tell.
+    fn hint(&mut self, charges: &[&(Charge, f64)], code: Option<&str>) -> Option<CostKind> {
+        let named = charges
             .iter()
-            .filter(|(charge, _)| self.kind_of(charge.work, None) == Some(CostKind::Eval));
-        let ticks: f64 = evaluating.map(|(_, ticks)| ticks).sum();
-        ticks > LEAST_EVAL_SHARE * sum_of(charges)
+            .filter_map(|(charge, ticks)| Some((self.kind_of(charge.work, None)?, *ticks)));
+        let by_name: HashMap<_, _> = sum_in_order(named).into_iter().collect();
+        let least_eval_ticks = LEAST_EVAL_SHARE * sum_of(charges);
+        if by_name.get(&CostKind::Eval) > Some(&least_eval_ticks) {
+            return Some(CostKind::Eval);
+        }
+        let in_source = CostKind::of_source(code?)?;
+        // Many a check has a `throw new Error` beside it that never runs.
+        let is_unreached_throw = in_source == CostKind::StackTrace
+            && !by_name.is_empty()
+            && !by_name.contains_key(&in_source);
+        (!is_unreached_throw).then_some(in_source)
     }
 
     /// What was asked for says more than the helper that happened to run, unless that is a look-up with a new key.

@@ -188,6 +188,23 @@ fn a_package_that_is_only_a_front_gives_way_to_the_one_that_the_user_imports() {
 }
 
 #[test]
+fn an_error_that_is_never_made_does_not_name_a_cost() {
+    let kind_beside = |name: &str| {
+        let records = [
+            format!(
+                "code-creation,Builtin,2,0,0xa000,64,GetProperty\ncode-creation,Builtin,2,0,0xa100,64,{name}\n"
+            ),
+            ticks(6, JAVASCRIPT, &[0xa000, FIRST_CALL]),
+            ticks(4, JAVASCRIPT, &[0xa100, FIRST_CALL]),
+        ];
+        let log = log(["a|new Error()", "other(b)"], "compile", &records);
+        report("costs", log, &["kind"])[0][0].clone()
+    };
+    assert_eq!(kind_beside("InstanceOf"), "instanceof");
+    assert_eq!(kind_beside("MathPow"), "stack-trace");
+}
+
+#[test]
 fn a_small_cost_comes_after_a_larger_call_into_a_library() {
     let records = [
         ticks(2, JAVASCRIPT, &[ASSIGN, SECOND_CALL]),

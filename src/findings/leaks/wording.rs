@@ -18,7 +18,7 @@ pub const FIX_FOR_ENGINE: &str =
 const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
 const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Remove or dispose of each when it is done with, use fewer distinct keys, or let the object live for one task only.";
 const FIX_FOR_OPEN_OBJECTS: &str = "A library adds these for each of its objects that you make. Make one and keep it, or close or shut down each when its work ends.";
-const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that it is given here. Unsubscribe or dispose of it when the work ends, or make the call only once.";
+const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that your call gives it. Unsubscribe or dispose of it when the work ends, or make the call only once.";
 const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
 const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
 
@@ -222,7 +222,9 @@ pub fn evidence(history: &History, holder: &Holder, lines: &Lines, cause: Option
     if let Some(leader) = cause {
         parts.push(format!("it keeps step with {leader}, so fix that first"));
     }
-    if let Some(variable) = &lines.kept_at {
+    if let Some(call) = &lines.called_at {
+        parts.push(format!("your call is at {}", call.short()));
+    } else if let Some(variable) = &lines.kept_at {
         parts.push(format!("your variable at {} keeps it", variable.short()));
     }
     if lines.is_in_library && lines.users_line().is_none() {

@@ -18,7 +18,7 @@ use crate::views::{Context, Sheet, Subject, Table, View};
 
 const CHILDREN_SHOWN: usize = 3;
 const STRING_CELLS: usize = 16;
-const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so much of this goes when a large package does.";
+const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so a part of this goes when a large package does.";
 const WITHOUT_INLINING: &str =
     "To tell which, build again with --extra-gen-snapshot-options=--inlining_depth_threshold=0";
 const UNDECLARED: &str =

@@ -59,6 +59,13 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
         return detail.say(marks::LEGEND, Tone::Dim);
     };
     if let Subject::Finding(finding) = &first.subject {
+        if first.location != finding.finding.location {
+            let cost = finding.finding.location.short();
+            let lead = format!(
+                "This line leads to {cost}, which has the share. The gutter has only its own."
+            );
+            detail.say(lead, Tone::Strong);
+        }
         describe_finding(detail, finding);
         if line.marks.len() == 1 {
             return;

@@ -319,6 +319,7 @@ fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
         let finding = &findings.leaks()[0].finding;
         assert_eq!(finding.location.short(), "a.js:3", "{call}");
         assert!(finding.fix.contains("Unsubscribe"));
+        assert!(finding.evidence.contains("your call is at a.js:3"));
         assert_eq!(finding.related.len(), 1);
         assert_eq!(
             leaks(&snapshots, &["line", "added_at"]),

@@ -63,7 +63,7 @@ fn name_outer_call(finding: &mut Finding, calls: &[(LibraryCall, f64)], all: f64
         && line != finding.location.statement()
     {
         finding.explanation += &format!(
-            " If {} has to stay, look at {}, its caller for {} of that.",
+            " If {} has to stay, look at {}, its caller for at least {} of that.",
             finding.location.short(),
             line.short(),
             percent(ticks / all)

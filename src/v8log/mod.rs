@@ -66,6 +66,8 @@ pub struct Log {
     pub deopts: IdVec<DeoptId, Deopt>,
     /// The deopts are from `--trace-deopt`, whose text has no times.
     pub has_untimed_deopts: bool,
+    /// Writing its maps or inline caches has distorted its ticks.
+    pub is_slowed_by_logging: bool,
     pub timers: Vec<TimerSpan>,
     pub end_time: u64,
     /// Every address that a function's SharedFunctionInfo has had.

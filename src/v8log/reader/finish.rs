@@ -120,7 +120,9 @@ impl LogReader {
             ..profile
         });
         let has_events = !log.maps.is_empty() || log.sites.ids().next().is_some();
-        if has_events && profile.as_ref().is_some_and(Profile::is_slowed_by_logging) {
+        log.is_slowed_by_logging =
+            has_events && profile.as_ref().is_some_and(Profile::is_slowed_by_logging);
+        if log.is_slowed_by_logging {
             self.warnings.add(SLOWED_BY_LOGGING, 1);
         }
         // Traced deopts are always among the program's own output.

@@ -65,11 +65,8 @@ fn library_calls(context: &Context, threads: &Threads) -> Result<Vec<DigestItem>
 }
 
 fn logging(threads: &Threads) -> Option<DigestItem> {
-    let is_slowed = |thread: &Thread| {
-        let has_events = thread.file.has(Data::Maps) || thread.file.has(Data::Sites);
-        has_events && thread.profile.is_slowed_by_logging()
-    };
-    if !threads.list.iter().any(is_slowed) {
+    let mut logs = threads.list.iter().flat_map(|thread| &thread.file.log);
+    if !logs.any(|log| log.is_slowed_by_logging) {
         return None;
     }
     let logging = threads

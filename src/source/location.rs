@@ -245,6 +245,33 @@ mod tests {
     }
 
     #[test]
+    fn a_helper_that_babel_wrote_is_not_put_on_the_import_before_it() {
+        let import = "AAAA,IAAA,MAAA,GAAA,sBAAA,CAAA,OAAA";
+        let helper = "AAA8B,SAAA,gBAAA,CAAA,EAAA,CAAA";
+        let supplied_constructor = "AACA,SAAA";
+        let written = "AACA,SAAS,CAAC,CAAC,CAAC";
+        let map = format!(
+            r#"{{"version":3,"sources":["a.js"],"mappings":"{import};{helper};{supplied_constructor};{written}"}}"#
+        );
+        let text = format!("\n\n\n\n//# sourceMappingURL=data:application/json,{map}");
+        let script = Script::named("/built.js", Origin::App, &Default::default()).with_text(text);
+        let original = |line| Location::new(Some(script.clone()), line, 12).original();
+        assert_eq!(
+            [1, 2, 3, 4].map(|line| original(line).short()),
+            ["a.js:1", "built.js:2", "a.js:2", "a.js:3"]
+        );
+    }
+
+    #[test]
+    fn an_indented_line_with_one_token_has_its_original() {
+        let text = "\n\n\n//# sourceMappingURL=data:application/json,".to_owned()
+            + r#"{"version":3,"sources":["a.ts"],"mappings":"AAAA;IAIA;AACA"}"#;
+        let script = Script::named("/a.js", Origin::App, &Default::default()).with_text(text);
+        let line = Location::on_line(Some(script), 2);
+        assert_eq!(line.original().short(), "a.ts:5");
+    }
+
+    #[test]
     fn a_number_below_one_leaves_only_the_script() {
         assert_eq!(at("/a.js", 4, -1).full(), "/a.js");
         assert_eq!(at("/a.js", 4, 2).full(), "/a.js:4:2");

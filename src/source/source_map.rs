@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use sourcemap::DecodedMap;
+use sourcemap::{DecodedMap, Token};
 
 use super::package::installed_package;
 use super::{Location, Origin, Script, ScriptParts, SourceText, comparison, paths};
@@ -11,6 +11,8 @@ use crate::base::text::{file_name, utf16_len};
 
 /// What stands between a function's name and its start: nothing, `=` or `:`, `: `, and ` = `.
 const GAPS_AFTER_NAME: [u32; 4] = [0, 1, 2, 3];
+/// The shortest of Babel's helpers has as many. A constructor that it supplies has fewer.
+const FEWEST_TOKENS_OF_HELPER: usize = 5;
 
 pub struct SourceMap {
     mappings: Mappings,
@@ -153,7 +155,10 @@ impl SourceMap {
     fn original_line(&self, map: &sourcemap::SourceMap, line: u32) -> Option<Location> {
         let first = self
             .original_at(map, line, 1)
-            .or_else(|| self.original_at(map, line, first_mapped_column(map, line)?))?
+            .or_else(|| {
+                let column = tokens_on(map, line).next()?.get_dst_col();
+                self.original_at(map, line, column.saturating_add(1))
+            })?
             .without_column();
         let last = self.original_at(map, line, u32::MAX)?.without_column();
         (first == last).then_some(first)
@@ -162,7 +167,7 @@ impl SourceMap {
     fn original_at(&self, map: &sourcemap::SourceMap, line: u32, column: u32) -> Option<Location> {
         let token = map.lookup_token(line - 1, column - 1)?;
         let is_from_earlier_line = token.get_dst_line() != line - 1;
-        if is_from_earlier_line {
+        if is_from_earlier_line || is_helper(map, line) {
             return None;
         }
         let script = self.originals.get(token.get_src_id() as usize)?;
@@ -172,13 +177,31 @@ impl SourceMap {
     }
 }
 
-/// For a line whose first column has no token. Both count from 1.
-fn first_mapped_column(map: &sourcemap::SourceMap, line: u32) -> Option<u32> {
+/// The line counts from 1.
+fn tokens_on(map: &sourcemap::SourceMap, line: u32) -> impl Iterator<Item = Token<'_>> {
     let mut tokens = map.tokens();
-    let token = if tokens.seek(line - 1, 0) {
-        tokens.find(|token| token.get_dst_line() >= line - 1)
-    } else {
-        map.get_token(0)
+    // `seek` passes over a token too many, unless it is given a token's very place.
+    if let Some(line_before) = line.checked_sub(2)
+        && let Some(last_before) = map.lookup_token(line_before, u32::MAX)
+    {
+        tokens.seek(last_before.get_dst_line(), last_before.get_dst_col());
+    }
+    tokens
+        .skip_while(move |token| token.get_dst_line() < line - 1)
+        .take_while(move |token| token.get_dst_line() == line - 1)
+}
+
+/// Babel writes each of its helpers as `function name(…) {…}` on one line, and maps all of that to the end of the
+/// statement before, which is usually an import. Nobody wrote it.
+fn is_helper(map: &sourcemap::SourceMap, line: u32) -> bool {
+    let mut tokens = tokens_on(map, line);
+    let (Some(keyword), Some(name)) = (tokens.next(), tokens.next()) else {
+        return false;
     };
-    Some(token?.get_dst_col().saturating_add(1))
+    let gap = name.get_dst_col().abs_diff(keyword.get_dst_col());
+    let is_at_keyword = |token: Token| token.get_src() == keyword.get_src();
+    gap as usize == "function ".len()
+        && is_at_keyword(name)
+        && tokens.all(is_at_keyword)
+        && tokens_on(map, line).count() >= FEWEST_TOKENS_OF_HELPER
 }

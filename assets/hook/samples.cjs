@@ -44,12 +44,20 @@ function flushTrace() {
   tracing.disable();
 }
 
-/** @returns {string | undefined} The file, if snapshots are recorded. */
-function takeSnapshot() {
+/**
+ * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
+ * @returns {string | undefined} The file, if snapshots are recorded.
+ */
+function takeSnapshot(replaced) {
   if (!settings.heap) return undefined;
   const name = `heap-${process.pid}-${String(++snapshots).padStart(3, '0')}.heapsnapshot`;
+  const file = replaced ? `${replaced}.partial` : path.join(settings.folder, name);
   quietly(keepCompiledScripts);
-  return quietly(() => require('v8').writeHeapSnapshot(path.join(settings.folder, name)));
+  return quietly(() => {
+    require('v8').writeHeapSnapshot(file);
+    if (replaced) renameSync(file, replaced);
+    return replaced || file;
+  });
 }
 
 function takeObjectStatistics() {

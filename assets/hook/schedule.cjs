@@ -1,6 +1,6 @@
 // When samples are taken: periodically, on request, and last before the process ends.
 'use strict';
-const { renameSync, writeFileSync } = require('fs');
+const { writeFileSync } = require('fs');
 // The program may replace the global ones with fakes.
 const { setInterval, setTimeout } = require('timers');
 const { settings, quietly } = require('./redirect.cjs');
@@ -25,11 +25,14 @@ function start(marker) {
     quietly(() => writeFileSync(marker, words.join(' ')));
   }
 
-  /** @param {boolean} withStatistics */
-  function takeSamples(withStatistics) {
+  /**
+   * @param {boolean} withStatistics
+   * @param {string} [replacedSnapshot]
+   */
+  function takeSamples(withStatistics, replacedSnapshot) {
     report('sampling');
     if (withStatistics) samples.takeObjectStatistics();
-    const file = samples.takeSnapshot();
+    const file = samples.takeSnapshot(replacedSnapshot);
     report();
     return file;
   }
@@ -49,8 +52,7 @@ function start(marker) {
     hasEnded = true;
     const latest = periodic[periodic.length - 1];
     const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
-    const last = takeSamples(true);
-    if (last && isTooRecent) quietly(() => renameSync(last, latest.file));
+    takeSamples(true, isTooRecent ? latest.file : undefined);
     samples.finishAllocations();
   }
 

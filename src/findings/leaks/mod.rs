@@ -157,6 +157,7 @@ fn describe(
     };
     let mut finding = Finding {
         title: wording::title(history.heap, name, &idiom),
+        explanation: wording::explanation(history.heap, name, idiom.kind),
         evidence: wording::evidence(history, holder, &lines, cause.as_deref()),
         location: lines.first().clone(),
         origin: origin_of(root, &lines),

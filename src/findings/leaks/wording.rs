@@ -5,10 +5,10 @@ use super::history::History;
 use super::holders::Holder;
 use super::idiom::{Idiom, LeakKind};
 use super::lines::Lines;
-use super::naming::HolderName;
+use super::naming::{HolderName, NameKind};
 use crate::base::units::{bytes, count, plural};
 use crate::heap::{Heap, Root};
-use crate::source::Origin;
+use crate::source::{Origin, Script};
 
 pub const ABOUT_ENGINE: &str =
     "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
@@ -138,6 +138,22 @@ fn fix_for_collection(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str 
         FIX_FOR_FUNCTIONS
     } else {
         LeakKind::Collection.wording().fix
+    }
+}
+
+/// A name from inside a library is new to the user, and may be that of a mere bystander, such as its logger.
+pub fn explanation(heap: &Heap, name: &HolderName, kind: LeakKind) -> String {
+    let general = kind.wording().explanation;
+    let first = &name.names[0];
+    let closure = heap.names().context_closures.of(first.owner);
+    let script = closure.and_then(|closure| heap.location(closure).script);
+    let is_way_through_variable = first.kind == NameKind::Variable && name.names.len() > 1;
+    match script.as_ref().and_then(Script::package) {
+        Some(package) if is_way_through_variable && kind == LeakKind::Collection => format!(
+            "{} is a variable inside {package}, and only the shortest way to these.",
+            first.text
+        ),
+        _ => general.to_owned(),
     }
 }
 

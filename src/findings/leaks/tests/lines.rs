@@ -231,7 +231,7 @@ fn a_call_on_an_inner_object_is_found_and_what_only_keeps_step_is_folded() {
     let source = "const log = require('log'), listeners = [];\nconst info = () => log.info();\nconst open = (id) => log.loggers.get(id);\n";
     let rows = columns_of("overview", loggers(source), &["item", "at"]);
     assert_eq!(rows[1][1], "a.js:3");
-    assert_eq!(rows[2][0], "in step with a larger one: 1 holder");
+    assert_eq!(rows[2][0], "1 likely side effect of a larger leak");
 
     let own = format!("{source}const add = (f) => listeners.push(f);\n");
     let rows = columns_of("overview", loggers(&own), &["item", "at"]);
@@ -285,6 +285,27 @@ fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
         row("const Fuse = require('fusebox');\nconst guard = (f) => new Fuse(f);\n");
     assert_eq!(line, "fuse/status.js:3");
     assert!(evidence.contains("--allocations"), "{evidence}");
+}
+
+#[test]
+fn a_name_from_inside_a_library_is_said_to_be_one() {
+    let snapshots = [0..100, 0..200].map(|entries| {
+        let mut program = Program::new("require('words');");
+        program
+            .library("/node_modules/words/words.js", "const logger = {};")
+            .node(105, "object", 8, "system / Context")
+            .edge(19, "internal", "context", 105)
+            .node(103, "object", 16, "Object")
+            .edge(105, "context", "logger", 103)
+            .property(103, "all", HOLDER, "Array");
+        fill(&mut program, HOLDER, entries);
+        program.json()
+    });
+    let findings = Findings::new(&series(&snapshots));
+    assert_eq!(
+        findings.leaks()[0].finding.explanation,
+        "logger is a variable inside words, and only the shortest way to these."
+    );
 }
 
 #[test]

@@ -93,8 +93,8 @@ fn suspect_items(suspects: &[&RankedFinding]) -> Vec<DigestItem> {
     let causes = causes.into_iter().map(leak_item).collect();
     let mut items = folding_the_rest(causes, ITEMS_SHOWN, &LEAKS);
     let in_step = format!(
-        "in step with a larger one: {}",
-        plural(side_effects.len(), "holder")
+        "{} of a larger leak",
+        plural(side_effects.len(), "likely side effect")
     );
     items.extend(fold(&in_step, ABOUT_SIDE_EFFECTS, side_effects));
     items.extend(fold(

@@ -57,6 +57,14 @@ impl File {
         self.number_in_name("sample")
     }
 
+    /// As `record` or `attach` counted it.
+    pub fn number_of_snapshot(&self) -> Option<usize> {
+        if !self.name.ends_with(".heapsnapshot") {
+            return None;
+        }
+        self.number_in_name("sample")
+    }
+
     /// Whether it is a CPU profile that began when the program was running already.
     pub fn is_late_profile(&self) -> bool {
         self.has(Data::Ticks) && self.number_of_profile().is_some()

@@ -61,9 +61,7 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
     if let Subject::Finding(finding) = &first.subject {
         if first.location != finding.finding.location {
             let cost = finding.finding.location.short();
-            let lead = format!(
-                "This line leads to {cost}, which has the share. The gutter has only its own."
-            );
+            let lead = format!("This line leads to {cost}, where the cost below is counted.");
             detail.say(lead, Tone::Strong);
         }
         describe_finding(detail, finding);

@@ -29,11 +29,12 @@ pub fn contents(context: &Context) -> Section {
                 ""
             };
             let text = format!("{}{role}: {}", file.title(), file.contents);
-            items.push(DigestItem::note(
-                text,
-                format!("{}: {}.", file.name, file.contents),
-                Some(&SUMMARY),
-            ));
+            let about = format!("{}: {}.", file.name, file.contents);
+            let item = DigestItem::note(text, about, Some(&SUMMARY));
+            items.push(match file.number_of_snapshot() {
+                Some(number) => item.with_figure(format!("no. {number}")),
+                None => item,
+            });
         }
     }
     Section::leading_to(

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{DigestItem, ITEMS_SHOWN, Section, profile};
+use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest, profile};
 use crate::base::tally;
 use crate::base::units::{self, count, plural};
 use crate::counters::call_group;
@@ -74,25 +74,8 @@ pub fn findings(context: &Context) -> Result<Section> {
 fn ranked_items(ranked: Vec<RankedFinding>, most_shown: usize, table: &View) -> Vec<DigestItem> {
     let (negligible, notable): (Vec<_>, Vec<_>) =
         ranked.into_iter().partition(RankedFinding::is_negligible);
-    let mut items: Vec<_> = notable.iter().map(finding_item).collect();
-    if items.len() > most_shown {
-        let rest = items.split_off(most_shown);
-        let more = DigestItem::note(
-            format!("… and {} more", rest.len()),
-            table.about,
-            Some(table),
-        );
-        // Costs and findings share no table that could list them.
-        let is_mixed = *table == COSTS;
-        items.push(if is_mixed {
-            DigestItem {
-                folded: rest,
-                ..more
-            }
-        } else {
-            more
-        });
-    }
+    let items = notable.iter().map(finding_item).collect();
+    let mut items = folding_the_rest(items, most_shown, table);
     if !negligible.is_empty() {
         let fold = DigestItem::note(
             negligible_title(negligible.len()),

@@ -4,9 +4,16 @@ const { renameSync, unlinkSync, writeFileSync } = require('fs');
 const path = require('path');
 const { settings, quietly, addToManifest } = require('./redirect.cjs');
 
+/** It takes as many of each to show growth. */
+const FEWEST_SNAPSHOTS = 2;
+const FEWEST_COLLECTIONS = 4;
+/** Less than this comes and goes in any program. */
+const LEAST_RELEASED_BYTES = 256 * 1024;
 const interimAllocations = path.join(settings.folder, `allocations-${process.pid}.heapprofile`);
 const collectGarbage = global.gc;
+let fullCollections = 0;
 let snapshots = 0;
+let bytesAtLastSnapshot = 0;
 let newestScriptId = 0;
 
 // It is never disconnected, since that makes V8 number its objects afresh.
@@ -44,6 +51,18 @@ function flushTrace() {
   tracing.disable();
 }
 
+function watchFullCollections() {
+  const { PerformanceObserver, constants } = require('perf_hooks');
+  /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
+  const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+  const observer = new PerformanceObserver((list) => {
+    const full = list.getEntries().filter(isFull);
+    fullCollections += full.length;
+    if (full.length > 0) quietly(flushTrace);
+  });
+  observer.observe({ entryTypes: ['gc'] });
+}
+
 /**
  * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
  * @returns {string | undefined} The file, if snapshots are recorded.
@@ -55,9 +74,26 @@ function takeSnapshot(replaced) {
   quietly(keepCompiledScripts);
   return quietly(() => {
     require('v8').writeHeapSnapshot(file);
+    bytesAtLastSnapshot = usedBytes();
     if (replaced) renameSync(file, replaced);
     return replaced || file;
   });
+}
+
+function usedBytes() {
+  return require('v8').getHeapStatistics().used_heap_size;
+}
+
+/** For a program that has run out of work. It often holds its data no more, and a last sample would deny that it grew. */
+function wouldSpoilSeries() {
+  if (settings.heap && snapshots < FEWEST_SNAPSHOTS) return false;
+  // A collection to find out would be a sample itself.
+  if (settings.gcStats) return fullCollections >= FEWEST_COLLECTIONS;
+  if (!settings.heap) return false;
+  // The flag gives `gc` to contexts that are made from now on.
+  require('v8').setFlagsFromString('--expose-gc');
+  require('vm').runInNewContext('gc()');
+  return usedBytes() < bytesAtLastSnapshot - LEAST_RELEASED_BYTES;
 }
 
 function takeObjectStatistics() {
@@ -84,4 +120,11 @@ function finishAllocations() {
   quietly(() => unlinkSync(interimAllocations));
 }
 
-module.exports = { flushTrace, takeSnapshot, takeObjectStatistics, saveAllocations, finishAllocations };
+module.exports = {
+  watchFullCollections,
+  takeSnapshot,
+  wouldSpoilSeries,
+  takeObjectStatistics,
+  saveAllocations,
+  finishAllocations,
+};

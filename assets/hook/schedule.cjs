@@ -18,6 +18,7 @@ function start(marker) {
   /** @type {{ file: string, uptime: number }[]} */
   const periodic = [];
   let hasEnded = false;
+  let hasRunOutOfWork = false;
 
   /** @param {string[]} states */
   function report(...states) {
@@ -52,27 +53,21 @@ function start(marker) {
     hasEnded = true;
     const latest = periodic[periodic.length - 1];
     const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
-    takeSamples(true, isTooRecent ? latest.file : undefined);
+    const isTooLate = hasRunOutOfWork && quietly(samples.wouldSpoilSeries);
+    if (!isTooLate) takeSamples(true, isTooRecent ? latest.file : undefined);
     samples.finishAllocations();
   }
 
+  process.once('beforeExit', () => {
+    hasRunOutOfWork = true;
+  });
   process.on('exit', takeLastSamples);
   if (takesRequests) process.on('SIGUSR2', () => takeSamples(false));
   if (settings.everyMs > 0) sampleLater();
   if (settings.allocations) setInterval(samples.saveAllocations, SAVE_ALLOCATIONS_MS).unref();
-  if (settings.gcStats) flushAfterFullCollections();
+  if (settings.gcStats) samples.watchFullCollections();
   setInterval(() => report(), HEARTBEAT_MS).unref();
   report();
-}
-
-function flushAfterFullCollections() {
-  const { PerformanceObserver, constants } = require('perf_hooks');
-  /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
-  const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
-  const observer = new PerformanceObserver((list) => {
-    if (list.getEntries().some(isFull)) quietly(samples.flushTrace);
-  });
-  observer.observe({ entryTypes: ['gc'] });
 }
 
 module.exports = { start };

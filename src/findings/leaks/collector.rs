@@ -38,6 +38,7 @@ fn growing(growth: u64, sizes: impl IntoIterator<Item = u64>) -> Leak {
         verdict: Verdict::Growing,
         declared_at: Location::default(),
         added_at: None,
+        called_at: None,
         bytes: growth,
         counts: sizes.into_iter().map(bytes).collect(),
         is_side_effect: false,

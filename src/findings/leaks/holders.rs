@@ -18,6 +18,9 @@ const LEAST_OBJECTS: u32 = 50;
 const LEAST_OBJECTS_FOR_EACH_PARENT: u64 = 10;
 const LEAST_BYTES: u64 = 32 << 10;
 const LEAST_EVICTED_PERCENT: u64 = 10;
+const LEAST_REPLACED_PERCENT: u64 = 90;
+/// Fewer cannot tell a steady rise from a load that is starting.
+const FEWEST_SNAPSHOTS_OF_REBUILT: usize = 4;
 /// Growth is sudden if it is this many times that of the steps before, and has stopped if it is as many times less.
 const CHANGE_OF_PACE: u64 = 4;
 
@@ -204,7 +207,7 @@ fn judge(history: &History, holders: &mut [Holder]) {
         let evicts = holder.fates.is_some_and(|fates| {
             fates.dead > 0 && fates.dead * 100 >= fates.old * LEAST_EVICTED_PERCENT
         });
-        holder.verdict = if evicts {
+        holder.verdict = if evicts && !holder.is_rebuilt(history) {
             Verdict::Evicting
         } else if holder.is_sudden() || is_work_in_progress(history, holder) {
             Verdict::OneOff
@@ -250,6 +253,25 @@ impl Holder {
         } else {
             &self.entry_paths
         }
+    }
+
+    /// Whether it is made anew as it grows, as by `list = [...list.map(wrap), entry]`. A cache whose entries do not last
+    /// for one step would be full after one step.
+    pub fn is_rebuilt(&self, history: &History) -> bool {
+        let Some(fates) = self.fates else {
+            return false;
+        };
+        if self.sizes.len() < FEWEST_SNAPSHOTS_OF_REBUILT || fates.dead == 0 {
+            return false;
+        }
+        let newest = history.newest();
+        let paths = self.paths_that_show_eviction(history).iter();
+        let entries_before: u64 = paths
+            .map(|&path| u64::from(history.tally(path, newest - 1).count))
+            .sum();
+        let is_replaced = fates.dead * 100 >= entries_before * LEAST_REPLACED_PERCENT;
+        let has_doubled = self.sizes[newest] / 2 >= self.sizes[0];
+        is_replaced && has_doubled && self.sizes.is_sorted() && self.rises_steadily()
     }
 
     fn is_at_its_largest(&self) -> bool {

@@ -3,6 +3,7 @@
 //! The bytes of each path of names are compared across the snapshots of a process. That needs no dominator tree.
 
 mod additions;
+mod callbacks;
 mod collector;
 mod history;
 mod holders;
@@ -70,7 +71,9 @@ pub struct Leak {
     /// The holder's declaration or, failing that, the code that multiplies.
     pub declared_at: Location,
     pub added_at: Option<Location>,
-    /// It grows in step with a larger one, and no line of the user's adds to it.
+    /// The user's call that makes a library add to the holder.
+    pub called_at: Option<Location>,
+    /// It grows in step with a larger one, and is most likely no leak of its own.
     pub is_side_effect: bool,
     /// The growth between the last two snapshots, or the size in the only one.
     pub bytes: u64,
@@ -141,8 +144,10 @@ fn describe(
     let idiom = Idiom::of(history, holder, name);
     let lines = Lines::of(history, name, &idiom, sources);
     let (root, _) = history.root_of(holder.path);
+    // A library's list with no objects of its own most likely refers to those of the larger holder.
+    let is_mere_index = lines.called_at.is_some() && holder.entry_paths.is_empty();
     let cause = match leader {
-        Some(_) if lines.is_added_to_by_user() => None,
+        Some(_) if lines.is_added_to_by_user() && !is_mere_index => None,
         Some(leader) if leader.text() == name.text() => Some("a larger namesake".to_owned()),
         leader => leader.map(HolderName::text),
     };
@@ -150,6 +155,7 @@ fn describe(
         verdict: holder.verdict,
         declared_at: lines.declared_at.clone(),
         added_at: lines.added_at.clone(),
+        called_at: lines.called_at.clone(),
         is_side_effect: cause.is_some(),
         bytes: holder.bytes,
         counts: wording::counts(holder),

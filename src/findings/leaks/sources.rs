@@ -56,6 +56,10 @@ impl<'a> Sources<'a> {
         self.texts[script].clone()
     }
 
+    pub fn name_of(&self, closure: NodeId) -> &'a str {
+        self.heap.graph.name(closure)
+    }
+
     /// Where a closure, or an object's constructor, starts.
     pub fn start_of(&mut self, node: NodeId) -> Option<(Rc<Syntax>, TokenIndex)> {
         let location = self.heap.generated_location(node);

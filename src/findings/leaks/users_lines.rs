@@ -1,6 +1,7 @@
 //! The user's own lines, for a holder that is inside a library's object.
 
 use super::additions::without_idle;
+use super::callbacks::call_given;
 use super::mention::{MOST_ALIASES, Mention, unquoted};
 use super::sources::{ScriptText, Sources};
 use super::tracer::Trace;
@@ -14,12 +15,12 @@ const ONLY_CALL: &str =
     "your line is a guess: it is your only call into this package that can repeat";
 const ONLY_ADDING_CALL: &str =
     "your line is a guess: of your calls into this package, only its name speaks of adding";
-const NO_CALL: &str = "to see which function of yours leads here, record with --allocations, and open that with --scope app";
+const NO_CALL: &str = "for a lead, `record --allocations` with --scope app lists your functions that made what is live";
 
 /// All are in the source that someone wrote.
 #[derive(Default)]
 pub struct UsersLines {
-    /// The call that the piling callbacks are written in, or else the only call on an object that the user made.
+    /// The call that is given the piling callbacks, or else the only call on an object that the user made.
     /// Unlike the library's lines, it is theirs to edit.
     pub call: Option<Location>,
     /// Where they keep the library's object, if that is no mere import.
@@ -57,7 +58,7 @@ impl UsersLines {
         let mut calls = lines_of(nearest.unwrap_or_default(), sources);
 
         let mut lines = Self::default();
-        if let Some(call) = callback.and_then(|callback| call_around(callback, sources)) {
+        if let Some(call) = callback.and_then(|callback| call_given(callback, sources)) {
             lines.call = Some(call.original());
             calls.clear();
         } else if declared_at.is_some() && calls.len() == 1 {
@@ -140,17 +141,6 @@ fn lines_of(calls: Vec<Mention>, sources: &Sources) -> Vec<Location> {
     let mut lines: Vec<_> = active.map(|call| call.location().original()).collect();
     lines.dedup_by_key(|line| line.without_column());
     lines
-}
-
-/// The call that has the function, or an object with it, written among its arguments.
-fn call_around(callback: NodeId, sources: &mut Sources) -> Option<Location> {
-    let (syntax, start) = sources.start_of(callback)?;
-    let mut opener = syntax.opener(start)?;
-    if syntax.text(opener) == "{" && matches!(syntax.text_before(opener, 1), "(" | ",") {
-        opener = syntax.opener(opener)?;
-    }
-    let is_call = syntax.text(opener) == "(" && syntax.is_call(opener);
-    is_call.then(|| syntax.location(opener - 1))
 }
 
 /// Such a call sets the object up, and cannot be what adds again and again.

@@ -143,17 +143,16 @@ fn fix_for_collection(root: Root, idiom: &Idiom, lines: &Lines) -> &'static str 
 
 /// A name from inside a library is new to the user, and may be that of a mere bystander, such as its logger.
 pub fn explanation(heap: &Heap, name: &HolderName, kind: LeakKind) -> String {
-    let general = kind.wording().explanation;
     let first = &name.names[0];
     let closure = heap.names().context_closures.of(first.owner);
     let script = closure.and_then(|closure| heap.location(closure).script);
-    let is_way_through_variable = first.kind == NameKind::Variable && name.names.len() > 1;
+    let is_named_after_variable = kind == LeakKind::Collection && first.kind == NameKind::Variable;
     match script.as_ref().and_then(Script::package) {
-        Some(package) if is_way_through_variable && kind == LeakKind::Collection => format!(
-            "{} is a variable inside {package}, and only the shortest way to these.",
+        Some(package) if is_named_after_variable => format!(
+            "{} is a variable inside {package}, and the shortest way to these.",
             first.text
         ),
-        _ => general.to_owned(),
+        _ => kind.wording().explanation.to_owned(),
     }
 }
 
@@ -224,6 +223,9 @@ pub fn evidence(history: &History, holder: &Holder, lines: &Lines, cause: Option
         ));
     }
     match holder.fates {
+        _ if holder.is_rebuilt(history) => {
+            parts.push("its entries are made anew, and each time there are more".to_owned())
+        }
         Some(fates) if fates.dead > 0 => parts.push(format!(
             "{} of its {} older objects died",
             count(fates.dead),

@@ -85,18 +85,13 @@ fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<HolderRow> 
     };
     let mut rows = Vec::new();
     if finding.location.is_known() {
-        let adds = finding
-            .leak
-            .as_ref()
-            .is_some_and(|leak| leak.added_at.as_ref() == Some(&finding.location));
-        rows.push(row(
-            if adds {
-                "the line that adds to it"
-            } else {
-                "the line to start from"
-            },
-            &finding.location,
-        ));
+        let place = Some(&finding.location);
+        let role = match &finding.leak {
+            Some(leak) if leak.called_at.as_ref() == place => "your call into the library",
+            Some(leak) if leak.added_at.as_ref() == place => "the line that adds to it",
+            _ => "the line to start from",
+        };
+        rows.push(row(role, &finding.location));
     }
     rows.extend(
         finding

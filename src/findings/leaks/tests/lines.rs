@@ -239,6 +239,32 @@ fn a_call_on_an_inner_object_is_found_and_what_only_keeps_step_is_folded() {
 }
 
 #[test]
+fn a_library_s_list_that_only_refers_to_a_larger_holder_s_entries_is_folded() {
+    let library = "class Hooks {\n  constructor(name) { this.all = []; }\n}\n";
+    let source = "const orders = [], app = make();\nconst f = (a) => orders.push(a);\nconst g = () => app.find();\n";
+    let snapshots = [100, 200].map(|count| {
+        let mut program = Program::new(source);
+        program
+            .library("/node_modules/hooks/hooks.js", library)
+            .variable("orders", HOLDER, "Array")
+            .variable("app", 103, "Hooks")
+            .located_at("(name)")
+            .property(103, "all", 105, "Array");
+        fill(&mut program, HOLDER, 0..count);
+        let store = 9001 + count;
+        program.node(store, "array", 400 * count, "");
+        program.edge(105, "internal", "elements", store);
+        for id in ids(0..count) {
+            program.element(105, id);
+        }
+        program.json()
+    });
+    let rows = columns_of("overview", series(&snapshots), &["item", "at"]);
+    assert_eq!(rows[1][1], "a.js:2");
+    assert_eq!(rows[2][0], "1 likely side effect of a larger leak");
+}
+
+#[test]
 fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
     let library = "class Status {\n  constructor(name) { this.all = []; }\n  add(a) { this.all.push(a); }\n}\n";
     let row = |source: &str| {
@@ -304,7 +330,7 @@ fn a_name_from_inside_a_library_is_said_to_be_one() {
     let findings = Findings::new(&series(&snapshots));
     assert_eq!(
         findings.leaks()[0].finding.explanation,
-        "logger is a variable inside words, and only the shortest way to these."
+        "logger is a variable inside words, and the shortest way to these."
     );
 }
 
@@ -315,6 +341,9 @@ fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
         "flags.subscribe((late) => 1);",
         "autorun((late) => 1);",
         "flags.pipe(f).subscribe({ next: (late) => 1 });",
+        "flags.hooks({ after: { patch: [(late) => 1] } });",
+        "flags.hooks({ after: [stamp] });\nconst stamp = async (late) => 1;",
+        "flags.subscribe(stamp);\nfunction stamp(late) {}\nstamp();\nflags.unsubscribe(stamp);",
     ] {
         let source = format!(
             "const flags = new Subject();\nflags.subscribe((early) => 1);\n{call}\nflags.next(1);\n"
@@ -330,7 +359,7 @@ fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
                 program
                     .node(id, "object", ENTRY_BYTES, "Subscriber")
                     .element(HOLDER, id)
-                    .closure(id + 2, "", if nth == 0 { "(early)" } else { "(late)" })
+                    .closure(id + 2, "stamp", if nth == 0 { "(early)" } else { "(late)" })
                     .edge(id, "property", "next", id + 2);
             }
             program.json()

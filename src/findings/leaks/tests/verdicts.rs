@@ -103,6 +103,16 @@ fn the_slots_of_deleted_entries_are_no_entries() {
 }
 
 #[test]
+fn a_list_that_is_made_anew_and_ever_longer_grows_though_its_entries_die() {
+    let verdict = |entries| verdicts(entries)[0][0].clone();
+    assert_eq!(verdict(&[0..50, 50..150, 150..300, 300..500]), "growing");
+    let load_is_starting = [0..0, 0..0, 0..100, 100..300];
+    assert_eq!(verdict(&load_is_starting), "evicting");
+    let entries_last_two_steps = [0..0, 0..100, 0..200, 50..300];
+    assert_eq!(verdict(&entries_last_two_steps), "evicting");
+}
+
+#[test]
 fn a_full_cache_adds_as_much_as_it_frees_and_is_no_row() {
     assert_eq!(verdicts(&[0..100, 100..200, 200..300]), json!([]));
 }

@@ -13,7 +13,7 @@ use crate::views::{Context, Subject};
 
 const ABOUT_SERIES: &str = "Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
 const ABOUT_COLLECTIONS: &str = "What is left after each full collection shows whether the heap grows. Snapshots show what holds it: v8scope record --heap --every 60 -- node app.js";
-const ABOUT_SIDE_EFFECTS: &str = "Each gains an entry whenever a larger holder does, and no line of yours adds to it. Fixing the larger one probably ends these too.";
+const ABOUT_SIDE_EFFECTS: &str = "Each gains an entry whenever a larger holder does, and no line of yours adds to it directly. Fixing the larger one probably ends these too.";
 /// Growth that no holder explains is worth a word from this many bytes and one part in this many of the heap.
 const LEAST_SPREAD_BYTES: i128 = 1 << 20;
 const LEAST_SPREAD_SHARE: i128 = 20;

@@ -15,7 +15,7 @@ pub struct Kinds {
     /// Maps, inline caches, deopts and sources. The default is these and --profile, in one run
     #[arg(long)]
     pub maps: bool,
-    /// Profiler ticks, with what it takes to charge them to lines
+    /// Profiler ticks, with what it takes to charge them to lines. That includes inline caches, unless with --twice
     #[arg(long)]
     pub profile: bool,
     /// Two runs: a profile, and then maps, whose logging would distort it

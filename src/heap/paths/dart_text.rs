@@ -44,6 +44,9 @@ fn is_made_up(graph: &Graph, edge: EdgeId) -> bool {
 
 fn name_of(heap: &Heap, node: NodeId) -> String {
     let label = heap.label(node);
+    if label == TOP_LEVEL_CLASS {
+        return "(top level)".to_owned();
+    }
     // An unnamed constructor is `new Store.`
     let name = label.trim_start_matches(CODE_MARK).trim_end_matches('.');
     clip(name, LONGEST_NAME).into_owned()

@@ -21,8 +21,7 @@ const STRING_CELLS: usize = 16;
 const ABOUT_UNATTRIBUTED: &str = "Tables and names that the VM keeps for the whole program, and that no function uses directly. They grow with the number of classes and functions, so a part of this goes when a large package does.";
 const WITHOUT_INLINING: &str =
     "To tell which, build again with --extra-gen-snapshot-options=--inlining_depth_threshold=0";
-const UNDECLARED: &str =
-    "It counts where it is used. To find its own file, search for what it holds.";
+const UNDECLARED: &str = "Dart does not say which file declares it: grep for what it holds.";
 
 pub static LIBRARIES: View = View::new(
     "libraries",

@@ -60,7 +60,7 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
         ),
         FunctionKind::Native => detail.say("A native function of V8, the runtime or the system. The bottom-up table shows its callers.", Tone::Plain),
         FunctionKind::Wasm => detail.say("A WebAssembly function. Its column is its offset in the module.", Tone::Plain),
-        FunctionKind::Vm => detail.say("Time outside JavaScript, which the profile gives no caller.", Tone::Plain),
+        FunctionKind::Vm => detail.say("This is outside JavaScript, and the profile gives it no caller.", Tone::Plain),
         FunctionKind::OutOfScope => detail.say("Stacks with no frame in this scope. u widens it.", Tone::Plain),
         FunctionKind::Unknown => {
             detail.say("Samples in no code that the file names.", Tone::Plain)

@@ -13,7 +13,7 @@ use crate::base::text::file_name;
 use crate::base::units::{count, plural};
 use crate::findings::{FindingKind, LEAST_NOTABLE_SHARE, RankedFinding};
 use crate::load::{Data, File};
-use crate::profile::Profile;
+use crate::profile::{FunctionKind, Profile};
 use crate::source::{Location, Origin};
 use crate::table::Tone;
 use crate::views::Context;
@@ -86,7 +86,9 @@ fn expenses(context: &Context, file: &Arc<File>, profile: &Arc<Profile>) -> Resu
         item: finding_item(&RankedFinding::of_cost(file, cost)),
         ticks: cost.ticks.round() as i128,
     });
-    let of_functions = functions_of(context, file).into_iter().map(|node| {
+    let mut functions = functions_of(context, file);
+    functions.retain(|node| profile.functions[node.function].kind != FunctionKind::OutOfScope);
+    let of_functions = functions.into_iter().map(|node| {
         let function = &profile.functions[node.function];
         Expense {
             identity: Identity {

@@ -85,25 +85,24 @@ impl DepthFirstSearch {
     }
 
     /// Goes on along an edge from the root to `start`.
-    pub fn visit_from_root<Successors: Iterator<Item = u32>>(
+    ///
+    /// It looks at all of a vertex's edges at once, which overlaps their cache misses. Those to nodes without a number
+    /// wait on a stack, so the search is still depth first. By its turn, such a node may have got its number.
+    pub fn visit_from_root<Successors: DoubleEndedIterator<Item = u32>>(
         &mut self,
         start: u32,
         successors: impl Fn(u32) -> Successors,
     ) {
-        if self
-            .next_unvisited(0, &mut std::iter::once(start))
-            .is_none()
-        {
-            return;
-        }
-        // From `start` down: each vertex's number, and the successors that it has left.
-        let mut path = vec![(self.enter(start, 0), successors(start))];
-        while let Some((from, targets)) = path.last_mut() {
-            let from = *from;
-            if let Some(target) = self.next_unvisited(from, targets) {
-                path.push((self.enter(target, from), successors(target)));
-            } else {
-                path.pop();
+        let mut waiting = vec![(0, start)];
+        while let Some((from, node)) = waiting.pop() {
+            if self.record_if_reached(from, node) {
+                continue;
+            }
+            let vertex = self.enter(node, from);
+            for target in successors(node).rev() {
+                if !self.record_if_reached(vertex, target) {
+                    waiting.push((vertex, target));
+                }
             }
         }
     }
@@ -116,24 +115,18 @@ impl DepthFirstSearch {
         (0..self.numbers.len() as u32).filter(|&node| !self.has_reached(node))
     }
 
-    /// Takes targets up to the first that has no number yet, and records the edges to those before it.
-    #[inline]
-    fn next_unvisited(
-        &mut self,
-        from: u32,
-        targets: &mut impl Iterator<Item = u32>,
-    ) -> Option<u32> {
-        for target in targets {
-            let to = self.numbers[target as usize];
-            if to == NONE {
-                return Some(target);
-            }
+    /// Whether the target has a number. If so, the edge to it is one of the other edges.
+    #[inline(always)]
+    fn record_if_reached(&mut self, from: u32, target: u32) -> bool {
+        let to = self.numbers[target as usize];
+        if to != NONE {
             self.other_edges.push(NumberedEdge { from, to });
         }
-        None
+        to != NONE
     }
 
     /// Gives the node the next number, and returns that.
+    #[inline(always)]
     fn enter(&mut self, node: u32, parent: u32) -> u32 {
         let number = self.order.len() as u32;
         self.numbers[node as usize] = number;

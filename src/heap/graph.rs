@@ -193,7 +193,10 @@ impl Graph {
     }
 
     #[inline]
-    pub fn edges(&self, node: NodeId) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
+    pub fn edges(
+        &self,
+        node: NodeId,
+    ) -> impl DoubleEndedIterator<Item = EdgeId> + ExactSizeIterator + Clone + use<> {
         let first = self.first_edges[node.index()];
         let end = self.first_edges[node.index() + 1];
         (first..end).map(|edge| EdgeId::at(edge as usize))

@@ -2,8 +2,6 @@
 //!
 //! The *page* is all that the program can reach. The debugger's and the engine's edges into it retain nothing.
 
-use std::cell::RefCell;
-
 use super::dominators::DepthFirstSearch;
 use super::pair_edges::PairEdges;
 use super::{EdgeId, EdgeKind, Graph, NodeId};
@@ -11,19 +9,30 @@ use crate::base::{Id, IdVec};
 
 pub struct RetainingEdges<'a> {
     graph: &'a Graph,
-    pair_edges: &'a PairEdges,
-    /// The targets of the edges met so far that are not weak but retain nothing.
-    passed_over: RefCell<Vec<NodeId>>,
+    /// Worked out in file order, so that the search, which jumps about, reads one column for it and not three.
+    retains: IdVec<EdgeId, bool>,
+    /// The edges that are not weak but retain nothing.
+    passed_over: Vec<EdgeId>,
 }
 
 type PageMembership = IdVec<NodeId, bool>;
 
 impl<'a> RetainingEdges<'a> {
     pub fn new(graph: &'a Graph) -> Self {
+        let pair_edges = graph.pair_edges();
+        let is_strong = |edge| graph.edge_kind(edge) != EdgeKind::Weak;
+        let mut retains: IdVec<_, _> = graph.all_edges().map(is_strong).collect();
+        let passed_over: Vec<_> = graph
+            .all_edges()
+            .filter(|&edge| is_exempt(graph, pair_edges, edge) && is_strong(edge))
+            .collect();
+        for &edge in &passed_over {
+            retains[edge] = false;
+        }
         Self {
             graph,
-            pair_edges: graph.pair_edges(),
-            passed_over: RefCell::default(),
+            retains,
+            passed_over,
         }
     }
 
@@ -66,7 +75,11 @@ impl<'a> RetainingEdges<'a> {
             |node: NodeId| node != graph.root && search.has_reached(node.index() as u32);
         let mut is_in_page: PageMembership = graph.nodes().map(is_searched).collect();
         let mut enter = |node| !std::mem::replace(&mut is_in_page[node], true);
-        let mut starts = self.passed_over.take();
+        let met = self
+            .passed_over
+            .iter()
+            .filter(|&&edge| is_searched(graph.source(edge)));
+        let mut starts: Vec<_> = met.map(|&edge| graph.target(edge)).collect();
         starts.retain(|&node| enter(node));
         graph.spread(starts, |_, edge| {
             graph.edge_kind(edge) != EdgeKind::Weak && enter(graph.target(edge))
@@ -86,7 +99,11 @@ impl<'a> RetainingEdges<'a> {
         unreached
     }
 
-    fn successors(&self, node: u32, is_in_page: &PageMembership) -> impl Iterator<Item = u32> {
+    fn successors(
+        &self,
+        node: u32,
+        is_in_page: &PageMembership,
+    ) -> impl DoubleEndedIterator<Item = u32> {
         let is_in_page = |node: u32| is_in_page[NodeId::at(node as usize)];
         let may_hold_page = is_in_page(node);
         self.held_by(node)
@@ -94,34 +111,27 @@ impl<'a> RetainingEdges<'a> {
     }
 
     /// The node's successors, if it may hold the page.
-    #[inline]
-    fn held_by(&self, node: u32) -> impl Iterator<Item = u32> {
-        let source = NodeId::at(node as usize);
-        self.graph.edges(source).filter_map(move |edge| {
-            let target = self.graph.target(edge);
-            let retains = target != source && self.is_strong(source, edge);
-            retains.then_some(target.index() as u32)
-        })
-    }
-
     #[inline(always)]
-    fn is_strong(&self, source: NodeId, edge: EdgeId) -> bool {
-        let graph = self.graph;
-        let is_strong = match graph.edge_kind(edge) {
-            EdgeKind::Weak => return false,
-            EdgeKind::Shortcut => source == graph.root,
-            // The key retains a WeakMap's value, not the table.
-            _ => self
-                .pair_edges
-                .of(graph, edge)
-                .is_none_or(|pair| pair.table_id != Some(graph.id(source))),
-        };
-        let target = graph.target(edge);
-        // The root is never searched as a part of the page.
-        let retains = is_strong && target != graph.root;
-        if !retains {
-            self.passed_over.borrow_mut().push(target);
-        }
-        retains
+    fn held_by(&self, node: u32) -> impl DoubleEndedIterator<Item = u32> {
+        let edges = self.graph.edges(NodeId::at(node as usize));
+        edges
+            .filter(|&edge| self.retains[edge])
+            .map(|edge| self.graph.target(edge).index() as u32)
+            .filter(move |&target| target != node)
     }
+}
+
+/// Whether the edge retains nothing, even if it is strong.
+#[inline(always)]
+fn is_exempt(graph: &Graph, pair_edges: &PairEdges, edge: EdgeId) -> bool {
+    // The root is never searched as a part of the page.
+    if graph.target(edge) == graph.root {
+        return true;
+    }
+    if graph.edge_kind(edge) == EdgeKind::Shortcut {
+        return graph.source(edge) != graph.root;
+    }
+    // The key retains a WeakMap's value, not the table.
+    let pair = pair_edges.of(graph, edge);
+    pair.is_some_and(|pair| pair.table_id == Some(graph.id(graph.source(edge))))
 }

@@ -4,14 +4,10 @@ const { renameSync, unlinkSync, writeFileSync } = require('fs');
 const path = require('path');
 const { settings, quietly, addToManifest } = require('./redirect.cjs');
 
-/** It takes as many of each to show growth. */
-const FEWEST_SNAPSHOTS = 2;
-const FEWEST_COLLECTIONS = 4;
 /** Less than this comes and goes in any program. */
 const LEAST_RELEASED_BYTES = 256 * 1024;
 const interimAllocations = path.join(settings.folder, `allocations-${process.pid}.heapprofile`);
 const collectGarbage = global.gc;
-let fullCollections = 0;
 let snapshots = 0;
 let bytesAtLastSnapshot = 0;
 let newestScriptId = 0;
@@ -51,18 +47,6 @@ function flushTrace() {
   tracing.disable();
 }
 
-function watchFullCollections() {
-  const { PerformanceObserver, constants } = require('perf_hooks');
-  /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
-  const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
-  const observer = new PerformanceObserver((list) => {
-    const full = list.getEntries().filter(isFull);
-    fullCollections += full.length;
-    if (full.length > 0) quietly(flushTrace);
-  });
-  observer.observe({ entryTypes: ['gc'] });
-}
-
 /**
  * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
  * @returns {string | undefined} The file, if snapshots are recorded.
@@ -84,12 +68,9 @@ function usedBytes() {
   return require('v8').getHeapStatistics().used_heap_size;
 }
 
-/** For a program that has run out of work. It often holds its data no more, and a last sample would deny that it grew. */
-function wouldSpoilSeries() {
-  if (settings.heap && snapshots < FEWEST_SNAPSHOTS) return false;
-  // A collection to find out would be a sample itself.
-  if (settings.gcStats) return fullCollections >= FEWEST_COLLECTIONS;
-  if (!settings.heap) return false;
+/** Whether there is a series of snapshots, and the program has let go of data since the last. Only for use at exit. */
+function hasShrunkSinceSeries() {
+  if (snapshots < 2) return false;
   // The flag gives `gc` to contexts that are made from now on.
   require('v8').setFlagsFromString('--expose-gc');
   require('vm').runInNewContext('gc()');
@@ -121,9 +102,9 @@ function finishAllocations() {
 }
 
 module.exports = {
-  watchFullCollections,
+  flushTrace,
   takeSnapshot,
-  wouldSpoilSeries,
+  hasShrunkSinceSeries,
   takeObjectStatistics,
   saveAllocations,
   finishAllocations,

@@ -14,11 +14,10 @@ const { uptime } = process;
 /** @param {string} marker It tells `record` what this process is doing, and by its time that its loop still turns. */
 function start(marker) {
   const takesRequests = settings.heap && process.platform !== 'win32';
-  const delayedSignals = delayStopSignals(takeLastSamples, () => report());
+  const delayedSignals = delayStopSignals(() => takeLastSamples(false), () => report());
   /** @type {{ file: string, uptime: number }[]} */
   const periodic = [];
   let hasEnded = false;
-  let hasRunOutOfWork = false;
 
   /** @param {string[]} states */
   function report(...states) {
@@ -47,27 +46,35 @@ function start(marker) {
     }, settings.everyMs).unref();
   }
 
-  // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
-  function takeLastSamples() {
+  /** @param {boolean} hasFinished Then its data may be gone, and a last snapshot would hide that it grew. */
+  function takeLastSamples(hasFinished) {
     if (hasEnded) return;
     hasEnded = true;
+    // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
     const latest = periodic[periodic.length - 1];
     const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
-    const isTooLate = hasRunOutOfWork && quietly(samples.wouldSpoilSeries);
+    const isTooLate = hasFinished && quietly(samples.hasShrunkSinceSeries);
     if (!isTooLate) takeSamples(true, isTooRecent ? latest.file : undefined);
     samples.finishAllocations();
   }
 
-  process.once('beforeExit', () => {
-    hasRunOutOfWork = true;
-  });
-  process.on('exit', takeLastSamples);
+  process.on('exit', () => takeLastSamples(true));
   if (takesRequests) process.on('SIGUSR2', () => takeSamples(false));
   if (settings.everyMs > 0) sampleLater();
   if (settings.allocations) setInterval(samples.saveAllocations, SAVE_ALLOCATIONS_MS).unref();
-  if (settings.gcStats) samples.watchFullCollections();
+  if (settings.gcStats) flushAfterFullCollections();
   setInterval(() => report(), HEARTBEAT_MS).unref();
   report();
+}
+
+function flushAfterFullCollections() {
+  const { PerformanceObserver, constants } = require('perf_hooks');
+  /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
+  const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+  const observer = new PerformanceObserver((list) => {
+    if (list.getEntries().some(isFull)) quietly(samples.flushTrace);
+  });
+  observer.observe({ entryTypes: ['gc'] });
 }
 
 module.exports = { start };

@@ -178,9 +178,11 @@ fn only_types_that_keep_rising_are_growing() {
         gc(2, 200_000, 900_000),
         gc(3, 300_000, 100_000),
         gc(4, 400_000, 900_000),
+        gc(5, 1_000, 1_000),
     ];
     let stats = load(collections.concat()).capture.gc.clone();
-    let growing = stats.growing(&stats.isolates[0]);
+    assert!(stats.growing(&stats.isolates[0].collections).is_empty());
+    let growing = stats.growing(stats.before_release(&stats.isolates[0]));
     assert_eq!(growing.len(), 1);
     assert_eq!(stats.types[growing[0].id].name, "JS_OBJECT_TYPE");
     assert_eq!(growing[0].first_bytes, 100_000);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::rise::keeps_rising;
-use super::{Census, GcStats, Isolate, Liveness, Role, TypeId};
+use super::{Census, Collection, GcStats, Isolate, Liveness, Role, TypeId};
 use crate::base::HashMap;
 
 /// The most live bytes that a type had.
@@ -43,10 +43,18 @@ impl GcStats {
         peaks
     }
 
+    /// A recording's last collection is at exit, when a program may have let go of all that grew. It is then left out.
+    pub fn before_release<'a>(&self, isolate: &'a Isolate) -> &'a [Collection] {
+        let size = |collection: &Collection| Some(self.heap_bytes(collection.live.as_ref()?));
+        match &isolate.collections[..] {
+            all @ [.., before, last] if size(last) < size(before) => &all[..all.len() - 1],
+            all => all,
+        }
+    }
+
     /// The types whose live bytes keep rising, largest growth first.
-    pub fn growing(&self, isolate: &Isolate) -> Vec<TypeGrowth> {
-        let sets: Vec<_> = isolate
-            .collections
+    pub fn growing(&self, collections: &[Collection]) -> Vec<TypeGrowth> {
+        let sets: Vec<_> = collections
             .iter()
             .filter_map(|collection| collection.complete(Liveness::Live))
             .collect();

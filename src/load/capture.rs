@@ -25,6 +25,10 @@ pub struct Capture {
 }
 
 impl Capture {
+    pub fn is_recording(&self) -> bool {
+        self.files.iter().any(|file| file.label.is_some())
+    }
+
     /// Files that were named keep their order. In a folder the main isolate and the last snapshot come first.
     pub fn ranked_files(&self) -> impl Iterator<Item = &Arc<File>> {
         self.ranking.iter().map(|&index| &self.files[index])

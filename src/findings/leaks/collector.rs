@@ -20,11 +20,14 @@ pub fn find(capture: &Capture) -> Vec<RankedFinding> {
     let mut findings = Vec::from_iter(out_of_memory(&gc.crashes));
     findings.extend(gc.runs.iter().filter_map(|run| heap_growth(gc, run)));
     for isolate in &gc.isolates {
-        findings.extend(
-            gc.growing(isolate)
-                .iter()
-                .map(|growth| type_growth(gc, isolate, growth)),
-        );
+        let collections = if capture.is_recording() {
+            gc.before_release(isolate)
+        } else {
+            &isolate.collections
+        };
+        for growth in gc.growing(collections) {
+            findings.push(type_growth(gc, isolate, collections.len(), &growth));
+        }
     }
     // Statistics are pooled over all files.
     findings
@@ -102,14 +105,19 @@ fn heap_growth(gc: &GcStats, run: &Run) -> Option<Finding> {
     })
 }
 
-fn type_growth(gc: &GcStats, isolate: &Isolate, growth: &TypeGrowth) -> Finding {
+fn type_growth(
+    gc: &GcStats,
+    isolate: &Isolate,
+    collections: usize,
+    growth: &TypeGrowth,
+) -> Finding {
     let instance_type = &gc.types[growth.id];
     let evidence = format!(
         "The live bytes of {} rose from {} to {} over {} of isolate {}, and have not levelled off.",
         instance_type.name,
         bytes(growth.first_bytes),
         bytes(growth.last_bytes),
-        plural(isolate.collections.len(), "full collection"),
+        plural(collections, "full collection"),
         isolate.name
     );
     let leak = growing(

@@ -40,6 +40,8 @@ pub struct Holder {
     pub moved_bytes: Option<u64>,
     pub verdict: Verdict,
     pub fates: Option<Fates>,
+    /// It is made anew as it grows, as by `list = [...list.map(wrap), entry]`.
+    pub is_rebuilt: bool,
 }
 
 pub fn find(history: &History) -> Vec<Holder> {
@@ -169,6 +171,7 @@ fn holder(
         moved_bytes: None,
         verdict: Verdict::Large,
         fates: None,
+        is_rebuilt: false,
         path,
         entry_paths,
         since,
@@ -207,7 +210,8 @@ fn judge(history: &History, holders: &mut [Holder]) {
         let evicts = holder.fates.is_some_and(|fates| {
             fates.dead > 0 && fates.dead * 100 >= fates.old * LEAST_EVICTED_PERCENT
         });
-        holder.verdict = if evicts && !holder.is_rebuilt(history) {
+        holder.is_rebuilt = evicts && holder.outgrows_its_turnover(history);
+        holder.verdict = if evicts && !holder.is_rebuilt {
             Verdict::Evicting
         } else if holder.is_sudden() || is_work_in_progress(history, holder) {
             Verdict::OneOff
@@ -255,13 +259,9 @@ impl Holder {
         }
     }
 
-    /// Whether it is made anew as it grows, as by `list = [...list.map(wrap), entry]`. A cache whose entries do not last
-    /// for one step would be full after one step.
-    pub fn is_rebuilt(&self, history: &History) -> bool {
-        let Some(fates) = self.fates else {
-            return false;
-        };
-        if self.sizes.len() < FEWEST_SNAPSHOTS_OF_REBUILT || fates.dead == 0 {
+    /// A cache whose entries do not last for one step would be full after one step.
+    fn outgrows_its_turnover(&self, history: &History) -> bool {
+        if self.sizes.len() < FEWEST_SNAPSHOTS_OF_REBUILT {
             return false;
         }
         let newest = history.newest();
@@ -269,7 +269,8 @@ impl Holder {
         let entries_before: u64 = paths
             .map(|&path| u64::from(history.tally(path, newest - 1).count))
             .sum();
-        let is_replaced = fates.dead * 100 >= entries_before * LEAST_REPLACED_PERCENT;
+        let dead = self.fates.map_or(0, |fates| fates.dead);
+        let is_replaced = dead * 100 >= entries_before * LEAST_REPLACED_PERCENT;
         let has_doubled = self.sizes[newest] / 2 >= self.sizes[0];
         is_replaced && has_doubled && self.sizes.is_sorted() && self.rises_steadily()
     }

@@ -223,7 +223,7 @@ pub fn evidence(history: &History, holder: &Holder, lines: &Lines, cause: Option
         ));
     }
     match holder.fates {
-        _ if holder.is_rebuilt(history) => {
+        _ if holder.is_rebuilt => {
             parts.push("its entries are made anew, and each time there are more".to_owned())
         }
         Some(fates) if fates.dead > 0 => parts.push(format!(

@@ -16,8 +16,7 @@ pub fn contents(context: &Context) -> Section {
     let loaded = context.loaded();
     let mut items = Vec::new();
     for capture in loaded.captures() {
-        let is_recording = capture.files.iter().any(|file| file.label.is_some());
-        let files: Vec<_> = if is_recording {
+        let files: Vec<_> = if capture.is_recording() {
             capture.ranked_files().collect()
         } else {
             capture.files.iter().collect()

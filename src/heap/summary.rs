@@ -3,14 +3,18 @@
 use super::{Heap, NodeId, NodeKind, PathId, PathKey, PathTally};
 use crate::base::IdVec;
 
+/// Few objects lead to as much, and a holder with less was as good as empty.
+const LEAST_BYTES_TO_KEEP_ID: u64 = 4 << 10;
+
 #[derive(Clone)]
 pub struct Summary {
     pub highest_id: u64,
     pub total_bytes: u64,
     /// Sorted by key.
     tallies: Vec<(PathKey, PathTally)>,
-    /// Sorted by id. Empty once they are forgotten.
+    /// Sorted by id. Few are left once they are forgotten.
     members: Vec<Member>,
+    has_all_ids: bool,
     keys: IdVec<PathId, PathKey>,
 }
 
@@ -47,14 +51,25 @@ impl Summary {
             total_bytes: heap.reachable_bytes(),
             tallies,
             members,
+            has_all_ids: true,
             keys,
         }
     }
 
-    /// Only the last snapshots of a series are compared object by object.
+    /// Only the last snapshots of a series are compared object by object. What may be a holder keeps its id, so that it
+    /// is known again under another path.
     pub fn forget_ids(&mut self) {
-        self.members = Vec::new();
-        self.keys = IdVec::default();
+        if !self.has_all_ids {
+            return;
+        }
+        self.has_all_ids = false;
+        let tallies = self.keys.iter().map(|&key| self.tally(key));
+        let may_be_holder: IdVec<PathId, _> = tallies
+            .map(|tally| tally.count == 1 && tally.bytes >= LEAST_BYTES_TO_KEEP_ID)
+            .collect();
+        self.members
+            .retain(|member| member.path.is_some_and(|path| may_be_holder[path]));
+        self.members.shrink_to_fit();
     }
 
     /// All 0 for a path that the snapshot lacks.

@@ -22,7 +22,7 @@ pub fn find(series: &Series) -> Vec<Renames> {
     all
 }
 
-/// `in_next` are the renames of the snapshot after it, which serve where its own ids are forgotten.
+/// `in_next` are the renames of the snapshot after it, which serve where its own id of an object is forgotten.
 fn in_snapshot(heap: &Heap, earlier: &Summary, in_next: Option<&Renames>) -> Renames {
     let is_known = |&key: &PathKey| earlier.tally(key).count > 0;
     let mut renames = Renames::new();

@@ -37,6 +37,8 @@ pub struct Idiom<'a> {
     pub entry_class: Option<&'a str>,
     /// The property by which the links of a chain hold each other.
     pub link: Option<&'a str>,
+    /// The entries' property that has the sliced string.
+    pub slice: Option<&'a str>,
     pub emitter: Option<Emitter<'a>>,
     /// The first closure or instance below the holder that comes from the program's code.
     pub culprit: Option<NodeId>,
@@ -83,6 +85,12 @@ impl<'a> Idiom<'a> {
             entry_class: entry.map(|path| heap.plain_class_name(path.first)),
             link: entry.and_then(|path| match path.label {
                 Label::Property(name) if path.is_loop => Some(&heap.graph.strings[name]),
+                _ => None,
+            }),
+            slice: heavy.iter().find_map(|path| match path.label {
+                Label::Property(name) if heap.graph.kind(path.first) == NodeKind::SlicedString => {
+                    Some(&heap.graph.strings[name])
+                }
                 _ => None,
             }),
             emitter,

@@ -19,6 +19,8 @@ const IDLE_ADDITION: &str =
     "the function that adds to it has not run lately, so another may add too";
 const BY_NAME_ALONE: &str =
     "the line is known by the property's name alone, which another object may have too";
+const BY_CLASS_ALONE: &str =
+    "a snapshot does not name local variables, so the line is known by the class alone";
 const PILING_CODE: &str = "the code whose objects pile up";
 const NO_ADDITION: &str = "no line that adds to it was found, so the line is a declaration";
 
@@ -60,10 +62,14 @@ impl Lines {
         };
 
         let declared_at = trace.declaration.as_ref().map(Mention::location);
+        let is_local = names[names.len() - 1].kind == NameKind::Local;
         let (ran_at, doubt) = match (&declared_at, &added_at) {
             // Timers and the runtime's own emitters have no declaration in the program.
             (Some(location), _) | (None, Some(location)) if is_by_name => {
                 (location.clone(), Some(BY_NAME_ALONE))
+            }
+            (Some(location), _) | (None, Some(location)) if is_local => {
+                (location.clone(), Some(BY_CLASS_ALONE))
             }
             (Some(location), _) | (None, Some(location)) => {
                 (location.clone(), is_idle.then_some(IDLE_ADDITION))
@@ -206,7 +212,10 @@ fn without_declaration(
     idiom: &Idiom,
     sources: &mut Sources,
 ) -> (Location, Option<&'static str>) {
-    let around_holder = heap.names().context_closures.of(first_name.owner);
+    let around_holder = match first_name.kind {
+        NameKind::Local => Some(first_name.owner),
+        _ => heap.names().context_closures.of(first_name.owner),
+    };
     let location = idiom
         .culprit
         .or(around_holder)

@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::holders::Holder;
-use crate::heap::{Label, NodeId, NodeKind, Path, Root};
+use crate::heap::{EdgeKind, Heap, Label, NodeId, NodeKind, Path, Root};
 
 /// No program spells out a longer chain of names.
 const MOST_STEPS: usize = 64;
@@ -11,6 +11,8 @@ const MOST_STEPS: usize = 64;
 pub enum NameKind {
     /// `global`, `process`, `module`, a timer, or a description where the source has no name.
     Start,
+    /// A variable of a function that awaits or yields. A snapshot has no name for it, and its owner is the function.
+    Local,
     Variable,
     Property,
     Entry,
@@ -38,8 +40,15 @@ impl HolderName {
         let (root, _) = history.root_of(holder.path);
         let mut names = Vec::new();
         let mut top = &history.tree.paths[holder.path];
+        let mut below = top;
         for path in history.tree.ancestry(holder.path).take(MOST_STEPS) {
             let path = &history.tree.paths[path];
+            if let Some(local) = local_variable(history.heap, path, below) {
+                names.push(local);
+                names.reverse();
+                return Self { names };
+            }
+            below = path;
             let is_held_by_root = graph.is_root_or_native(path.owner) && root == Root::Native;
             let (kind, text) = match path.label {
                 _ if graph.kind(path.first) == NodeKind::Object
@@ -98,7 +107,7 @@ pub fn text_of(names: &[Name]) -> String {
             .chars()
             .all(|character| character.is_alphanumeric() || "_$#".contains(character));
         text += &match (name.kind, symbol) {
-            (NameKind::Start | NameKind::Variable, _) => name.text.clone(),
+            (NameKind::Start | NameKind::Local | NameKind::Variable, _) => name.text.clone(),
             (NameKind::Entry, _) => "[*]".to_owned(),
             (NameKind::Property, Some("")) => "[symbol]".to_owned(),
             (NameKind::Property, Some(symbol)) => format!("[{symbol}]"),
@@ -107,6 +116,28 @@ pub fn text_of(names: &[Name]) -> String {
         };
     }
     text
+}
+
+/// What wakes the function, such as a timer, says nothing about its variables.
+fn local_variable(heap: &Heap, frame: &Path, value: &Path) -> Option<Name> {
+    let graph = &heap.graph;
+    let Label::Internal(Some(label)) = frame.label else {
+        return None;
+    };
+    if &graph.strings[label] != "parameters_and_registers" {
+        return None;
+    }
+    let function = graph.follow(frame.owner, EdgeKind::Internal, "function")?;
+    let class = heap.plain_class_name(value.first);
+    Some(Name {
+        kind: NameKind::Local,
+        text: match graph.name(function) {
+            "" => format!("({class} in a local variable)"),
+            name => format!("({class} in {name})"),
+        },
+        owner: function,
+        value: value.first,
+    })
 }
 
 /// For a path that starts at no variable.

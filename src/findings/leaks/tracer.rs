@@ -78,6 +78,7 @@ impl Tracer<'_, '_> {
     fn follow(&mut self, trace: Trace, owner: Option<&Name>, name: &Name) -> Trace {
         match (name.kind, owner) {
             (NameKind::Variable, _) => self.variable(name),
+            (NameKind::Local, _) => self.local(name).unwrap_or_default(),
             (NameKind::Property, Some(owner))
                 if owner.kind == NameKind::Start && GLOBAL_NAMES.contains(&&*owner.text) =>
             {
@@ -141,6 +142,32 @@ impl Tracer<'_, '_> {
             .filter(|variable| variable.scope.start != start || start == 0);
         let variable = visible.nth(shadows)?;
         Some((syntax, variable))
+    }
+
+    /// Any variable of the function may be the one, if it starts as an object of the right class.
+    fn local(&mut self, name: &Name) -> Option<Trace> {
+        let (syntax, start) = self.sources.start_of(name.owner)?;
+        let class = self.heap.plain_class_name(name.value);
+        let makes_class = |&token: &TokenIndex| match syntax.text(token) {
+            "[" => class == "Array",
+            "{" => class == "Object",
+            word => word == "new" && syntax.text(token + 1) == class,
+        };
+        let body = syntax.function_at(&syntax.location(start))?;
+        let variables: Vec<_> = body
+            .filter(makes_class)
+            .filter_map(|value| syntax.variable_set_to(value))
+            .take(MOST_ALIASES)
+            .collect();
+        let uses = variables.iter().flat_map(|variable| syntax.uses(variable));
+        Some(Trace {
+            declaration: match &variables[..] {
+                [only] => Mention::all(&syntax, [only.token]).pop(),
+                _ => None,
+            },
+            uses: Mention::all(&syntax, uses),
+            is_key: false,
+        })
     }
 
     /// It counts only if one script of the program's sets it.

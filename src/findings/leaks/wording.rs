@@ -173,7 +173,10 @@ pub fn title(heap: &Heap, name: &HolderName, idiom: &Idiom) -> String {
             format!("waits on the promise {holder}")
         }
         (LeakKind::PendingPromise, _) => format!("pending promises in {holder}"),
-        (LeakKind::SlicedStrings, _) => format!("slices of long strings in {holder}"),
+        (LeakKind::SlicedStrings, _) => match idiom.slice {
+            Some(property) => format!("long strings behind each .{property} in {holder}"),
+            None => format!("slices of long strings in {holder}"),
+        },
         (LeakKind::BufferViews, _) => format!("buffers in {holder}"),
         (LeakKind::ErrorStacks, _) => format!("errors in {holder}"),
         (LeakKind::Modules, _) => format!("modules in {holder}"),

@@ -205,6 +205,29 @@ fn small_entries_that_keep_large_things_alive_say_how() {
 }
 
 #[test]
+fn the_property_that_has_the_slices_is_named() {
+    let snapshots = [0..50, 0..100].map(|entries| {
+        let mut program = Program::new(ORDERS);
+        program.variable("orders", HOLDER, "Array");
+        for id in ids(entries) {
+            program
+                .node(id, "object", 16, "Object")
+                .element(HOLDER, id)
+                .node(id + 2, "sliced string", 32, "")
+                .edge(id, "property", "code", id + 2)
+                .node(id + 4, "string", ENTRY_BYTES, "page")
+                .edge(id + 2, "internal", "parent", id + 4);
+        }
+        program.json()
+    });
+    let rows = columns_of("overview", series(&snapshots), &["item"]);
+    assert_eq!(
+        rows[1][0],
+        "long strings behind each .code in orders: 50 → 100"
+    );
+}
+
+#[test]
 fn modules_that_are_loaded_again_pile_up_in_their_parent() {
     let build = |program: &mut Program, entries| {
         program

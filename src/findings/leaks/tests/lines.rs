@@ -335,6 +335,27 @@ fn a_name_from_inside_a_library_is_said_to_be_one() {
 }
 
 #[test]
+fn a_local_variable_of_an_async_function_is_named_after_that_and_found_by_its_class() {
+    let source = "async function main() {\n  const seen = new Set();\n  const rows = [];\n  \
+        for await (const row of all) {\n    seen.add(1);\n    rows.push(row);\n  }\n}\n";
+    let build = |program: &mut Program, entries| {
+        program
+            .variable("waker", 103, "Generator")
+            .closure(105, "main", "() {")
+            .edge(103, "internal", "function", 105)
+            .node(107, "array", 16, "")
+            .edge(103, "internal", "parameters_and_registers", 107)
+            .node(HOLDER, "object", 16, "Array")
+            .edge(107, "internal", "0", HOLDER);
+        fill(program, HOLDER, entries);
+    };
+    let rows = leaks_of(source, build, &["holder", "line", "added_at"]);
+    assert_eq!(rows, json!([["(Array in main)", 3, "/app/a.js:6"]]));
+    let evidence = leaks_of(source, build, &["evidence"]).to_string();
+    assert!(evidence.contains("by the class alone"), "{evidence}");
+}
+
+#[test]
 fn callbacks_that_a_library_keeps_lead_to_the_call_that_most_are_written_in() {
     let library = "function Subject(value) { var _this = this; _this.observers = []; }\n";
     for call in [

@@ -55,7 +55,7 @@ fn objects_that_only_moved_to_the_holder_are_no_growth_and_the_evidence_says_so(
 #[test]
 fn a_holder_keeps_its_history_when_its_path_changes() {
     let snapshots = [
-        ("orders", 0..50),
+        ("first", 0..50),
         ("orders", 0..100),
         ("orders", 0..150),
         ("orders", 0..200),
@@ -100,6 +100,14 @@ fn the_slots_of_deleted_entries_are_no_entries() {
         program.json()
     });
     assert_eq!(leaks(&snapshots, &["holder"]), json!([]));
+}
+
+#[test]
+fn a_heap_that_has_levelled_off_shows_its_last_step_beside_the_mean() {
+    let snapshots = [0..0, 0..100, 3..101].map(|entries| with_orders(ORDERS, entries));
+    let rows = columns_of("overview", series(&snapshots), &["item", "figure"]);
+    assert_eq!(rows[0][1], "last step");
+    assert_eq!(rows[1], json!(["Nothing grows", "-2.0 KiB"]));
 }
 
 #[test]

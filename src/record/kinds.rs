@@ -27,7 +27,7 @@ pub struct Kinds {
     /// Object statistics at each full GC, and at exit
     #[arg(long, group = "periodic")]
     pub gc_stats: bool,
-    /// A heap snapshot at each SIGUSR2 to v8scope itself, at exit, and just before the heap runs out
+    /// A heap snapshot at each SIGUSR2 to v8scope itself, just before the heap runs out, and at exit unless it has shrunk since two earlier ones
     #[arg(long, group = "periodic")]
     pub heap: bool,
     /// With --heap or --gc-stats: also take one this often

@@ -29,7 +29,7 @@ pub static LEAKS: View = View::new(
 
 pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take another from the same process later, and open both. \
     `v8scope attach PID --heap --for 120` takes three from a running process, and H takes one while you watch it. \
-    `v8scope record --heap --every 60 -- node app.js` takes one each minute.";
+    `v8scope record --heap --every 60 -- node app.js` takes one each minute. A short job needs fewer seconds: at exit its data is often gone.";
 /// Of a longer series the screen shows the first count and the last.
 const MOST_COUNTS_SHOWN: usize = 3;
 const WIDEST_KEY: usize = 66;

@@ -40,19 +40,21 @@ pub fn leaks(context: &Context) -> Section {
         Some(series) if series.earlier.is_empty() => {
             items.push(
                 DigestItem::note(
-                    "Size is not growth. Take more snapshots: record --heap --every 60",
+                    "Size is not growth. Take several: record --heap --every SECONDS",
                     NEXT_SNAPSHOT,
                     None,
                 )
                 .toned(Tone::Dim),
             );
         }
-        Some(series) => items.push(verdict_on_the_rest(
-            context,
-            series,
-            !suspects.is_empty(),
-            &harmless,
-        )),
+        Some(series) => {
+            let mut verdict = verdict_on_the_rest(context, series, !suspects.is_empty(), &harmless);
+            // Else the mean in the heading seems to contradict it.
+            if suspects.is_empty() && series.earlier.len() > 1 {
+                verdict.figure = signed_bytes(last_step(series));
+            }
+            items.push(verdict);
+        }
         None if suspects.is_empty() => items.push(verdict_on_collections(context)),
         None => {}
     }
@@ -61,7 +63,7 @@ pub fn leaks(context: &Context) -> Section {
             let title = heading(series, all_series.len());
             let mut section = Section::new(title, ABOUT_SERIES, Some(&LEAKS), items);
             // The heading gives the mean of all steps.
-            if series.earlier.len() > 1 && !suspects.is_empty() {
+            if series.earlier.len() > 1 {
                 section.heading.figure = "last step".to_owned();
             }
             section
@@ -234,13 +236,22 @@ fn hidden_growth(context: &Context, series: &Series) -> Option<String> {
     })
 }
 
+/// The change in the size of the whole heap.
+fn last_step(series: &Series) -> i128 {
+    let newest = i128::from(series.heap.reachable_bytes());
+    let previous = series.earlier.last();
+    previous.map_or(0, |previous| {
+        newest - i128::from(previous.summary.total_bytes)
+    })
+}
+
 /// Of the last step, if it is worth a word.
 fn unexplained_growth(context: &Context, series: &Series) -> Option<i128> {
     let total = i128::from(series.heap.reachable_bytes());
     let is_named = |origin| origin != Origin::Runtime || context.in_scope(origin);
     let named = holders(context, series).filter(|&(origin, _)| is_named(origin));
     let explained: i128 = named.map(|(_, leak)| i128::from(leak.bytes)).sum();
-    let rest = total - i128::from(series.earlier.last()?.summary.total_bytes) - explained;
+    let rest = last_step(series) - explained;
     (rest >= LEAST_SPREAD_BYTES.max(total / LEAST_SPREAD_SHARE)).then_some(rest)
 }
 

@@ -146,14 +146,20 @@ impl Tracer<'_, '_> {
 
     /// Any variable of the function may be the one, if it starts as an object of the right class.
     fn local(&mut self, name: &Name) -> Option<Trace> {
-        let (syntax, start) = self.sources.start_of(name.owner)?;
+        let (syntax, _) = self.sources.start_of(name.owner)?;
+        let start = self.heap.generated_location(name.owner);
+        // A module that awaits at its top level is such a function too.
+        let body = if start.is_start_of_script() {
+            syntax.everything()
+        } else {
+            syntax.function_at(&start)?
+        };
         let class = self.heap.plain_class_name(name.value);
         let makes_class = |&token: &TokenIndex| match syntax.text(token) {
             "[" => class == "Array",
             "{" => class == "Object",
             word => word == "new" && syntax.text(token + 1) == class,
         };
-        let body = syntax.function_at(&syntax.location(start))?;
         let variables: Vec<_> = body
             .filter(makes_class)
             .filter_map(|value| syntax.variable_set_to(value))

@@ -334,14 +334,12 @@ fn a_name_from_inside_a_library_is_said_to_be_one() {
     );
 }
 
-#[test]
-fn a_local_variable_of_an_async_function_is_named_after_that_and_found_by_its_class() {
-    let source = "async function main() {\n  const seen = new Set();\n  const rows = [];\n  \
-        for await (const row of all) {\n    seen.add(1);\n    rows.push(row);\n  }\n}\n";
+/// The function that waits has its parameters at `start`.
+fn with_local_array(source: &str, function: &str, start: &str) -> Value {
     let build = |program: &mut Program, entries| {
         program
             .variable("waker", 103, "Generator")
-            .closure(105, "main", "() {")
+            .closure(105, function, start)
             .edge(103, "internal", "function", 105)
             .node(107, "array", 16, "")
             .edge(103, "internal", "parameters_and_registers", 107)
@@ -349,10 +347,25 @@ fn a_local_variable_of_an_async_function_is_named_after_that_and_found_by_its_cl
             .edge(107, "internal", "0", HOLDER);
         fill(program, HOLDER, entries);
     };
-    let rows = leaks_of(source, build, &["holder", "line", "added_at"]);
-    assert_eq!(rows, json!([["(Array in main)", 3, "/app/a.js:6"]]));
-    let evidence = leaks_of(source, build, &["evidence"]).to_string();
-    assert!(evidence.contains("by the class alone"), "{evidence}");
+    leaks_of(source, build, &["holder", "line", "added_at", "evidence"])
+}
+
+#[test]
+fn a_local_variable_of_an_async_function_is_named_after_that_and_found_by_its_class() {
+    let source = "async function main() {\n  const seen = new Set();\n  const rows = [];\n  \
+        for await (const row of all) {\n    seen.add(1);\n    rows.push(row);\n  }\n}\n";
+    let rows = with_local_array(source, "main", "() {");
+    assert_eq!(rows[0][0], "(Array in main)");
+    assert_eq!(rows[0][1], 3);
+    assert_eq!(rows[0][2], "/app/a.js:6");
+    assert!(rows[0][3].to_string().contains("by the class alone"));
+}
+
+#[test]
+fn a_module_that_awaits_has_local_variables_too() {
+    let source = "const rows = [];\nfor await (const row of all) rows.push(row);\n";
+    assert_eq!(with_local_array(source, "", "")[0][2], "/app/a.js:2");
+    assert_eq!(with_local_array("// gone", "", "")[0][2], Value::Null);
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub use dart_constants::Constant;
 pub use detached_trees::DetachedTrees;
 pub use dominator_tree::DominatorTree;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
-pub use paths::{Label, Path, PathId, PathKey, PathTally, PathTree, Root};
+pub use paths::{LOCALS_EDGE, Label, Path, PathId, PathKey, PathTally, PathTree, Root};
 pub use summary::Summary;
 pub use tallies::NodeTally;
 

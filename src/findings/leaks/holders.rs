@@ -221,10 +221,11 @@ fn judge(history: &History, holders: &mut [Holder]) {
     }
 }
 
-/// Streams and requests that are under way have only handles. One step cannot tell a few more of them from a leak.
+/// Streams and requests that are under way have only handles, or calls that wait. One step cannot tell a few more of them from a leak.
 fn is_work_in_progress(history: &History, holder: &Holder) -> bool {
     let is_few_or_new = holder.entry_paths.is_empty() || holder.sizes[0] == 0;
-    history.newest() == 1 && history.root_of(holder.path).0 == Root::Native && is_few_or_new
+    let (root, _) = history.root_of(holder.path);
+    history.newest() == 1 && matches!(root, Root::Native | Root::WaitingCall) && is_few_or_new
 }
 
 impl Holder {

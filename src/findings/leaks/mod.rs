@@ -125,7 +125,7 @@ fn is_worth_a_row_alone(history: &History, holder: &Holder) -> bool {
     let heap = history.heap;
     match root {
         Root::Engine => false,
-        Root::Global | Root::Process => true,
+        Root::Global | Root::Process | Root::WaitingCall => true,
         Root::Module if heap.origin_of_context(first) != Some(Origin::Runtime) => true,
         Root::Timers { .. } if heap.origin_of(first) != Some(Origin::Runtime) => true,
         _ => holder.bytes >= history.total_bytes / LEAST_SHARE_OF_RUNTIME,

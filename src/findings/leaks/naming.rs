@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::holders::Holder;
-use crate::heap::{EdgeKind, Heap, Label, NodeId, NodeKind, Path, Root};
+use crate::heap::{Heap, LOCALS_EDGE, Label, NodeId, NodeKind, Path, Root};
 
 /// No program spells out a longer chain of names.
 const MOST_STEPS: usize = 64;
@@ -124,10 +124,10 @@ fn local_variable(heap: &Heap, frame: &Path, value: &Path) -> Option<Name> {
     let Label::Internal(Some(label)) = frame.label else {
         return None;
     };
-    if &graph.strings[label] != "parameters_and_registers" {
+    if &graph.strings[label] != LOCALS_EDGE {
         return None;
     }
-    let function = graph.follow(frame.owner, EdgeKind::Internal, "function")?;
+    let function = heap.function_of_call(frame.owner)?;
     let class = heap.plain_class_name(value.first);
     Some(Name {
         kind: NameKind::Local,

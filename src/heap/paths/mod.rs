@@ -13,6 +13,7 @@ mod trails;
 mod tree;
 mod walk;
 
+pub use self::roles::LOCALS_EDGE;
 pub(super) use self::steps::without_attributes;
 pub use self::tree::{Label, Path, PathId, PathKey, PathTally, PathTree, Root};
 
@@ -68,6 +69,11 @@ impl Heap {
         std::iter::successors(self.last_edge_to(node), |&edge| {
             self.last_edge_to(self.graph.source(edge))
         })
+    }
+
+    /// For a call that waits.
+    pub fn function_of_call(&self, call: NodeId) -> Option<NodeId> {
+        self.graph.follow(call, EdgeKind::Internal, "function")
     }
 
     /// Each module that has the object in a variable or imports it: its context, and its name for the object.

@@ -3,6 +3,8 @@
 use crate::base::{Id, Sym};
 use crate::heap::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
 
+pub const LOCALS_EDGE: &str = "parameters_and_registers";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum NodeRole {
     Plain,
@@ -32,6 +34,8 @@ pub enum EdgeRole {
     Table,
     /// From a closure to its context, or from a context to the one around it.
     Scope,
+    /// From a call that waits to its local variables.
+    Locals,
     /// A numbered slot of one of V8's arrays.
     Slot,
 }
@@ -114,6 +118,7 @@ impl EdgeRole {
             "map" | "initial_map" | "__proto__" | "prototype" | "constructor" => Self::Shared,
             "elements" | "properties" => Self::Store,
             "table" => Self::Table,
+            LOCALS_EDGE => Self::Locals,
             "context" | "previous" => Self::Scope,
             _ if name.starts_with(|first: char| first.is_ascii_digit()) => Self::Slot,
             _ => Self::Plain,

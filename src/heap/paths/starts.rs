@@ -1,9 +1,9 @@
-//! Where a program's own names start: the variables of its modules, its timers and its global objects.
+//! Where a program's own names start: the variables of its modules, its timers, its calls that wait and its global objects.
 
-use super::roles::{NodeRole, Roles};
+use super::roles::{EdgeRole, NodeRole, Roles};
 use crate::base::{HashSet, IdVec, Sym, group_in_order};
 use crate::heap::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
-use crate::source::Script;
+use crate::source::{Origin, Script};
 
 /// A script with more copies is loaded again and again, and then the copies are what grows.
 const MOST_COPIES_OF_A_MODULE: usize = 2;
@@ -22,11 +22,17 @@ pub struct Timer {
     pub repeats: bool,
 }
 
+pub struct WaitingCall {
+    pub node: NodeId,
+    pub function: NodeId,
+}
+
 #[derive(Default)]
 pub struct Starts {
     /// Own code first, then by name, so that each snapshot of a process has the same order.
     pub modules: Vec<ModuleScope>,
     pub timers: Vec<Timer>,
+    pub waiting_calls: Vec<WaitingCall>,
     /// Those that the modules run in. Any other, such as a `vm` context, belongs to whatever holds it.
     pub main_native_contexts: Vec<NodeId>,
     /// With the contexts that hold the top-level `let` and `const` of a page's scripts.
@@ -95,6 +101,7 @@ impl Starts {
         let graph = &heap.graph;
         let mut starts = Self {
             modules: module_scopes(heap, closures),
+            waiting_calls: lone_waiting_calls(heap, roles),
             ..Self::default()
         };
         let mut native_contexts = Vec::new();
@@ -173,6 +180,28 @@ fn module_scopes(heap: &Heap, closures: &ContextClosures) -> Vec<ModuleScope> {
         )
     });
     modules
+}
+
+/// Many calls of one function may be what piles up, so they stay with whatever holds them.
+fn lone_waiting_calls(heap: &Heap, roles: &Roles) -> Vec<WaitingCall> {
+    let graph = &heap.graph;
+    let to_locals = graph
+        .all_edges()
+        .filter(|&edge| roles.of_edge(edge) == EdgeRole::Locals);
+    let by_place = to_locals.filter_map(|edge| {
+        let node = graph.source(edge);
+        let function = heap.function_of_call(node)?;
+        let is_of_program = heap.origin_of(function)? != Origin::Runtime;
+        is_of_program.then(|| {
+            (
+                heap.generated_location(function),
+                WaitingCall { node, function },
+            )
+        })
+    });
+    let groups = group_in_order(by_place).into_iter();
+    let lone = groups.filter(|(_, calls)| calls.len() == 1);
+    lone.flat_map(|(_, calls)| calls).collect()
 }
 
 /// A timer that has fired or was cleared is in no list.

@@ -85,6 +85,10 @@ impl Heap {
                     if name.is_empty() { "callback" } else { name }
                 ))
             }
+            Root::WaitingCall => match self.graph.name(self.function_of_call(first)?) {
+                "" => Some("(a call that waits)".to_owned()),
+                function => Some(format!("{function}()")),
+            },
             Root::Module | Root::Native | Root::Engine => None,
         }
     }

@@ -21,6 +21,8 @@ pub enum Root {
     Timers {
         repeats: bool,
     },
+    /// The only call of a function that is waiting at an `await` or a `yield`. What will wake it keeps changing.
+    WaitingCall,
     /// Handles and the stack: native code, and the local variables of running functions.
     Native,
     /// What V8 keeps for itself.

@@ -76,6 +76,7 @@ impl Walk<'_> {
     fn run_passes(&mut self, starts: &Starts) {
         let root = self.graph.root;
         let (of_program, of_runtime) = self.name_starts(starts);
+        let waiting_calls = self.name_waiting_calls(starts);
         let engine = self
             .tree
             .extend(None, StepHasher::root(Root::Engine, 0, root));
@@ -95,6 +96,8 @@ impl Walk<'_> {
             self.name_start(root, native);
         }
         self.spread([root], Pass::Native);
+        // They come last, so that a request that is under way names nothing that outlives it.
+        self.spread(waiting_calls, Pass::Native);
 
         let named = std::mem::take(&mut self.queue);
         self.spread_over_engine(
@@ -147,6 +150,17 @@ impl Walk<'_> {
             queue.extend(self.name_start(timer.node, path));
         }
         (of_program, of_runtime)
+    }
+
+    fn name_waiting_calls(&mut self, starts: &Starts) -> Vec<NodeId> {
+        let mut named = Vec::new();
+        for call in &starts.waiting_calls {
+            let function = self.hasher.class_hash(call.function);
+            let root = StepHasher::root(Root::WaitingCall, function, call.node);
+            let path = self.tree.extend(None, root);
+            named.extend(self.name_start(call.node, path));
+        }
+        named
     }
 
     /// Node keeps a list for each duration, but timers belong together by their callback.

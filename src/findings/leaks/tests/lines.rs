@@ -336,18 +336,40 @@ fn a_name_from_inside_a_library_is_said_to_be_one() {
 
 /// The function that waits has its parameters at `start`.
 fn with_local_array(source: &str, function: &str, start: &str) -> Value {
-    let build = |program: &mut Program, entries| {
+    let snapshots = [("timer", 0..50), ("socket", 0..100)].map(|(waker, entries)| {
+        let mut program = Program::new(source);
         program
-            .variable("waker", 103, "Generator")
+            .variable(waker, 103, "Generator")
             .closure(105, function, start)
             .edge(103, "internal", "function", 105)
             .node(107, "array", 16, "")
             .edge(103, "internal", "parameters_and_registers", 107)
             .node(HOLDER, "object", 16, "Array")
             .edge(107, "internal", "0", HOLDER);
-        fill(program, HOLDER, entries);
+        fill(&mut program, HOLDER, entries);
+        program.json()
+    });
+    leaks(&snapshots, &["holder", "line", "added_at", "evidence"])
+}
+
+#[test]
+fn a_waiting_call_keeps_its_path_whatever_wakes_it() {
+    let path = |waker| {
+        let mut program = Program::new("async function main() {}");
+        program
+            .variable(waker, 103, "Generator")
+            .closure(105, "main", "() {")
+            .edge(103, "internal", "function", 105)
+            .node(107, "array", 16, "")
+            .edge(103, "internal", "parameters_and_registers", 107);
+        let loaded = series(&[program.json()]);
+        let heap = loaded.series()[0].heap;
+        heap.path_text(heap.graph.node_with_id(107).unwrap())
     };
-    leaks_of(source, build, &["holder", "line", "added_at", "evidence"])
+    assert_eq!(
+        ["timer", "socket"].map(path),
+        ["main() › parameters_and_registers"; 2]
+    );
 }
 
 #[test]

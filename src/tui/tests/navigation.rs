@@ -200,5 +200,10 @@ fn enter_leads_from_a_library_call_on_to_the_line_that_calls_its_function() {
         tick,0x3008,5,0,0x0,0,0x1004,0x2004\n";
     let session = Session::of_text(log, "overview").keys("⏎");
     assert_has(session.selected(), "$ read() { parse() }");
-    assert_eq!(session.keys("⏎").selected(), "> 3 $ read()");
+    let session = session.keys("⏎");
+    assert_eq!(session.selected(), "> 3 $ read()");
+    assert_has(
+        session.screen(),
+        "This line leads to app.js:1, where the cost below is counted.",
+    );
 }

@@ -117,22 +117,6 @@ fn a_minified_line_is_shown_in_pieces_with_the_mark_on_the_right_one() {
 }
 
 #[test]
-fn a_line_that_only_leads_to_a_costly_call_says_where_the_cost_is_counted() {
-    let log = "v8-version,13,6,0,0,0\nprofiler,\"begin\",1000\n\
-        script-source,1,/a.js,main() {\\n  check(a)\\n}\\ncheck() {\\n  compile(a)\\n}\n\
-        code-creation,JS,9,1,0x1000,64,main /a.js:1:1,0xa0,~\n\
-        code-source-info,0x1000,1,0,21,C0O0C4O11,,\n\
-        code-creation,JS,9,1,0x2000,64,check /a.js:4:1,0xb0,~\n\
-        code-source-info,0x2000,1,22,46,C0O22C4O34,,\n\
-        code-creation,JS,9,1,0x3000,64,compile /node_modules/ajv/core.js:4:1,0xc0,~\n\
-        tick,0x3008,5,0,0x0,0,0x2005,0x1005\n";
-    assert_has(
-        Session::of_text(log, "source").keys("gj").screen(),
-        "This line leads to a.js:5, where the cost below is counted.",
-    );
-}
-
-#[test]
 fn ascii_mode_draws_nothing_else() {
     // A character with no ASCII form is drawn as `?`, and the demo's own text has a few of those.
     const OWN_QUESTION_MARKS: usize = 4;

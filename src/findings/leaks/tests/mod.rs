@@ -2,9 +2,11 @@
 
 mod collector;
 mod idioms;
+mod libraries;
 mod lines;
 mod series;
 mod verdicts;
+mod waiting_calls;
 
 use std::ops::Range;
 

@@ -5,7 +5,9 @@
     return { kind: 'deno', name: `Deno ${Deno.version.deno}`, pid: Deno.pid, arguments: [Deno.mainModule, ...Deno.args] };
   }
   if (process?.versions?.node) {
-    return { kind: 'node', name: `Node ${process.versions.node}`, pid: process.pid, arguments: process.argv.slice(1) };
+    const takesCoverage = process.env.NODE_V8_COVERAGE || process.execArgv.includes('--experimental-test-coverage');
+    const identity = { kind: 'node', name: `Node ${process.versions.node}`, pid: process.pid };
+    return { ...identity, arguments: process.argv.slice(1), takes_coverage: Boolean(takesCoverage) };
   }
   const version = /Chrome\/(\d+)/.exec(navigator.userAgent)?.[1] ?? '';
   return { kind: 'page', name: `Chromium ${version}`, pid: 0, arguments: [location.href] };

@@ -1,20 +1,20 @@
-// Preloaded into each process and thread that `v8scope record` records. It must parse in Node 8.
+// The entry of the hook that `v8scope record` preloads into each Node. Every file here must parse in Node 8.
 'use strict';
-const fs = require('fs');
-const path = require('path');
-const { settings, quietly, addToManifest } = require('./redirect.cjs');
 
-const isWorker = quietly(() => !require('worker_threads').isMainThread);
+// The hook is named in NODE_OPTIONS and twice on the command line, and must run once.
+const HAS_RUN = Symbol.for('v8scope');
+// Deno, Bun and Electron read NODE_OPTIONS too. The permission model forbids all that the hook does.
+const { deno, bun, electron } = process.versions;
 
-if (!isWorker) {
-  addToManifest({ process: { pid: process.pid, arguments: process.argv.slice(1) } });
-  const marker = path.join(settings.markers, String(process.pid));
-  quietly(() => fs.writeFileSync(marker, ''));
-  if (settings.heap || settings.gcStats || settings.allocations) {
-    quietly(() => require('./schedule.cjs').start(marker));
+if (!deno && !bun && !electron && !process.permission && !(HAS_RUN in process)) {
+  Object.defineProperty(process, HAS_RUN, { value: true });
+  try {
+    require('./start.cjs');
+  } catch (_error) {
+    // The recording has ended, or belongs to another user. The program runs without it.
   }
 }
 
 for (const name of Object.keys(require.cache)) {
-  if (path.dirname(name) === __dirname) delete require.cache[name];
+  if (name.startsWith(__dirname)) delete require.cache[name];
 }

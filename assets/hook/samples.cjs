@@ -1,111 +1,146 @@
 // Takes each kind of sample, and sees it onto disk.
 'use strict';
 const { renameSync, unlinkSync, writeFileSync } = require('fs');
-const path = require('path');
-const { settings, quietly, addToManifest } = require('./redirect.cjs');
+const v8 = require('v8');
+const { settings, quietly } = require('./settings.cjs');
+const { compiledScriptSender } = require('./compiled-scripts.cjs');
+const { takesCoverage } = require('./coverage.cjs');
 
 /** Less than this comes and goes in any program. */
 const LEAST_RELEASED_BYTES = 256 * 1024;
-const interimAllocations = path.join(settings.folder, `allocations-${process.pid}.heapprofile`);
-const collectGarbage = global.gc;
-let snapshots = 0;
-let bytesAtLastSnapshot = 0;
-let newestScriptId = 0;
+const { heap, gcStats } = settings.run;
 
-// It is never disconnected, since that makes V8 number its objects afresh.
-const inspector = quietly(() => {
-  if (!settings.heap && !settings.allocations) return undefined;
-  const session = new (require('inspector').Session)();
-  session.connect();
-  return session;
-});
+const programsGc = global.gc;
+/** @type {(() => void) | undefined} */
+let ownGc;
 
-/** Snapshots and heap profiles only name their scripts, and what a loader compiled is in no file. */
-function keepCompiledScripts() {
-  if (!inspector) return;
-  /** @type {import('inspector').Debugger.ScriptParsedEventDataType[]} */
-  const scripts = [];
-  inspector.on('Debugger.scriptParsed', ({ params }) => scripts.push(params));
-  inspector.post('Debugger.enable');
-  inspector.removeAllListeners('Debugger.scriptParsed');
-  const known = newestScriptId;
-  for (const { scriptId, url, sourceMapURL = '' } of scripts) {
-    newestScriptId = Math.max(newestScriptId, Number(scriptId));
-    if (Number(scriptId) <= known || !url || !sourceMapURL.startsWith('data:')) continue;
-    const name = url.startsWith('file:') ? require('url').fileURLToPath(url) : url;
-    inspector.post('Debugger.getScriptSource', { scriptId }, (error, result) => {
-      if (!error) addToManifest({ script: { name, text: result.scriptSource } });
-    });
-  }
-  inspector.post('Debugger.disable');
-}
-
-/** Node holds trace events back until it exits, or until the set of categories changes. */
-function flushTrace() {
-  const tracing = require('trace_events').createTracing({ categories: ['v8scope'] });
-  tracing.enable();
-  tracing.disable();
-}
-
-/**
- * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
- * @returns {string | undefined} The file, if snapshots are recorded.
- */
-function takeSnapshot(replaced) {
-  if (!settings.heap) return undefined;
-  const name = `heap-${process.pid}-${String(++snapshots).padStart(3, '0')}.heapsnapshot`;
-  const file = replaced ? `${replaced}.partial` : path.join(settings.folder, name);
-  quietly(keepCompiledScripts);
-  return quietly(() => {
-    require('v8').writeHeapSnapshot(file);
-    bytesAtLastSnapshot = usedBytes();
-    if (replaced) renameSync(file, replaced);
-    return replaced || file;
-  });
+/** A full collection. The program gets no global `gc` by it. */
+function collectGarbage() {
+  if (programsGc) return void programsGc();
+  // The flag gives `gc` to the contexts that are made while it is set. Node 12 checks it at each call too.
+  v8.setFlagsFromString('--expose-gc');
+  if (!ownGc) ownGc = /** @type {() => void} */ (require('vm').runInNewContext('gc'));
+  ownGc();
+  v8.setFlagsFromString('--no-expose-gc');
 }
 
 function usedBytes() {
-  return require('v8').getHeapStatistics().used_heap_size;
+  return v8.getHeapStatistics().used_heap_size;
 }
 
-/** Whether there is a series of snapshots, and the program has let go of data since the last. Only for use at exit. */
-function hasShrunkSinceSeries() {
-  if (snapshots < 2) return false;
-  // The flag gives `gc` to contexts that are made from now on.
-  require('v8').setFlagsFromString('--expose-gc');
-  require('vm').runInNewContext('gc()');
-  return usedBytes() < bytesAtLastSnapshot - LEAST_RELEASED_BYTES;
+/**
+ * No reader sees the file until it is whole.
+ * @param {string} file
+ * @param {unknown} contents
+ */
+function saveJson(file, contents) {
+  writeFileSync(`${file}.partial`, JSON.stringify(contents), { mode: 0o600 });
+  renameSync(`${file}.partial`, file);
 }
 
-function takeObjectStatistics() {
-  if (!settings.gcStats || !collectGarbage) return;
-  collectGarbage();
-  quietly(flushTrace);
-}
+class Sampler {
+  /**
+   * @param {import('./link.cjs').Link} link
+   * @param {import('./recording.cjs').Welcome} welcome
+   * @param {string[]} flags Those that the launcher has added.
+   */
+  constructor(link, welcome, flags) {
+    this.link = link;
+    this.cpuProfile = takesCoverage() ? null : welcome.cpuProfile;
+    this.allocations = welcome.allocations;
+    this.isTracing = gcStats && flags.some((flag) => flag.startsWith('--trace-event-'));
+    this.hasHeapProfFlag = flags.includes('--heap-prof');
+    this.snapshots = 0;
+    this.bytesAtLastSnapshot = 0;
+    // It is never disconnected, since that makes V8 number its objects afresh.
+    this.session = new (require('inspector').Session)();
+    this.session.connect();
+    this.sendCompiledScripts = compiledScriptSender(link, this.session);
 
-/** Node writes its heap profile at exit. This one stands in for it if the process never gets there. */
-function saveAllocations() {
-  if (!inspector) return;
-  inspector.post('HeapProfiler.getSamplingProfile', (error, result) => {
-    if (error) return;
-    quietly(() => {
-      writeFileSync(`${interimAllocations}.partial`, JSON.stringify(result.profile));
-      renameSync(`${interimAllocations}.partial`, interimAllocations);
+    if (this.cpuProfile) {
+      this.session.post('Profiler.enable');
+      this.session.post('Profiler.start');
+    }
+    // An isolate has one sampler. If a flag has started it, ours or the program's, it is only read.
+    if (this.allocations) {
+      this.session.post('HeapProfiler.getSamplingProfile', (error) => {
+        if (error) this.session.post('HeapProfiler.startSampling');
+      });
+    }
+    // Node opens the trace with its first event, and hangs at exit if it cannot do so by then, as after `setuid`.
+    this.flushTrace();
+    // The flag for this would apply to workers too, and abort the process when one reaches its own limit.
+    if (welcome.hasRoomForLastSnapshot && v8.setHeapSnapshotNearHeapLimit) v8.setHeapSnapshotNearHeapLimit(1);
+  }
+
+  /** Node holds trace events back until it exits, or until the set of categories changes. */
+  flushTrace() {
+    if (!this.isTracing) return;
+    const tracing = require('trace_events').createTracing({ categories: ['v8scope'] });
+    tracing.enable();
+    tracing.disable();
+  }
+
+  takeObjectStatistics() {
+    if (!this.isTracing) return;
+    collectGarbage();
+    this.flushTrace();
+  }
+
+  /**
+   * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
+   * @returns {string | undefined} The file, unless snapshots are not recorded or there is no room for this one.
+   */
+  takeSnapshot(replaced) {
+    if (!heap) return undefined;
+    /** @type {string | null} */
+    const file = this.link.ask({ wantsSnapshot: { heapBytes: usedBytes(), replacesLast: Boolean(replaced) } });
+    if (!file) return undefined;
+    quietly(this.sendCompiledScripts);
+    const isWhole = quietly(() => {
+      v8.writeHeapSnapshot(replaced ? `${file}.partial` : file);
+      if (replaced) renameSync(`${file}.partial`, file);
+      return true;
     });
-  });
+    this.link.ask({ tookSnapshot: { isWhole: Boolean(isWhole) } });
+    this.snapshots++;
+    this.bytesAtLastSnapshot = usedBytes();
+    return file;
+  }
+
+  /** Whether there is a series of snapshots, and the program has let go of data since the last. */
+  hasShrunkSinceSeries() {
+    if (this.snapshots < 2) return false;
+    collectGarbage();
+    return usedBytes() < this.bytesAtLastSnapshot - LEAST_RELEASED_BYTES;
+  }
+
+  saveAllocations() {
+    const file = this.allocations;
+    if (!file) return;
+    this.session.post('HeapProfiler.getSamplingProfile', (error, result) => {
+      if (!error) quietly(() => saveJson(file, result.profile));
+    });
+  }
+
+  /** Under `--heap-prof` Node writes a profile for each thread at exit, and ours only stood in for it until then. */
+  finishAllocations() {
+    const file = this.allocations;
+    if (!file) return;
+    if (this.hasHeapProfFlag) quietly(() => unlinkSync(file));
+    else this.saveAllocations();
+    this.sendCompiledScripts();
+  }
+
+  finishCpuProfile() {
+    const file = this.cpuProfile;
+    if (!file) return;
+    this.cpuProfile = null;
+    this.session.post('Profiler.stop', (error, result) => {
+      if (!error) quietly(() => saveJson(file, result.profile));
+    });
+    this.sendCompiledScripts();
+  }
 }
 
-function finishAllocations() {
-  if (!settings.allocations) return;
-  quietly(keepCompiledScripts);
-  quietly(() => unlinkSync(interimAllocations));
-}
-
-module.exports = {
-  flushTrace,
-  takeSnapshot,
-  hasShrunkSinceSeries,
-  takeObjectStatistics,
-  saveAllocations,
-  finishAllocations,
-};
+module.exports = { Sampler };

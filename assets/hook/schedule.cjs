@@ -1,78 +1,90 @@
 // When samples are taken: periodically, on request, and last before the process ends.
 'use strict';
-const { writeFileSync } = require('fs');
 // The program may replace the global ones with fakes.
 const { setInterval, setTimeout } = require('timers');
-const { settings, quietly } = require('./redirect.cjs');
-const samples = require('./samples.cjs');
+const { settings, quietly } = require('./settings.cjs');
+const { Sampler } = require('./samples.cjs');
 const { delayStopSignals } = require('./signals.cjs');
 
-const HEARTBEAT_MS = 500;
 const SAVE_ALLOCATIONS_MS = 2000;
+/** The inspector keeps a CPU profile in the program's memory until it ends. */
+const LONGEST_CPU_PROFILE_MS = 10 * 60 * 1000;
 const { uptime } = process;
 
-/** @param {string} marker It tells `record` what this process is doing, and by its time that its loop still turns. */
-function start(marker) {
-  const takesRequests = settings.heap && process.platform !== 'win32';
-  const delayedSignals = delayStopSignals(() => takeLastSamples(false), () => report());
+/**
+ * @param {import('./link.cjs').Link} link
+ * @param {import('./recording.cjs').Welcome} welcome
+ * @param {string[]} flags Those that the launcher has added.
+ */
+function start(link, welcome, flags) {
+  const { everyMs, gcStats } = settings.run;
+  const sampler = new Sampler(link, welcome, flags);
   /** @type {{ file: string, uptime: number }[]} */
   const periodic = [];
   let hasEnded = false;
 
-  /** @param {string[]} states */
-  function report(...states) {
-    const words = [...states, ...delayedSignals(), takesRequests ? 'SIGUSR2' : ''];
-    quietly(() => writeFileSync(marker, words.join(' ')));
+  /**
+   * The watcher lets a sample finish before a delayed signal takes its course.
+   * @param {() => void} take
+   */
+  function whileSampling(take) {
+    if (hasEnded) return;
+    Atomics.store(link.shared.isSampling, 0, 1);
+    quietly(take);
+    Atomics.store(link.shared.isSampling, 0, 0);
   }
 
-  /**
-   * @param {boolean} withStatistics
-   * @param {string} [replacedSnapshot]
-   */
-  function takeSamples(withStatistics, replacedSnapshot) {
-    report('sampling');
-    if (withStatistics) samples.takeObjectStatistics();
-    const file = samples.takeSnapshot(replacedSnapshot);
-    report();
-    return file;
+  function takePeriodicSamples() {
+    sampler.takeObjectStatistics();
+    const file = sampler.takeSnapshot();
+    if (file) periodic.push({ file, uptime: uptime() });
   }
 
   // The wait starts after each sample, so the program gets to run however long one takes.
   function sampleLater() {
     setTimeout(() => {
-      const file = takeSamples(true);
-      if (file) periodic.push({ file, uptime: uptime() });
-      sampleLater();
-    }, settings.everyMs).unref();
+      whileSampling(takePeriodicSamples);
+      if (!hasEnded) sampleLater();
+    }, everyMs).unref();
   }
 
   /** @param {boolean} hasFinished Then its data may be gone, and a last snapshot would hide that it grew. */
   function takeLastSamples(hasFinished) {
-    if (hasEnded) return;
+    whileSampling(() => {
+      link.ask('takesLastSamples');
+      sampler.finishCpuProfile();
+      // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
+      const latest = periodic[periodic.length - 1];
+      const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < everyMs / 2;
+      if (!(hasFinished && sampler.hasShrunkSinceSeries())) {
+        sampler.takeObjectStatistics();
+        sampler.takeSnapshot(isTooRecent ? latest.file : undefined);
+      }
+      sampler.finishAllocations();
+    });
     hasEnded = true;
-    // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
-    const latest = periodic[periodic.length - 1];
-    const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < settings.everyMs / 2;
-    const isTooLate = hasFinished && quietly(samples.hasShrunkSinceSeries);
-    if (!isTooLate) takeSamples(true, isTooRecent ? latest.file : undefined);
-    samples.finishAllocations();
   }
 
+  delayStopSignals(link, () => takeLastSamples(false));
   process.on('exit', () => takeLastSamples(true));
-  if (takesRequests) process.on('SIGUSR2', () => takeSamples(false));
-  if (settings.everyMs > 0) sampleLater();
-  if (settings.allocations) setInterval(samples.saveAllocations, SAVE_ALLOCATIONS_MS).unref();
-  if (settings.gcStats) flushAfterFullCollections();
-  setInterval(() => report(), HEARTBEAT_MS).unref();
-  report();
+  link.orders.on('snapshot', () => whileSampling(() => sampler.takeSnapshot()));
+  link.orders.on('end', () => {
+    whileSampling(() => sampler.finishCpuProfile());
+    hasEnded = true;
+  });
+  if (everyMs > 0) sampleLater();
+  if (welcome.allocations) setInterval(() => whileSampling(() => sampler.saveAllocations()), SAVE_ALLOCATIONS_MS).unref();
+  if (welcome.cpuProfile) setTimeout(() => whileSampling(() => sampler.finishCpuProfile()), LONGEST_CPU_PROFILE_MS).unref();
+  if (gcStats) afterFullCollections(() => whileSampling(() => sampler.flushTrace()));
 }
 
-function flushAfterFullCollections() {
+/** @param {() => void} action */
+function afterFullCollections(action) {
   const { PerformanceObserver, constants } = require('perf_hooks');
   /** @param {{ detail?: any, kind?: number, name: string }} entry Up to Node 14 an entry has no `detail`. */
   const isFull = (entry) => (entry.detail || entry).kind === constants.NODE_PERFORMANCE_GC_MAJOR;
   const observer = new PerformanceObserver((list) => {
-    if (list.getEntries().some(isFull)) quietly(samples.flushTrace);
+    if (list.getEntries().some(isFull)) action();
   });
   observer.observe({ entryTypes: ['gc'] });
 }

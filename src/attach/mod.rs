@@ -23,7 +23,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-pub use self::headroom::SnapshotCost;
 pub use self::inspector::hold_connection;
 pub use self::live::{CONTINUOUS_DURATION, LiveHandle};
 pub use self::options::Options;
@@ -35,13 +34,15 @@ pub use self::target::Target;
 pub use self::vitals::Vitals;
 
 use self::inspector::{Connection, Isolate, Session, dial};
-use self::process::OpenedInspector;
+use self::process::Entry;
 use self::program::{Program, RuntimeKind, exposure_warning};
 use self::recording_folder::RecordingFolder;
 use self::samples::{AllocationSampling, Profiling};
 use self::target::Address;
 use crate::base::Cancellation;
 use crate::base::text::list_some;
+use crate::load;
+pub use crate::record::SnapshotCost;
 
 /// The hidden subcommand that runs `keep_guard`.
 pub const GUARD_COMMAND: &str = "guard-inspector";
@@ -68,8 +69,6 @@ pub struct Attachment {
     target: Target,
     session: Session,
     program: Program,
-    /// `None` for an address, whose inspector stays open.
-    opened: Option<OpenedInspector>,
     recording: RecordingFolder,
     options: Options,
     profiling: Option<Profiling>,
@@ -85,25 +84,34 @@ pub struct Attachment {
 pub struct Departure {
     /// `None` if no sample was taken.
     pub folder: Option<PathBuf>,
-    /// What has become of the inspector. An error if one that we opened is still open.
-    pub closing: Result<&'static str>,
+    /// In what state the process is left.
+    pub farewell: &'static str,
 }
 
 impl Attachment {
     /// Setting `leaving` cuts every wait short.
-    pub fn open(target: &Target, options: Options, leaving: &Cancellation) -> Result<Self> {
+    pub fn open(
+        target: &Target,
+        options: Options,
+        leaving: &Cancellation,
+        tell: &dyn Fn(&str),
+    ) -> Result<Self> {
         // A folder that cannot be written is found before the process is touched.
         let mut recording = RecordingFolder::claim(options.output.as_deref())?;
-        let (opened, mut session, remarks) = match target {
-            Target::Pid(pid) => {
-                let (opened, session) = OpenedInspector::open(*pid, leaving)?;
-                let remarks = opened.remarks();
-                (Some(opened), session, remarks)
-            }
+        let Entry {
+            mut session,
+            remarks,
+            other_root,
+        } = match target {
+            Target::Pid(pid) => process::enter(*pid, leaving, tell)?,
             Target::Address(address) => {
                 let (connection, remarks) =
                     connect_to(address).with_context(|| address.host_and_port.clone())?;
-                (None, Session::new(connection, leaving.clone()), remarks)
+                Entry {
+                    session: Session::new(connection, leaving.clone()),
+                    remarks,
+                    other_root: None,
+                }
             }
         };
         let mut program = Program::identify(&mut session)?;
@@ -111,12 +119,11 @@ impl Attachment {
         if let Target::Pid(pid) = target {
             program.pid = pid.unsigned_abs();
         }
-        recording.begin(&program, opened.as_ref().and_then(|own| own.other_root()))?;
+        recording.begin(&program, other_root)?;
         let mut attachment = Self {
             target: target.clone(),
             session,
             program,
-            opened,
             recording,
             options,
             profiling: None,
@@ -172,6 +179,11 @@ impl Attachment {
         self.options.kinds()
     }
 
+    /// The process is then on this machine, and had no inspector open.
+    fn is_by_pid(&self) -> bool {
+        matches!(self.target, Target::Pid(_))
+    }
+
     fn tell(&self, news: News) {
         (self.listener)(news);
     }
@@ -182,7 +194,7 @@ impl Attachment {
         self.session
             .send(Isolate::Main, "Runtime.releaseObjectGroup", group)?;
         // In an inspector that was open already, that history may be somebody else's.
-        if self.opened.is_some() {
+        if self.is_by_pid() {
             self.session
                 .send(Isolate::Main, "Runtime.discardConsoleEntries", json!({}))?;
         }
@@ -192,17 +204,21 @@ impl Attachment {
     /// Disconnecting stops the profilers and tracing, and frees the ids of snapshots.
     pub fn detach(mut self) -> Departure {
         self.release_logged_objects().ok();
-        let has_answered = self.session.disconnect();
-        let closing = match self.opened {
-            Some(opened) => opened.close(has_answered),
-            None => Ok("detached; its inspector is left as it was"),
+        let farewell = if self.is_by_pid() {
+            "detached"
+        } else {
+            "detached; its inspector is left as it was"
         };
+        self.session.disconnect();
+        let folder = self.recording.folder();
+        let has_samples = self.recording.has_samples();
+        // The debugger was not asked for the scripts, so their files stand in for them.
+        if has_samples && self.program.takes_coverage {
+            load::seal(folder).ok();
+        }
         Departure {
-            closing,
-            folder: self
-                .recording
-                .has_samples()
-                .then(|| self.recording.folder().to_owned()),
+            farewell,
+            folder: has_samples.then(|| folder.to_owned()),
         }
     }
 }

@@ -31,7 +31,7 @@ pub struct Options {
     /// With --heap or --gc-stats: take one this often
     #[arg(long, value_name = "SECONDS", requires = "periodic", value_parser = seconds)]
     pub every: Option<Duration>,
-    /// Take a snapshot even if the machine or the cgroup seems to lack the memory
+    /// Take a snapshot even if the process seems to lack the memory, and a profile even if that resets its coverage
     #[arg(long)]
     pub force: bool,
     /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]

@@ -26,6 +26,9 @@ pub struct Program {
     pub pid: u32,
     /// The script and its arguments, or the page's URL.
     pub arguments: Vec<String>,
+    /// V8 drops the counters of coverage when a session switches its debugger or its CPU profiler off.
+    #[serde(default)]
+    pub takes_coverage: bool,
 }
 
 impl Program {

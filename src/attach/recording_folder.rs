@@ -4,19 +4,24 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::SampleKind;
 use super::inspector::Isolate;
 use super::program::Program;
-use crate::base::HashMap;
-use crate::input::{Disk, ManifestWriter, Process, UNFINISHED_ENDING};
-use crate::record::claim_folder;
+use crate::base::units::bytes;
+use crate::base::{HashMap, private};
+use crate::input::{
+    Disk, Header, ManifestWriter, OutputKind, Process, Provenance, UNFINISHED_ENDING,
+};
+use crate::record::{claim_folder, disk_reserve, free_bytes, remove_unused_folder};
 
 /// A folder that got no sample is removed again when this is dropped.
 pub struct RecordingFolder {
     folder: PathBuf,
     is_folder_ours: bool,
+    /// What is left free on its disk.
+    reserve: u64,
     pid: u32,
     /// Copies into the manifest whatever is read through it.
     pub disk: Disk,
@@ -30,14 +35,22 @@ pub struct RecordingFolder {
 pub struct Draft {
     writer: BufWriter<File>,
     path: PathBuf,
-    final_name: String,
+    name: SampleName,
+}
+
+pub struct SampleName {
+    pub file_name: String,
+    provenance: Provenance,
 }
 
 impl RecordingFolder {
     pub fn claim(output: Option<&Path>) -> Result<Self> {
+        let is_folder_ours = !output.is_some_and(Path::exists);
+        let folder = claim_folder(output)?;
         Ok(Self {
-            is_folder_ours: !output.is_some_and(Path::exists),
-            folder: claim_folder(output)?,
+            is_folder_ours,
+            reserve: free_bytes(&folder).map_or(0, disk_reserve),
+            folder,
             pid: 0,
             disk: Disk::default(),
             script_hashes: HashMap::new(),
@@ -50,11 +63,16 @@ impl RecordingFolder {
     pub fn begin(&mut self, program: &Program, root: Option<PathBuf>) -> Result<()> {
         self.pid = program.pid;
         let writer = ManifestWriter::open(&self.folder).with_context(|| self.cannot_write())?;
-        let process = Process {
+        writer.begin(Header {
+            command: program.arguments.clone(),
+            deno_dir: Disk::default().deno_dir(),
+            attached: true,
+            ..Header::default()
+        })?;
+        writer.add_process(Process {
             pid: program.pid,
             arguments: program.arguments.clone(),
-        };
-        writer.begin_attached(process, Disk::default().deno_dir())?;
+        })?;
         self.disk = Disk::copying_from(root.as_deref(), writer)?;
         Ok(())
     }
@@ -74,47 +92,79 @@ impl RecordingFolder {
         *count
     }
 
-    /// `load/file_names.rs` reads these names.
-    pub fn name(&self, kind: SampleKind, number: usize, isolate: Isolate) -> String {
+    pub fn name(&self, kind: SampleKind, number: usize, isolate: Isolate) -> SampleName {
         let pid = self.pid;
-        let worker = match isolate {
-            Isolate::Main => String::new(),
-            Isolate::Worker(worker) => format!("-worker{worker}"),
+        let (thread, worker) = match isolate {
+            Isolate::Main => (0, String::new()),
+            Isolate::Worker(worker) => (worker, format!("-worker{worker}")),
+        };
+        let of_thread = |kind, start: &str, ending: &str| SampleName {
+            file_name: format!("{start}-{pid}-{number:03}{worker}.{ending}"),
+            provenance: Provenance {
+                thread: Some(thread),
+                number: Some(number),
+                ..Provenance::new(kind, pid)
+            },
         };
         match kind {
-            SampleKind::Profile => format!("cpu-{pid}-{number:03}{worker}.cpuprofile"),
-            SampleKind::Allocations => format!("allocations-{pid}-{number:03}{worker}.heapprofile"),
-            SampleKind::Snapshot => format!("heap-{pid}-{number:03}{worker}.heapsnapshot"),
+            SampleKind::Profile => of_thread(OutputKind::CpuProfile, "cpu", "cpuprofile"),
+            SampleKind::Allocations => {
+                of_thread(OutputKind::Allocations, "allocations", "heapprofile")
+            }
+            SampleKind::Snapshot => of_thread(OutputKind::Snapshot, "heap", "heapsnapshot"),
             // One file, since the collections of two files would be taken for two processes.
-            SampleKind::ObjectStats => format!("gc-{pid}.json"),
+            SampleKind::ObjectStats => SampleName {
+                file_name: format!("gc-{pid}.json"),
+                provenance: Provenance::new(OutputKind::ObjectStats, pid),
+            },
         }
     }
 
-    pub fn draft(&self, name: String) -> Result<Draft> {
-        let path = self.folder.join(format!("{name}{UNFINISHED_ENDING}"));
-        let file = File::create(&path).with_context(|| self.cannot_write())?;
+    pub fn check_room_for(&self, file_bytes: u64) -> Result<()> {
+        let free = free_bytes(&self.folder).unwrap_or(u64::MAX);
+        ensure!(
+            free.saturating_sub(self.reserve) >= file_bytes,
+            "the sample may take {}, and the disk has only {} free; name another folder with --output",
+            bytes(file_bytes),
+            bytes(free)
+        );
+        Ok(())
+    }
+
+    pub fn draft(&self, name: SampleName) -> Result<Draft> {
+        let path = self
+            .folder
+            .join(format!("{}{UNFINISHED_ENDING}", name.file_name));
+        let file = private::file_options().truncate(true).open(&path);
         Ok(Draft {
-            writer: BufWriter::new(file),
+            writer: BufWriter::new(file.with_context(|| self.cannot_write())?),
             path,
-            final_name: name,
+            name,
         })
     }
 
     /// It replaces an earlier file of its name. Returns its path.
     pub fn commit(&mut self, mut draft: Draft) -> Result<PathBuf> {
         draft.flush().with_context(|| self.cannot_write())?;
-        if !self.files.contains(&draft.final_name) {
-            self.files.push(draft.final_name.clone());
-            self.disk
-                .seal(self.files.clone())
+        let SampleName {
+            file_name,
+            provenance,
+        } = &draft.name;
+        if !self.files.contains(file_name) {
+            self.files.push(file_name.clone());
+            ManifestWriter::open(&self.folder)
+                .map_err(anyhow::Error::from)
+                .and_then(|manifest| manifest.add_output(file_name, *provenance))
+                .and_then(|()| self.disk.seal(self.files.clone()))
                 .with_context(|| self.cannot_write())?;
         }
-        let path = self.folder.join(&draft.final_name);
+        let path = self.folder.join(file_name);
         std::fs::rename(&draft.path, &path).with_context(|| self.cannot_write())?;
         Ok(path)
     }
 
-    pub fn save(&mut self, name: String, bytes: &[u8]) -> Result<PathBuf> {
+    pub fn save(&mut self, name: SampleName, bytes: &[u8]) -> Result<PathBuf> {
+        self.check_room_for(bytes.len() as u64)?;
         let mut draft = self.draft(name)?;
         draft
             .write_all(bytes)
@@ -132,12 +182,8 @@ impl RecordingFolder {
 
 impl Drop for RecordingFolder {
     fn drop(&mut self) {
-        if self.has_samples() {
-            return;
-        }
-        std::fs::remove_file(ManifestWriter::path_in(&self.folder)).ok();
-        if self.is_folder_ours {
-            std::fs::remove_dir(&self.folder).ok();
+        if !self.has_samples() {
+            remove_unused_folder(&self.folder, self.is_folder_ours);
         }
     }
 }

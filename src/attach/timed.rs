@@ -20,10 +20,20 @@ impl Attachment {
         if kinds.is_empty() {
             kinds.push(SampleKind::Profile);
         }
-        let (continuous, momentary): (Vec<_>, Vec<_>) =
+        let (continuous, mut momentary): (Vec<_>, Vec<_>) =
             kinds.into_iter().partition(|kind| kind.is_continuous());
 
-        self.take_all(&momentary)?;
+        // A blocked event loop gives no snapshot, and that is when a profile is wanted most.
+        if let Err(error) = self.take_all(&momentary) {
+            if continuous.is_empty() || self.session.is_lost() {
+                return Err(error);
+            }
+            let names: Vec<_> = momentary.drain(..).map(SampleKind::name).collect();
+            self.tell(News::Remark(format!(
+                "going on with no {}: {error:#}",
+                names.join(" or ")
+            )));
+        }
         let mut running = Vec::new();
         let mut outcome = Ok(());
         for kind in continuous {

@@ -10,6 +10,7 @@ mod ids;
 mod owned;
 mod patterns;
 mod pipeline;
+pub mod private;
 mod recycling;
 mod strings;
 pub mod text;

@@ -8,12 +8,11 @@ use clap::{Args, Parser, ValueHint};
 
 use crate::base::TimeRange;
 use crate::findings::Gate;
-use crate::record::Kinds;
 use crate::report::OutputFormat;
 use crate::source::Scope;
 use crate::table::Sort;
 use crate::views::{View, catalogue};
-use crate::{attach, tui};
+use crate::{attach, record, tui};
 
 const MOST_CHUNKS: i64 = 1_000_000;
 
@@ -142,10 +141,7 @@ pub struct ReportArguments {
 #[derive(Args)]
 pub struct RecordArguments {
     #[command(flatten)]
-    pub kinds: Kinds,
-    /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub output: Option<PathBuf>,
+    pub options: record::Options,
     /// Any command that ends up in Node or Deno, such as `npm test`
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,

@@ -32,7 +32,7 @@ pub fn run(arguments: AttachArguments) -> Result<u8> {
     );
     let leaving = Cancellation::default();
     leave_on_signals(&leaving)?;
-    let mut attachment = Attachment::open(&target, options, &leaving)?;
+    let mut attachment = Attachment::open(&target, options, &leaving, &|message| tell(message))?;
     attachment.protect_from_our_death();
     tell(format!("attached to {}", attachment.title()));
     attachment.remarks.iter().for_each(tell);
@@ -71,6 +71,7 @@ fn record_for(mut attachment: Attachment, duration: Duration) -> Result<u8> {
         &OVERVIEW,
         Settings::default(),
         Query::default(),
+        io::stdout(),
     );
     if let Err(error) = printed
         && !is_closed_pipe(&error)
@@ -90,25 +91,18 @@ fn plan_of(folder: &Path) -> Plan {
 
 /// Says what went wrong, in what state the process is left, and where the recording is. Returns the exit status.
 fn take_leave(outcome: Result<()>, departure: &Departure) -> u8 {
-    let errors = [outcome.as_ref().err(), departure.closing.as_ref().err()];
-    for error in errors.iter().flatten() {
+    if let Err(error) = &outcome {
         tell(format!("{error:#}"));
     }
-    if let Ok(farewell) = &departure.closing {
-        tell(farewell);
-    }
+    tell(departure.farewell);
     match &departure.folder {
         Some(folder) => tell(announcement(folder)),
         None => tell("no sample was taken, so there is no recording"),
     }
-    if errors.iter().any(Option::is_some) {
-        ERROR
-    } else {
-        0
-    }
+    if outcome.is_err() { ERROR } else { 0 }
 }
 
-/// The first signal ends the recording in good order, and the second at once. The guard then closes the inspector.
+/// The first signal ends the recording in good order, and the second at once.
 #[cfg(unix)]
 fn leave_on_signals(leaving: &Cancellation) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP};

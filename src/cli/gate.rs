@@ -40,6 +40,32 @@ pub fn check_data(view: &View, analysis: &Analysis) -> Result<()> {
     Ok(())
 }
 
+/// Where logging was cut, a finding that is there still counts, but none may be missed: in this run, or in the baseline
+/// that tells what is new.
+pub fn check_completeness(gate: Gate, view: &View, analysis: &Analysis, trips: bool) -> Result<()> {
+    if view != &FINDINGS {
+        return Ok(());
+    }
+    let loaded = &analysis.loaded;
+    let in_doubt = match (trips, gate) {
+        (false, _) => Some(&loaded.capture),
+        (true, Gate::New) => loaded.baseline.as_ref(),
+        (true, Gate::Any) => None,
+    };
+    if let Some(gap) = in_doubt.and_then(|capture| capture.gaps().into_iter().next()) {
+        let whose = if trips {
+            "the baseline"
+        } else {
+            "this recording"
+        };
+        bail!(
+            "the gate cannot judge, since {whose} may lack findings: {}",
+            gap.describe()
+        );
+    }
+    Ok(())
+}
+
 /// It judges the findings that the search leaves, however few of them are printed.
 pub fn objection(
     gate: Gate,

@@ -19,6 +19,7 @@ use crate::base::text::printable;
 use crate::input::Source;
 use crate::load::{Plan, Refresh};
 use crate::source::Scope;
+use crate::table::Query;
 use crate::views::OVERVIEW;
 use crate::{demo, record, tui};
 
@@ -39,7 +40,7 @@ pub fn run() -> ExitCode {
 
 fn start() -> Result<u8> {
     #[cfg(unix)]
-    record::run_if_shim()?;
+    record::run_if_launcher()?;
     dispatch(Arguments::parse())
 }
 
@@ -103,6 +104,7 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
             explorer.view.unwrap_or(&OVERVIEW),
             settings,
             query,
+            io::stdout(),
         );
     }
     let options = tui::Options {
@@ -116,27 +118,26 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
 
 /// The command's status is passed on even if it left nothing to explore.
 fn record_and_explore(arguments: &RecordArguments) -> Result<u8> {
-    let RecordArguments {
-        kinds,
-        output,
-        command,
-    } = arguments;
+    let RecordArguments { options, command } = arguments;
     let supervisor = record::Supervisor::new()?;
-    let recording = record::run(
-        *kinds,
-        output.as_deref(),
-        command,
-        &supervisor,
-        &|message| tell(message),
-    )?;
+    let recording = record::run(options, command, &supervisor, &|message| tell(message))?;
+    let Some(folder) = recording.folder else {
+        return Ok(recording.status);
+    };
     let plan = Plan {
-        sources: vec![Source::Path(recording.folder)],
+        sources: vec![Source::Path(folder)],
         ..Plan::default()
     };
-    if can_explore() {
+    let explorer = ExplorerArguments::default();
+    let shown = if can_explore() {
         supervisor.leave_signals_to_explorer();
-    }
-    match explore(plan, &ExplorerArguments::default()) {
+        explore(plan, &explorer)
+    } else {
+        // Standard output holds the command's output alone.
+        let settings = explorer.selection.settings(Scope::Deps);
+        print::instead_of_explorer(plan, &OVERVIEW, settings, Query::default(), io::stderr())
+    };
+    match shown {
         Err(error) if !is_closed_pipe(&error) => tell(format!("{error:#}")),
         _ => {}
     }

@@ -54,6 +54,9 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     let objection = arguments
         .fail_on
         .and_then(|gate| gate::objection(gate, &*table.rows, &table.arrangement));
+    if let Some(gate) = arguments.fail_on {
+        gate::check_completeness(gate, view, &analysis, objection.is_some())?;
+    }
     // Freeing a large model takes longer than ending the process does.
     std::mem::forget((table, analysis));
     if let Some(objection) = objection {
@@ -69,9 +72,11 @@ pub fn instead_of_explorer(
     view: &View,
     settings: Settings,
     query: Query,
+    out: impl Write,
 ) -> Result<()> {
     let table = arrange(view, &view.context(&read(plan, view)?, settings), query)?;
-    write(&table.arrangement, OutputFormat::Table, None)
+    Report::new(&table.arrangement, usize::MAX).write(OutputFormat::Table, out)?;
+    Ok(())
 }
 
 fn read(plan: Plan, view: &View) -> Result<Arc<Analysis>> {

@@ -1,6 +1,7 @@
 //! The files of a tar archive. They are copied end to end into one unnamed temporary file, so no name in the archive
 //! is ever a path on this machine.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 
 const MOST_BYTES: u64 = 16 << 30;
 const MOST_FILES: usize = 10_000;
+/// A long name is part of its entry's header, and is read into memory whole.
+const MOST_HEADER_BYTES: u64 = 1 << 20;
 const NO_ROOM: &str = "cannot copy the archive's files; it is damaged, or TMPDIR has no room";
 
 /// Reading a clone leaves the original at its start.
@@ -29,11 +32,20 @@ pub fn unpack(archive_name: &str, reader: impl Read) -> Result<Vec<Member>> {
     let copies = Arc::new(Mutex::new(file.try_clone()?));
     let mut members = Vec::new();
     let mut offset = 0_u64;
-    // Skipped entries and long names are read too, and a small compressed file can hold any amount of them.
-    let mut archive = tar::Archive::new(reader.take(2 * MOST_BYTES));
-    for entry in archive.entries()? {
+    let header_room = Cell::new(u64::MAX);
+    let mut archive = tar::Archive::new(LimitedReader {
+        // Skipped entries are read too, and a small compressed file can hold any amount of them.
+        reader: reader.take(2 * MOST_BYTES),
+        room: &header_room,
+    });
+    let mut entries = archive.entries()?;
+    loop {
+        header_room.set(MOST_HEADER_BYTES);
+        let Some(entry) = entries.next() else { break };
+        header_room.set(u64::MAX);
         let mut entry = entry.context("the archive is damaged or cut short")?;
         if !entry.header().entry_type().is_file() {
+            io::copy(&mut entry, &mut io::sink())?;
             continue;
         }
         ensure!(
@@ -56,6 +68,22 @@ pub fn unpack(archive_name: &str, reader: impl Read) -> Result<Vec<Member>> {
     }
     members.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(members)
+}
+
+/// Fails once it has read more than `room`, which its owner can change meanwhile.
+struct LimitedReader<'a, Reader> {
+    reader: Reader,
+    room: &'a Cell<u64>,
+}
+
+impl<Reader: Read> Read for LimitedReader<'_, Reader> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.reader.read(buffer)?;
+        let left = self.room.get().checked_sub(read as u64);
+        self.room
+            .set(left.ok_or_else(|| io::Error::other("a header in it is over 1 MiB long"))?);
+        Ok(read)
+    }
 }
 
 impl Read for Member {

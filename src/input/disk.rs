@@ -1,12 +1,12 @@
 //! The files that a program's scripts and libraries name: on this machine, or as a recording has kept them.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::MAX_RECORD_BYTES;
+use super::local_files::{read_source_file, read_text};
 use super::manifest::{Entry, Manifest, ManifestWriter};
 use super::root::Root;
 use crate::base::HashSet;
@@ -45,8 +45,8 @@ impl Copier {
         }))
     }
 
-    fn write(&mut self, entry: &Entry<&str>) {
-        if let Err(error) = self.writer.write_line(entry) {
+    fn write(&mut self, entry: Entry<&str>) {
+        if let Err(error) = self.writer.add(entry) {
             self.failure = Some(error);
         }
     }
@@ -83,11 +83,31 @@ impl Disk {
         })
     }
 
+    pub fn manifest(&self) -> Option<&Arc<Manifest>> {
+        self.manifest.as_ref()
+    }
+
     pub fn is_sealed(&self) -> bool {
         matches!(self.access, Access::Sealed)
     }
 
-    pub fn read(&self, path: &Path) -> Result<String> {
+    /// A script can name any path, and may come from someone else. So a local file is only read if it is source.
+    pub fn read_source(&self, path: &Path) -> Result<String> {
+        let text = self.read(path, read_source_file)?;
+        self.keep_file(path, &text);
+        Ok(text)
+    }
+
+    /// A recording keeps an empty text for a file that fails `is_valid`, so that it is still reported as broken.
+    pub fn read_source_map(&self, path: &Path, is_valid: fn(&str) -> bool) -> Result<String> {
+        let text = self.read(path, read_text)?;
+        if matches!(self.access, Access::Copying(_)) {
+            self.keep_file(path, if is_valid(&text) { &text } else { "" });
+        }
+        Ok(text)
+    }
+
+    fn read(&self, path: &Path, read_local: fn(&Path) -> Result<String>) -> Result<String> {
         if let Some(manifest) = self.sealed_manifest() {
             let extent = manifest
                 .files
@@ -95,12 +115,10 @@ impl Disk {
                 .ok_or(io::Error::from(io::ErrorKind::NotFound))?;
             return manifest.text_at(*extent);
         }
-        let text = match &self.root {
-            Some(root) => root.with_path(path, read_text)?,
-            None => read_text(path)?,
-        };
-        self.keep_file(path, &text);
-        Ok(text)
+        match &self.root {
+            Some(root) => root.with_path(path, read_local),
+            None => read_local(path),
+        }
     }
 
     /// While copying. The first text that is given for a path stays.
@@ -110,7 +128,7 @@ impl Disk {
             && path.to_str().is_some()
             && copier.copied.insert(path.to_owned())
         {
-            copier.write(&Entry::File {
+            copier.write(Entry::File {
                 path: path.to_owned(),
                 text,
             });
@@ -120,7 +138,7 @@ impl Disk {
     /// While copying.
     pub fn keep_script(&self, name: &str, text: &str) {
         if let Some(mut copier) = self.copier() {
-            copier.write(&Entry::Script {
+            copier.write(Entry::Script {
                 name: name.to_owned(),
                 text,
             });
@@ -146,7 +164,7 @@ impl Disk {
 
     pub fn keep_symbols(&self, library: &Path, names: impl Iterator<Item = (u64, String)>) {
         if let Some(mut copier) = self.copier() {
-            copier.write(&Entry::Symbols {
+            copier.write(Entry::Symbols {
                 library: library.to_owned(),
                 names: names.collect(),
             });
@@ -160,7 +178,7 @@ impl Disk {
         };
         match copier.failure.take() {
             Some(failure) => Err(failure),
-            None => copier.writer.write_line(&Entry::<&str>::End { files }),
+            None => copier.writer.add(Entry::End { files }),
         }
     }
 
@@ -189,15 +207,4 @@ impl Disk {
             _ => None,
         }
     }
-}
-
-/// The path comes from a recording, so this never opens a device or a pipe, and never reads without end.
-fn read_text(path: &Path) -> Result<String> {
-    let metadata = path.metadata()?;
-    let is_ordinary = metadata.is_file() && metadata.len() <= MAX_RECORD_BYTES as u64;
-    ensure!(is_ordinary, "it is no regular file of a sensible size");
-    let file = std::fs::File::open(path)?.take(metadata.len());
-    let mut text = String::new();
-    encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut text)?;
-    Ok(text)
 }

@@ -10,26 +10,38 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Extent, Line, MAX_RECORD_BYTES, Source, Spool, Store, Warnings, for_each_line};
-use crate::base::HashMap;
+use super::secrets::without_secrets;
+use super::{
+    Check, Cut, Extent, Line, MAX_RECORD_BYTES, Provenance, Source, Spool, Store, Warnings,
+    for_each_line,
+};
+use crate::base::{HashMap, private};
 
 const FILE_NAME: &str = "v8scope.jsonl";
+/// It keeps git away from the recording.
+pub const IGNORE_FILE: &str = ".gitignore";
 const COMPRESSED_ENDINGS: [&str; 3] = ["", ".gz", ".zst"];
 /// Of a file in a recording that is still being written, and will be renamed.
 pub const UNFINISHED_ENDING: &str = ".partial";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
+/// Earlier ones do not say what each file is.
+const FIRST_VERSION_WITH_PROVENANCE: u64 = 2;
 const DAMAGED: &str = "damaged line of the manifest, skipped";
 const UNFINISHED: &str = "the recording was not finished, so sources and source maps are read from this machine as it is now";
 
 /// The first line.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Header {
-    version: u64,
+    /// The writer fills it in.
+    pub version: u64,
     pub command: Vec<String>,
     pub deno_dir: Option<PathBuf>,
     /// The process was running before the recording began.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub attached: bool,
+    /// Maps and inline caches were logged only as far as a budget allowed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub budgeted: bool,
 }
 
 /// All that every version's header has in common.
@@ -43,6 +55,12 @@ struct VersionedHeader {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Entry<Text> {
     Process(Process),
+    Output {
+        name: String,
+        #[serde(flatten)]
+        provenance: Provenance,
+    },
+    Cut(Cut),
     Script {
         name: String,
         text: Text,
@@ -71,7 +89,10 @@ pub struct Process {
 pub struct Manifest {
     pub header: Header,
     pub processes: BTreeMap<u32, Process>,
+    pub cuts: Vec<Cut>,
     pub warnings: Warnings,
+    /// By file name.
+    outputs: HashMap<String, Provenance>,
     pub(super) scripts: HashMap<String, Extent>,
     pub(super) files: HashMap<PathBuf, Extent>,
     /// For each library, the function at each offset.
@@ -99,7 +120,9 @@ impl Manifest {
         let mut manifest = Self {
             header: Header::default(),
             processes: BTreeMap::new(),
+            cuts: Vec::new(),
             warnings: Warnings::default(),
+            outputs: HashMap::new(),
             scripts: HashMap::new(),
             files: HashMap::new(),
             symbols: HashMap::new(),
@@ -123,6 +146,10 @@ impl Manifest {
             Ok(Entry::Process(process)) => {
                 self.processes.insert(process.pid, process);
             }
+            Ok(Entry::Output { name, provenance }) => {
+                self.outputs.insert(name, provenance);
+            }
+            Ok(Entry::Cut(cut)) => self.cuts.push(cut),
             Ok(Entry::Script { name, .. }) => {
                 self.scripts.insert(name, keep()?);
             }
@@ -136,6 +163,18 @@ impl Manifest {
             Err(_) => self.warnings.at_line(DAMAGED, line.number),
         }
         Ok(())
+    }
+
+    /// Which process and thread wrote this file of the recording. The file may have been compressed since.
+    pub fn provenance_of(&self, file_name: &str) -> Option<Provenance> {
+        if self.header.version < FIRST_VERSION_WITH_PROVENANCE {
+            return Provenance::in_any_name(file_name);
+        }
+        let mut names = COMPRESSED_ENDINGS
+            .iter()
+            .filter_map(|ending| file_name.strip_suffix(ending));
+        let stated = names.find_map(|name| self.outputs.get(name).copied());
+        stated.or_else(|| Provenance::in_runtime_name(file_name))
     }
 
     /// Whether it holds all that this file of the recording needs. The file may have been compressed since.
@@ -163,7 +202,7 @@ fn read_header(line: &[u8]) -> Result<Header> {
     serde_json::from_slice(line).context(BROKEN)
 }
 
-/// The recorded processes append to the same file, so each line is one write.
+/// Each line is one write, so a recording that is cut off loses one line at most.
 pub struct ManifestWriter(File);
 
 impl ManifestWriter {
@@ -172,34 +211,44 @@ impl ManifestWriter {
     }
 
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .open(Self::path_in(folder))?;
-        Ok(Self(file))
+        let mut options = private::file_options();
+        Ok(Self(options.append(true).open(Self::path_in(folder))?))
     }
 
-    pub fn begin(&self, command: Vec<String>, deno_dir: Option<PathBuf>) -> Result<()> {
+    pub fn begin(&self, header: Header) -> Result<()> {
         self.write_line(&Header {
             version: VERSION,
-            command,
-            deno_dir,
-            attached: false,
+            command: without_secrets(header.command),
+            ..header
         })
     }
 
-    pub fn begin_attached(&self, process: Process, deno_dir: Option<PathBuf>) -> Result<()> {
-        self.write_line(&Header {
-            version: VERSION,
-            command: process.arguments.clone(),
-            deno_dir,
-            attached: true,
-        })?;
-        self.write_line(&Entry::<&str>::Process(process))
+    pub fn add_process(&self, process: Process) -> Result<()> {
+        self.add(Entry::Process(Process {
+            arguments: without_secrets(process.arguments),
+            ..process
+        }))
+    }
+
+    pub fn add_output(&self, name: &str, provenance: Provenance) -> Result<()> {
+        let name = name.to_owned();
+        self.add(Entry::Output { name, provenance })
+    }
+
+    pub fn add_cut(&self, cut: Cut) -> Result<()> {
+        self.add(Entry::Cut(cut))
+    }
+
+    pub fn add_script(&self, name: String, text: &str) -> Result<()> {
+        self.add(Entry::Script { name, text })
+    }
+
+    pub(super) fn add(&self, entry: Entry<&str>) -> Result<()> {
+        self.write_line(&entry)
     }
 
     /// An entry that is too long to be read again is left out.
-    pub(super) fn write_line(&self, line: &impl Serialize) -> Result<()> {
+    fn write_line(&self, line: &impl Serialize) -> Result<()> {
         let mut bytes = serde_json::to_vec(line)?;
         bytes.push(b'\n');
         if bytes.len() < MAX_RECORD_BYTES {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::recordings::Recordings;
 use crate::base::HashSet;
-use crate::input::{Manifest, Member, Source, UNFINISHED_ENDING};
+use crate::input::{IGNORE_FILE, Manifest, Member, Source, UNFINISHED_ENDING};
 
 pub struct Argument {
     pub source: Source,
@@ -77,7 +77,7 @@ impl Argument {
                     let source = Source::Archived(member.clone());
                     if Manifest::is_named(Path::new(&member.name)) {
                         recordings.read_once(&source)?;
-                    } else if !member.name.ends_with(UNFINISHED_ENDING) {
+                    } else if may_be_output(Path::new(&member.name)) {
                         files.push(source);
                     }
                 }
@@ -88,14 +88,19 @@ impl Argument {
     }
 }
 
-/// By name, without a manifest and without what a recording is still writing.
+/// False for what a recording holds besides V8's files, and for what it is still writing.
+fn may_be_output(path: &Path) -> bool {
+    let is_unfinished = path.to_string_lossy().ends_with(UNFINISHED_ENDING);
+    !is_unfinished && !Manifest::is_named(path) && !path.ends_with(IGNORE_FILE)
+}
+
+/// Those that V8 may have written, by name.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir()? {
         paths.push(entry?.path());
     }
-    let is_unfinished = |path: &Path| path.to_string_lossy().ends_with(UNFINISHED_ENDING);
-    paths.retain(|path| path.is_file() && !Manifest::is_named(path) && !is_unfinished(path));
+    paths.retain(|path| path.is_file() && may_be_output(path));
     paths.sort();
     Ok(paths)
 }

@@ -143,6 +143,6 @@ impl File {
     }
 
     pub fn is_worker(&self) -> bool {
-        self.worker_in_name().is_some() || self.all_scripts().any(Script::starts_worker)
+        self.worker_number().is_some() || self.all_scripts().any(Script::starts_worker)
     }
 }

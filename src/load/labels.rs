@@ -3,7 +3,7 @@
 use super::File;
 use crate::base::HashMap;
 use crate::base::text::{file_name, shorten};
-use crate::input::Process;
+use crate::input::{Process, Provenance};
 use crate::source::{Origin, installed_package};
 
 const LONGEST_COMMAND: usize = 40;
@@ -16,16 +16,16 @@ pub(super) fn label_all(files: &mut [File]) {
         .iter_mut()
         .filter(|file| file.manifest.is_some())
         .collect();
-    labelled.sort_by_cached_key(|file| file.start_time_in_name());
+    labelled.sort_by_cached_key(|file| file.provenance()?.started);
     let mut workers_by_pid = HashMap::<u32, usize>::new();
     for file in labelled {
-        let Some(pid) = file.pid_in_name() else {
+        let Some(Provenance { pid, .. }) = file.provenance() else {
             continue;
         };
         let worker = file.is_worker().then(|| {
             let workers = workers_by_pid.entry(pid).or_default();
             *workers += 1;
-            file.worker_in_name().unwrap_or(*workers)
+            file.worker_number().unwrap_or(*workers)
         });
         let process = file
             .manifest

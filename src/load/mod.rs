@@ -5,7 +5,7 @@ mod assembly;
 mod capture;
 mod data;
 mod file;
-mod file_names;
+mod gaps;
 mod gathering;
 mod growing;
 #[cfg(test)]
@@ -13,6 +13,7 @@ mod growth_tests;
 mod labels;
 mod pace;
 mod pairing;
+mod provenance;
 mod ranking;
 mod reading;
 mod recordings;

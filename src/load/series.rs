@@ -51,22 +51,22 @@ impl File {
         self.written_at
     }
 
-    fn is_named_for_other_thread_than(&self, other: &Self) -> bool {
-        self.thread_in_name()
-            .zip(other.thread_in_name())
+    fn is_known_to_be_of_other_thread_than(&self, other: &Self) -> bool {
+        self.thread()
+            .zip(other.thread())
             .is_some_and(|(own, other)| own != other)
     }
 
     /// Object ids mean nothing between two Dart builds.
     pub(super) fn is_of_same_process_as(&self, other: &Self) -> bool {
         let heaps = self.javascript_heap().zip(other.javascript_heap());
-        !self.is_named_for_other_thread_than(other)
+        !self.is_known_to_be_of_other_thread_than(other)
             && heaps.is_some_and(|(own, other)| own.seems_same_process_as(other))
     }
 
     fn is_of_same_program_as(&self, other: &Self) -> bool {
         let heaps = self.javascript_heap().zip(other.javascript_heap());
-        !self.is_named_for_other_thread_than(other)
+        !self.is_known_to_be_of_other_thread_than(other)
             && heaps.is_some_and(|(own, other)| {
                 own.is_of_worker() == other.is_of_worker() && own.shares_own_code_with(other)
             })

@@ -128,7 +128,8 @@ impl FileSlot {
                         self.members = Some(members);
                         bail!("an archive is only opened when it is named by itself");
                     }
-                    OpenedFile::Read(reading) => {
+                    OpenedFile::Read(mut reading) => {
+                        reading.file.manifest = tools.disk.manifest().cloned();
                         self.is_snapshot = reading.file.heap.is_some();
                         self.outcome = Some(Ok(reading));
                         return Ok(Halt::AtEnd);

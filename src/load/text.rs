@@ -189,8 +189,14 @@ impl LineReaders {
         }
     }
 
-    fn finish(self, mut file: File, disk: &Disk, is_compression_cut: bool) -> Result<Reading> {
+    fn finish(mut self, mut file: File, disk: &Disk, is_compression_cut: bool) -> Result<Reading> {
         file.warnings = self.warnings;
+        if disk
+            .manifest()
+            .is_some_and(|manifest| manifest.header.budgeted)
+        {
+            self.log.mark_as_budgeted();
+        }
         if let Some(contents) = self.log.finish(file.written_at(), disk, &mut file.warnings) {
             file.add_contents(&contents.describe());
             file.log = Some(Arc::new(contents.log));

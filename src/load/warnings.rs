@@ -3,17 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Capture, File, Loaded};
+use super::{Capture, Data, File, Loaded};
 use crate::base::text::list_some;
 use crate::base::{HashSet, distinct, group_in_order};
 use crate::input::{Manifest, Warning};
-use crate::source::Origin;
+use crate::source::{Origin, Scope};
 
 /// A rebuilt project has hundreds of such files, and a few make the point.
 const MOST_DOUBTS_ABOUT_LINES: usize = 5;
 const LABELS_SHOWN: usize = 3;
 pub const LATE_PROFILE: &str = "a line's time may be in what it calls: V8 charges a loop that was hot before the profile began to its caller";
-const OUT_OF_REACH: &str = "a Node that is started by its absolute path, or with another PATH, is out of reach: record that command itself";
+const RAN_NOTHING: &str = "a build tool that answers from its cache runs nothing, and a Node in a container is out of reach";
+/// A tool that spends this many ticks in its packages has done real work, as a linter does.
+const FEWEST_TICKS_OF_WORK: usize = 200;
 
 #[derive(Clone)]
 pub struct FileWarning {
@@ -61,7 +63,7 @@ impl Capture {
         for recording in &self.recordings {
             let name = recording.path.display().to_string();
             all.extend(
-                self.why_no_own_code()
+                self.why_nothing_of_interest()
                     .map(|why| FileWarning::new(name.clone(), why, 1)),
             );
             all.extend(FileWarning::all(
@@ -113,6 +115,16 @@ impl Capture {
         doubts
     }
 
+    /// The same as `why_no_own_code`, unless a tool did real work, which is then what the user wants to see.
+    pub fn why_nothing_of_interest(&self) -> Option<String> {
+        let why = self.why_no_own_code()?;
+        let profiles = self.files_with(Data::Ticks).flat_map(|file| &file.profile);
+        let in_packages = profiles
+            .flat_map(|profile| profile.payers(Scope::Deps))
+            .flatten();
+        (in_packages.count() < FEWEST_TICKS_OF_WORK).then_some(why)
+    }
+
     /// `None` unless this is a recording whose files name scripts, and nothing shows that any of the user's ran.
     pub fn why_no_own_code(&self) -> Option<String> {
         let has_scripts =
@@ -134,7 +146,7 @@ impl Capture {
         );
         // A log has every script that ran, and the other files only those that are still alive.
         let why = if recorded.iter().any(|file| file.log.is_some()) {
-            format!("{labels} ran only the runtime's code and dependencies; {OUT_OF_REACH}")
+            format!("{labels} ran only the runtime's code and dependencies; {RAN_NOTHING}")
         } else if self
             .recordings
             .iter()
@@ -189,11 +201,10 @@ fn merged(warnings: Vec<FileWarning>) -> Vec<FileWarning> {
 /// For a recording that holds no file of V8's.
 pub(super) fn why_nothing_was_recorded(manifest: &Manifest) -> String {
     if !manifest.processes.is_empty() {
-        return "nothing was recorded: Node was killed, or ended, before it wrote anything"
-            .to_owned();
+        return "nothing was recorded: Node wrote no file before it ended or was killed".to_owned();
     }
     let command = manifest.header.command.join(" ");
     format!(
-        "nothing was recorded: `{command}` started no Node besides package managers, which are left out; {OUT_OF_REACH}"
+        "nothing was recorded: `{command}` started no Node besides package managers, which are left out; {RAN_NOTHING}"
     )
 }

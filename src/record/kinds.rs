@@ -1,24 +1,46 @@
-//! What to record.
+//! What to record, and within which limits.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use clap::ValueHint;
+use serde::{Deserialize, Serialize};
 
 /// What a timer of Node's can wait for.
 const TIMER_RANGE: RangeInclusive<Duration> =
     Duration::from_millis(1)..=Duration::from_secs(24 * 24 * 60 * 60);
+/// Holds about two hours of a busy thread's ticks.
+const DEFAULT_MAX_MIB: u64 = 1024;
+/// One snapshot can take a gigabyte, and growth shows from the third on.
+const DEFAULT_MAX_MIB_WITH_SNAPSHOTS: u64 = 8192;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub kinds: Kinds,
+    /// End the recording at this size, while the program goes on [default: 1024, or 8192 with --heap]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
+    max_size: Option<u64>,
+    /// Take a snapshot even if the process seems to lack the memory
+    #[arg(long)]
+    pub force: bool,
+    /// A new or empty folder for the recording [default: v8scope-1, v8scope-2, …]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub output: Option<PathBuf>,
+}
 
 #[derive(Clone, Copy, Default, PartialEq, clap::Args)]
 #[command(group = clap::ArgGroup::new("periodic").multiple(true))]
 pub struct Kinds {
-    /// Maps, inline caches, deopts and sources. The default is these and --profile, in one run
+    /// Every map, inline cache and deopt, which can slow a program tenfold. With no flag, a profile and as much of these as a budget allows
     #[arg(long)]
     pub maps: bool,
-    /// Profiler ticks, with what it takes to charge them to lines. That includes inline caches, unless with --twice
+    /// Profiler ticks, with the inline caches and sources that it takes to charge them to lines
     #[arg(long)]
     pub profile: bool,
-    /// Two runs: a profile, and then maps, whose logging would distort it
+    /// Two runs: ticks alone, and then --maps
     #[arg(long)]
     pub twice: bool,
     /// A sampled heap profile: which functions allocated what is still live
@@ -35,6 +57,23 @@ pub struct Kinds {
     pub every: Option<Duration>,
 }
 
+/// What one run of the command records. The launcher and the hook read it too.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub profile: bool,
+    pub inline_caches: bool,
+    /// With deopts.
+    pub maps: bool,
+    /// Maps and inline caches end once they have cost too much.
+    pub is_budgeted: bool,
+    pub allocations: bool,
+    pub gc_stats: bool,
+    pub heap: bool,
+    /// 0 for no periodic samples.
+    pub every_ms: u64,
+}
+
 pub fn seconds(text: &str) -> Result<Duration> {
     let duration = Duration::try_from_secs_f64(text.parse()?)?;
     ensure!(
@@ -44,37 +83,51 @@ pub fn seconds(text: &str) -> Result<Duration> {
     Ok(duration)
 }
 
+impl Options {
+    pub(super) fn max_bytes(&self) -> u64 {
+        let default = if self.kinds.heap {
+            DEFAULT_MAX_MIB_WITH_SNAPSHOTS
+        } else {
+            DEFAULT_MAX_MIB
+        };
+        self.max_size.unwrap_or(default).saturating_mul(1 << 20)
+    }
+}
+
 impl Kinds {
-    /// What each run of the program records.
-    pub(super) fn runs(self) -> Vec<Self> {
-        let profile = Self {
+    pub(super) fn runs(self) -> Vec<Run> {
+        let is_default = self == Self::default();
+        let maps = self.maps || self.twice || is_default;
+        let profile = (self.profile || is_default) && !self.twice;
+        let run = Run {
+            profile,
+            inline_caches: maps || profile,
+            maps,
+            is_budgeted: profile && !self.maps,
+            allocations: self.allocations,
+            gc_stats: self.gc_stats,
+            heap: self.heap,
+            every_ms: self.every.unwrap_or_default().as_millis() as u64,
+        };
+        let ticks_alone = Run {
             profile: true,
-            ..Self::default()
+            ..Run::default()
         };
         if self.twice {
-            vec![
-                Self {
-                    twice: true,
-                    ..profile
-                },
-                Self {
-                    maps: true,
-                    profile: false,
-                    ..self
-                },
-            ]
-        } else if self == Self::default() {
-            vec![Self {
-                maps: true,
-                ..profile
-            }]
+            vec![ticks_alone, run]
         } else {
-            vec![self]
+            vec![run]
         }
     }
+}
 
-    /// These are taken by the scripts that the program preloads, in `assets/hook`.
-    pub(super) fn takes_samples(self) -> bool {
+impl Run {
+    pub fn writes_log(self) -> bool {
+        self.profile || self.maps
+    }
+
+    /// These are taken by the hook.
+    pub fn takes_samples(self) -> bool {
         self.gc_stats || self.heap || self.allocations
     }
 }

@@ -1,115 +1,189 @@
-//! Running any command so that each Node in it writes what was asked for.
+//! Running any command so that each Node in it writes what was asked for, and behaves as it does without us.
 //!
-//! Node refuses V8's log flags in `NODE_OPTIONS`. So a shim named `node` comes first on `PATH` and adds them, and a
-//! preloaded hook points `process.execPath` at that shim too.
+//! Node refuses V8's log flags in `NODE_OPTIONS`, so each Node is started through the `launcher`, which adds them. Three
+//! ways lead there: a `node` that comes first on `PATH`; the hook in `assets/hook`, when one Node starts another; and
+//! the same hook, preloaded by `NODE_OPTIONS`, which starts a Node again that came by neither way.
+//!
+//! Each recorded process connects to the `monitor`, which decides when logging ends and whether a snapshot may be
+//! taken. The `supervisor` waits for the command, and passes signals on.
 
+mod channel;
 mod flags;
 mod folder;
+mod headroom;
 mod kinds;
-mod markers;
-mod notices;
+mod launcher;
+#[cfg(target_os = "linux")]
+mod memory_limits;
+mod monitor;
+mod node_arguments;
 mod runtime;
-mod shim;
 mod stage;
 mod supervisor;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
-pub use self::folder::{announcement, claim_folder};
-pub use self::kinds::{Kinds, seconds};
-use self::runtime::Runtimes;
+use self::folder::FolderInUse;
+pub use self::folder::{announcement, claim_folder, free_bytes, remove_unused_folder};
+pub use self::headroom::{Room, SnapshotCost};
+use self::kinds::Run;
+pub use self::kinds::{Options, seconds};
 #[cfg(unix)]
-pub use self::shim::run_if_shim;
+pub use self::launcher::run_if_launcher;
+use self::monitor::Monitor;
+pub use self::monitor::disk_reserve;
+use self::runtime::Program;
 use self::stage::Stage;
+use self::supervisor::Ending;
 pub use self::supervisor::Supervisor;
 use crate::base::units::span;
-use crate::input::{Disk, ManifestWriter};
+use crate::input::{Disk, Header, ManifestWriter};
 use crate::load;
 
 /// Shows a message to the user.
 type Tell<'a> = &'a (dyn Fn(&str) + Sync);
 
 pub struct Recording {
-    pub folder: PathBuf,
+    /// `None` if the command had to run without being recorded.
+    pub folder: Option<PathBuf>,
     /// As a shell would report it.
     pub status: u8,
 }
 
-/// Runs `command` to its end.
+/// Runs `command` to its end. It fails only if the command cannot run, or would overwrite a recording.
 pub fn run(
-    kinds: Kinds,
-    output: Option<&Path>,
+    options: &Options,
     command: &[OsString],
     supervisor: &Supervisor,
     tell: Tell,
 ) -> Result<Recording> {
-    let runs = kinds.runs();
-    let runtimes = Runtimes::find(command, &runs)?;
-    let folder = claim_folder(output)?;
-    let words = command.iter().map(|word| word.display().to_string());
-    ManifestWriter::open(&folder)?.begin(words.collect(), Disk::default().deno_dir())?;
-
-    let mut status = 0;
-    for (index, &kinds) in runs.iter().enumerate() {
-        if status != 0 {
-            tell("the first run failed or was interrupted, so there is no second");
-            break;
+    let program = Program::find(command)?;
+    let runs = options.kinds.runs();
+    let folder = match begin_recording(options.output.as_deref(), command, &runs) {
+        Ok(folder) => folder,
+        Err(error) if error.is::<FolderInUse>() => return Err(error),
+        Err(error) => {
+            return Ok(Recording {
+                folder: None,
+                status: run_unrecorded(&program, &error, supervisor, tell)?.status,
+            });
         }
-        if kinds.twice {
-            let subject = if kinds.maps { "maps" } else { "profile" };
-            tell(&format!("run {} of {}: {subject}", index + 1, runs.len()));
-        }
-        status = run_once(&runtimes, kinds, &folder, supervisor, tell)?;
-    }
+    };
+    let recorder = Recorder {
+        options,
+        program,
+        folder: std::path::absolute(&folder)?,
+        supervisor,
+        tell,
+    };
+    let status = recorder.record_runs(&runs)?;
     tell(&announcement(&folder));
     if let Err(error) = load::seal(&folder) {
         tell(&format!(
             "warning: cannot copy the sources into the recording: {error:#}"
         ));
     }
-    Ok(Recording { folder, status })
+    Ok(Recording {
+        folder: Some(folder),
+        status,
+    })
 }
 
-fn run_once(
-    runtimes: &Runtimes,
-    kinds: Kinds,
-    folder: &Path,
+fn begin_recording(output: Option<&Path>, command: &[OsString], runs: &[Run]) -> Result<PathBuf> {
+    let folder = claim_folder(output)?;
+    let words = command.iter().map(|word| word.display().to_string());
+    ManifestWriter::open(&folder)?.begin(Header {
+        command: words.collect(),
+        deno_dir: Disk::default().deno_dir(),
+        budgeted: runs.iter().all(|run| run.is_budgeted),
+        ..Header::default()
+    })?;
+    Ok(folder)
+}
+
+fn run_unrecorded(
+    program: &Program,
+    why: &anyhow::Error,
     supervisor: &Supervisor,
     tell: Tell,
-) -> Result<u8> {
-    let stage = Stage::new(kinds, std::path::absolute(folder)?)
-        .context("cannot make a temporary folder; set TMPDIR")?;
-    let command = stage.command(runtimes)?;
-    if kinds.maps && runtimes.runs_maglev_without_positions() {
-        tell("adding --no-maglev: with Maglev this V8 logs no true positions");
+) -> Result<Ending> {
+    tell(&format!("the command runs without being recorded: {why:#}"));
+    supervise(program.command(), supervisor, None)
+}
+
+fn supervise(
+    command: Command,
+    supervisor: &Supervisor,
+    take_snapshots: Option<&dyn Fn()>,
+) -> Result<Ending> {
+    let name = command.get_program().display().to_string();
+    supervisor
+        .run(command, take_snapshots)
+        .with_context(|| format!("cannot run {name}"))
+}
+
+struct Recorder<'a> {
+    options: &'a Options,
+    program: Program,
+    /// It is absolute, since the command's processes work in other folders.
+    folder: PathBuf,
+    supervisor: &'a Supervisor,
+    tell: Tell<'a>,
+}
+
+impl Recorder<'_> {
+    /// Returns the status of the last run that took place.
+    fn record_runs(&self, runs: &[Run]) -> Result<u8> {
+        let mut status = 0;
+        for (number, &run) in (1..).zip(runs) {
+            if runs.len() > 1 {
+                let subject = if run.maps { "maps" } else { "profile" };
+                (self.tell)(&format!("run {number} of {}: {subject}", runs.len()));
+            }
+            let ending = self.record_run(run)?;
+            status = ending.status;
+            if number < runs.len() && (status != 0 || ending.was_asked_to_stop) {
+                (self.tell)("the first run failed or was interrupted, so there is no second");
+                break;
+            }
+        }
+        Ok(status)
     }
-    if kinds.heap {
-        tell(&format!(
-            "`kill -USR2 {}` takes a heap snapshot",
-            std::process::id()
-        ));
+
+    fn record_run(&self, run: Run) -> Result<Ending> {
+        let unrecorded = |error| run_unrecorded(&self.program, &error, self.supervisor, self.tell);
+        let stage = match Stage::new(run, &self.folder) {
+            Ok(stage) => stage,
+            Err(error) => return unrecorded(error),
+        };
+        let monitor = match Monitor::new(stage.settings(), self.options, self.tell) {
+            Ok(monitor) => monitor,
+            Err(error) => return unrecorded(error),
+        };
+        self.announce_samples(run);
+        monitor.watch_during(|take_snapshots| {
+            let command = self.program.recorded_command(stage.settings(), self.tell);
+            supervise(command, self.supervisor, run.heap.then_some(take_snapshots))
+        })
     }
-    if let Some(every) = kinds.every {
-        let sample = if kinds.heap { "snapshot" } else { "sample" };
-        tell(&format!(
-            "a {sample} is taken every {}; growth shows well from the third on",
-            span(every)
-        ));
+
+    fn announce_samples(&self, run: Run) {
+        if run.heap && cfg!(unix) {
+            let pid = std::process::id();
+            (self.tell)(&format!("`kill -USR2 {pid}` takes a heap snapshot"));
+        }
+        if let Some(every) = self.options.kinds.every
+            && run.every_ms > 0
+        {
+            let sample = if run.heap { "snapshot" } else { "sample" };
+            (self.tell)(&format!(
+                "a {sample} is taken every {}; growth shows well from the third on",
+                span(every)
+            ));
+        }
     }
-    let program = command.get_program().display().to_string();
-    let run = || supervisor.run(command, &stage.markers(), kinds);
-    let status = notices::give_during(folder, kinds, tell, run)
-        .with_context(|| format!("cannot run {program}"))?;
-    if !stage.markers().of_live_processes().is_empty() {
-        // They would fail to start a child without the shim.
-        let kept = stage.keep();
-        tell(&format!(
-            "some recorded processes are still running and writing; delete {} once they have ended",
-            kept.display()
-        ));
-    }
-    Ok(status)
 }

@@ -1,19 +1,18 @@
-//! Which runtimes a command can end up in, and what they can record.
+//! The command that the user has named, and asking a runtime for its version.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::Kinds;
+use super::Tell;
+use super::flags::{Build, Flags, NO_SHORT_CALLS};
+use super::launcher::{Launch, path_without_shims};
+use super::stage::Settings;
 use crate::v8log::Version;
 
-/// Node 12, the first with `v8.writeHeapSnapshot` and a trace file that can be named.
-const OLDEST_WITH_SAMPLES: Version = Version(7, 4);
-/// That of Node 22, in which Maglev is off from 22.9 on.
-const V8_OF_NODE_22: Version = Version(12, 4);
 const BROWSERS: [&str; 5] = [
     "chrome",
     "chromium",
@@ -22,136 +21,143 @@ const BROWSERS: [&str; 5] = [
     "google-chrome-stable",
 ];
 const LONGEST_SHEBANG: u64 = 256;
+/// The first Node with each V8 in which the flags change.
+const V8_FROM_NODE: [((u32, u32), Version); 8] = [
+    ((0, 0), Version(5, 1)),
+    ((10, 0), Version(6, 6)),
+    ((12, 17), Version(7, 8)),
+    ((16, 0), Version(9, 0)),
+    ((22, 0), Version(12, 4)),
+    ((24, 0), Version(13, 6)),
+    ((25, 0), Version(14, 1)),
+    ((26, 0), Version(14, 6)),
+];
 
-#[derive(Clone)]
-pub struct Node {
-    /// The binary itself, past any version manager.
-    pub executable: PathBuf,
-    /// Of its V8.
-    pub version: Version,
+pub struct Program {
+    /// As the user has typed it, or the interpreter of a script that names a Node by its path.
+    name: OsString,
+    arguments: Vec<OsString>,
 }
 
-pub struct Runtimes {
-    /// With the interpreter in front, if the program is a script that names a Node by its path.
-    pub command: Vec<OsString>,
-    /// The command's own program, if that is a Node.
-    pub named_node: Option<Node>,
-    pub node_on_path: Option<Node>,
-    /// The version of its V8.
-    pub deno: Option<Version>,
-}
-
-impl Runtimes {
-    /// Refuses what cannot be recorded. Only programs named like a runtime are run: any other might act on the arguments.
-    pub fn find(command: &[OsString], runs: &[Kinds]) -> Result<Self> {
-        let program = command
+impl Program {
+    pub fn find(command: &[OsString]) -> Result<Self> {
+        let name = command
             .first()
             .context("name the command to run, as in: v8scope record -- npm test")?;
-        let file = locate(program).with_context(|| {
-            format!("cannot run {}: there is no such program", program.display())
-        })?;
-        let mut words = node_in_shebang(&file).unwrap_or_else(|| vec![program.clone()]);
-        words.extend_from_slice(&command[1..]);
-        let mut runtimes = Self {
-            command: words,
-            named_node: None,
-            node_on_path: None,
-            deno: None,
-        };
-
-        let program = &runtimes.command[0];
-        let usable_node = |program: &OsStr| Node::ask(program)?.able_to(runs);
-        match plain_name(program).as_str() {
-            "node" | "nodejs" => {
-                let node = usable_node(program)?;
-                runtimes.node_on_path = if program == "node" {
-                    Some(node.clone())
-                } else {
-                    usable_node("node".as_ref()).ok()
-                };
-                runtimes.named_node = Some(node);
-            }
-            "deno" => {
-                ensure!(
-                    !runs.iter().any(|kinds| kinds.takes_samples()),
-                    "--gc-stats, --heap and --allocations work with Node only; Deno has --maps and --profile"
-                );
-                runtimes.deno = Some(ask_deno(program)?);
-            }
-            name if BROWSERS.contains(&name) => bail!(
-                "record cannot drive a browser; run: {name} --no-sandbox \
+        let file = which::which(name)
+            .ok()
+            .with_context(|| format!("cannot run {}: there is no such program", name.display()))?;
+        let plain_name = plain_name(name);
+        if BROWSERS.contains(&plain_name.as_str()) {
+            bail!(
+                "record cannot drive a browser; run: {plain_name} --no-sandbox \
                  --js-flags=\"--log-maps --log-ic --log-deopt\", then v8scope in the same folder"
-            ),
-            _ => {
-                let has_node = locate("node".as_ref()).is_some();
-                runtimes.node_on_path =
-                    has_node.then(|| usable_node("node".as_ref())).transpose()?;
-                runtimes.deno = ask_deno("deno".as_ref()).ok();
-            }
+            );
         }
-        Ok(runtimes)
-    }
-
-    pub fn runs_maglev_without_positions(&self) -> bool {
-        let node = self.named_node.as_ref().or(self.node_on_path.as_ref());
-        let version = node.map(|node| node.version).or(self.deno);
-        version.is_some_and(|version| version.maglev_loses_positions() && version > V8_OF_NODE_22)
-    }
-}
-
-impl Node {
-    fn ask(program: &OsStr) -> Result<Self> {
-        let answer = output_of(
-            program,
-            &["-p", "process.versions.v8 + '\\n' + process.execPath"],
-        )?;
-        let mut lines = answer.lines();
-        let version = lines
-            .find_map(Version::parse)
-            .with_context(|| format!("{} did not say which V8 it has", program.display()))?;
-        let executable = lines.next().map(PathBuf::from).or_else(|| locate(program));
+        let mut words = node_in_shebang(&file).unwrap_or_else(|| vec![name.clone()]);
+        words.extend_from_slice(&command[1..]);
         Ok(Self {
-            executable: executable.unwrap_or_else(|| program.into()),
-            version,
+            name: words.remove(0),
+            arguments: words,
         })
     }
 
-    fn able_to(self, runs: &[Kinds]) -> Result<Self> {
-        let version = self.version;
-        for kinds in runs {
-            ensure!(
-                !kinds.maps || version.map_flags().is_some(),
-                "V8 {version} cannot log maps; use Node 10 or later"
-            );
-            ensure!(
-                !kinds.takes_samples() || version >= OLDEST_WITH_SAMPLES,
-                "--gc-stats, --heap and --allocations need Node 12 or later"
+    /// As it would run without us.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.name);
+        command.args(&self.arguments);
+        command
+    }
+
+    /// Only programs named like a runtime are asked for their version: any other might act on the arguments.
+    pub fn recorded_command(&self, settings: &Settings, tell: Tell) -> Command {
+        let is_deno = plain_name(&self.name) == "deno";
+        let mut command = if is_node(&self.name) {
+            let launch = Launch {
+                node: which::which(&self.name).unwrap_or_else(|_| self.name.clone().into()),
+                name: &self.name,
+                arguments: &self.arguments,
+            };
+            launch.command(Some(settings))
+        } else {
+            self.command()
+        };
+        if !is_node(&self.name) && !is_deno {
+            let users_options = std::env::var("NODE_OPTIONS").unwrap_or_default();
+            let options = format!("{} {users_options}", settings.preload);
+            command.env("NODE_OPTIONS", options.trim_end());
+        }
+        if let Some(path) = path_with_shim(settings) {
+            command.env("PATH", path);
+        }
+        if is_deno && settings.run.takes_samples() {
+            tell(
+                "--gc-stats, --heap and --allocations work with Node only; Deno has --maps and --profile",
             );
         }
-        Ok(self)
+        let deno = if is_deno {
+            &self.name
+        } else {
+            OsStr::new("deno")
+        };
+        if let Some(version) = ask_deno(deno) {
+            match Flags::for_deno(version, settings).as_deno_list() {
+                Ok(list) if list.is_empty() => {}
+                Ok(list) => _ = command.env("DENO_V8_FLAGS", list),
+                Err(error) => tell(&error.to_string()),
+            }
+        }
+        command
     }
 }
 
-/// Deno prints a line `v8 VERSION` among others.
-fn ask_deno(program: &OsStr) -> Result<Version> {
-    output_of(program, &["--version"])?
-        .lines()
-        .find_map(|line| Version::parse(line.strip_prefix("v8 ")?))
-        .with_context(|| format!("{} did not say which V8 it has", program.display()))
+fn path_with_shim(settings: &Settings) -> Option<OsString> {
+    let others = path_without_shims()?;
+    let folders = std::env::split_paths(&others);
+    std::env::join_paths(std::iter::once(settings.shim_folder.clone()).chain(folders)).ok()
 }
 
-fn output_of(program: &OsStr, arguments: &[&str]) -> Result<String> {
+/// A Node is asked at each start, since a version manager's `node` chooses by folder and environment. `--version` takes
+/// a tenth of the time that running a script does, and is refused along with a flag that this build lacks.
+pub fn ask_node(node: &Path) -> Option<Build> {
+    let ask = |flags: &[&str]| {
+        let answer = version_text(node.as_os_str(), flags)?;
+        answer.lines().find_map(v8_of_node)
+    };
+    let with_flag = ask(&[NO_SHORT_CALLS]);
+    Some(Build {
+        version: with_flag.or_else(|| ask(&[]))?,
+        has_short_calls: with_flag.is_some(),
+    })
+}
+
+/// For `v22.1.0`: the V8 of that Node, as exactly as the choice of flags needs it.
+fn v8_of_node(node_version: &str) -> Option<Version> {
+    let Version(major, minor) = Version::parse(node_version.strip_prefix('v')?)?;
+    let reached = V8_FROM_NODE
+        .iter()
+        .rfind(|(node, _)| *node <= (major, minor));
+    reached.map(|&(_, v8)| v8)
+}
+
+/// Deno prints a line `v8 VERSION` among others.
+fn ask_deno(program: &OsStr) -> Option<Version> {
+    version_text(program, &[])?
+        .lines()
+        .find_map(|line| Version::parse(line.strip_prefix("v8 ")?))
+}
+
+/// What it prints for `--version`.
+fn version_text(program: &OsStr, flags: &[&str]) -> Option<String> {
     let output = Command::new(program)
-        .args(arguments)
+        .args(flags)
+        .arg("--version")
+        .envs(path_without_shims().map(|path| ("PATH", path)))
         .env_remove("NODE_OPTIONS")
         .stdin(Stdio::null())
         .output()
-        .with_context(|| format!("cannot run {}", program.display()))?;
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-fn locate(program: &OsStr) -> Option<PathBuf> {
-    which::which(program).ok()
+        .ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// The words that run a script whose first line is like `#!/usr/bin/node`, which would pass the shim by.
@@ -165,9 +171,13 @@ fn node_in_shebang(script: &Path) -> Option<Vec<OsString>> {
         .split_whitespace()
         .map(OsString::from)
         .collect();
-    let is_node = matches!(plain_name(words.first()?).as_str(), "node" | "nodejs");
+    let names_node = is_node(words.first()?);
     words.push(script.into());
-    is_node.then_some(words)
+    names_node.then_some(words)
+}
+
+fn is_node(program: &OsStr) -> bool {
+    matches!(plain_name(program).as_str(), "node" | "nodejs")
 }
 
 /// `/opt/Node-22.1.exe` gives `node`.
@@ -180,31 +190,4 @@ fn plain_name(program: &OsStr) -> String {
         .trim_end_matches(".exe")
         .trim_end_matches(is_part_of_version)
         .to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_an_old_node_cannot_record_is_refused() {
-        let refusal = |version, kinds: Kinds| {
-            let node = Node {
-                executable: "node".into(),
-                version,
-            };
-            node.able_to(&kinds.runs()).err().unwrap().to_string()
-        };
-        assert!(refusal(Version(6, 2), Kinds::default()).contains("Node 10 or later"));
-        assert!(
-            refusal(
-                Version(6, 8),
-                Kinds {
-                    heap: true,
-                    ..Kinds::default()
-                }
-            )
-            .contains("Node 12 or later")
-        );
-    }
 }

@@ -1,181 +1,229 @@
-//! The temporary folder of one run: for each Node a shim and a copy of the hook, and the markers of all processes.
+//! The temporary folder of one run: the hook, the shim, and what they need to find the recording.
+//!
+//! A process that has changed its user, or has outlived the recording, may still have the hook in `NODE_OPTIONS`, and
+//! Node does not start if it cannot load that. So everyone may read the hook, and it stays for as long as it is named.
 
-use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{fs, io};
 
 use anyhow::{Context, Result};
-use serde_json::json;
-use tempfile::TempDir;
+use serde::{Deserialize, Serialize};
 
-use super::Kinds;
-use super::flags::{self, Folders};
-use super::markers::Markers;
-use super::runtime::{Node, Runtimes};
-use super::shim::Launcher;
-use crate::input::ManifestWriter;
+use super::Run;
+use super::node_arguments::PACKAGE_MANAGER;
+use crate::base::private;
 
-const HOOK_FILES: [(&str, &str); 5] = [
-    ("hook.cjs", include_str!("../../assets/hook/hook.cjs")),
-    (
-        "redirect.cjs",
-        include_str!("../../assets/hook/redirect.cjs"),
-    ),
-    ("samples.cjs", include_str!("../../assets/hook/samples.cjs")),
-    (
-        "schedule.cjs",
-        include_str!("../../assets/hook/schedule.cjs"),
-    ),
-    ("signals.cjs", include_str!("../../assets/hook/signals.cjs")),
+/// Code in a folder of this name counts as the runtime's.
+pub const HOOK_FOLDER: &str = "v8scope-hook";
+const PRIVATE_FOLDER: &str = "private";
+const SETTINGS_FILE: &str = "settings.json";
+const PUBLIC_FILE_MODE: u32 = 0o644;
+const PUBLIC_FOLDER_MODE: u32 = 0o755;
+
+macro_rules! hook_files {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../assets/hook/", $name)))),*]
+    };
+}
+
+const HOOK_FILES: &[(&str, &str)] = &hook_files![
+    "children.cjs",
+    "compiled-scripts.cjs",
+    "coverage.cjs",
+    "hook.cjs",
+    "link.cjs",
+    "recording.cjs",
+    "relaunch.cjs",
+    "samples.cjs",
+    "schedule.cjs",
+    "settings.cjs",
+    "signals.cjs",
+    "start.cjs",
+    "stop-signals.cjs",
+    "watcher.cjs"
 ];
 
+/// What the launcher and the hook read. `assets/hook/settings.cjs` describes the fields that the hook uses.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    /// The hook's folder.
+    pub stage: PathBuf,
+    pub launcher: Option<PathBuf>,
+    pub shim_folder: PathBuf,
+    pub preload: String,
+    pub address: PathBuf,
+    pub package_manager: String,
+    /// Of the recording.
+    pub folder: String,
+    pub run: Run,
+}
+
+impl Settings {
+    /// `None` once the recording has ended, and for another user.
+    pub fn read(stage: &Path) -> Option<Self> {
+        let json = fs::read(stage.join(PRIVATE_FOLDER).join(SETTINGS_FILE)).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+
+    /// From now on a Node that starts is not recorded.
+    pub fn withdraw(&self) {
+        fs::remove_file(self.private_file(SETTINGS_FILE)).ok();
+    }
+
+    pub fn private_file(&self, name: &str) -> PathBuf {
+        self.stage.join(PRIVATE_FOLDER).join(name)
+    }
+
+    pub fn hook_flag(&self) -> String {
+        format!("--require={}", self.stage.join("hook.cjs").display())
+    }
+}
+
 pub struct Stage {
-    scratch: TempDir,
-    /// The scratch folder with no link in its path, as Node names the modules in it.
     root: PathBuf,
-    recording: PathBuf,
-    kinds: Kinds,
+    settings: Settings,
 }
 
 impl Stage {
-    pub fn new(kinds: Kinds, recording: PathBuf) -> io::Result<Self> {
-        let scratch = TempDir::with_prefix("v8scope-")?;
-        let stage = Self {
-            root: scratch.path().canonicalize()?,
-            scratch,
-            recording,
-            kinds,
+    pub fn new(run: Run, recording: &Path) -> Result<Self> {
+        let folder = recording
+            .to_str()
+            .context("V8 needs a folder whose name is valid Unicode")?;
+        let root = tempfile::TempDir::with_prefix_in("v8scope-", temporary_folder())
+            .context("cannot make a temporary folder; set TMPDIR")?;
+        // Coverage tools leave out what is below `node_modules`.
+        let stage = root.path().join("node_modules").join(HOOK_FOLDER);
+        let mut settings = Settings {
+            launcher: cfg!(unix).then(std::env::current_exe).transpose()?,
+            shim_folder: stage.join("bin"),
+            package_manager: PACKAGE_MANAGER.to_owned(),
+            folder: folder.to_owned(),
+            stage,
+            run,
+            ..Settings::default()
         };
-        fs::create_dir(stage.markers().0)?;
-        Ok(stage)
+        settings.preload = as_node_option(&settings.hook_flag());
+        settings.address = socket_address(&settings, root.path());
+        install(&settings).context("cannot write to the temporary folder; set TMPDIR")?;
+        Ok(Self {
+            root: root.keep(),
+            settings,
+        })
     }
 
-    pub fn markers(&self) -> Markers {
-        Markers(self.root.join("markers"))
-    }
-
-    /// Leaves the folder in place.
-    pub fn keep(self) -> PathBuf {
-        self.scratch.keep()
-    }
-
-    pub fn command(&self, runtimes: &Runtimes) -> Result<Command> {
-        let (program, arguments) = runtimes
-            .command
-            .split_first()
-            .context("name the command to run")?;
-        let mut command = match &runtimes.named_node {
-            Some(node) => self.install(node, "named")?.command(arguments),
-            None => {
-                let mut command = Command::new(program);
-                command.args(arguments);
-                command
-            }
-        };
-        if let Some(node) = &runtimes.node_on_path {
-            self.install(node, "found")?;
-            command.env("PATH", self.path_with_shim("found")?);
-        }
-        if let Some(version) = runtimes.deno {
-            command.env(
-                "DENO_V8_FLAGS",
-                flags::for_deno(version, self.kinds, self.folders()?)?,
-            );
-        }
-        Ok(command)
-    }
-
-    fn folders(&self) -> Result<Folders<'_>> {
-        let paths = self.recording.to_str().zip(self.root.to_str());
-        let (recording, scratch) =
-            paths.context("V8 needs folders whose names are valid Unicode")?;
-        Ok(Folders { recording, scratch })
-    }
-
-    fn install(&self, node: &Node, name: &str) -> Result<Launcher> {
-        let prefix = self.root.join(name);
-        // Code in a folder of this name counts as the runtime's.
-        let hook = prefix.join("v8scope-hook");
-        fs::create_dir_all(&hook)?;
-        for (name, text) in HOOK_FILES {
-            fs::write(hook.join(name), text)?;
-        }
-        let launcher = Launcher {
-            node: node.executable.clone(),
-            flags: flags::for_node(node.version, self.kinds, self.folders()?),
-            permissions: flags::permissions(self.folders()?),
-            hook: hook.join("hook.cjs"),
-            redirect: hook.join("redirect.cjs"),
-        };
-        let settings = json!({
-            "shim": write_shim(&launcher, &prefix)?,
-            "folder": self.recording,
-            "manifest": ManifestWriter::path_in(&self.recording),
-            "markers": self.markers().0,
-            "heap": self.kinds.heap,
-            "gcStats": self.kinds.gc_stats,
-            "allocations": self.kinds.allocations,
-            "everyMs": self.kinds.every.unwrap_or_default().as_millis() as u64,
-        });
-        fs::write(hook.join("settings.json"), settings.to_string())?;
-        Ok(launcher)
-    }
-
-    fn path_with_shim(&self, name: &str) -> Result<OsString> {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let folders =
-            std::iter::once(self.root.join(name).join("path")).chain(std::env::split_paths(&path));
-        Ok(std::env::join_paths(folders)?)
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 }
 
-/// Writes `bin/node`, and `path/node` in a folder that holds nothing else.
-#[cfg(unix)]
-fn write_shim(launcher: &Launcher, prefix: &Path) -> Result<Option<PathBuf>> {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    /// What programs look for from `process.execPath`.
-    const NEIGHBOURS: [&str; 6] = [
-        "bin/npm",
-        "bin/npx",
-        "bin/corepack",
-        "include",
-        "lib",
-        "share",
-    ];
-    /// Older kernels read no more of a `#!` line.
-    const LONGEST_FIRST_LINE: usize = 127;
-
-    let interpreter = prefix.join("v8scope");
-    symlink(std::env::current_exe()?, &interpreter)?;
-    let first_line = format!("#!{} {}", interpreter.display(), super::shim::SHIM_ARGUMENT);
-    let shim = prefix.join("bin/node");
-    fs::create_dir(prefix.join("bin"))?;
-    fs::write(
-        &shim,
-        format!("{first_line}\n{}\n", serde_json::to_string(launcher)?),
-    )?;
-    fs::set_permissions(&shim, PermissionsExt::from_mode(0o755))?;
-    let may_run = rustix::fs::access(&shim, rustix::fs::Access::EXEC_OK).is_ok();
-    anyhow::ensure!(
-        may_run
-            && first_line.len() <= LONGEST_FIRST_LINE
-            && first_line.split_whitespace().count() == 2,
-        "cannot run a program in {}; set TMPDIR to a short path with no spaces, where programs may run",
-        prefix.display()
-    );
-
-    fs::create_dir(prefix.join("path"))?;
-    symlink(&shim, prefix.join("path/node"))?;
-    let real_prefix = launcher.node.ancestors().nth(2).unwrap_or(&launcher.node);
-    for neighbour in NEIGHBOURS {
-        symlink(real_prefix.join(neighbour), prefix.join(neighbour))?;
+impl Drop for Stage {
+    fn drop(&mut self) {
+        self.settings.withdraw();
+        if !may_be_named_by_a_process(&self.root) {
+            fs::remove_dir_all(&self.root).ok();
+        }
     }
-    Ok(Some(shim))
+}
+
+fn install(settings: &Settings) -> Result<()> {
+    fs::create_dir_all(&settings.shim_folder)?;
+    // From the shim's folder up to the temporary one.
+    for folder in settings.shim_folder.ancestors().take(4) {
+        private::set_mode(folder, PUBLIC_FOLDER_MODE)?;
+    }
+    for (name, text) in HOOK_FILES {
+        let path = settings.stage.join(name);
+        fs::write(&path, text)?;
+        private::set_mode(&path, PUBLIC_FILE_MODE)?;
+    }
+    private::create_folder(&settings.stage.join(PRIVATE_FOLDER))?;
+    fs::write(
+        settings.private_file(SETTINGS_FILE),
+        serde_json::to_vec(settings)?,
+    )?;
+    write_shim(settings)
+}
+
+/// `NODE_OPTIONS` takes quotes from Node 12 on, so they are only used where a path needs them.
+fn as_node_option(flag: &str) -> String {
+    if flag.contains([' ', '\\', '"']) {
+        serde_json::Value::from(flag).to_string()
+    } else {
+        flag.to_owned()
+    }
+}
+
+/// `$TMPDIR` if every user can enter it, and if its path fits into a `#!` line and a socket's address. Otherwise `/tmp`.
+/// The path has no link in it, as Node names the modules there.
+#[cfg(unix)]
+fn temporary_folder() -> PathBuf {
+    use std::os::unix::fs::PermissionsExt;
+
+    const LONGEST_PATH: usize = 40;
+    const OTHERS_MAY_ENTER: u32 = 0o001;
+
+    let is_open = |folder: &Path| {
+        let metadata = folder.metadata();
+        metadata.is_ok_and(|metadata| metadata.permissions().mode() & OTHERS_MAY_ENTER != 0)
+    };
+    let is_suitable = |folder: &&PathBuf| {
+        let name = folder.to_string_lossy();
+        let is_plain = name.len() <= LONGEST_PATH && !name.contains([' ', ':', ',']);
+        is_plain && folder.ancestors().all(is_open) && super::folder::is_writable(folder)
+    };
+    let candidates =
+        [std::env::temp_dir(), "/tmp".into()].map(|folder| folder.canonicalize().unwrap_or(folder));
+    let suitable = candidates.iter().find(is_suitable);
+    suitable.unwrap_or(&candidates[0]).clone()
 }
 
 #[cfg(not(unix))]
-fn write_shim(_launcher: &Launcher, _prefix: &Path) -> Result<Option<PathBuf>> {
-    Ok(None)
+fn temporary_folder() -> PathBuf {
+    std::env::temp_dir()
+}
+
+#[cfg(unix)]
+fn socket_address(settings: &Settings, _root: &Path) -> PathBuf {
+    settings.private_file("socket")
+}
+
+#[cfg(not(unix))]
+fn socket_address(_settings: &Settings, root: &Path) -> PathBuf {
+    Path::new(r"\\.\pipe").join(root.file_name().unwrap_or_default())
+}
+
+/// The shim is this binary, run by a `#!` line: a shell would drop environment variables whose names it does not like.
+/// Other users may not run it, so their search of `PATH` goes on to the next `node`.
+#[cfg(unix)]
+fn write_shim(settings: &Settings) -> Result<()> {
+    let interpreter = settings.stage.join("v8scope");
+    std::os::unix::fs::symlink(std::env::current_exe()?, &interpreter)?;
+    let shim = settings.shim_folder.join("node");
+    let argument = super::launcher::SHIM_ARGUMENT;
+    fs::write(&shim, format!("#!{} {argument}\n", interpreter.display()))?;
+    Ok(private::set_mode(&shim, private::FOLDER_MODE)?)
+}
+
+#[cfg(not(unix))]
+fn write_shim(_settings: &Settings) -> Result<()> {
+    Ok(())
+}
+
+/// Whether a process has the folder in its environment or on its command line, as a daemon of the command has.
+#[cfg(target_os = "linux")]
+fn may_be_named_by_a_process(folder: &Path) -> bool {
+    let name = folder.as_os_str().as_encoded_bytes();
+    let Ok(processes) = fs::read_dir("/proc") else {
+        return true;
+    };
+    let mut files = processes
+        .flatten()
+        .flat_map(|process| ["environ", "cmdline"].map(|name| process.path().join(name)));
+    files.any(|file| fs::read(file).is_ok_and(|text| memchr::memmem::find(&text, name).is_some()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn may_be_named_by_a_process(_folder: &Path) -> bool {
+    true
 }

@@ -74,7 +74,7 @@ fn emitted_by_deno(script: &Script, path: &Path) -> Option<String> {
         disk.deno_dir()?.display(),
         path.display()
     );
-    let emitted = disk.read(Path::new(&cached)).ok()?;
+    let emitted = disk.read_source(Path::new(&cached)).ok()?;
     let ran = script.recorded_text()?;
     emitted
         .starts_with(ran.whole().trim_end())

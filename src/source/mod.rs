@@ -27,7 +27,7 @@ pub use package::{imported_packages, installed_package};
 pub use paths::{local_path, resolve, without_file_scheme};
 pub use script::{RecordedText, Script, ScriptParts};
 pub use scripts::Scripts;
-pub use source_map::SourceMap;
+pub use source_map::{SourceMap, is_source_map};
 pub use syntax::{Syntax, TokenIndex};
 pub use text::{Piece, SourceText};
 pub use tokens::{TokenKind, Tokens};

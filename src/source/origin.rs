@@ -52,16 +52,13 @@ static IN_DENO_CACHE: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Origin {
     pub fn of(script: &str) -> Self {
-        if RUNTIME_PREFIXES
+        let is_runtime = RUNTIME_PREFIXES
             .iter()
-            .any(|prefix| script.starts_with(prefix))
-        {
+            .any(|prefix| script.starts_with(prefix));
+        let is_in_deno_cache = || script.contains("/npm/") && IN_DENO_CACHE.is_match(script);
+        if is_runtime || script.contains(HOOK_MARK) {
             Self::Runtime
-        } else if DEPENDENCY_MARKS.iter().any(|mark| script.contains(mark)) {
-            Self::Dependency
-        } else if script.contains(HOOK_MARK) {
-            Self::Runtime
-        } else if script.contains("/npm/") && IN_DENO_CACHE.is_match(script) {
+        } else if DEPENDENCY_MARKS.iter().any(|mark| script.contains(mark)) || is_in_deno_cache() {
             Self::Dependency
         } else {
             Self::App

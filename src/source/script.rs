@@ -135,6 +135,11 @@ impl Script {
         self.name().contains("internal/main/worker_thread")
     }
 
+    /// Whether it is the first script of the hook that `record` preloads.
+    pub fn starts_hook(&self) -> bool {
+        self.origin() == Origin::Runtime && file_name(self.name()) == "hook.cjs"
+    }
+
     /// Where its file may be, likeliest first.
     pub fn local_paths(&self) -> Vec<PathBuf> {
         paths::candidates(self.name(), self.parts().named_in.as_deref())
@@ -211,7 +216,7 @@ impl Script {
     pub(super) fn find_on_disk(&self) -> Result<(PathBuf, String)> {
         let mut failure = anyhow!("it is no local file");
         for path in self.local_paths() {
-            match self.parts().disk.read(&path) {
+            match self.parts().disk.read_source(&path) {
                 Ok(text) => return Ok((path, text)),
                 Err(error) => failure = error,
             }
@@ -276,7 +281,7 @@ impl Script {
 
     /// Whether the file on this machine has the line that the recording shows under this number.
     pub fn has_line_in(&self, path: &Path, line: u32) -> bool {
-        let (Ok(shown), Ok(file)) = (self.text(), Disk::default().read(path)) else {
+        let (Ok(shown), Ok(file)) = (self.text(), Disk::default().read_source(path)) else {
             return true;
         };
         comparison::is_same_line(&shown, &SourceText::recorded(file), line, self.name())

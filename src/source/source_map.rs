@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use sourcemap::{DecodedMap, Token};
 
 use super::package::installed_package;
@@ -36,13 +38,13 @@ impl SourceMap {
     }
 
     pub(super) fn read(path: &Path, generated: &ScriptParts) -> Result<Self> {
-        let json = generated.disk.read(path)?;
+        let json = generated.disk.read_source_map(path, is_source_map)?;
         Self::parse(json.as_bytes(), &path.to_string_lossy(), generated)
     }
 
     /// `base` is the name of the file that holds the map.
     pub(super) fn parse(json: &[u8], base: &str, generated: &ScriptParts) -> Result<Self> {
-        let mut map = match sourcemap::decode_slice(json).context("not a source map")? {
+        let mut map = match decode(json)? {
             DecodedMap::Regular(map) => map,
             DecodedMap::Index(index) => index.flatten()?,
             DecodedMap::Hermes(_) => bail!("a Hermes source map is not for V8"),
@@ -175,6 +177,33 @@ impl SourceMap {
         let column = i64::from(token.get_src_col()) + 1;
         Some(Location::new(Some(script.clone()), line, column))
     }
+}
+
+/// The error quotes nothing of the text, which may be any file that a script has named as its map.
+fn decode(json: &[u8]) -> Result<DecodedMap> {
+    match sourcemap::decode_slice(json) {
+        Err(sourcemap::Error::BadJson(error)) => bail!(
+            "not a source map, at line {} and column {}",
+            error.line(),
+            error.column()
+        ),
+        decoded => decoded.context("not a source map"),
+    }
+}
+
+/// The decoder takes any JSON object for an empty map, so this asks for the fields that make one.
+pub fn is_source_map(text: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Fields {
+        mappings: Option<IgnoredAny>,
+        sections: Option<IgnoredAny>,
+    }
+
+    // A map may start with a line that keeps it from running as a script.
+    let json = &text[text.find('{').unwrap_or(0)..];
+    let has_fields = serde_json::from_str(json)
+        .is_ok_and(|fields: Fields| fields.mappings.is_some() || fields.sections.is_some());
+    has_fields && decode(text.as_bytes()).is_ok()
 }
 
 /// The line counts from 1.

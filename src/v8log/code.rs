@@ -42,6 +42,11 @@ impl Frame {
         self.logged.is_start_of_script() && first_line != Some(1)
     }
 
+    /// In a function that starts on line 1, such as a script's top level, the line alone cannot tell.
+    pub(super) fn is_misplaced_by_maglev(&self) -> bool {
+        self.tier == Some(Tier::Maglev) && self.logged.is_start_of_script()
+    }
+
     pub fn origin(&self) -> Origin {
         self.logged.origin()
     }

@@ -84,6 +84,13 @@ impl MapDetails {
         details
     }
 
+    /// For a map that adds one property to its parent.
+    pub(super) fn of_parent(mut self) -> Self {
+        self.properties.pop();
+        self.flags.retain(|flag| flag != "stable_map");
+        self
+    }
+
     pub fn is_dictionary(&self) -> bool {
         self.flags.iter().any(|flag| flag == "dictionary_map")
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::FrameId;
-use crate::base::{Buckets, Id, IdVec, Sym, define_id};
+use crate::base::{Buckets, HashMap, Id, IdVec, Strings, Sym, define_id};
 use crate::input::Extent;
 
 define_id! {
@@ -66,6 +66,8 @@ pub struct Forest {
     deprecated: IdVec<MapId, bool>,
     descriptions: IdVec<MapId, Description>,
     extents: IdVec<ExtentId, Extent>,
+    /// For a map with no details: a child that has them, and differs by one more property.
+    described_children: HashMap<MapId, MapId>,
     /// A union-find over trees, to refuse cycles: some ancestor of each map that has a parent.
     shortcuts: IdVec<MapId, Option<MapId>>,
     has_children: IdVec<MapId, bool>,
@@ -147,6 +149,29 @@ impl Forest {
             instance_type,
             extent: text.map(|text| self.extents.push(text)),
         };
+    }
+
+    /// Lets each map without details take them from a child that adds a property. A transition that is named by a
+    /// symbol may change the elements kind instead, as freezing does.
+    pub(super) fn describe_by_children(&mut self, strings: &Strings) {
+        for child in self.ids() {
+            let of_child = self.descriptions[child];
+            let name = self.added_property(child).map(|name| &strings[name]);
+            let adds_property =
+                self.is_transition(child) && name.is_some_and(|name| !name.starts_with("symbol("));
+            if adds_property
+                && of_child.extent.is_some()
+                && let Some(parent) = self.parent(child)
+                && self.descriptions[parent].extent.is_none()
+            {
+                self.descriptions[parent].instance_type = of_child.instance_type;
+                self.described_children.insert(parent, child);
+            }
+        }
+    }
+
+    pub(super) fn described_child(&self, map: MapId) -> Option<MapId> {
+        self.described_children.get(&map).copied()
     }
 
     pub(super) fn details_extent(&self, map: MapId) -> Option<Extent> {

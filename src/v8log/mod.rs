@@ -68,6 +68,10 @@ pub struct Log {
     pub has_untimed_deopts: bool,
     /// Writing its maps or inline caches has distorted its ticks.
     pub is_slowed_by_logging: bool,
+    /// How many ticks the profile leaves out because the recording caused them.
+    pub ticks_of_overhead: usize,
+    /// Its last record is cut short, as when the disk is full.
+    pub breaks_off: bool,
     pub timers: Vec<TimerSpan>,
     pub end_time: u64,
     /// Every address that a function's SharedFunctionInfo has had.
@@ -132,8 +136,15 @@ impl Log {
             .any(|function| function.origin() != Origin::Runtime)
     }
 
-    /// The map's last description, read again from the file. `None` if the log has none.
+    /// The map's last description, read again from the file, or else what a child's tells of it. `None` if the log has neither.
     pub fn details(&self, map: MapId) -> Result<Option<MapDetails>> {
+        match (self.own_details(map)?, self.maps.described_child(map)) {
+            (None, Some(child)) => Ok(self.own_details(child)?.map(MapDetails::of_parent)),
+            (own, _) => Ok(own),
+        }
+    }
+
+    fn own_details(&self, map: MapId) -> Result<Option<MapDetails>> {
         let Some(extent) = self.maps.details_extent(map) else {
             return Ok(None);
         };

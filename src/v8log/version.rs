@@ -39,21 +39,27 @@ impl Version {
     pub fn cost_flags(self) -> &'static [&'static str] {
         if self < Self(6, 4) {
             &[]
-        } else if self < Self(9, 4) {
-            &["--log-code", "--log-source-code"]
         } else {
-            // Short calls go to a copy of the built-ins, which some versions do not log.
-            &[
-                "--log-code",
-                "--log-source-code",
-                "--no-short-builtin-calls",
-            ]
+            &["--log-code", "--log-source-code"]
         }
     }
 
     pub fn inline_cache_flag(self) -> Option<&'static str> {
         let mut flags = self.map_flags()?.iter().copied();
         flags.find(|flag| flag.ends_with("-ic"))
+    }
+
+    pub fn flag_without_map_details(self) -> &'static str {
+        if self < Self(9, 0) {
+            "--no-trace-maps-details"
+        } else {
+            "--no-log-maps-details"
+        }
+    }
+
+    /// These also print a line for each deopt that they log: to standard output, or to a file that they open each time.
+    pub fn prints_logged_deopts(self) -> bool {
+        (Self(9, 0)..Self(14, 6)).contains(&self)
     }
 
     pub fn timer_flag(self) -> &'static str {

@@ -63,6 +63,8 @@ pub struct Timeline {
 pub enum Marker {
     Timer,
     Deopt,
+    /// Some kind of record is no longer logged from here on.
+    Cut,
 }
 
 struct Series {
@@ -152,6 +154,12 @@ impl Timeline {
         let mut markers: Vec<_> = markers.collect();
         markers.sort_unstable();
         Self { markers, ..self }
+    }
+
+    /// Makes the timeline reach this time, though no event does.
+    pub fn reaching(mut self, time: u64) -> Self {
+        self.span.end = self.span.end.max(time);
+        self
     }
 
     /// Each series that has anything in the range, highest first.

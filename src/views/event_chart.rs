@@ -9,7 +9,7 @@ pub struct ChartEvent<'a> {
     pub time: u64,
 }
 
-/// Counts the events that are in scope or, if none is, all of them. The log's deopts and timers are marked below.
+/// Counts the events that are in scope or, if none is, all of them. The log's deopts, timers and cuts are marked below.
 pub fn event_chart<'a>(
     context: &Context,
     title: &str,
@@ -26,5 +26,10 @@ pub fn event_chart<'a>(
     let faults = log.deopts.iter().filter(|deopt| !deopt.is_tier_up());
     let deopts = faults.map(|deopt| (deopt.time, Marker::Deopt));
     let timers = log.timers.iter().map(|timer| (timer.start, Marker::Timer));
-    Chart::Timeline(timeline.marking(deopts.chain(timers)))
+    let gaps = context.file.gaps();
+    let cut_times = gaps.iter().filter_map(|gap| gap.time);
+    let cut_times: Vec<_> = cut_times.filter(|&time| time <= log.end_time).collect();
+    let cuts = cut_times.iter().map(|&time| (time, Marker::Cut));
+    let timeline = timeline.marking(deopts.chain(timers).chain(cuts));
+    Chart::Timeline(timeline.reaching(cut_times.iter().copied().max().unwrap_or(0)))
 }

@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -12,9 +13,9 @@ use crate::{BINARY, assert_contains, deleting_log, folder_with, report, run};
 
 /// Gives a version, copies `log` to where V8 would log, and echoes its last argument and its input.
 const FAKE_NODE: &str = r#"#!/bin/sh
-[ "$1" = -p ] && exec printf '12.4.254\n%s\n' "$PWD/bin/node"
+[ "$2" = --version ] && exec echo v22.1.0
 for word; do
-  case $word in --logfile=*) cp log "${word#*=}";; esac
+  case $word in --logfile=*) cp log "$(dirname "${word#*=}")/isolate-0x1-$$-1000-v8.log";; esac
 done
 echo "last: $word"
 cat
@@ -63,10 +64,11 @@ fn arguments_input_and_status_pass_through_and_nothing_is_overwritten() {
             .output()
             .unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
-        assert!(stdout.starts_with("last: $(id); a b\ntyped\n"), "{stdout}");
-        assert_contains(&stdout, "Lease");
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(stdout, "last: $(id); a b\ntyped\n");
         assert_eq!(output.status.code(), Some(7));
-        assert_contains(&String::from_utf8(output.stderr).unwrap(), recording);
+        assert_contains(&stderr, recording);
+        assert_contains(&stderr, "Lease");
     }
     let into_used_folder = record(&folder, &["--output", "v8scope-1", "--", "node"])
         .output()
@@ -135,4 +137,85 @@ fn a_signal_ends_the_command_and_the_recording_is_finished() {
         assert_eq!(child.wait().unwrap().code(), Some(status));
         assert_eq!(run(&folder, "report findings out").stderr, "");
     }
+}
+
+#[test]
+fn a_signal_to_the_whole_group_reaches_the_command_once() {
+    let folder = project();
+    let counting = "trap 'echo got' TERM; echo ready; until [ -e done ]; do sleep 0.05; done";
+    let mut command = record(&folder, &["--twice", "--", "sh", "-c", counting]);
+    command.process_group(0).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut next_line = || lines.next().map(Result::unwrap);
+    let ours = Pid::from_child(&child);
+    assert_eq!(next_line().unwrap(), "ready");
+    kill_process(ours, Signal::STOP).unwrap();
+    kill_process_group(ours, Signal::TERM).unwrap();
+    assert_eq!(next_line().unwrap(), "got");
+    kill_process(ours, Signal::CONT).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    std::fs::write(folder.path().join("done"), "").unwrap();
+    // Neither a second signal nor a second run follows.
+    assert_eq!(next_line(), None);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_recording_is_private_and_holds_no_password_and_no_file_that_is_not_source() {
+    let folder = project();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("a.js.map", r#"{"token":"HUSH"}"#);
+    let arguments = ["--output", "out", "--", "node", "a.js", "--password=HUSH"];
+    let output = record(&folder, &arguments).output().unwrap();
+    assert!(!String::from_utf8(output.stderr).unwrap().contains("HUSH"));
+
+    let out = folder.path().join("out");
+    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!(mode(&out), 0o700);
+    for entry in out.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        assert_eq!(mode(&path), 0o600, "{}", path.display());
+        assert!(!std::fs::read_to_string(path).unwrap().contains("HUSH"));
+    }
+    assert_eq!(std::fs::read(out.join(".gitignore")).unwrap(), b"*\n");
+}
+
+#[test]
+fn a_command_that_cannot_be_recorded_still_runs() {
+    let folder = project();
+    let output = record(&folder, &["--output", "log/out", "--", "node", "a.js"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(7));
+    assert_eq!(output.stdout, b"last: a.js\n");
+    assert_contains(
+        &String::from_utf8(output.stderr).unwrap(),
+        "runs without being recorded: cannot create log/out",
+    );
+}
+
+#[test]
+fn a_log_that_cannot_be_stopped_is_cut_back_to_the_size_limit_and_still_opens() {
+    let folder = project();
+    let log = folder.path().join("log");
+    let filler = "code-delete,0x1\n".repeat(200_000);
+    std::fs::write(&log, std::fs::read_to_string(&log).unwrap() + &filler).unwrap();
+    let output = record(
+        &folder,
+        &["--max-size", "1", "--output", "out", "--", "node"],
+    )
+    .output()
+    .unwrap();
+    assert_eq!(output.status.code(), Some(7));
+    assert_contains(
+        &String::from_utf8(output.stderr).unwrap(),
+        "near --max-size",
+    );
+    let files = folder.path().join("out").read_dir().unwrap();
+    let size: u64 = files
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum();
+    assert!(size < 1 << 20, "{size}");
+    assert_eq!(report(&folder, "findings out", &["line"]), json!([[2]]));
 }

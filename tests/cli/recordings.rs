@@ -19,30 +19,115 @@ fn stored(version: &str) -> TempDir {
 }
 
 #[test]
-fn version_1_opens_with_its_source_map_its_source_and_its_native_names() {
-    let folder = stored("1");
-    assert_eq!(
-        report(&folder, "findings .", &["kind", "script", "line"]),
-        json!([["dictionary-mode", "/app/src/users.js", 3]])
+fn each_version_opens_with_its_source_map_its_source_and_its_native_names() {
+    for version in ["1", "2"] {
+        let folder = stored(version);
+        assert_eq!(
+            report(&folder, "findings .", &["kind", "script", "line"]),
+            json!([["dictionary-mode", "/app/src/users.js", 3]])
+        );
+        assert_eq!(
+            report(&folder, "source .", &["text"])[2],
+            json!(["  delete user.secret;"])
+        );
+        assert_contains(&run(&folder, "report engine .").stdout, "v8::internal::");
+        assert_contains(&run(&folder, ".").stdout, "app.js (pid ");
+    }
+}
+
+/// A recording of version 2, whose log is of worker 3 of pid 7, whatever its name says.
+fn recording_with(entry: &str, log: &[u8]) -> TempDir {
+    let manifest = [
+        r#"{"version":2,"command":[]}"#,
+        r#"{"process":{"pid":7,"arguments":["/app/main.js"]}}"#,
+        r#"{"output":{"name":"cpu-9.log","kind":"log","pid":7,"thread":3,"started":1000}}"#,
+        entry,
+        "",
+    ];
+    folder_with(&[
+        ("v8scope.jsonl", manifest.join("\n").as_bytes()),
+        ("cpu-9.log", log),
+    ])
+}
+
+const FINISHED: &str = r#"{"end":{"files":["cpu-9.log"]}}"#;
+const CUT: &str = r#"{"cut":{"pid":7,"records":"events","cause":"budget","time":1250}}"#;
+const HARMLESS_LOG: &[u8] =
+    b"v8-version,13,6,0,0,0\ncode-creation,JS,9,1,0x100,8,f /app/a.js:1:1,0x1,~\nmap-create,2,0x9\n";
+
+#[test]
+fn the_manifest_says_whose_a_file_is_and_its_name_does_not() {
+    let folder = recording_with(FINISHED, HARMLESS_LOG);
+    assert_contains(&run(&folder, ".").stdout, "(worker 3 of main.js, pid 7)");
+}
+
+#[test]
+fn a_cut_is_named_with_its_time_and_the_way_to_get_everything() {
+    assert_contains(
+        &run(&recording_with(CUT, HARMLESS_LOG), ".").stdout,
+        "maps and inline caches after 250.0 ms: record --maps gives everything",
     );
-    assert_eq!(
-        report(&folder, "source .", &["text"])[2],
-        json!(["  delete user.secret;"])
+}
+
+#[test]
+fn a_gate_trips_on_what_a_cut_log_has_but_never_passes_on_it() {
+    let status = |entry, log: &[u8]| {
+        run(
+            &recording_with(entry, log),
+            "report findings . --fail-on any",
+        )
+        .status
+    };
+    assert_eq!(status(FINISHED, HARMLESS_LOG), 0);
+    assert_eq!(status(CUT, HARMLESS_LOG), 2);
+    assert_eq!(status(CUT, &deleting_log("/app/a.js", 4)), 1);
+    assert_eq!(status(FINISHED, &[HARMLESS_LOG, b"map-cre"].concat()), 2);
+}
+
+#[test]
+fn nothing_is_new_beside_a_baseline_that_was_cut() {
+    let baseline = recording_with(CUT, HARMLESS_LOG);
+    let folder = recording_with(FINISHED, &deleting_log("/app/a.js", 4));
+    let arguments = format!(
+        "report findings . --baseline {} --fail-on new",
+        baseline.path().display()
     );
-    assert_contains(&run(&folder, "report engine .").stdout, "v8::internal::");
-    assert_contains(&run(&folder, ".").stdout, "app.js (pid ");
+    let outcome = run(&folder, &arguments);
+    assert_eq!(outcome.status, 2);
+    assert_contains(&outcome.stderr, "the baseline may lack findings");
+}
+
+#[test]
+fn a_budgeted_profile_leaves_out_the_ticks_of_logging_and_of_the_hook() {
+    let log = b"v8-version,13,6,0,0,0\n\
+        code-creation,JS,9,1,0x100,8,f /app/a.js:1:1,0x1,~\n\
+        code-creation,JS,9,1,0x200,8, /tmp/node_modules/v8scope-hook/hook.cjs:1:1,0x2,~\n\
+        code-creation,CPP,0,0,0x300,8,fwrite\n\
+        tick,0x100,2,0,0x0,0\ntick,0x100,3,0,0x0,0,0x200\ntick,0x300,4,0,0x0,0,0x100\n";
+    let overview = |header: &str| {
+        run(
+            &folder_with(&[("v8scope.jsonl", header.as_bytes()), ("v8.log", log)]),
+            ".",
+        )
+        .stdout
+    };
+    assert_contains(&overview("{\"version\":2,\"command\":[]}\n"), "3 ticks");
+    assert_contains(
+        &overview("{\"version\":2,\"command\":[],\"budgeted\":true}\n"),
+        "1 tick (and 2 of the recording itself, left out)",
+    );
 }
 
 #[test]
 fn a_newer_version_is_refused() {
     let folder = folder_with(&[
-        ("v8scope.jsonl", b"{\"version\":2}\n"),
+        ("v8scope.jsonl", b"{\"version\":3}\n"),
         ("v8.log", &deleting_log("/a.js", 4)),
     ]);
     for argument in [".", "v8.log"] {
         let outcome = run(&folder, &format!("report findings {argument}"));
         assert_eq!(outcome.status, 2);
-        assert_contains(&outcome.stderr, "format version 2");
+        assert_contains(&outcome.stderr, "format version 3");
     }
 }
 
@@ -88,4 +173,20 @@ fn the_overview_adds_up_what_several_processes_pay_for() {
     let overview = report(&folder, "overview .", &["item", "figure"]);
     assert_eq!(overview[3], json!(["plain JavaScript in shared", "60.0%"]));
     assert_eq!(overview[4], json!(["plain JavaScript in mail", "40.0%"]));
+}
+
+#[test]
+fn in_a_budgeted_log_a_map_without_details_takes_them_from_a_child_that_adds_a_property() {
+    let type_of_parent = |name: &str| {
+        let log = format!(
+            "v8-version,13,6,0,0,0\nmap-create,1,0xa1\nmap-create,2,0xa2\n\
+             map-details,2,0xa2,0xa2: [Map]\\n - type: JS_ARRAY_TYPE\\n\n\
+             map,Transition,3,0xa1,0xa2,0x0,-1,-1,,{name}\n"
+        );
+        let manifest = b"{\"version\":2,\"command\":[],\"budgeted\":true}\n";
+        let folder = folder_with(&[("v8scope.jsonl", manifest), ("v8.log", log.as_bytes())]);
+        report(&folder, "maps .", &["instance_type"])[0].clone()
+    };
+    assert_eq!(type_of_parent("x"), json!(["JS_ARRAY_TYPE"]));
+    assert_eq!(type_of_parent("symbol(hash 1)"), json!([null]));
 }

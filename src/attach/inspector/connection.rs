@@ -1,4 +1,4 @@
-//! From an inspector's port to a websocket to its program.
+//! The connection to a program: a websocket to its inspector's port, or our relay inside it.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -10,6 +10,7 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message, Utf8Bytes, WebSocket};
 use url::Url;
 
+use super::relay::Relay;
 use super::timed_stream::TimedStream;
 
 /// An inspector's server has a thread of its own, so it answers however busy the program is.
@@ -17,9 +18,22 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 const MOST_LISTING_BYTES: usize = 4 << 20;
 const MOST_HEADERS: usize = 64;
 /// Each message is one frame, however large. A profile or a bundle's text can reach tens of megabytes.
-const MOST_MESSAGE_BYTES: usize = 256 << 20;
+pub(super) const MOST_MESSAGE_BYTES: usize = 256 << 20;
 const NO_INSPECTOR: &str =
     "what listens there is no inspector; give the port of --inspect or --remote-debugging-port";
+
+/// What answers lists no program. An inspector under `--inspect-publish-uid=stderr` answers so.
+#[derive(Debug)]
+pub struct HiddenUrl;
+
+impl std::fmt::Display for HiddenUrl {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            formatter,
+            "{NO_INSPECTOR}. Under --inspect-publish-uid=stderr, give the ws:// URL that Node printed"
+        )
+    }
+}
 
 /// Opens a socket. A container's ports take more than `dial` does.
 pub type Dial<'a> = &'a dyn Fn(SocketAddr) -> Result<TcpStream>;
@@ -29,9 +43,14 @@ pub fn dial(address: SocketAddr) -> Result<TcpStream> {
 }
 
 pub struct Connection {
-    socket: WebSocket<TimedStream>,
+    pub(super) transport: Transport,
     /// The URLs of a browser's other pages.
     pub alternatives: Vec<String>,
+}
+
+pub(super) enum Transport {
+    WebSocket(Box<WebSocket<TimedStream>>),
+    Relay(Relay),
 }
 
 #[derive(Deserialize)]
@@ -59,7 +78,7 @@ impl Connection {
         let stream = TimedStream::new(dial(address)?, ANSWER_LIMIT)?;
         match tungstenite::client::client_with_config(&url, stream, Some(limits)) {
             Ok((socket, _response)) => Ok(Self {
-                socket,
+                transport: Transport::WebSocket(Box::new(socket)),
                 alternatives: urls.collect(),
             }),
             Err(HandshakeError::Interrupted(_)) => Err(silence()),
@@ -69,26 +88,46 @@ impl Connection {
         }
     }
 
+    pub(super) fn through(relay: Relay) -> Self {
+        Self {
+            transport: Transport::Relay(relay),
+            alternatives: Vec::new(),
+        }
+    }
+
     pub(super) fn stream(&self) -> &TcpStream {
-        self.socket.get_ref().socket()
+        match &self.transport {
+            Transport::WebSocket(socket) => socket.get_ref().socket(),
+            Transport::Relay(relay) => relay.socket(),
+        }
     }
 
     pub(super) fn send(&mut self, text: String) -> tungstenite::Result<()> {
-        self.socket.send(Message::text(text))
+        match &mut self.transport {
+            Transport::WebSocket(socket) => socket.send(Message::text(text)),
+            Transport::Relay(relay) => Ok(relay.send(&text)?),
+        }
     }
 
     /// `None` if no text has come by the deadline. What has come of one is kept for the next call.
     pub(super) fn receive(&mut self, deadline: Instant) -> tungstenite::Result<Option<Utf8Bytes>> {
-        self.socket.get_mut().deadline = deadline;
+        match self.next_text(deadline) {
+            Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            text => text.map(Some),
+        }
+    }
+
+    fn next_text(&mut self, deadline: Instant) -> tungstenite::Result<Utf8Bytes> {
+        let socket = match &mut self.transport {
+            Transport::WebSocket(socket) => socket,
+            Transport::Relay(relay) => return Ok(relay.receive(deadline)?.try_into()?),
+        };
+        socket.get_mut().deadline = deadline;
         loop {
-            match self.socket.read() {
-                Ok(Message::Text(text)) => return Ok(Some(text)),
-                Ok(Message::Close(_)) => return Err(tungstenite::Error::ConnectionClosed),
-                Ok(_) => {}
-                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
-                    return Ok(None);
-                }
-                Err(error) => return Err(error),
+            match socket.read()? {
+                Message::Text(text) => return Ok(text),
+                Message::Close(_) => return Err(tungstenite::Error::ConnectionClosed),
+                _ => {}
             }
         }
     }
@@ -132,10 +171,7 @@ fn whole_body(bytes: &[u8]) -> Result<Option<&[u8]>> {
     let httparse::Status::Complete(body_start) = parsed else {
         return Ok(None);
     };
-    ensure!(
-        response.code != Some(404),
-        "{NO_INSPECTOR}. Under --inspect-publish-uid=stderr, give the ws:// URL that Node printed"
-    );
+    ensure!(response.code != Some(404), HiddenUrl);
     let length = response
         .headers
         .iter()

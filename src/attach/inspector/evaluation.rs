@@ -8,7 +8,7 @@ use super::messages::{Evaluation, RemoteObject, parse_body};
 use super::{Isolate, Limit, RequestId, Session};
 
 /// Profiles and snapshots then count our scripts as the runtime's.
-const SCRIPT_NAME: &str = "\n//# sourceURL=node:v8scope";
+pub(super) const SCRIPT_NAME: &str = "\n//# sourceURL=node:v8scope";
 
 /// An object in the process. The inspector lets go of it when we disconnect.
 pub struct RemoteId(String);
@@ -22,6 +22,16 @@ impl Session {
     ) -> Result<Outcome> {
         let request = self.send_script(Isolate::Main, script, json!({ "returnByValue": true }))?;
         self.value_of(request, limit)
+    }
+
+    /// The same, for a script that needs `require`.
+    pub fn evaluate_with_require<Outcome: DeserializeOwned>(
+        &mut self,
+        script: &str,
+    ) -> Result<Outcome> {
+        let options = json!({ "returnByValue": true, "includeCommandLineAPI": true });
+        let request = self.send_script(Isolate::Main, script, options)?;
+        self.value_of(request, Limit::USUAL)
     }
 
     /// What the script's promise resolves to, which takes an event loop that turns.

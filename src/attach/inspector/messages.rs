@@ -51,6 +51,12 @@ pub(super) struct WorkerNotice {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct RelayConnected {
+    pub thread_id: Option<i64>,
+}
+
+#[derive(Deserialize)]
 pub(super) struct ContextCreated {
     pub context: ExecutionContext,
 }

@@ -4,11 +4,13 @@ mod connection;
 mod evaluation;
 mod messages;
 mod parting;
+mod relay;
 mod session;
 mod timed_stream;
 
-pub use connection::{Connection, dial};
+pub use connection::{Connection, HiddenUrl, dial};
 pub use evaluation::RemoteId;
 pub use messages::Notification;
 pub use parting::hold_connection;
+pub use relay::start_relay;
 pub use session::{Isolate, Limit, RequestId, Session, Trouble};

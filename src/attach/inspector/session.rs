@@ -10,9 +10,10 @@ use anyhow::{Result, anyhow, bail};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use super::Connection;
+use super::connection::{Connection, Transport};
 use super::messages::{
-    ContextCreated, ContextDestroyed, Envelope, Notification, WorkerNotice, parse_body,
+    ContextCreated, ContextDestroyed, Envelope, Notification, RelayConnected, WorkerNotice,
+    parse_body,
 };
 use super::parting::{Holder, part};
 use crate::base::Cancellation;
@@ -109,6 +110,8 @@ pub struct Session {
     /// The first that was announced, if any is. The program ends with it.
     main_context: Option<i64>,
     has_program_ended: bool,
+    /// The system's number for the relay's thread.
+    pub relay_thread: Option<i64>,
     leaving: Cancellation,
 }
 
@@ -124,6 +127,7 @@ impl Session {
             end_check: None,
             main_context: None,
             has_program_ended: false,
+            relay_thread: None,
             leaving,
         }
     }
@@ -199,16 +203,21 @@ impl Session {
         self.give_up(cause)
     }
 
-    /// From now on the process is safe from our sudden end too.
+    /// From now on the process is safe from our sudden end too. The relay sees to that itself.
     pub fn start_holder(&mut self) {
+        let is_direct = matches!(self.connection.transport, Transport::WebSocket(_));
         // Without one there remains a small risk, which is no reason to refuse.
-        if self.holder.is_none() {
+        if is_direct && self.holder.is_none() {
             self.holder = Holder::start(self.connection.stream()).ok();
         }
     }
 
     /// False if the process did not answer, and the holder has the connection now.
     pub fn disconnect(self) -> bool {
+        if let Transport::Relay(relay) = self.connection.transport {
+            relay.part(LAST_WAIT);
+            return true;
+        }
         let has_parted = part(self.connection.stream(), LAST_WAIT);
         if has_parted && let Some(holder) = self.holder {
             holder.dismiss();
@@ -372,6 +381,8 @@ impl Session {
                     return Ok((Isolate::Worker(index + 1), envelope));
                 }
             }
+            "Relay.connected" => self.relay_thread = event.params::<RelayConnected>()?.thread_id,
+            "Relay.programEnded" => self.has_program_ended = true,
             "Runtime.executionContextCreated" if self.main_context.is_none() => {
                 self.main_context = Some(event.params::<ContextCreated>()?.context.id);
             }

@@ -1,9 +1,7 @@
-//! A process on this machine: proving that it is a Node, opening its inspector, and closing that again.
+//! A process on this machine: proving that it is a Node, and reaching it through an inspector that closes again at once.
 
 #[cfg(target_os = "linux")]
 mod guard;
-#[cfg(target_os = "linux")]
-mod memory;
 #[cfg(target_os = "linux")]
 mod opening;
 #[cfg(target_os = "linux")]
@@ -11,48 +9,40 @@ mod proof;
 #[cfg(target_os = "linux")]
 mod sockets;
 
+use std::path::PathBuf;
+
 #[cfg(not(target_os = "linux"))]
-pub use self::elsewhere::{OpenedInspector, command_of, is_exposed, keep_guard, room_at};
+pub use self::elsewhere::{command_of, enter, is_exposed, keep_guard, pid_at};
 #[cfg(target_os = "linux")]
 pub use self::{
-    guard::keep_guard, memory::room_at, opening::OpenedInspector, proof::command_of,
-    sockets::is_exposed,
+    guard::keep_guard,
+    opening::enter,
+    proof::command_of,
+    sockets::{is_exposed, pid_at},
 };
+use super::inspector::Session;
+
+/// A way into a program.
+pub struct Entry {
+    pub session: Session,
+    /// What the user should know before anything is taken.
+    pub remarks: Vec<String>,
+    /// The folder that is `/` to the process, unless that is our own.
+    pub other_root: Option<PathBuf>,
+}
 
 /// Only Linux has the `/proc` that makes a signal safe.
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
     use std::net::SocketAddr;
-    use std::path::PathBuf;
 
     use anyhow::{Result, bail};
 
-    use crate::attach::headroom::Room;
-    use crate::attach::inspector::Session;
+    use super::Entry;
     use crate::base::Cancellation;
 
-    pub enum OpenedInspector {}
-
-    impl OpenedInspector {
-        pub fn open(_pid: i32, _leaving: &Cancellation) -> Result<(Self, Session)> {
-            bail!("a pid works on Linux alone; start Node with --inspect, and give its HOST:PORT")
-        }
-
-        pub fn remarks(&self) -> Vec<String> {
-            match *self {}
-        }
-
-        pub fn room(&self) -> Option<Room> {
-            match *self {}
-        }
-
-        pub fn other_root(&self) -> Option<PathBuf> {
-            match *self {}
-        }
-
-        pub fn close(self, _has_answered: bool) -> Result<&'static str> {
-            match self {}
-        }
+    pub fn enter(_pid: i32, _leaving: &Cancellation, _tell: &dyn Fn(&str)) -> Result<Entry> {
+        bail!("a pid works on Linux alone; start Node with --inspect, and give its HOST:PORT")
     }
 
     pub fn command_of(_pid: i32) -> Option<Vec<String>> {
@@ -63,7 +53,7 @@ mod elsewhere {
         !address.ip().is_loopback()
     }
 
-    pub fn room_at(_address: SocketAddr) -> Option<Room> {
+    pub fn pid_at(_address: SocketAddr) -> Option<u32> {
         None
     }
 

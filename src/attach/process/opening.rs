@@ -1,4 +1,4 @@
-//! Opening a Node's inspector by signal, and closing it again.
+//! Opening a Node's inspector by signal, moving to the private relay, and closing the inspector again.
 
 use std::path::PathBuf;
 use std::thread::sleep;
@@ -9,108 +9,70 @@ use procfs::process::Process;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::de::IgnoredAny;
 
+use super::Entry;
 use super::guard::{Guard, LATE_OPENING_LIMIT};
-use super::memory::room_of;
 use super::proof::{explain, list_of_node_children, proved_node};
 use super::sockets::{self, Listener};
-use crate::attach::headroom::Room;
-use crate::attach::inspector::{Connection, Limit, Session};
-use crate::attach::program::exposure_warning;
+use crate::attach::inspector::{Connection, HiddenUrl, Limit, Session, start_relay};
 use crate::base::Cancellation;
 use crate::base::text::list_some;
 use crate::base::units::span;
 
 /// It takes about 0.2 s.
 const OPENING_LIMIT: Duration = Duration::from_secs(5);
-const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const LOOK_INTERVAL: Duration = Duration::from_millis(20);
 const CLOSING_LIMIT: Limit = Limit::of(Duration::from_secs(2));
 const PORTS_NAMED: usize = 4;
 const NO_ANSWER: &str = "the process does not answer";
-const WATCHDOG: &str = include_str!("../../../assets/attach/watchdog.js");
+const NO_RELAY: &str = "cannot start the private channel, and will not keep its inspector open to other users; to accept that, start it with --inspect=127.0.0.1:PORT and give that address";
 
-/// An inspector that was closed when we came. If this is dropped, or we are killed, the guard closes it.
-pub struct OpenedInspector {
-    process: Process,
-    listener: Listener,
-    guard: Guard,
+/// The inspector's port is open from the signal until this returns. If this fails, or we are killed, the guard closes it.
+pub fn enter(pid: i32, leaving: &Cancellation, tell: &dyn Fn(&str)) -> Result<Entry> {
+    let process = proved_node(pid)?;
+    let before = sockets::listeners(&process).map_err(|error| explain(error, pid))?;
+    // An inspector that we could not reach could not be closed either, so this comes before the signal.
+    let meeting_point = sockets::listen_beside(&process)?;
+    let mut guard = Guard::start(pid)?;
+    tell(&format!(
+        "sending SIGUSR1 to pid {pid}, which opens its inspector; a program that handles this signal itself runs its handler instead"
+    ));
+    let pid_to_signal = Pid::from_raw(pid).context("that is no pid")?;
+    if let Err(error) = kill_process(pid_to_signal, Signal::USR1) {
+        guard.dismiss();
+        return Err(error).context(format!(
+            "no right to signal pid {pid}; run v8scope as that process's user, or with sudo"
+        ));
+    }
+    let (listener, mut public_session) = await_inspector(&process, &before, leaving)?;
+    guard.entrust(listener);
+    let relay = start_relay(&mut public_session, &meeting_point);
+    let closing = if public_session.disconnect() {
+        close_inspector(&process, listener, CLOSING_LIMIT)
+    } else {
+        Err(anyhow!(NO_ANSWER))
+    };
+    match closing {
+        Ok(()) => guard.dismiss(),
+        Err(why) => tell(&format!(
+            "warning: its inspector on {} is still open, since {why}; pid {} of ours will close it as soon as it can",
+            listener.address,
+            guard.pid()
+        )),
+    }
+    let children = list_of_node_children(pid).map(|children| {
+        format!("it has started other Nodes, which may do the real work: pid {children}")
+    });
+    Ok(Entry {
+        session: Session::new(relay.context(NO_RELAY)?, leaving.clone()),
+        remarks: children.into_iter().collect(),
+        other_root: other_root(&process),
+    })
 }
 
-impl OpenedInspector {
-    pub fn open(pid: i32, leaving: &Cancellation) -> Result<(Self, Session)> {
-        let process = proved_node(pid)?;
-        let before = sockets::listeners(&process).map_err(|error| explain(error, pid))?;
-        sockets::check_reachable(&process)?;
-        let mut guard = Guard::start(pid)?;
-        let pid_to_signal = Pid::from_raw(pid).context("that is no pid")?;
-        if let Err(error) = kill_process(pid_to_signal, Signal::USR1) {
-            guard.dismiss();
-            return Err(error).context(format!(
-                "no right to signal pid {pid}; run v8scope as that process's user, or with sudo"
-            ));
-        }
-        let (listener, mut session) = await_inspector(&process, &before, leaving)?;
-        guard.entrust(listener);
-        // In another pid namespace our pids would look dead from the start.
-        if sockets::shares_namespace(&process, "pid") {
-            let ours = [std::process::id(), guard.pid()];
-            session.install(&format!("{WATCHDOG}({ours:?}); ({{}})"))?;
-        }
-        let opened = Self {
-            process,
-            listener,
-            guard,
-        };
-        Ok((opened, session))
-    }
-
-    pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
-        if !self.listener.address.ip().is_loopback() {
-            remarks.push(exposure_warning(self.listener.address.port()));
-        }
-        if let Some(children) = list_of_node_children(self.process.pid) {
-            remarks.push(format!(
-                "it has started other Nodes, which may do the real work: pid {children}"
-            ));
-        }
-        remarks
-    }
-
-    pub fn room(&self) -> Option<Room> {
-        room_of(&self.process)
-    }
-
-    /// The folder that is `/` to the process, unless that is our own.
-    pub fn other_root(&self) -> Option<PathBuf> {
-        let has_our_root = sockets::shares_namespace(&self.process, "mnt")
-            && self
-                .process
-                .root()
-                .is_ok_and(|root| root.parent().is_none());
-        (!has_our_root).then(|| format!("/proc/{}/root", self.process.pid).into())
-    }
-
-    /// Our own session must have ended. On an error the guard goes on trying.
-    pub fn close(self, has_answered: bool) -> Result<&'static str> {
-        let closing = if has_answered {
-            close_inspector(&self.process, self.listener, CLOSING_LIMIT)
-        } else {
-            Err(anyhow!(NO_ANSWER))
-        };
-        closing.with_context(|| {
-            format!(
-                "its inspector on {} is still open, and pid {} of ours will close it as soon as it can",
-                self.listener.address,
-                self.guard.pid()
-            )
-        })?;
-        self.guard.dismiss();
-        Ok(if self.process.is_alive() {
-            "detached; its inspector is closed again"
-        } else {
-            "detached; the process is gone"
-        })
-    }
+fn other_root(process: &Process) -> Option<PathBuf> {
+    let has_our_root = sockets::shares_namespace(process, "mnt")
+        && process.root().is_ok_and(|root| root.parent().is_none());
+    (!has_our_root).then(|| format!("/proc/{}/root", process.pid).into())
 }
 
 /// The inspector is a listener that was not there before the signal.
@@ -143,6 +105,12 @@ fn await_inspector(
             });
             match checked {
                 Ok(session) => return Ok((listener, session)),
+                Err(error) if error.is::<HiddenUrl>() => {
+                    failure = Some(anyhow!(
+                        "{} opened after the signal, and lists no program. If that is an inspector under --inspect-publish-uid=stderr, it is still open, but only to those who know the ws:// URL on the process's stderr; give that URL",
+                        listener.address
+                    ));
+                }
                 Err(error) => failure = Some(error.context(listener.address)),
             }
         }

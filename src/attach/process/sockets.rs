@@ -1,14 +1,14 @@
 //! A process's listening sockets, and reaching them in a container.
 
 use std::fs::File;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Context, Result, anyhow};
 use procfs::ProcResult;
 use procfs::net::{TcpNetEntry, TcpState};
-use procfs::process::{FDTarget, Process};
+use procfs::process::{FDTarget, Process, all_processes};
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 use crate::attach::inspector::dial;
@@ -81,6 +81,22 @@ pub fn is_exposed(address: SocketAddr) -> bool {
     !address.ip().is_loopback() || table.is_ok_and(|table| table.iter().any(listens_everywhere))
 }
 
+/// Of the program whose inspector is at this address, if it runs on this machine. A tunnel's end does not count.
+pub fn pid_at(address: SocketAddr) -> Option<u32> {
+    let opens_inspector =
+        |word: &String| word.contains("--inspect") || word.contains("--remote-debugging-port");
+    let is_owner = |process: &Process| {
+        let is_at_address = |listener: &Listener| listener.address_to_dial() == address;
+        process
+            .cmdline()
+            .is_ok_and(|words| words.iter().any(opens_inspector))
+            && shares_namespace(process, "net")
+            && listeners(process).is_ok_and(|own| own.iter().any(is_at_address))
+    };
+    let owner = all_processes().ok()?.flatten().find(is_owner)?;
+    Some(owner.pid.unsigned_abs())
+}
+
 /// `kind` is a name in `/proc/PID/ns`.
 pub fn shares_namespace(process: &Process, kind: &str) -> bool {
     let identity = |path: String| {
@@ -107,9 +123,9 @@ fn in_network_of<T: Send>(process: &Process, work: impl FnOnce() -> Result<T> + 
         .map_err(|_| anyhow!("cannot join its container's network"))?
 }
 
-/// An inspector that we could not reach could not be closed either, so this comes before the signal.
-pub fn check_reachable(process: &Process) -> Result<()> {
-    in_network_of(process, || Ok(()))
+/// A port on the process's loopback.
+pub fn listen_beside(process: &Process) -> Result<TcpListener> {
+    in_network_of(process, || Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?))
 }
 
 pub fn dial_into(process: &Process, address: SocketAddr) -> Result<TcpStream> {
@@ -118,8 +134,6 @@ pub fn dial_into(process: &Process, address: SocketAddr) -> Result<TcpStream> {
 
 #[cfg(test)]
 mod tests {
-    use std::net::TcpListener;
-
     use super::*;
 
     #[test]

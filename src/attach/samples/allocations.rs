@@ -9,17 +9,21 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::SampleKind;
-use crate::attach::Attachment;
-use crate::attach::inspector::{Isolate, Limit};
+use crate::attach::inspector::{Isolate, Limit, Trouble};
+use crate::attach::{Attachment, News};
 use crate::base::HashSet;
 
 /// Bounds what is lost if the process dies, as a growing one may. A fetch stops it for up to 40 ms.
 const SAVE_INTERVAL: Duration = Duration::from_secs(10);
+const READ: &str = "HeapProfiler.getSamplingProfile";
+const STOP: &str = "HeapProfiler.stopSampling";
 
 pub struct AllocationSampling {
     number: usize,
     last_save: Instant,
     started: HashSet<Isolate>,
+    /// An isolate has one sampler. In these the program runs it itself, so it is read and never stopped.
+    borrowed: HashSet<Isolate>,
 }
 
 #[derive(Deserialize)]
@@ -33,12 +37,10 @@ impl Attachment {
             number: self.recording.next_number(SampleKind::Allocations),
             last_save: Instant::now(),
             started: HashSet::new(),
+            borrowed: HashSet::new(),
         });
-        self.start_samplers().inspect_err(|_| {
-            self.allocation_sampling = None;
-            // The start may still be queued.
-            self.send_to_all("HeapProfiler.stopSampling");
-        })
+        self.start_samplers()
+            .inspect_err(|_| self.allocation_sampling = None)
     }
 
     pub(super) fn tend_allocations(&mut self) -> Result<()> {
@@ -50,13 +52,13 @@ impl Attachment {
     }
 
     pub(super) fn save_allocations_so_far(&mut self) -> Result<()> {
-        self.fetch_allocations("HeapProfiler.getSamplingProfile")?;
+        self.fetch_allocations(READ)?;
         Ok(())
     }
 
     pub(super) fn finish_allocations(&mut self) -> Result<PathBuf> {
         self.keep_late_sources();
-        let fetched = self.fetch_allocations("HeapProfiler.stopSampling");
+        let fetched = self.fetch_allocations(STOP);
         self.allocation_sampling = None;
         fetched?.context("the sampler was not running")
     }
@@ -69,11 +71,32 @@ impl Attachment {
         let mut isolates = self.session.isolates();
         isolates.retain(|isolate| !sampling.started.contains(isolate));
         sampling.started.extend(&isolates);
-        self.on_each(isolates, SampleKind::Allocations, |own, isolate| {
-            own.session
-                .command(isolate, "HeapProfiler.startSampling", json!({}))
-        })?;
+        self.on_each(isolates, SampleKind::Allocations, Self::start_sampler)?;
         Ok(())
+    }
+
+    fn start_sampler(&mut self, isolate: Isolate) -> Result<()> {
+        match self.session.command(isolate, READ, json!({})) {
+            Ok(()) => {
+                if let Some(sampling) = &mut self.allocation_sampling {
+                    sampling.borrowed.insert(isolate);
+                }
+                let remark = "the program samples its allocations itself, so the profile starts where its own does";
+                self.tell(News::Remark(remark.to_owned()));
+                Ok(())
+            }
+            Err(error) if error.is::<Trouble>() => Err(error),
+            Err(_not_running) => {
+                let started =
+                    self.session
+                        .command(isolate, "HeapProfiler.startSampling", json!({}));
+                if started.is_err() {
+                    // The start may still be queued.
+                    self.session.send(isolate, STOP, json!({})).ok();
+                }
+                started
+            }
+        }
     }
 
     fn fetch_allocations(&mut self, method: &'static str) -> Result<Option<PathBuf>> {
@@ -82,9 +105,15 @@ impl Attachment {
         };
         sampling.last_save = Instant::now();
         let number = sampling.number;
+        let borrowed = sampling.borrowed.clone();
         let mut isolates = self.session.isolates();
         isolates.retain(|isolate| sampling.started.contains(isolate));
         self.on_each(isolates, SampleKind::Allocations, |own, isolate| {
+            let method = if borrowed.contains(&isolate) {
+                READ
+            } else {
+                method
+            };
             let request = own.session.send(isolate, method, json!({}))?;
             let Fetched { profile } = own.session.reply(request, Limit::USUAL)?;
             let name = own.recording.name(SampleKind::Allocations, number, isolate);

@@ -87,7 +87,9 @@ impl Attachment {
         // Also after a failure, since each full collection is slow while the category is on.
         let trace = self.stop_tracing(stop);
         collected?;
-        let events = trace?.last_events.into_values().collect::<Vec<_>>();
+        let mut by_thread = trace?.last_events;
+        by_thread.retain(|&(_, thread), _| Some(thread) != self.session.relay_thread);
+        let events: Vec<_> = by_thread.into_values().collect();
         ensure!(
             !events.is_empty(),
             "its trace holds no object statistics; this build may have tracing compiled out, and --heap shows the same and more"
@@ -136,7 +138,9 @@ impl Attachment {
         let name = self
             .recording
             .name(SampleKind::ObjectStats, 1, Isolate::Main);
-        let earlier = std::fs::read(self.recording.folder().join(&name)).unwrap_or_default();
+        let earlier =
+            std::fs::read(self.recording.folder().join(&name.file_name)).unwrap_or_default();
+        self.recording.check_room_for(earlier.len() as u64)?;
         let mut draft = self.recording.draft(name)?;
         match earlier.strip_suffix(TRACE_END) {
             Some(without_end) => draft.write_all(&[without_end, b",\n"].concat())?,

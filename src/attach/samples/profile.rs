@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -31,6 +31,10 @@ struct Stopped {
 
 impl Attachment {
     pub(super) fn start_profile(&mut self) -> Result<()> {
+        ensure!(
+            !self.program.takes_coverage || self.options.force,
+            "the program takes code coverage, which V8 drops at the end of a CPU profile; --force takes the profile anyway"
+        );
         self.profiling = Some(Profiling {
             number: self.recording.next_number(SampleKind::Profile),
             part_start: Instant::now(),
@@ -55,9 +59,9 @@ impl Attachment {
     ) -> Result<PathBuf> {
         self.fetch_parts()?;
         self.save_allocations_so_far()?;
-        let taken = take(self)?;
-        self.start_profilers()?;
-        Ok(taken)
+        let taken = take(self);
+        let restarted = self.start_profilers();
+        taken.and_then(|path| restarted.map(|()| path))
     }
 
     pub(super) fn finish_profile(&mut self) -> Result<PathBuf> {

@@ -122,6 +122,7 @@ impl Attachment {
     /// Fails if the process may not survive it.
     fn announce_cost(&mut self, isolate: Isolate) -> Result<SnapshotCost> {
         let cost = SnapshotCost::of_heap(self.heap_used(isolate)?);
+        self.recording.check_room_for(cost.file_bytes)?;
         let room = self.room()?;
         if !self.options.force
             && let Some(objection) = room.and_then(|room| cost.objection(room))

@@ -11,7 +11,9 @@ use crate::attach::inspector::{Isolate, Limit, Trouble};
 use crate::attach::program::RuntimeKind;
 use crate::attach::{Attachment, News};
 use crate::base::group_in_order;
-use crate::source::{Origin, Script, TextStart, local_path, resolve, without_file_scheme};
+use crate::source::{
+    Origin, Script, TextStart, is_source_map, local_path, resolve, without_file_scheme,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,6 +59,9 @@ struct ScriptSource {
 impl Attachment {
     /// Puts into the recording those that it does not have yet.
     pub(super) fn keep_sources(&mut self) -> Result<()> {
+        if self.program.takes_coverage {
+            return Ok(());
+        }
         for isolate in self.session.isolates() {
             // While the debugger is on, a `debugger` statement would stop the program.
             let skip_all = json!({ "skip": true });
@@ -161,7 +166,7 @@ impl Attachment {
     /// A program at an address may be on another machine, so it is asked for its map. A page asks its own origin alone.
     fn fetch_source_map(&mut self, script: &str, reference: &str) -> Result<()> {
         let is_external = !reference.is_empty() && !reference.starts_with("data:");
-        if !is_external || self.opened.is_some() || self.has_unanswered_map_request {
+        if !is_external || self.is_by_pid() || self.has_unanswered_map_request {
             return Ok(());
         }
         let location = resolve(script, reference);
@@ -182,11 +187,13 @@ impl Attachment {
             RuntimeKind::Node | RuntimeKind::Deno => return Ok(()),
         };
         match fetched {
-            Ok(map) => self.recording.disk.keep_file(Path::new(&location), &map),
+            Ok(map) if is_source_map(&map) => {
+                self.recording.disk.keep_file(Path::new(&location), &map)
+            }
             Err(error) if self.session.is_lost() => return Err(error),
             Err(error) if error.is::<Trouble>() => self.has_unanswered_map_request = true,
             // Builds are often shipped without their maps.
-            Err(_) => {}
+            Ok(_) | Err(_) => {}
         }
         Ok(())
     }

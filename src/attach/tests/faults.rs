@@ -198,3 +198,35 @@ fn tracing_is_stopped_after_a_collection_that_failed() {
         ["NodeTracing.start", "NodeTracing.stop"]
     );
 }
+
+#[test]
+fn a_sampler_that_the_program_runs_is_read_and_left_running() {
+    let visit = Visit::new("allocations", |peer, _| {
+        peer.is_sampling = true;
+        false
+    });
+    visit.assert_said("samples its allocations itself");
+    assert!(visit.inspector.methods("HeapProfiler.st").is_empty());
+    assert_eq!(visit.files()[0], "allocations-42-001.heapprofile");
+}
+
+#[test]
+fn a_program_that_takes_coverage_meets_neither_debugger_nor_profiler() {
+    let covered: Script = |peer, request| {
+        let identity = json!({ "kind": "node", "name": "Node", "pid": 42, "arguments": [], "takes_coverage": true });
+        request.evaluates("kind: 'node'") && peer.reply_value(request, identity)
+    };
+    let visit = Visit::new("profile", covered);
+    visit.assert_said("takes code coverage");
+    assert!(visit.inspector.methods("Profiler").is_empty());
+    assert!(visit.inspector.methods("Debugger.enable").is_empty());
+}
+
+#[test]
+fn a_profile_is_still_taken_where_no_snapshot_can_be() {
+    let visit = Visit::new("profile heap", |peer, request| {
+        request.evaluates("setTimeout") && peer.refuse(request, "blocked")
+    });
+    visit.assert_said("going on with no heap snapshot");
+    assert_eq!(visit.files(), ["cpu-42-001.cpuprofile", "v8scope.jsonl"]);
+}

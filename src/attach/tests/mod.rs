@@ -37,7 +37,7 @@ fn open(
         output: Some(folder.path().to_owned()),
         ..Options::default()
     };
-    Attachment::open(&address.to_string().parse()?, options, leaving)
+    Attachment::open(&address.to_string().parse()?, options, leaving, &|_| {})
 }
 
 /// What `attach --for` has left.
@@ -60,7 +60,7 @@ impl Visit {
             open(inspector.address, &folder, flags, &Cancellation::default()).unwrap();
         let (sender, news) = channel();
         let outcome = attachment.record_for(duration, move |item| sender.send(item).unwrap());
-        attachment.detach().closing.unwrap();
+        attachment.detach();
         let mut said = String::new();
         for item in news {
             if let News::Cost(text) | News::Remark(text) | News::Ended(text) = item {
@@ -85,6 +85,7 @@ impl Visit {
             .unwrap()
             .map(|entry| entry.unwrap().file_name().display().to_string())
             .collect();
+        names.retain(|name| name != ".gitignore");
         names.sort();
         names
     }

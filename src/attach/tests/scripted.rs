@@ -32,6 +32,7 @@ pub struct Peer {
     pub socket: WebSocket<TcpStream>,
     snapshots: usize,
     collections: usize,
+    pub is_sampling: bool,
 }
 
 /// True if it has dealt with the request.
@@ -58,6 +59,7 @@ impl ScriptedInspector {
                 socket: tungstenite::accept(stream).unwrap(),
                 snapshots: 0,
                 collections: 0,
+                is_sampling: false,
             };
             while let Some(request) = peer.next_request() {
                 log.lock().unwrap().push(request.method.clone());
@@ -172,6 +174,13 @@ impl Peer {
             "Runtime.getHeapUsage" => json!({ "usedSize": 1 << 20 }),
             "Debugger.getScriptSource" => json!({ "scriptSource": SOURCE }),
             "Profiler.stop" => json!({ "profile": cpu_profile() }),
+            "HeapProfiler.startSampling" => {
+                self.is_sampling = true;
+                json!({})
+            }
+            "HeapProfiler.getSamplingProfile" if !self.is_sampling => {
+                return self.refuse(request, "V8 sampling heap profiler was not started.");
+            }
             "HeapProfiler.stopSampling" | "HeapProfiler.getSamplingProfile" => {
                 let spin = json!({ "callFrame": frame("spin"), "selfSize": 4096, "children": [] });
                 json!({ "profile": { "head": { "callFrame": root_frame(), "selfSize": 0, "children": [spin] } } })

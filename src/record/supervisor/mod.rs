@@ -2,11 +2,21 @@
 
 #[cfg(unix)]
 mod unix;
+#[cfg(unix)]
+mod witness;
 
 use std::process::ExitStatus;
 
 #[cfg(unix)]
 pub use unix::Supervisor;
+
+/// How the command has ended.
+pub struct Ending {
+    /// As a shell would report it.
+    pub status: u8,
+    /// A signal asked it to stop, whatever it then made of that.
+    pub was_asked_to_stop: bool,
+}
 
 #[cfg(not(unix))]
 pub struct Supervisor;
@@ -22,10 +32,12 @@ impl Supervisor {
     pub(super) fn run(
         &self,
         mut command: std::process::Command,
-        _: &super::markers::Markers,
-        _: super::Kinds,
-    ) -> std::io::Result<u8> {
-        command.status().map(exit_code)
+        _take_snapshots: Option<&dyn Fn()>,
+    ) -> std::io::Result<Ending> {
+        Ok(Ending {
+            status: exit_code(command.status()?),
+            was_asked_to_stop: false,
+        })
     }
 }
 

@@ -86,6 +86,7 @@ impl TimelinePlot<'_> {
             return ("━", Tone::Strong);
         }
         match self.timeline.marker(self.chunks.get(chunk)) {
+            Some(Marker::Cut) => ("x", Tone::Warning),
             Some(Marker::Deopt) => ("d", Tone::Warning),
             Some(Marker::Timer) => ("t", Tone::Dim),
             None => ("·", Tone::Dim),
@@ -140,6 +141,9 @@ impl TimelinePlot<'_> {
         let mut entries = Vec::new();
         if self.row_chunk.is_some() {
             entries.push("▲ this row");
+        }
+        if has(Marker::Cut) {
+            entries.push("x logging cut");
         }
         if has(Marker::Deopt) {
             entries.push("d deopt");

@@ -6,12 +6,16 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::input::Disk;
 use crate::source::Location;
 
 pub fn command(location: &Location) -> Result<Command> {
     let script = location.script.as_ref().context("this is in no file")?;
     let path = script.local_paths().into_iter().find(|path| path.is_file());
     let path = path.with_context(|| format!("{} is no file on this machine", script.name()))?;
+    Disk::default()
+        .read_source(&path)
+        .with_context(|| format!("not opened: {}", path.display()))?;
     ensure!(
         location
             .line()

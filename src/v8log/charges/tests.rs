@@ -415,3 +415,14 @@ fn a_site_does_not_pay_for_the_method_that_it_finds() {
         json!([[0.25]])
     );
 }
+
+#[test]
+fn an_event_that_maglev_logs_at_the_start_of_its_script_is_placed_by_its_pc() {
+    let maglev = "code-creation,JS,12,1,0x3000,64,main /app.js:1:1,0xb0,+\n\
+        code-source-info,0x3000,1,0,34,C0O13C10O24,,\n\
+        LoadIC,0x3014,2,1,1,P,N,0x0,a,,\n";
+    assert_eq!(
+        report("ics", log(&[maglev.to_owned()]), &["line"]),
+        json!([[3]])
+    );
+}

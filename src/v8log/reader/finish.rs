@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::function_names::NameSplitter;
+use super::overhead::leave_out_overhead;
 use super::{LogReader, describe_counts};
-use crate::base::units::plural;
+use crate::base::units::{count, plural};
 use crate::input::{Disk, Warnings};
 use crate::profile::{Function, Functions, Profile};
 use crate::source::Location;
-use crate::v8log::{CodeId, Log, Tier, Version};
+use crate::v8log::{CodeId, Log, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
-const SLOWED_BY_LOGGING: &str = "use `v8scope record --twice`: logging maps or inline caches took over a tenth of this run, which distorts its profile";
+const SLOWED_BY_LOGGING: &str = "logging maps or inline caches took over a tenth of this run, which distorts its profile; `v8scope record` with no flags avoids that, as does --twice";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
@@ -42,10 +43,13 @@ impl LogContents {
             .as_ref()
             .map_or(0, |profile| profile.samples.len());
         let counts = describe_counts(self.log.maps.len(), self.log.sites.misses.len(), ticks);
-        if counts.is_empty() {
-            kind
-        } else {
-            format!("{kind}, {counts}")
+        match (counts.is_empty(), self.log.ticks_of_overhead) {
+            (true, _) => kind,
+            (false, 0) => format!("{kind}, {counts}"),
+            (false, logging) => format!(
+                "{kind}, {counts} (and {} of the recording itself, left out)",
+                count(logging)
+            ),
         }
     }
 }
@@ -92,6 +96,7 @@ impl LogReader {
             maps: tracked.forest,
             normalizations: tracked.normalizations,
             deprecations: tracked.deprecations,
+            breaks_off: self.breaks_off && self.is_log,
             timers: self.timers,
             end_time: self.end_time,
             function_addresses: code.function_addresses,
@@ -101,8 +106,12 @@ impl LogReader {
             store,
             ..Log::default()
         };
+        if self.is_budgeted {
+            // The maps of the runtime's start-up have no details there.
+            log.maps.describe_by_children(&log.strings);
+        }
         log.frames = self.frames.finish(&log);
-        let is_clean_profile = profile.is_some() && log.maps.is_empty();
+        let is_clean_profile = profile.is_some() && (log.maps.is_empty() || self.is_budgeted);
         let has_lost_lines = mend_maglev_frames(&mut log, is_clean_profile);
         log.sites = self.sites.finish(
             &log.frames,
@@ -114,11 +123,16 @@ impl LogReader {
         let is_too_old = self.version.is_some_and(|version| version < OLDEST_READ);
         self.warnings.add(TOO_OLD, is_too_old.into());
         self.warnings.add(LOST_LINES, has_lost_lines.into());
-        let profile = profile.map(|profile| Profile {
+        let mut profile = profile.map(|profile| Profile {
             functions: log.functions.clone(),
             scripts: log.scripts.clone(),
             ..profile
         });
+        if self.is_budgeted
+            && let Some(profile) = &mut profile
+        {
+            leave_out_overhead(&mut log, profile);
+        }
         let has_events = !log.maps.is_empty() || log.sites.ids().next().is_some();
         log.is_slowed_by_logging =
             has_events && profile.as_ref().is_some_and(Profile::is_slowed_by_logging);
@@ -136,11 +150,12 @@ impl LogReader {
 /// True if the user should be told of lost lines. A profile is of the program as it really runs, so nobody should turn
 /// Maglev off for one, and its frames only drop the false line.
 fn mend_maglev_frames(log: &mut Log, is_clean_profile: bool) -> bool {
-    let mut lost = log.frames.iter_mut().filter(|frame| {
-        frame.tier == Some(Tier::Maglev) && frame.has_lost_its_line(&log.functions)
-    });
+    let mut lost = log
+        .frames
+        .iter_mut()
+        .filter(|frame| frame.is_misplaced_by_maglev());
     if !is_clean_profile {
-        return lost.next().is_some();
+        return lost.any(|frame| frame.has_lost_its_line(&log.functions));
     }
     for frame in lost {
         frame.logged = Location::on_line(frame.logged.script.take(), 0);

@@ -23,7 +23,8 @@ pub struct LoggedFrame {
     location: Location,
     /// The text of evaluated code that has no name.
     pub unnamed_text: Option<TextId>,
-    /// The pc, in code that has inlined a function of another script.
+    /// The pc, where the logged line may be wrong: in code that has inlined a function of another script, and at 1:1 in
+    /// Maglev's code, where V8 12 and 13 log every event.
     doubtful_at: Option<CodePoint>,
 }
 
@@ -64,7 +65,8 @@ impl FrameState {
 fn place_by_pc(frame: Frame, point: CodePoint, log: &Log, positions: &mut Positions) -> Frame {
     let innermost = positions.before(point).swap_remove(0);
     let script = &log.functions[innermost.function].start.script;
-    if *script == frame.logged.script {
+    let mends_lost_line = frame.is_misplaced_by_maglev() && innermost.logged.is_some();
+    if *script == frame.logged.script && !mends_lost_line {
         return frame;
     }
     Frame {
@@ -90,11 +92,15 @@ impl LogReader {
         }
         let code = &self.code;
         let created = point.map(|point| code.created[point.code]);
+        let is_maglev = created.is_some_and(|code| code.tier == Some(Tier::Maglev));
+        let may_have_lost_line = is_maglev && (line, column) == (1, 1);
         let frame = self.frames.frames.intern(LoggedFrame {
             compiled: created.and_then(|code| Some((code.function, code.tier?))),
             location: Location::new(None, line, column),
             unnamed_text: point.and_then(|point| code.unnamed_texts.get(&point.code).copied()),
-            doubtful_at: point.filter(|point| code.inlining_other_scripts.contains(&point.code)),
+            doubtful_at: point.filter(|point| {
+                may_have_lost_line || code.inlining_other_scripts.contains(&point.code)
+            }),
         });
         *slot = Some(RecentFrame {
             point,

@@ -10,6 +10,7 @@ mod function_names;
 mod libraries;
 mod live_maps;
 mod maps;
+mod overhead;
 mod recent;
 mod scripts;
 mod sites;
@@ -70,6 +71,9 @@ pub struct LogReader {
     end_time: u64,
     /// Whether a whole record has shown that this is a log at all.
     is_log: bool,
+    breaks_off: bool,
+    /// `record` has logged maps and inline caches only as far as its budget allowed.
+    is_budgeted: bool,
     warnings: Warnings,
     /// Set when the temporary file cannot be written, which is no fault of a record.
     failure: Option<anyhow::Error>,
@@ -133,6 +137,7 @@ impl LogReader {
             return Ok(false);
         };
         if !line.is_whole {
+            self.breaks_off = true;
             self.warnings.at_line(CUT, line.number);
         } else if handler(self, Record { name, fields, line }).is_none() {
             self.warnings.at_line(MALFORMED, line.number);
@@ -143,9 +148,15 @@ impl LogReader {
     /// Counts a line that no reader took.
     pub fn skip(&mut self, line: Line) {
         if !line.bytes.is_empty() {
+            self.breaks_off |= !line.is_whole;
             let cause = if line.is_whole { UNKNOWN } else { CUT };
             self.warnings.at_line(cause, line.number);
         }
+    }
+
+    /// A budgeted log stands for the program as it runs without logging, so the ticks that the recording caused are left out.
+    pub fn mark_as_budgeted(&mut self) {
+        self.is_budgeted = true;
     }
 
     pub fn has_records(&self) -> bool {

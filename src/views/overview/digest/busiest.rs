@@ -18,7 +18,7 @@ use crate::views::{Context, Subject};
 
 /// From here on, the other shares say little about the program.
 const SWAMPING_SHARE: f64 = 0.5;
-const ABOUT_LOGGING: &str = "V8 spent much of this run writing its log, which distorts every other share. `v8scope record --twice` profiles a first run that logs neither maps nor inline caches. Ctrl-C can end the second.";
+const ABOUT_LOGGING: &str = "V8 spent much of this run writing its log, which distorts every other share. `v8scope record` with no flags logs only as much as leaves the profile true. `--twice` gives a profile and every map, from two runs.";
 const LEAST_SHARE_SHOWN: f64 = 0.02;
 const ABOUT_GC: &str = "Time in the garbage collector follows from how much is allocated, and how much of it survives. `v8scope record --allocations` shows what stays.";
 
@@ -75,7 +75,7 @@ fn logging(threads: &Threads) -> Option<DigestItem> {
         .map(|thread| thread.ticks_in(Activity::Logging));
     let share = share(logging.sum(), threads.all_ticks)?;
     let item = DigestItem::note(
-        "V8 writing its log: record with --twice",
+        "V8 writing its log: record with no flags, or --twice",
         ABOUT_LOGGING,
         None,
     );

@@ -58,7 +58,7 @@ pub fn skipped(context: &Context) -> Section {
 
 /// It comes first, since nothing else on the screen is about the user's program then.
 pub fn no_own_code(context: &Context) -> Section {
-    let why = context.capture.why_no_own_code();
+    let why = context.capture.why_nothing_of_interest();
     let item = why.map(|why| {
         DigestItem::note(
             "these files show only the runtime and dependencies",
@@ -84,7 +84,9 @@ pub fn missing(context: &Context) -> Section {
     let mut map_logs = capture
         .files_with(Data::Maps)
         .filter_map(|file| file.log.as_ref());
-    if map_logs.any(|log| !log.maps.has_details()) {
+    if let Some(gap) = capture.gaps().first() {
+        items.push(DigestItem::note(gap.headline(), gap.describe(), None));
+    } else if map_logs.any(|log| !log.maps.has_details()) {
         let why = "Without map details there are no instance types or representations, and some findings are missed.";
         items.push(DigestItem::note(
             "map details: leave out --no-log-maps-details",

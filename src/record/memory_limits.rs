@@ -1,15 +1,13 @@
-//! How much more memory a process can take before the machine or a cgroup kills it.
+//! How much more memory a process can take before it runs into the limit of the machine, a cgroup or `ulimit`.
 
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use procfs::process::{Process, all_processes};
+use procfs::process::{Limit, LimitValue, Process};
 use procfs::{Current, Meminfo, ProcessCGroup};
 
-use super::sockets::{Listener, listeners, shares_namespace};
-use crate::attach::headroom::Room;
+use super::Room;
 
-const CGROUP_MOUNT: &str = "/sys/fs/cgroup";
+const CGROUP_MOUNT: &str = "sys/fs/cgroup";
 
 /// What each version of cgroups calls things.
 struct Hierarchy {
@@ -35,35 +33,48 @@ const VERSION_2: Hierarchy = Hierarchy {
 };
 
 /// The tightest of all limits.
-pub fn room_of(process: &Process) -> Option<Room> {
+pub fn room_of(pid: u32) -> Option<Room> {
+    let process = Process::new(pid.try_into().ok()?).ok()?;
     let available = Meminfo::current().ok().and_then(|info| info.mem_available);
-    let of_machine = available.map(|bytes| Room {
-        bytes,
-        owner: "the machine",
-    });
-    let groups = process.cgroups().into_iter().flatten();
-    let of_groups = groups.filter_map(|group| {
+    let rooms = [
+        (room_in_groups(&process), "its cgroup"),
+        (room_below_ulimit(&process), "its ulimit"),
+        (available, "the machine"),
+    ];
+    let known = rooms.into_iter().filter_map(|(bytes, owner)| {
         Some(Room {
-            bytes: room_in_group(Path::new(CGROUP_MOUNT), &group)?,
-            owner: "its cgroup",
+            bytes: bytes?,
+            owner,
         })
     });
-    of_groups.chain(of_machine).min_by_key(|room| room.bytes)
+    known.min_by_key(|room| room.bytes)
 }
 
-/// For the program whose inspector is at this address, if it runs on this machine. A tunnel's end does not count.
-pub fn room_at(address: SocketAddr) -> Option<Room> {
-    let opens_inspector =
-        |word: &String| word.contains("--inspect") || word.contains("--remote-debugging-port");
-    let is_owner = |process: &Process| {
-        let is_at_address = |listener: &Listener| listener.address_to_dial() == address;
-        process
-            .cmdline()
-            .is_ok_and(|words| words.iter().any(opens_inspector))
-            && shares_namespace(process, "net")
-            && listeners(process).is_ok_and(|own| own.iter().any(is_at_address))
+/// From a debugging container, the process's cgroup is only mounted in the process's own file system.
+fn room_in_groups(process: &Process) -> Option<u64> {
+    let roots = ["/".to_owned(), format!("/proc/{}/root", process.pid)];
+    let mounts = roots.map(|root| Path::new(&root).join(CGROUP_MOUNT));
+    let groups = process.cgroups().ok()?.0;
+    let rooms = mounts.iter().flat_map(|mount| {
+        groups
+            .iter()
+            .filter_map(|group| room_in_group(mount, group))
+    });
+    rooms.min()
+}
+
+fn room_below_ulimit(process: &Process) -> Option<u64> {
+    let limits = process.limits().ok()?;
+    let status = process.status().ok()?;
+    let room = |limit: Limit, used_kib: Option<u64>| match limit.soft_limit {
+        LimitValue::Value(most) => Some(most.saturating_sub(used_kib? << 10)),
+        LimitValue::Unlimited => None,
     };
-    room_of(&all_processes().ok()?.flatten().find(is_owner)?)
+    let rooms = [
+        room(limits.max_data_size, status.vmdata),
+        room(limits.max_address_space, status.vmsize),
+    ];
+    rooms.into_iter().flatten().min()
 }
 
 /// A limit on any group above counts too. Inside a container only the top one may be mounted.

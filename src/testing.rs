@@ -10,6 +10,7 @@ use crate::load::{Loaded, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Query, Rows};
+use crate::views::Counting;
 use crate::views::{Analysis, Settings, catalogue};
 
 pub static DEMO: LazyLock<Arc<Analysis>> = LazyLock::new(|| {
@@ -112,6 +113,10 @@ pub fn columns_in_scope(table: &str, loaded: Loaded, scope: Scope, keys: &[&str]
 
 fn columns_with(table: &str, loaded: Loaded, settings: Settings, keys: &[&str]) -> Value {
     let view = catalogue::table_named(table).unwrap();
+    let settings = Settings {
+        counting: Counting::default(),
+        ..settings
+    };
     let rows = view
         .report(&view.context(&Analysis::lazy(loaded), settings))
         .unwrap();
@@ -120,7 +125,7 @@ fn columns_with(table: &str, loaded: Loaded, settings: Settings, keys: &[&str]) 
 
 pub fn columns_in(rows: Arc<dyn Rows>, query: Query, keys: &[&str]) -> Value {
     let mut json = Vec::new();
-    Report::new(&Arrangement::new(rows, query), usize::MAX)
+    Report::new("", &Arrangement::new(rows, query), usize::MAX)
         .write(OutputFormat::Json, &mut json)
         .unwrap();
     let rows: Vec<serde_json::Map<_, _>> = serde_json::from_slice(&json).unwrap();

@@ -68,7 +68,8 @@ function startWatcher(flags, shared, replies) {
       workerData: { address: settings.address, replies, restored, off, on, opensFileAtDeopt, shared },
       transferList: [replies],
       // A warning from the watcher would keep the program from exiting until that output was read.
-      execArgv: ['--no-warnings'],
+      // The internals are for `stop-signals.cjs`, and the option holds in this thread alone.
+      execArgv: ['--no-warnings', '--expose-internals'],
       env: {},
       stdout: true,
       stderr: true,

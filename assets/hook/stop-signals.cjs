@@ -6,6 +6,8 @@ const { constants } = require('os');
 /** How long a busy program runs on after a signal that would have ended it. */
 const PATIENCE_MS = 1000;
 const CHECK_MS = 50;
+/** From Node 24, `process.binding` no longer has the handle for signals. */
+const BINDINGS = 'internal/test/binding';
 
 /**
  * @param {import('./link.cjs').Shared} shared
@@ -45,7 +47,7 @@ function watchStopSignals(shared, main) {
    */
   function listenFor(name) {
     try {
-      const handle = new (/** @type {any} */ (process).binding('signal_wrap').Signal)();
+      const handle = new (require(BINDINGS).internalBinding('signal_wrap').Signal)();
       handle.onsignal = delay;
       handle.start(constants.signals[/** @type {NodeJS.Signals} */ (name)]);
       handles.set(name, handle);

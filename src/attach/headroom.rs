@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::inspector::{Isolate, Limit};
+use super::inspector::{Limit, TargetThread};
 use super::program::RuntimeKind;
 use super::{Attachment, Target, process};
 use crate::record::Room;
@@ -19,7 +19,7 @@ struct HeapUsage {
 }
 
 impl Attachment {
-    pub(super) fn heap_used(&mut self, isolate: Isolate) -> Result<u64> {
+    pub(super) fn heap_used(&mut self, isolate: TargetThread) -> Result<u64> {
         let request = self
             .session
             .send(isolate, "Runtime.getHeapUsage", json!({}))?;

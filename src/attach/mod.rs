@@ -25,7 +25,7 @@ use serde_json::json;
 
 pub use self::inspector::hold_connection;
 pub use self::live::{CONTINUOUS_DURATION, LiveHandle};
-pub use self::options::Options;
+pub use self::options::AttachOptions;
 pub use self::process::keep_guard;
 #[cfg(any(test, fuzzing))]
 pub use self::samples::JoinedProfile;
@@ -33,8 +33,8 @@ pub use self::samples::SampleKind;
 pub use self::target::Target;
 pub use self::vitals::Vitals;
 
-use self::inspector::{Connection, Isolate, Session, dial};
-use self::process::Entry;
+use self::inspector::{Connection, Session, TargetThread, dial};
+use self::process::OpenSession;
 use self::program::{Program, RuntimeKind, exposure_warning};
 use self::recording_folder::RecordingFolder;
 use self::samples::{AllocationSampling, Profiling};
@@ -70,7 +70,7 @@ pub struct Attachment {
     session: Session,
     program: Program,
     recording: RecordingFolder,
-    options: Options,
+    options: AttachOptions,
     profiling: Option<Profiling>,
     allocation_sampling: Option<AllocationSampling>,
     /// A request for a source map went unanswered, and so would the next.
@@ -92,13 +92,13 @@ impl Attachment {
     /// Setting `leaving` cuts every wait short.
     pub fn open(
         target: &Target,
-        options: Options,
+        options: AttachOptions,
         leaving: &Cancellation,
         tell: &dyn Fn(&str),
     ) -> Result<Self> {
         // A folder that cannot be written is found before the process is touched.
         let mut recording = RecordingFolder::claim(options.output.as_deref())?;
-        let Entry {
+        let OpenSession {
             mut session,
             remarks,
             other_root,
@@ -107,7 +107,7 @@ impl Attachment {
             Target::Address(address) => {
                 let (connection, remarks) =
                     connect_to(address).with_context(|| address.host_and_port.clone())?;
-                Entry {
+                OpenSession {
                     session: Session::new(connection, leaving.clone()),
                     remarks,
                     other_root: None,
@@ -145,10 +145,10 @@ impl Attachment {
         session.watch_for_end();
         // After `Deno.exit` the context lives on, and only the event tells.
         if self.program.kind == RuntimeKind::Deno {
-            session.command(Isolate::Main, "Runtime.enable", json!({}))?;
+            session.command(TargetThread::Main, "Runtime.enable", json!({}))?;
         }
         let without_pausing = json!({ "waitForDebuggerOnStart": false });
-        match session.command(Isolate::Main, "NodeWorker.enable", without_pausing) {
+        match session.command(TargetThread::Main, "NodeWorker.enable", without_pausing) {
             // Older versions of Deno have no such domain.
             Err(_) if self.program.kind == RuntimeKind::Deno && !session.is_lost() => Ok(()),
             outcome => outcome,
@@ -192,11 +192,14 @@ impl Attachment {
     fn release_logged_objects(&mut self) -> Result<()> {
         let group = json!({ "objectGroup": "console" });
         self.session
-            .send(Isolate::Main, "Runtime.releaseObjectGroup", group)?;
+            .send(TargetThread::Main, "Runtime.releaseObjectGroup", group)?;
         // In an inspector that was open already, that history may be somebody else's.
         if self.is_by_pid() {
-            self.session
-                .send(Isolate::Main, "Runtime.discardConsoleEntries", json!({}))?;
+            self.session.send(
+                TargetThread::Main,
+                "Runtime.discardConsoleEntries",
+                json!({}),
+            )?;
         }
         Ok(())
     }

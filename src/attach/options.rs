@@ -12,7 +12,7 @@ use crate::record::seconds;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(group = clap::ArgGroup::new("periodic").multiple(true))]
-pub struct Options {
+pub struct AttachOptions {
     /// A CPU profile. With --for, this is the default
     #[arg(long)]
     pub profile: bool,
@@ -42,7 +42,7 @@ pub struct Options {
     pub maps: bool,
 }
 
-impl Options {
+impl AttachOptions {
     /// Those that the flags name. The ones that stop the process come last.
     pub(super) fn kinds(&self) -> Vec<SampleKind> {
         let flags = [

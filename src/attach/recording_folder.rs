@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::SampleKind;
-use super::inspector::Isolate;
+use super::inspector::TargetThread;
 use super::program::Program;
 use crate::base::units::bytes;
 use crate::base::{HashMap, private};
@@ -92,11 +92,11 @@ impl RecordingFolder {
         *count
     }
 
-    pub fn name(&self, kind: SampleKind, number: usize, isolate: Isolate) -> SampleName {
+    pub fn name(&self, kind: SampleKind, number: usize, isolate: TargetThread) -> SampleName {
         let pid = self.pid;
         let (thread, worker) = match isolate {
-            Isolate::Main => (0, String::new()),
-            Isolate::Worker(worker) => (worker, format!("-worker{worker}")),
+            TargetThread::Main => (0, String::new()),
+            TargetThread::Worker(worker) => (worker, format!("-worker{worker}")),
         };
         let of_thread = |kind, start: &str, ending: &str| SampleName {
             file_name: format!("{start}-{pid}-{number:03}{worker}.{ending}"),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Attachment;
-use super::inspector::{Isolate, Limit, RemoteId, RequestId, Trouble};
+use super::inspector::{Limit, RemoteId, RequestId, TargetThread, Trouble};
 use super::program::RuntimeKind;
 
 const PROBE: &str = include_str!("../../assets/attach/probe.js");
@@ -78,7 +78,7 @@ impl Probe {
         };
         let micros = |millis: f64| (millis * 1e3) as u64;
         Ok(Vitals {
-            heap_used: attachment.heap_used(Isolate::Main)?,
+            heap_used: attachment.heap_used(TargetThread::Main)?,
             rss: reading.rss,
             cpu_share: cpu_micros.and_then(|total| self.share_since_last(total)),
             longest_pause_us: reading.pause_millis.map(micros),
@@ -96,7 +96,7 @@ impl Probe {
             Some(object) => object,
             None => {
                 if attachment.program.kind == RuntimeKind::Page {
-                    session.command(Isolate::Main, "Performance.enable", json!({}))?;
+                    session.command(TargetThread::Main, "Performance.enable", json!({}))?;
                 }
                 session.install(PROBE)?
             }
@@ -118,7 +118,7 @@ fn busy_micros_of_page(attachment: &mut Attachment) -> Result<Option<f64>> {
     let PageMetrics { metrics } =
         attachment
             .session
-            .call(Isolate::Main, "Performance.getMetrics", json!({}))?;
+            .call(TargetThread::Main, "Performance.getMetrics", json!({}))?;
     let busy = metrics.iter().find(|metric| metric.name == "TaskDuration");
     Ok(busy.map(|seconds| seconds.value * 1e6))
 }

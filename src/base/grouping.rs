@@ -2,60 +2,50 @@
 
 use std::hash::Hash;
 
-use super::{HashMap, HashSet};
+use hashbrown::DefaultHashBuilder;
+use indexmap::{IndexMap, IndexSet};
 
 /// Collects values under their keys, keeping both in order of first appearance.
-pub fn group_in_order<K: Hash + Eq + Clone, V>(
+pub fn group_in_order<K: Hash + Eq, V>(
     pairs: impl IntoIterator<Item = (K, V)>,
 ) -> Vec<(K, Vec<V>)> {
     fold_in_order(pairs, Vec::push)
 }
 
 /// The sum for each key, in order of first appearance.
-pub fn sum_in_order<K: Hash + Eq + Clone, V: Default + std::ops::AddAssign>(
+pub fn sum_in_order<K: Hash + Eq, V: Default + std::ops::AddAssign>(
     items: impl IntoIterator<Item = (K, V)>,
 ) -> Vec<(K, V)> {
     fold_in_order(items, |sum: &mut V, value| *sum += value)
 }
 
 /// The same for counts that a file gives, which may be too large to add up.
-pub fn count_in_order<K: Hash + Eq + Clone>(
-    items: impl IntoIterator<Item = (K, u64)>,
-) -> Vec<(K, u64)> {
+pub fn count_in_order<K: Hash + Eq>(items: impl IntoIterator<Item = (K, u64)>) -> Vec<(K, u64)> {
     fold_in_order(items, |sum: &mut u64, count| {
         *sum = sum.saturating_add(count)
     })
 }
 
 /// Each item once, in order of first appearance.
-pub fn distinct<T: Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items
-        .into_iter()
-        .filter(|item| seen.insert(item.clone()))
-        .collect()
+pub fn distinct<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let set: IndexSet<T, DefaultHashBuilder> = items.into_iter().collect();
+    set.into_iter().collect()
 }
 
 /// How often each key occurs, in order of first appearance.
-pub fn tally<K: Hash + Eq + Clone>(keys: impl IntoIterator<Item = K>) -> Vec<(K, u64)> {
+pub fn tally<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<(K, u64)> {
     let pairs = keys.into_iter().map(|key| (key, ()));
     fold_in_order(pairs, |count, ()| *count += 1)
 }
 
 /// Folds the values of each key into one total, in order of the keys' first appearance.
-pub fn fold_in_order<K: Hash + Eq + Clone, V, T: Default>(
+pub fn fold_in_order<K: Hash + Eq, V, T: Default>(
     pairs: impl IntoIterator<Item = (K, V)>,
     add: impl Fn(&mut T, V),
 ) -> Vec<(K, T)> {
-    let mut index_of_key = HashMap::new();
-    let mut totals: Vec<(K, T)> = Vec::new();
+    let mut totals = IndexMap::<K, T, DefaultHashBuilder>::default();
     for (key, value) in pairs {
-        let index = *index_of_key.entry(key).or_insert_with_key(|key: &K| {
-            totals.push((key.clone(), T::default()));
-            totals.len() - 1
-        });
-        let (_, total) = &mut totals[index];
-        add(total, value);
+        add(totals.entry(key).or_default(), value);
     }
-    totals
+    totals.into_iter().collect()
 }

@@ -1,6 +1,5 @@
 //! Containers and text helpers that every layer uses. Nothing here knows about V8.
 
-mod bell;
 mod buckets;
 mod cancel;
 mod change;
@@ -16,10 +15,10 @@ mod strings;
 pub mod text;
 mod time_range;
 pub mod units;
+mod wake_signal;
 
 use std::hash::{BuildHasher, Hash};
 
-pub use bell::Bell;
 pub use buckets::Buckets;
 pub use cancel::Cancellation;
 pub use change::Change;
@@ -33,6 +32,7 @@ pub use pipeline::{Consumer, Pipeline};
 pub use recycling::{BufferReceiver, BufferSender, recycling_channel};
 pub use strings::{StringList, Strings, Sym};
 pub use time_range::TimeRange;
+pub use wake_signal::WakeSignal;
 
 /// A hash that is the same in every run.
 pub fn stable_hash(value: impl Hash) -> u64 {

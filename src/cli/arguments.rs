@@ -1,6 +1,7 @@
 //! The command line. Help, the man page and completions all come from this one definition.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -11,6 +12,7 @@ use crate::findings::Gate;
 use crate::report::OutputFormat;
 use crate::source::Scope;
 use crate::table::Sort;
+use crate::views::Counting;
 use crate::views::{View, catalogue};
 use crate::{attach, record, tui};
 
@@ -134,6 +136,17 @@ pub struct ReportArguments {
     /// Exit with status 1 if `findings` or `leaks` has such rows
     #[arg(long, value_name = "WHICH")]
     pub fail_on: Option<Gate>,
+    /// Only the Nth largest isolate, as the explorer shows it
+    #[arg(long, value_name = "N")]
+    pub isolate: Option<NonZeroUsize>,
+    /// That isolate's Nth collection [default: its peak]
+    #[arg(long, value_name = "N", requires = "isolate")]
+    pub collection: Option<NonZeroUsize>,
+    /// Only the pauses of the Nth process or thread, as the explorer shows them
+    #[arg(long, value_name = "N")]
+    pub run: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub counting: Counting,
     #[command(flatten)]
     pub selection: SelectionArguments,
 }
@@ -141,7 +154,7 @@ pub struct ReportArguments {
 #[derive(Args)]
 pub struct RecordArguments {
     #[command(flatten)]
-    pub options: record::Options,
+    pub options: record::RecordOptions,
     /// Any command that ends up in Node or Deno, such as `npm test`
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,
@@ -153,17 +166,17 @@ pub struct AttachArguments {
     #[arg(value_name = "PID|HOST:PORT")]
     pub target: attach::Target,
     #[command(flatten)]
-    pub options: attach::Options,
+    pub options: attach::AttachOptions,
     #[command(flatten)]
     pub display: DisplayArguments,
 }
 
 impl DisplayArguments {
-    pub fn options(&self) -> tui::Options {
-        tui::Options {
+    pub fn options(&self) -> tui::ExplorerOptions {
+        tui::ExplorerOptions {
             is_ascii: self.ascii,
             takes_mouse: self.mouse,
-            ..tui::Options::default()
+            ..tui::ExplorerOptions::default()
         }
     }
 }

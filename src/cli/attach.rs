@@ -43,7 +43,7 @@ pub fn run(arguments: AttachArguments) -> Result<u8> {
         refresh: Refresh::OnRequest,
         ..plan_of(&attachment.folder())
     };
-    let options = tui::Options {
+    let options = tui::ExplorerOptions {
         live: Some(tui::Live::new(&attachment)),
         ..display.options()
     };

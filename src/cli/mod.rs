@@ -107,7 +107,7 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
             io::stdout(),
         );
     }
-    let options = tui::Options {
+    let options = tui::ExplorerOptions {
         view: explorer.view,
         settings,
         query,

@@ -12,6 +12,7 @@ use crate::load::{Data, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Column, Linked, List, Query};
+use crate::views::Counting;
 use crate::views::{Analysis, Context, Settings, Subject, View, catalogue};
 
 /// A terminal is no place for a million rows.
@@ -32,6 +33,7 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     } = arguments;
     let Some(view) = arguments.table else {
         write(
+            "tables",
             &list_of_tables(selection.query()),
             *format,
             limit.or(Some(usize::MAX)),
@@ -45,12 +47,9 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     if arguments.fail_on.is_some() {
         gate::check_data(view, &analysis)?;
     }
-    let settings = Settings {
-        chunks: arguments.chunks as usize,
-        ..selection.settings(view.report_scope)
-    };
+    let settings = arguments.settings(view, &analysis.loaded.capture.gc)?;
     let table = arrange(view, &view.context(&analysis, settings), selection.query())?;
-    let written = write(&table.arrangement, *format, *limit);
+    let written = write(view.name, &table.arrangement, *format, *limit);
     let objection = arguments
         .fail_on
         .and_then(|gate| gate::objection(gate, &*table.rows, &table.arrangement));
@@ -74,8 +73,12 @@ pub fn instead_of_explorer(
     query: Query,
     out: impl Write,
 ) -> Result<()> {
+    let settings = Settings {
+        counting: Counting::default(),
+        ..settings
+    };
     let table = arrange(view, &view.context(&read(plan, view)?, settings), query)?;
-    Report::new(&table.arrangement, usize::MAX).write(OutputFormat::Table, out)?;
+    Report::new(view.name, &table.arrangement, usize::MAX).write(OutputFormat::Table, out)?;
     Ok(())
 }
 
@@ -159,14 +162,19 @@ fn narrowing(view: &View, context: &Context, query: &Query) -> String {
     }
 }
 
-fn write(arrangement: &Arrangement, format: OutputFormat, limit: Option<usize>) -> Result<()> {
+fn write(
+    table: &str,
+    arrangement: &Arrangement,
+    format: OutputFormat,
+    limit: Option<usize>,
+) -> Result<()> {
     let is_capped = limit.is_none() && format == OutputFormat::Table && io::stdout().is_terminal();
     let default_limit = if is_capped {
         ROWS_ON_A_TERMINAL
     } else {
         usize::MAX
     };
-    let report = Report::new(arrangement, limit.unwrap_or(default_limit));
+    let report = Report::new(table, arrangement, limit.unwrap_or(default_limit));
     let written = report.write(format, io::stdout().lock())?;
     if is_capped && written == ROWS_ON_A_TERMINAL {
         tell(format!(

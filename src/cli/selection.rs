@@ -1,16 +1,18 @@
 //! From the flags that the explorer and reports share to what is loaded and shown.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::arguments::SelectionArguments;
+use super::arguments::{ReportArguments, SelectionArguments};
+use crate::gc::GcStats;
 use crate::input::Source;
 use crate::load::{Plan, files_in};
 use crate::source::Scope;
 use crate::table::Query;
-use crate::views::Settings;
+use crate::views::{Counting, Settings, View};
 
 impl SelectionArguments {
     pub fn query(&self) -> Query {
@@ -48,6 +50,37 @@ impl SelectionArguments {
         }
         Ok(plan)
     }
+}
+
+impl ReportArguments {
+    pub fn settings(&self, view: &View, gc: &GcStats) -> Result<Settings> {
+        let isolate = index_among(gc.isolates.len(), "isolate", self.isolate)?;
+        let collections = isolate.map_or(0, |index| gc.isolates[index].collections.len());
+        let run = index_among(gc.runs.len(), "run", self.run)?;
+        Ok(Settings {
+            chunks: self.chunks as usize,
+            isolate: isolate.unwrap_or(0),
+            collection: index_among(collections, "collection", self.collection)?,
+            run: run.unwrap_or(0),
+            counting: Counting {
+                covers_one_isolate: isolate.is_some(),
+                covers_one_run: run.is_some(),
+                ..self.counting
+            },
+            ..self.selection.settings(view.report_scope)
+        })
+    }
+}
+
+fn index_among(count: usize, noun: &str, rank: Option<NonZeroUsize>) -> Result<Option<usize>> {
+    let Some(rank) = rank.map(NonZeroUsize::get) else {
+        return Ok(None);
+    };
+    ensure!(
+        rank <= count,
+        "there is no {noun} {rank}: the files have {count}"
+    );
+    Ok(Some(rank - 1))
 }
 
 fn sources(paths: &[PathBuf]) -> Vec<Source> {

@@ -97,7 +97,7 @@ fn every_table_of(plan: &Plan) -> Result<()> {
 
 fn one_table(view: &View, context: Context) -> Result<()> {
     let arrangement = Arrangement::new(view.report(&context)?, Query::default());
-    Report::new(&arrangement, ROWS_TRIED).write(OutputFormat::Table, std::io::sink())?;
+    Report::new(view.name, &arrangement, ROWS_TRIED).write(OutputFormat::Table, std::io::sink())?;
 
     let context = context.on_screen(view.grouping(0));
     let rows = view.sheet(&context)?.rows;

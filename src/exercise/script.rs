@@ -1,49 +1,67 @@
 //! Everything that is asked of a script's text, and of the source map in it.
 
-use crate::input::Disk;
-use crate::source::{Location, Origin, Script, Syntax, TokenIndex, source_url};
+use std::sync::Arc;
 
-/// Each question about a name reads the whole script.
-const TOKENS_TRIED: usize = 40;
+use crate::input::Disk;
+use crate::source::js::{ParsedScript, SyntaxNode, with_aliases};
+use crate::source::{Location, Origin, Script, SourceText, Tokens, source_url};
+
+/// A question about a name can read the whole script.
+const NODES_TRIED: usize = 40;
 
 pub fn script(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes).into_owned();
     source_url(&text);
-    let script = Script::named("/app/a.js", Origin::App, &Disk::default()).with_text(text.clone());
-    script.doubt();
-    let syntax = Syntax::new(script.clone(), text);
-    let step = syntax.everything().len() / TOKENS_TRIED + 1;
-    for token in syntax.everything().step_by(step) {
-        follow_name(&syntax, token);
-        let location = syntax.location(token);
-        syntax.lines_of_function(&location);
-        location.original_name(syntax.text_before(token, 1));
-        quote(&location.original());
-        quote(&location.without_column().original());
-        if let Some(compiled) = script.compiled_text() {
-            compiled.call_at(&location);
-            compiled.around(&location);
+    Tokens::new(&text).count();
+    for name in ["/app/a.js", "/app/a.ts"] {
+        let script = Script::named(name, Origin::App, &Disk::default()).with_text(text.clone());
+        script.doubt();
+        let source = Arc::new(SourceText::recorded(text.clone()));
+        let as_function = ParsedScript::of_function(script.clone(), source.clone(), 0..text.len());
+        for parsed in [ParsedScript::of_script(script, source), as_function]
+            .iter()
+            .flatten()
+        {
+            ask_of_script(parsed);
         }
     }
 }
 
-fn follow_name(syntax: &Syntax, token: TokenIndex) {
-    let name = syntax.text(token);
-    for variable in syntax.visible_variables(name, token) {
-        syntax.uses(&variable);
-        syntax.is_import(variable.token);
-        syntax.key_in_literal(variable.token, name);
+fn ask_of_script(parsed: &ParsedScript) {
+    for import in parsed.imports().take(NODES_TRIED) {
+        import.variables();
     }
-    syntax.instance_property(name, token);
-    syntax.body_of_class(token);
-    syntax.end_of_expression(token);
-    let start = syntax.start_of_chain(token);
-    syntax.is_at_top_level(start);
-    syntax.variables_importing(token);
-    let set = syntax.variable_set_to(start);
-    let taken = syntax.variable_taken_from(start, syntax.text_before(start, 3));
-    for variable in set.into_iter().chain(taken) {
-        syntax.uses(&variable);
+    let step = parsed.root().descendants().count() / NODES_TRIED + 1;
+    for node in parsed.root().descendants().step_by(step) {
+        let location = node.location();
+        parsed.lines_of_function(&location);
+        parsed.operations_at(&location);
+        if let Some(class) = parsed.class_at(&location) {
+            class.instance_declaration(node.name());
+            class.instance_uses(node.name());
+            class.static_property(node.name());
+            class.calls_given_function();
+            class.start_of_function();
+        }
+        follow_value(node);
+        location.original_name(node.name());
+        quote(&location.original());
+        quote(&location.without_column().original());
+    }
+}
+
+fn follow_value(node: SyntaxNode) {
+    for variable in node.visible_variables(node.name()) {
+        variable.is_import();
+    }
+    node.literal_uses(node.name());
+    node.declared_as();
+    for alias in with_aliases(vec![node]).into_iter().take(NODES_TRIED) {
+        alias.effect();
+        alias.entry();
+        alias.property(node.name());
+        alias.is_used_with(node.name());
+        alias.runs_once();
     }
 }
 

@@ -26,7 +26,7 @@ impl Gate {
     fn fails_on(self, finding: &RankedFinding) -> bool {
         match self {
             Self::New => finding.change == Some(Change::New),
-            Self::Any => match &finding.finding.leak {
+            Self::Any => match finding.finding.leak() {
                 Some(leak) => leak.verdict == Verdict::Growing,
                 None => !finding.is_gone(),
             },

@@ -1,23 +1,31 @@
 //! Findings: one cause each, with the line to edit. The rules are in a folder for each family.
 
-mod costs;
+#[cfg(test)]
+mod answers;
+mod blame;
 mod finding;
 mod gate;
-mod leaks;
+mod memory;
 mod ranking;
 mod shapes;
+mod time;
+mod wording;
 
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
-pub use costs::{Bill, Cost, CostKind, Prices};
-pub use finding::{Finding, FindingKind, RelatedLine};
+pub use blame::{Blame, LineRole};
+pub use finding::{Cause, Finding, FindingKind};
 pub use gate::Gate;
-pub use leaks::{HeldObjects, Leak, LeakKind, Verdict};
+pub use memory::{GrowthAccount, HeldObjects, Leak, LeakKind, Retention, Verdict};
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
+pub use time::{
+    Cost, CostAccount, CostKind, LEAST_CAUSE_SHARE, Occupation, Prices, Spender, TimeChange,
+    TimedRun, logging_share,
+};
 
-use self::costs::Shapes;
+use self::time::Shapes;
 use crate::load::{Capture, File, Loaded};
 use crate::source::Scope;
 
@@ -34,7 +42,7 @@ struct OfFile {
     /// An error is kept as text, since each caller gets a copy.
     findings: OnceLock<Result<Vec<Arc<Finding>>, String>>,
     /// One for each scope.
-    bills: [OnceLock<Arc<Bill>>; 3],
+    accounts: [OnceLock<Arc<CostAccount>>; 3],
     prices: OnceLock<Option<Prices>>,
 }
 
@@ -61,14 +69,14 @@ impl Findings {
     }
 
     /// What the lines of this scope cost. A profile that is no log gives only its calls into libraries.
-    pub fn bill(&self, file: &Arc<File>, scope: Scope) -> Result<Arc<Bill>> {
+    pub fn cost_account(&self, file: &Arc<File>, scope: Scope) -> Result<Arc<CostAccount>> {
         let (Some(own), Some(profile)) = (self.of_file(file), &file.profile) else {
             return Ok(Arc::default());
         };
-        let bill = &own.bills[scope as usize];
+        let account = &own.accounts[scope as usize];
         let Some(log) = &file.log else {
-            return Ok(bill
-                .get_or_init(|| Arc::new(Bill::of_stacks(profile)))
+            return Ok(account
+                .get_or_init(|| Arc::new(CostAccount::of_stacks(profile)))
                 .clone());
         };
         let with_maps = self.capture_of(file).log_of(file).unwrap_or(file);
@@ -76,8 +84,8 @@ impl Findings {
             log: with_maps.log.as_ref().unwrap_or(log),
             findings: self.in_file(with_maps)?,
         };
-        Ok(bill
-            .get_or_init(|| Arc::new(Bill::new(log, profile, &shapes, scope)))
+        Ok(account
+            .get_or_init(|| Arc::new(CostAccount::new(log, profile, &shapes, scope)))
             .clone())
     }
 
@@ -96,7 +104,7 @@ impl Findings {
 
     /// Of the whole capture, in the order of their table.
     pub fn leaks(&self) -> &[RankedFinding] {
-        self.leaks.get_or_init(|| leaks::find(&self.loaded))
+        self.leaks.get_or_init(|| memory::find(&self.loaded))
     }
 
     fn of_file(&self, file: &Arc<File>) -> Option<&OfFile> {

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::{Cost, Finding, FindingKind, Findings};
 use crate::base::{Change, HashMap, HashSet, group_in_order};
 use crate::load::{Capture, Data, File, Threads};
+use crate::profile::Function;
 use crate::source::{Location, Scope};
 
 /// A finding with the file that it was found in. That is the baseline's for one that is gone.
@@ -25,6 +26,15 @@ pub struct RankedFinding {
 pub const LEAST_NOTABLE_SHARE: f64 = 0.003;
 
 impl RankedFinding {
+    pub(super) fn unpriced(file: &Arc<File>, finding: Finding) -> Self {
+        Self {
+            file: file.clone(),
+            finding: Arc::new(finding),
+            change: None,
+            cost_share: None,
+        }
+    }
+
     pub fn of_cost(file: &Arc<File>, cost: &Cost) -> Self {
         Self {
             file: file.clone(),
@@ -119,8 +129,8 @@ impl Findings {
 
     /// Most ticks first.
     fn notable_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
-        let bill = self.bill(profile, scope)?;
-        let mut costs: Vec<_> = bill.costs.iter().chain(&bill.library_calls).collect();
+        let account = self.cost_account(profile, scope)?;
+        let mut costs: Vec<_> = account.costs.iter().chain(&account.library_calls).collect();
         costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
         let ranked = costs
             .into_iter()
@@ -131,7 +141,7 @@ impl Findings {
     /// The findings and the costly lines of all these threads, in one order. What several threads pay for is added up, and
     /// a finding stands for the cost of its own line.
     pub fn with_costs(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
-        let mut shares = HashMap::<Cause, f64>::new();
+        let mut shares = HashMap::<KindAtLine, f64>::new();
         let mut costs = Vec::new();
         for thread in &threads.list {
             let weight = threads.weight_of(thread);
@@ -140,14 +150,14 @@ impl Findings {
                 .capture
                 .log_of(thread.file)
                 .unwrap_or(thread.file);
-            let bill = self.bill(thread.file, scope)?;
-            let own_costs: Vec<_> = bill
+            let account = self.cost_account(thread.file, scope)?;
+            let own_costs: Vec<_> = account
                 .costs
                 .iter()
                 .map(|cost| RankedFinding::of_cost(thread.file, cost))
                 .collect();
             for ranked in self.priced(with_maps)?.iter().chain(&own_costs) {
-                *shares.entry(Cause::of(&ranked.finding)).or_default() +=
+                *shares.entry(KindAtLine::of(&ranked.finding)).or_default() +=
                     weight * ranked.cost_share.unwrap_or(0.0);
             }
             costs.extend(own_costs);
@@ -161,7 +171,7 @@ impl Findings {
         {
             ranked.cost_share = Some(
                 shares
-                    .get(&Cause::of(&ranked.finding))
+                    .get(&KindAtLine::of(&ranked.finding))
                     .copied()
                     .unwrap_or(0.0),
             );
@@ -171,10 +181,10 @@ impl Findings {
             .iter()
             .filter(|ranked| !ranked.is_gone() && !ranked.is_negligible());
         let explained: HashSet<_> = notable
-            .map(|ranked| ranked.finding.location.statement())
+            .map(|ranked| ranked.finding.location().statement())
             .collect();
         costs.retain(|cost| {
-            !cost.is_negligible() && !explained.contains(&cost.finding.location.statement())
+            !cost.is_negligible() && !explained.contains(&cost.finding.location().statement())
         });
         ranked.extend(costs);
         ranked.sort_by(|a, b| a.is_gone().cmp(&b.is_gone()).then_with(|| by_cost(a, b)));
@@ -185,8 +195,11 @@ impl Findings {
     pub fn library_calls(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
         let mut calls = Vec::new();
         for thread in &threads.list {
-            for cost in &self.bill(thread.file, scope)?.library_calls {
-                let call = (Cause::of(&cost.finding), cost.finding.subject.clone());
+            for cost in &self.cost_account(thread.file, scope)?.library_calls {
+                let call = (
+                    KindAtLine::of(&cost.finding),
+                    cost.finding.stable_names().concat(),
+                );
                 let share = cost.share * threads.weight_of(thread);
                 calls.push((call, (RankedFinding::of_cost(thread.file, cost), share)));
             }
@@ -253,17 +266,17 @@ fn by_cost(a: &RankedFinding, b: &RankedFinding) -> Ordering {
 }
 
 fn by_weight(a: &Finding, b: &Finding) -> Ordering {
-    a.is_start_up
-        .cmp(&b.is_start_up)
-        .then(b.score.total_cmp(&a.score))
+    a.is_start_up()
+        .cmp(&b.is_start_up())
+        .then(b.score().total_cmp(&a.score()))
 }
 
 pub(super) fn worst_first(a: &Finding, b: &Finding) -> Ordering {
     fn tie_break(finding: &Finding) -> impl Ord {
         (
-            finding.location.script_name(),
-            finding.location.line(),
-            finding.kind.name(),
+            finding.location().script_name(),
+            finding.location().line(),
+            finding.kind().name(),
         )
     }
     by_weight(a, b).then_with(|| tie_break(a).cmp(&tie_break(b)))
@@ -271,24 +284,25 @@ pub(super) fn worst_first(a: &Finding, b: &Finding) -> Ordering {
 
 /// What makes two findings of one run the same. The line is the original one.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Cause {
+struct KindAtLine {
     kind: FindingKind,
     statement: Location,
     /// Where its function starts, if that is on the same line, which may then hold several.
     function_column: Option<u32>,
 }
 
-impl Cause {
+impl KindAtLine {
     fn of(finding: &Finding) -> Self {
-        let line = finding.location.without_column();
+        let line = finding.location().without_column();
         let start = finding
-            .function_start
+            .function
             .as_ref()
+            .map(Function::location)
             .filter(|start| start.without_column() == line);
         Self {
-            kind: finding.kind,
-            statement: finding.location.statement(),
-            function_column: start.and_then(Location::column),
+            kind: finding.kind(),
+            statement: finding.location().statement(),
+            function_column: start.and_then(|start| start.column()),
         }
     }
 }
@@ -299,6 +313,7 @@ pub(super) fn keep_one_for_each_cause<T>(items: &mut Vec<T>, finding_of: fn(&T) 
     let mut places = HashSet::new();
     items.retain(|item| {
         let finding = finding_of(item);
-        causes.insert(Cause::of(finding)) && places.insert((finding.kind, finding.location.clone()))
+        causes.insert(KindAtLine::of(finding))
+            && places.insert((finding.kind(), finding.location().clone()))
     });
 }

@@ -30,7 +30,7 @@ pub use pause_totals::PausesOfKind;
 pub use pauses::Pause;
 pub use reader::GcReader;
 pub use rise::FEWEST_COLLECTIONS;
-pub use runs::Run;
+pub use runs::{RisingFloor, Run};
 pub use trends::TypeGrowth;
 pub use type_sets::{History, TypeSet, TypeSums};
 pub use type_tree::TypeNode;

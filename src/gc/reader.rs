@@ -57,7 +57,7 @@ pub struct GcReader {
 }
 
 /// What a line holds of the collector's records.
-enum Found {
+enum LineContent {
     Whole,
     Torn,
     /// The next line may complete it.
@@ -65,7 +65,7 @@ enum Found {
     Nothing,
 }
 
-impl Found {
+impl LineContent {
     fn whole_if(is_whole: bool) -> Self {
         if is_whole { Self::Whole } else { Self::Torn }
     }
@@ -99,12 +99,12 @@ impl GcReader {
         self.count(found, line.number, warnings)
     }
 
-    fn count(&mut self, found: Found, line_number: u64, warnings: &mut Warnings) -> bool {
+    fn count(&mut self, found: LineContent, line_number: u64, warnings: &mut Warnings) -> bool {
         match found {
-            Found::Whole => self.records += 1,
-            Found::Torn => warnings.at_line(TORN, line_number),
-            Found::Unfinished => {}
-            Found::Nothing => return false,
+            LineContent::Whole => self.records += 1,
+            LineContent::Torn => warnings.at_line(TORN, line_number),
+            LineContent::Unfinished => {}
+            LineContent::Nothing => return false,
         }
         true
     }
@@ -138,13 +138,13 @@ impl GcReader {
         }
     }
 
-    fn read_records(&mut self, line: Line) -> Found {
+    fn read_records(&mut self, line: Line) -> LineContent {
         let markers = &*MARKERS;
         let text = line.bytes;
         if let Some(start) = markers.census.find(text) {
             self.read_json_census(&text[start..])
         } else if let Some(start) = markers.zones.iter().find_map(|marker| marker.find(text)) {
-            Found::whole_if(self.zones.read(&text[start..]).is_some())
+            LineContent::whole_if(self.zones.read(&text[start..]).is_some())
         } else if markers.text_census.find(text).is_some() {
             self.read_text_census(line)
         } else if markers.pause.find(text).is_some() {
@@ -153,55 +153,57 @@ impl GcReader {
             self.first_reported.get_or_insert(self.pauses.len());
             self.known_pauses
                 .get_or_insert_with(|| self.pauses.iter().map(PauseKey::of).collect());
-            Found::Whole
+            LineContent::Whole
         } else {
-            Found::Nothing
+            LineContent::Nothing
         }
     }
 
     /// After a torn record nothing on the line is trusted: what follows may end in another isolate's numbers.
-    fn read_json_census(&mut self, mut text: &[u8]) -> Found {
+    fn read_json_census(&mut self, mut text: &[u8]) -> LineContent {
         loop {
             let Some((record, len)) = census_lines::parse_json(text) else {
-                return Found::Torn;
+                return LineContent::Torn;
             };
             if !self.assembly.add(record, None) {
-                return Found::Torn;
+                return LineContent::Torn;
             }
             let Some(next) = MARKERS.census.find(&text[len..]) else {
-                return Found::Whole;
+                return LineContent::Whole;
             };
             text = &text[len + next..];
         }
     }
 
-    fn read_text_census(&mut self, line: Line) -> Found {
+    fn read_text_census(&mut self, line: Line) -> LineContent {
         // The record ends in a number, so only the line feed shows that it is whole.
         if !line.is_whole {
-            return Found::Torn;
+            return LineContent::Torn;
         }
         match census_lines::parse_text(line.bytes) {
-            Some((record, time_ms)) => Found::whole_if(self.assembly.add(record, Some(time_ms))),
-            None => Found::Torn,
+            Some((record, time_ms)) => {
+                LineContent::whole_if(self.assembly.add(record, Some(time_ms)))
+            }
+            None => LineContent::Torn,
         }
     }
 
-    fn read_pauses(&mut self, line: Line) -> Found {
+    fn read_pauses(&mut self, line: Line) -> LineContent {
         let text = String::from_utf8_lossy(line.bytes);
         let Some(parsed) = pauses::parse_line(&text) else {
-            return Found::Nothing;
+            return LineContent::Nothing;
         };
         if text.len() <= LONGEST_PIECE && is_unfinished(&text, &parsed) {
             self.wrapped = Some(WrappedLine::new(text.into_owned(), line.number));
-            return Found::Unfinished;
+            return LineContent::Unfinished;
         }
         self.add_pauses(parsed)
     }
 
-    fn add_pauses(&mut self, line: PauseLine) -> Found {
+    fn add_pauses(&mut self, line: PauseLine) -> LineContent {
         let Some(known_pauses) = &mut self.known_pauses else {
             self.pauses.extend(line.pauses);
-            return Found::whole_if(!line.is_damaged);
+            return LineContent::whole_if(!line.is_damaged);
         };
         for pause in line.pauses {
             self.crashes.note(&pause);
@@ -211,7 +213,7 @@ impl GcReader {
             }
         }
         // V8 itself cuts the lines of a crash report short, so that is worth no warning.
-        Found::Whole
+        LineContent::Whole
     }
 
     pub fn read_traced_pauses(&mut self, events: Vec<GcEvent>) {

@@ -58,7 +58,7 @@ impl ClassChange {
 }
 
 /// An old object, and the new ones whose nearest old dominator it is.
-pub struct Holder {
+pub struct OldHolder {
     pub node: NodeId,
     pub added: Vec<NodeId>,
     pub added_bytes: u64,
@@ -66,7 +66,7 @@ pub struct Holder {
     pub freed_bytes: u64,
 }
 
-impl Holder {
+impl OldHolder {
     pub fn net_bytes(&self) -> i128 {
         i128::from(self.added_bytes) - i128::from(self.freed_bytes)
     }
@@ -112,7 +112,7 @@ impl Heap {
     }
 
     /// The old objects that hold new ones, those that grew most first.
-    pub fn growth(&self, baseline: &Self, cancellation: &Cancellation) -> Vec<Holder> {
+    pub fn growth(&self, baseline: &Self, cancellation: &Cancellation) -> Vec<OldHolder> {
         let graph = &self.graph;
         let holder_of = self.nearest_shared_dominators(baseline);
         let freed = baseline.bytes_freed_by(self);
@@ -122,7 +122,7 @@ impl Heap {
             .map(|node| (holder_of[node], node));
         let mut holders: Vec<_> = group_in_order(held)
             .into_iter()
-            .map(|(node, added)| Holder {
+            .map(|(node, added)| OldHolder {
                 node,
                 added_bytes: added.iter().map(|&new| graph.size(new)).sum(),
                 freed_bytes: freed.get(&graph.id(node)).copied().unwrap_or(0),

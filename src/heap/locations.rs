@@ -34,6 +34,17 @@ impl Heap {
         )
     }
 
+    /// Whether the object's class is one of Node's or V8's, as opposed to one of the same name in a program.
+    pub fn is_of_runtime_class(&self, object: NodeId) -> bool {
+        matches!(self.origin_of(object), None | Some(Origin::Runtime))
+    }
+
+    pub fn is_commonjs_module(&self, node: NodeId) -> bool {
+        self.graph.kind(node) == NodeKind::Object
+            && self.graph.name(node) == "Module"
+            && self.is_of_runtime_class(node)
+    }
+
     /// Whose code has the context's variables.
     pub fn origin_of_context(&self, context: NodeId) -> Option<Origin> {
         self.origin_of(self.names().context_closures.of(context)?)

@@ -37,7 +37,7 @@ use anyhow::Result;
 pub use self::dart_owners::{SDK, UNATTRIBUTED};
 pub use self::dart_parts::{DartProgram, PartId, PartKind};
 pub use classes::{ClassId, ClassTotals, Classes};
-pub use compare::{ClassChange, Holder};
+pub use compare::{ClassChange, OldHolder};
 pub use dart_constants::Constant;
 pub use detached_trees::DetachedTrees;
 pub use dominator_tree::DominatorTree;

@@ -13,14 +13,14 @@ pub struct Summary {
     /// Sorted by key.
     tallies: Vec<(PathKey, PathTally)>,
     /// Sorted by id. Few are left once they are forgotten.
-    members: Vec<Member>,
+    members: Vec<PathMember>,
     has_all_ids: bool,
     keys: IdVec<PathId, PathKey>,
 }
 
 /// V8's own counter of ids has 32 bits.
 #[derive(Clone, Copy)]
-struct Member {
+struct PathMember {
     id: u32,
     /// `None` for a backing store, which is replaced as its owner grows.
     path: Option<PathId>,
@@ -37,7 +37,7 @@ impl Summary {
             .zip(names.tree.tallies.iter().copied())
             .collect();
         tallies.sort_unstable_by_key(|&(key, _)| key);
-        let member = |node: NodeId| Member {
+        let member = |node: NodeId| PathMember {
             id: graph.id(node) as u32,
             path: match graph.kind(node) {
                 NodeKind::Array | NodeKind::Code => None,
@@ -90,7 +90,7 @@ impl Summary {
         (self.tally(key).count == 1).then_some(key)
     }
 
-    fn member(&self, id: u64) -> Option<Member> {
+    fn member(&self, id: u64) -> Option<PathMember> {
         let index = self
             .members
             .binary_search_by_key(&(id as u32), |member| member.id);

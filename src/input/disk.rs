@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::local_files::{read_source_file, read_text};
 use super::manifest::{Entry, Manifest, ManifestWriter};
-use super::root::Root;
+use super::root::ProcessRoot;
 use crate::base::HashSet;
 
 /// The default is this machine's disk, with no recording.
@@ -17,7 +17,7 @@ pub struct Disk {
     manifest: Option<Arc<Manifest>>,
     access: Access,
     /// Given if the program's paths are those of a container.
-    root: Option<Arc<Root>>,
+    root: Option<Arc<ProcessRoot>>,
 }
 
 #[derive(Clone, Default)]
@@ -79,7 +79,7 @@ impl Disk {
         Ok(Self {
             manifest: None,
             access: Access::Copying(Copier::new(writer)),
-            root: root.map(Root::open).transpose()?.map(Arc::new),
+            root: root.map(ProcessRoot::open).transpose()?.map(Arc::new),
         })
     }
 

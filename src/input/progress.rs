@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use crate::base::Bell;
+use crate::base::WakeSignal;
 
 /// A progress bar needs no more frames.
 const TELLING_INTERVAL: Duration = Duration::from_millis(100);
@@ -20,7 +20,7 @@ pub struct Progress {
     bytes: AtomicU64,
     cancelled: AtomicBool,
     is_unseen: AtomicBool,
-    bell: Bell,
+    wake_signal: WakeSignal,
     listener: Mutex<Option<ProgressListener>>,
 }
 
@@ -89,7 +89,7 @@ impl Progress {
 
     /// Tells a loader that waits for input to look again.
     pub fn wake(&self) {
-        self.bell.ring();
+        self.wake_signal.ring();
     }
 
     /// While nobody can see the screen, the loader reads on but shows nothing.
@@ -103,7 +103,7 @@ impl Progress {
     }
 
     pub fn wait_for_input(&self, limit: Option<Duration>) {
-        self.bell.wait(limit);
+        self.wake_signal.wait(limit);
     }
 
     /// `tell` is called when the status has changed, so nobody needs a timer to show it.

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 
 /// It stays readable after the container's last process has ended.
-pub struct Root(File);
+pub struct ProcessRoot(File);
 
-impl Root {
+impl ProcessRoot {
     pub fn open(folder: &Path) -> io::Result<Self> {
         File::open(folder).map(Self)
     }
@@ -46,7 +46,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("app.js"), "inside").unwrap();
         std::os::unix::fs::symlink("/../app.js", folder.path().join("link.js")).unwrap();
-        let root = Root::open(folder.path()).unwrap();
+        let root = ProcessRoot::open(folder.path()).unwrap();
         let read = |path: &Path| Ok(std::fs::read_to_string(path)?);
         assert_eq!(
             root.with_path(Path::new("/link.js"), read).unwrap(),

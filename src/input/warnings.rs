@@ -63,10 +63,6 @@ impl Warnings {
         self.0.extend(other.0);
     }
 
-    pub fn has(&self, cause: &str) -> bool {
-        self.0.iter().any(|warning| warning.cause == cause)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Warning> {
         self.0.iter()
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, bail};
 
 use super::ranking::rank;
-use super::reading::{Reading, Statistics};
+use super::reading::{PooledReaders, Reading};
 use super::recordings::Recording;
 use super::slot::{Failure, FailureKind, Outcome};
 use super::warnings::why_nothing_was_recorded;
@@ -25,7 +25,9 @@ pub struct GatheredFile {
 #[derive(Default)]
 pub struct CaptureBuilder {
     files: Vec<File>,
-    statistics: Statistics,
+    /// How many of `files` only stand in for a broken snapshot.
+    stand_ins: usize,
+    statistics: PooledReaders,
     left_out: Vec<FileWarning>,
     ranking: Vec<usize>,
     /// Why the first file that was left out could not be read.
@@ -63,6 +65,7 @@ impl CaptureBuilder {
             ..File::default()
         };
         file.warnings.add(BROKEN_SNAPSHOT, 1);
+        self.stand_ins += 1;
         file
     }
 
@@ -128,11 +131,7 @@ impl CaptureBuilder {
     }
 
     pub fn finish(mut self, recordings: Vec<Recording>) -> Result<Capture> {
-        if self
-            .files
-            .iter()
-            .all(|file| file.warnings.has(BROKEN_SNAPSHOT))
-        {
+        if self.stand_ins == self.files.len() {
             let only_manifests = || anyhow!("name the recording's folder, and not its manifest");
             return Err(self.first_failure.unwrap_or_else(only_manifests));
         }

@@ -112,7 +112,7 @@ fn every_table(loaded: Loaded) -> Vec<(&'static str, String)> {
         let mut csv = Vec::new();
         if let Ok(rows) = view.report(&view.context(&analysis, settings)) {
             let arrangement = Arrangement::new(rows, Query::default());
-            Report::new(&arrangement, ROWS_COMPARED)
+            Report::new(view.name, &arrangement, ROWS_COMPARED)
                 .write(OutputFormat::Csv, &mut csv)
                 .unwrap();
         }

@@ -11,6 +11,7 @@ mod growing;
 #[cfg(test)]
 mod growth_tests;
 mod labels;
+mod opening;
 mod pace;
 mod pairing;
 mod provenance;

@@ -181,7 +181,7 @@ fn is_same_kind_of_recording(file: &File, other: &File) -> bool {
 }
 
 /// What tells one thread of a run from the others.
-struct Thread<'a> {
+struct ThreadSigns<'a> {
     index: usize,
     file: &'a File,
     is_worker: bool,
@@ -191,7 +191,7 @@ struct Thread<'a> {
     is_unique: bool,
 }
 
-fn threads<'a>(files: &[Candidate<'a>]) -> Vec<Thread<'a>> {
+fn threads<'a>(files: &[Candidate<'a>]) -> Vec<ThreadSigns<'a>> {
     let roles: Vec<_> = files
         .iter()
         .map(|(_, file)| (file.is_worker(), file.has(Data::Maps)))
@@ -202,7 +202,7 @@ fn threads<'a>(files: &[Candidate<'a>]) -> Vec<Thread<'a>> {
             .into_iter()
             .flat_map(|scripts| scripts.iter());
         let own_scripts = scripts.filter(|script| script.origin() != Origin::Runtime);
-        Thread {
+        ThreadSigns {
             index,
             file,
             is_worker: role.0,

@@ -31,6 +31,15 @@ pub struct Series<'a> {
 }
 
 impl Series<'_> {
+    /// The change in the size of the whole heap between the last two snapshots.
+    pub fn last_step(&self) -> i128 {
+        let newest = i128::from(self.heap.reachable_bytes());
+        let previous = self.earlier.last();
+        previous.map_or(0, |previous| {
+            newest - i128::from(previous.summary.total_bytes)
+        })
+    }
+
     /// By the files' times, which say nothing if the files were copied one right after the other.
     pub fn span(&self) -> Option<Duration> {
         let span = self

@@ -6,7 +6,8 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use super::File;
-use super::reading::{self, BrokenSnapshot, OpenedFile, Reading};
+use super::opening::{self, BrokenSnapshot, OpenedFile};
+use super::reading::Reading;
 use super::text::{Halt, OpenText};
 use crate::input::{Disk, FileStamp, Member, Progress, Source, Spool, Unreadable};
 
@@ -122,7 +123,7 @@ impl FileSlot {
             Some(text) => text,
             None => {
                 self.stamp = self.source.stamp();
-                match reading::open(&self.source, &tools.disk, tools.spool, tools.progress)? {
+                match opening::open(&self.source, &tools.disk, tools.spool, tools.progress)? {
                     OpenedFile::Text(text) => text,
                     OpenedFile::Archive(members) => {
                         self.members = Some(members);

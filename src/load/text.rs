@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::File;
-use super::reading::{Reading, Statistics, UNRECOGNISED};
+use super::reading::{PooledReaders, Reading, UNRECOGNISED};
 use crate::base::units::plural;
 use crate::input::{
     Blocks, Container, Disk, Envelopes, FileStamp, Input, Line, LineSplitter, Progress, Source,
@@ -48,7 +48,7 @@ pub struct OpenText {
 struct LineReaders {
     log: LogReader,
     envelopes: Envelopes,
-    statistics: Statistics,
+    statistics: PooledReaders,
     warnings: Warnings,
     has_records: bool,
 }
@@ -69,7 +69,7 @@ impl OpenText {
             readers: LineReaders {
                 log: LogReader::new(input.store),
                 envelopes: Envelopes::default(),
-                statistics: Statistics::default(),
+                statistics: PooledReaders::default(),
                 warnings: Warnings::default(),
                 has_records: false,
             },

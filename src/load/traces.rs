@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::Result;
 
 use super::File;
-use super::reading::Statistics;
+use super::reading::PooledReaders;
 use crate::base::group_in_order;
 use crate::gc::Liveness;
 use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
@@ -13,7 +13,7 @@ use crate::input::{Check, Disk, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader};
 
 pub struct TraceReader<'a> {
-    statistics: &'a mut Statistics,
+    statistics: &'a mut PooledReaders,
     disk: &'a Disk,
     /// Threads flush their events in any order, so object statistics and profiles are put aside until all can be sorted by time.
     censuses: Vec<SpooledCensus>,
@@ -38,7 +38,7 @@ struct SpooledProfileEvent {
 }
 
 impl<'a> TraceReader<'a> {
-    pub fn new(statistics: &'a mut Statistics, disk: &'a Disk) -> Self {
+    pub fn new(statistics: &'a mut PooledReaders, disk: &'a Disk) -> Self {
         Self {
             statistics,
             disk,

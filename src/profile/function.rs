@@ -10,6 +10,7 @@ define_id! {
 
 pub type Functions = IdVec<FunctionId, Function>;
 
+#[derive(Clone)]
 pub struct Function {
     /// Empty for an anonymous function.
     pub name: Box<str>,

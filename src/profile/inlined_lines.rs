@@ -7,9 +7,11 @@
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
+use super::text_fit::Misfit;
 use super::{FunctionId, LineTicks, Profile};
 use crate::base::{Buckets, HashMap, HashSet, Id};
-use crate::source::{Location, Script, Syntax};
+use crate::source::js::ParsedScript;
+use crate::source::{Location, Script};
 
 /// V8 inlines no deeper.
 const MOST_INLINED_LEVELS: usize = 6;
@@ -17,7 +19,7 @@ const MOST_INLINED_LEVELS: usize = 6;
 /// The lines of each function's text, as far as they can be told.
 struct FunctionExtents<'a> {
     profile: &'a Profile,
-    syntaxes: HashMap<Script, Option<Syntax>>,
+    parsed: HashMap<Script, Option<ParsedScript>>,
 }
 
 impl FunctionExtents<'_> {
@@ -27,11 +29,11 @@ impl FunctionExtents<'_> {
         if !script.has_recorded_text() || start.is_start_of_script() {
             return None;
         }
-        let syntax = self
-            .syntaxes
+        let parsed = self
+            .parsed
             .entry(script.clone())
-            .or_insert_with(|| Some(Syntax::new(script.clone(), script.read_generated().ok()?)));
-        syntax.as_ref()?.lines_of_function(start)
+            .or_insert_with(|| script.parse_generated()?.ok());
+        parsed.as_ref()?.lines_of_function(start)
     }
 }
 
@@ -56,11 +58,22 @@ impl Profile {
     fn place_lines(&self) -> Vec<LineTicks> {
         let mut extents = FunctionExtents {
             profile: self,
-            syntaxes: HashMap::new(),
+            parsed: HashMap::new(),
         };
         let mut lines = self.lines.clone();
         let mut strays = Vec::new();
         for line in &mut lines {
+            let start = &self.functions[line.function].start;
+            if line
+                .line
+                .script
+                .as_ref()
+                .and_then(|script| self.misfit_of(script))
+                == Some(Misfit::CompiledLines)
+            {
+                line.line = start.without_column();
+                continue;
+            }
             let extent = extents.of(line.function);
             if let Some((extent, number)) = extent.zip(line.line.line())
                 && !extent.contains(&number)

@@ -2,7 +2,7 @@
 
 use super::{FunctionId, Profile};
 use crate::base::IdVec;
-use crate::source::{Location, Origin};
+use crate::source::{Origin, Placement};
 
 /// The user's innermost call on a stack, if it leads into a dependency.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -12,31 +12,10 @@ pub struct LibraryCall {
     pub callee: FunctionId,
     /// The innermost one.
     pub running: FunctionId,
-    pub site: CallSite,
+    /// Before any source map.
+    pub site: Placement,
     /// The user's function that called `caller` directly, and where.
-    pub outer: Option<(FunctionId, CallSite)>,
-}
-
-/// Its locations are before any source map.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum CallSite {
-    Logged(Location),
-    /// From the caller's text, or from its other tiers.
-    Inferred(Location),
-    Unknown,
-}
-
-impl CallSite {
-    pub fn of_logged(location: Option<Location>) -> Self {
-        location.map_or(Self::Unknown, Self::Logged)
-    }
-
-    pub fn location(&self) -> Option<&Location> {
-        match self {
-            Self::Logged(location) | Self::Inferred(location) => Some(location),
-            Self::Unknown => None,
-        }
-    }
+    pub outer: Option<(FunctionId, Placement)>,
 }
 
 impl Profile {
@@ -68,7 +47,7 @@ impl Profile {
                 caller: caller?,
                 callee,
                 running,
-                site: CallSite::Unknown,
+                site: Placement::of_logged(None),
                 outer: None,
             })
         })

@@ -8,6 +8,7 @@ mod library_calls;
 mod reader;
 mod stacks;
 pub mod symbols;
+mod text_fit;
 mod vm_state;
 mod weight;
 
@@ -16,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 pub use activity::Activity;
 pub use calls::{BottomUp, CallTree, FunctionWeight, Selection, TopDown};
 pub use function::{Function, FunctionId, FunctionKind, Functions};
-pub use library_calls::{CallSite, LibraryCall};
+pub use library_calls::LibraryCall;
 pub use reader::ProfileReader;
 #[cfg(test)]
 pub use reader::tests::samples;
@@ -26,7 +27,7 @@ pub use weight::{Unit, Weight};
 
 use crate::base::units::{bytes, plural};
 use crate::base::{Buckets, HashMap, sum_in_order};
-use crate::source::{Location, Scripts};
+use crate::source::{Location, Script, Scripts};
 
 /// One tick or, where a file has only sums, all that it has for one stack.
 #[derive(Clone, Copy)]
@@ -61,6 +62,7 @@ pub struct Profile {
     /// As the file gives them. A log has positions instead.
     pub lines: Vec<LineTicks>,
     pub placed_lines: OnceLock<Vec<LineTicks>>,
+    pub misfits: OnceLock<HashMap<Script, text_fit::Misfit>>,
     /// Indices into the placed lines.
     pub lines_by_function: OnceLock<Buckets<u32>>,
     pub threads: usize,

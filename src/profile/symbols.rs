@@ -15,7 +15,7 @@ use object::{Endianness, ReadCache, ReadRef};
 /// Those of x64 and of arm64's kernels.
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 
-type Section = SectionHeader64<Endianness>;
+type ElfSection = SectionHeader64<Endianness>;
 
 /// Code in the file, and where it is in the address space that symbols use.
 struct Segment {
@@ -95,7 +95,7 @@ pub fn names_at(path: &Path, mapped_bytes: u64, offsets: &[u64]) -> Result<Vec<O
 /// Node's tables are 17 MB, more than most logs need, so they are never held whole.
 fn for_each_function(
     path: &Path,
-    table: &Section,
+    table: &ElfSection,
     endian: Endianness,
     mut visit: impl FnMut(&Sym64<Endianness>),
 ) -> Result<()> {

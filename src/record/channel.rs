@@ -59,7 +59,7 @@ pub struct Started {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Order {
+pub enum MonitorOrder {
     Snapshot,
     /// The process stops logging and sampling, and disconnects.
     End,
@@ -90,7 +90,7 @@ impl Peer {
         self.send(&json!({ "flags": flags }));
     }
 
-    pub fn order(&self, order: Order) {
+    pub fn order(&self, order: MonitorOrder) {
         self.send(&json!({ "order": order }));
     }
 

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::Run;
+use super::RecordedRun;
 use super::node_arguments::NodeArguments;
-use super::stage::Settings;
+use super::stage::StageSettings;
 use crate::base::distinct;
 use crate::input::{CutCause, Records};
 use crate::v8log::Version;
@@ -38,7 +38,7 @@ pub const NO_SHORT_CALLS: &str = "--no-short-builtin-calls";
 
 /// What decides which flags a runtime takes.
 #[derive(Clone, Copy)]
-pub struct Build {
+pub struct NodeBuild {
     /// Of its V8.
     pub version: Version,
     pub has_short_calls: bool,
@@ -57,7 +57,7 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn for_node(build: Build, settings: &Settings, own: &NodeArguments) -> Self {
+    pub fn for_node(build: NodeBuild, settings: &StageSettings, own: &NodeArguments) -> Self {
         let run = settings.run;
         let mut flags = Self {
             is_watched: build.version >= OLDEST_WATCHED && !own.uses_permission_model(),
@@ -84,10 +84,10 @@ impl Flags {
         flags
     }
 
-    pub fn for_deno(version: Version, settings: &Settings) -> Self {
+    pub fn for_deno(version: Version, settings: &StageSettings) -> Self {
         let mut flags = Self::default();
         if settings.run.writes_log() {
-            let build = Build {
+            let build = NodeBuild {
                 version,
                 has_short_calls: true,
             };
@@ -113,7 +113,12 @@ impl Flags {
     }
 
     /// `deopt_obstacle` is what would make it unsafe for V8 to open a file at each deopt.
-    fn add_log(&mut self, build: Build, settings: &Settings, deopt_obstacle: Option<CutCause>) {
+    fn add_log(
+        &mut self,
+        build: NodeBuild,
+        settings: &StageSettings,
+        deopt_obstacle: Option<CutCause>,
+    ) {
         let version = build.version;
         let run = settings.run;
         let mut names = Vec::new();
@@ -150,7 +155,7 @@ impl Flags {
         self.words.push(format!("--logfile={folder}/%t-{name}.log"));
     }
 
-    fn map_flags(&mut self, version: Version, run: Run) -> Vec<&'static str> {
+    fn map_flags(&mut self, version: Version, run: RecordedRun) -> Vec<&'static str> {
         let Some(flags) = version.map_flags() else {
             self.omitted.push((Records::Events, CutCause::FixedFlags));
             self.refuse("this Node cannot log maps; use Node 10 or later");
@@ -169,8 +174,8 @@ impl Flags {
         flags
     }
 
-    fn add_samples(&mut self, settings: &Settings, own: &NodeArguments) {
-        let Settings { run, folder, .. } = settings;
+    fn add_samples(&mut self, settings: &StageSettings, own: &NodeArguments) {
+        let StageSettings { run, folder, .. } = settings;
         if run.gc_stats && own.has_any(&["--trace-event"]) {
             self.refuse("a Node with its own --trace-event flags keeps its trace, and gives no object statistics");
         } else if run.gc_stats && folder.contains("${") {
@@ -239,21 +244,21 @@ mod tests {
 
     const NODE_24: Version = Version(13, 6);
 
-    fn flags(version: Version, run: Run, own_options: &str) -> Flags {
+    fn flags(version: Version, run: RecordedRun, own_options: &str) -> Flags {
         let own: Vec<_> = own_options.split(' ').map(OsString::from).collect();
-        let settings = Settings {
+        let settings = StageSettings {
             folder: "/out/100%".into(),
             run,
-            ..Settings::default()
+            ..StageSettings::default()
         };
-        let build = Build {
+        let build = NodeBuild {
             version,
             has_short_calls: true,
         };
         Flags::for_node(build, &settings, &NodeArguments::parse(&own, ""))
     }
 
-    fn run_of(choose: fn(&mut Kinds)) -> Run {
+    fn run_of(choose: fn(&mut Kinds)) -> RecordedRun {
         let mut kinds = Kinds::default();
         choose(&mut kinds);
         kinds.runs()[0]

@@ -17,7 +17,7 @@ const DEFAULT_MAX_MIB: u64 = 1024;
 const DEFAULT_MAX_MIB_WITH_SNAPSHOTS: u64 = 8192;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct RecordOptions {
     #[command(flatten)]
     pub kinds: Kinds,
     /// End the recording at this size, while the program goes on [default: 1024, or 8192 with --heap]
@@ -60,7 +60,7 @@ pub struct Kinds {
 /// What one run of the command records. The launcher and the hook read it too.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Run {
+pub struct RecordedRun {
     pub profile: bool,
     pub inline_caches: bool,
     /// With deopts.
@@ -83,7 +83,7 @@ pub fn seconds(text: &str) -> Result<Duration> {
     Ok(duration)
 }
 
-impl Options {
+impl RecordOptions {
     pub(super) fn max_bytes(&self) -> u64 {
         let default = if self.kinds.heap {
             DEFAULT_MAX_MIB_WITH_SNAPSHOTS
@@ -95,11 +95,11 @@ impl Options {
 }
 
 impl Kinds {
-    pub(super) fn runs(self) -> Vec<Run> {
+    pub(super) fn runs(self) -> Vec<RecordedRun> {
         let is_default = self == Self::default();
         let maps = self.maps || self.twice || is_default;
         let profile = (self.profile || is_default) && !self.twice;
-        let run = Run {
+        let run = RecordedRun {
             profile,
             inline_caches: maps || profile,
             maps,
@@ -109,9 +109,9 @@ impl Kinds {
             heap: self.heap,
             every_ms: self.every.unwrap_or_default().as_millis() as u64,
         };
-        let ticks_alone = Run {
+        let ticks_alone = RecordedRun {
             profile: true,
-            ..Run::default()
+            ..RecordedRun::default()
         };
         if self.twice {
             vec![ticks_alone, run]
@@ -121,7 +121,7 @@ impl Kinds {
     }
 }
 
-impl Run {
+impl RecordedRun {
     pub fn writes_log(self) -> bool {
         self.profile || self.maps
     }

@@ -9,16 +9,15 @@ use super::channel::{self, Launched, Request};
 use super::flags::Flags;
 use super::folder::is_writable;
 use super::node_arguments::NodeArguments;
-use super::runtime::ask_node;
-use super::stage::{HOOK_FOLDER, Settings};
+#[cfg(unix)]
+use super::stage::SHIM_ARGUMENT;
+use super::stage::{StageSettings, is_ours, path_without_shims};
+use super::versions::ask_node;
 use crate::input::Process;
 
 /// The hook gives it first, and then the stage, the Node, and its whole command line.
 #[cfg(unix)]
 const HOOK_ARGUMENT: &str = "--as-node";
-/// It is in the `#!` line of the shim, the `node` that comes first on `PATH`.
-#[cfg(unix)]
-pub const SHIM_ARGUMENT: &str = "--as-node-on-path";
 /// As a shell's.
 #[cfg(unix)]
 const NOT_FOUND_STATUS: i32 = 127;
@@ -32,7 +31,7 @@ pub struct Launch<'a> {
 
 impl Launch<'_> {
     /// `settings` is `None` once the recording has ended.
-    pub fn command(&self, settings: Option<&Settings>) -> Command {
+    pub fn command(&self, settings: Option<&StageSettings>) -> Command {
         let mut command = Command::new(&self.node);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::arg0(&mut command, self.name);
@@ -59,7 +58,7 @@ impl Launch<'_> {
         command
     }
 
-    fn recording_flags(&self, settings: &Settings, own: &NodeArguments) -> Vec<String> {
+    fn recording_flags(&self, settings: &StageSettings, own: &NodeArguments) -> Vec<String> {
         let marker = settings.hook_flag();
         if own.runs_package_manager() {
             return vec![marker];
@@ -98,21 +97,10 @@ impl Launch<'_> {
     }
 }
 
-/// Whether it names the hook or the shim, of this recording or of one around it.
-fn is_ours(word: &OsStr) -> bool {
-    word.to_string_lossy().contains(HOOK_FOLDER)
-}
-
 fn without_preload(node_options: &str) -> String {
     let mut words: Vec<_> = node_options.split(' ').collect();
     words.retain(|word| !is_ours(word.as_ref()));
     words.join(" ")
-}
-
-pub fn path_without_shims() -> Option<OsString> {
-    let path = std::env::var_os("PATH")?;
-    let folders = std::env::split_paths(&path).filter(|folder| !is_ours(folder.as_os_str()));
-    std::env::join_paths(folders).ok()
 }
 
 /// If this process was started as the launcher, it becomes Node. It then only returns with an error.
@@ -146,7 +134,7 @@ pub fn run_if_launcher() -> anyhow::Result<()> {
         }
         _ => return Ok(()),
     };
-    let settings = Settings::read(&stage);
+    let settings = StageSettings::read(&stage);
     Err(launch.command(settings.as_ref()).exec())
         .with_context(|| format!("cannot run {}", launch.node.display()))
 }

@@ -20,6 +20,7 @@ mod node_arguments;
 mod runtime;
 mod stage;
 mod supervisor;
+mod versions;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -30,13 +31,13 @@ use anyhow::{Context, Result};
 use self::folder::FolderInUse;
 pub use self::folder::{announcement, claim_folder, free_bytes, remove_unused_folder};
 pub use self::headroom::{Room, SnapshotCost};
-use self::kinds::Run;
-pub use self::kinds::{Options, seconds};
+use self::kinds::RecordedRun;
+pub use self::kinds::{RecordOptions, seconds};
 #[cfg(unix)]
 pub use self::launcher::run_if_launcher;
 use self::monitor::Monitor;
 pub use self::monitor::disk_reserve;
-use self::runtime::Program;
+use self::runtime::UsersCommand;
 use self::stage::Stage;
 use self::supervisor::Ending;
 pub use self::supervisor::Supervisor;
@@ -47,7 +48,7 @@ use crate::load;
 /// Shows a message to the user.
 type Tell<'a> = &'a (dyn Fn(&str) + Sync);
 
-pub struct Recording {
+pub struct RecordOutcome {
     /// `None` if the command had to run without being recorded.
     pub folder: Option<PathBuf>,
     /// As a shell would report it.
@@ -56,18 +57,18 @@ pub struct Recording {
 
 /// Runs `command` to its end. It fails only if the command cannot run, or would overwrite a recording.
 pub fn run(
-    options: &Options,
+    options: &RecordOptions,
     command: &[OsString],
     supervisor: &Supervisor,
     tell: Tell,
-) -> Result<Recording> {
-    let program = Program::find(command)?;
+) -> Result<RecordOutcome> {
+    let program = UsersCommand::find(command)?;
     let runs = options.kinds.runs();
     let folder = match begin_recording(options.output.as_deref(), command, &runs) {
         Ok(folder) => folder,
         Err(error) if error.is::<FolderInUse>() => return Err(error),
         Err(error) => {
-            return Ok(Recording {
+            return Ok(RecordOutcome {
                 folder: None,
                 status: run_unrecorded(&program, &error, supervisor, tell)?.status,
             });
@@ -87,13 +88,17 @@ pub fn run(
             "warning: cannot copy the sources into the recording: {error:#}"
         ));
     }
-    Ok(Recording {
+    Ok(RecordOutcome {
         folder: Some(folder),
         status,
     })
 }
 
-fn begin_recording(output: Option<&Path>, command: &[OsString], runs: &[Run]) -> Result<PathBuf> {
+fn begin_recording(
+    output: Option<&Path>,
+    command: &[OsString],
+    runs: &[RecordedRun],
+) -> Result<PathBuf> {
     let folder = claim_folder(output)?;
     let words = command.iter().map(|word| word.display().to_string());
     ManifestWriter::open(&folder)?.begin(Header {
@@ -106,7 +111,7 @@ fn begin_recording(output: Option<&Path>, command: &[OsString], runs: &[Run]) ->
 }
 
 fn run_unrecorded(
-    program: &Program,
+    program: &UsersCommand,
     why: &anyhow::Error,
     supervisor: &Supervisor,
     tell: Tell,
@@ -127,8 +132,8 @@ fn supervise(
 }
 
 struct Recorder<'a> {
-    options: &'a Options,
-    program: Program,
+    options: &'a RecordOptions,
+    program: UsersCommand,
     /// It is absolute, since the command's processes work in other folders.
     folder: PathBuf,
     supervisor: &'a Supervisor,
@@ -137,7 +142,7 @@ struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Returns the status of the last run that took place.
-    fn record_runs(&self, runs: &[Run]) -> Result<u8> {
+    fn record_runs(&self, runs: &[RecordedRun]) -> Result<u8> {
         let mut status = 0;
         for (number, &run) in (1..).zip(runs) {
             if runs.len() > 1 {
@@ -154,7 +159,7 @@ impl Recorder<'_> {
         Ok(status)
     }
 
-    fn record_run(&self, run: Run) -> Result<Ending> {
+    fn record_run(&self, run: RecordedRun) -> Result<Ending> {
         let unrecorded = |error| run_unrecorded(&self.program, &error, self.supervisor, self.tell);
         let stage = match Stage::new(run, &self.folder) {
             Ok(stage) => stage,
@@ -171,7 +176,7 @@ impl Recorder<'_> {
         })
     }
 
-    fn announce_samples(&self, run: Run) {
+    fn announce_samples(&self, run: RecordedRun) {
         if run.heap && cfg!(unix) {
             let pid = std::process::id();
             (self.tell)(&format!("`kill -USR2 {pid}` takes a heap snapshot"));

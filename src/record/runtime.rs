@@ -1,17 +1,17 @@
-//! The command that the user has named, and asking a runtime for its version.
+//! The command that the user has named.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
 use super::Tell;
-use super::flags::{Build, Flags, NO_SHORT_CALLS};
-use super::launcher::{Launch, path_without_shims};
-use super::stage::Settings;
-use crate::v8log::Version;
+use super::flags::Flags;
+use super::launcher::Launch;
+use super::stage::{StageSettings, path_without_shims};
+use super::versions::ask_deno;
 
 const BROWSERS: [&str; 5] = [
     "chrome",
@@ -21,25 +21,14 @@ const BROWSERS: [&str; 5] = [
     "google-chrome-stable",
 ];
 const LONGEST_SHEBANG: u64 = 256;
-/// The first Node with each V8 in which the flags change.
-const V8_FROM_NODE: [((u32, u32), Version); 8] = [
-    ((0, 0), Version(5, 1)),
-    ((10, 0), Version(6, 6)),
-    ((12, 17), Version(7, 8)),
-    ((16, 0), Version(9, 0)),
-    ((22, 0), Version(12, 4)),
-    ((24, 0), Version(13, 6)),
-    ((25, 0), Version(14, 1)),
-    ((26, 0), Version(14, 6)),
-];
 
-pub struct Program {
+pub struct UsersCommand {
     /// As the user has typed it, or the interpreter of a script that names a Node by its path.
     name: OsString,
     arguments: Vec<OsString>,
 }
 
-impl Program {
+impl UsersCommand {
     pub fn find(command: &[OsString]) -> Result<Self> {
         let name = command
             .first()
@@ -70,7 +59,7 @@ impl Program {
     }
 
     /// Only programs named like a runtime are asked for their version: any other might act on the arguments.
-    pub fn recorded_command(&self, settings: &Settings, tell: Tell) -> Command {
+    pub fn recorded_command(&self, settings: &StageSettings, tell: Tell) -> Command {
         let is_deno = plain_name(&self.name) == "deno";
         let mut command = if is_node(&self.name) {
             let launch = Launch {
@@ -111,53 +100,10 @@ impl Program {
     }
 }
 
-fn path_with_shim(settings: &Settings) -> Option<OsString> {
+fn path_with_shim(settings: &StageSettings) -> Option<OsString> {
     let others = path_without_shims()?;
     let folders = std::env::split_paths(&others);
     std::env::join_paths(std::iter::once(settings.shim_folder.clone()).chain(folders)).ok()
-}
-
-/// A Node is asked at each start, since a version manager's `node` chooses by folder and environment. `--version` takes
-/// a tenth of the time that running a script does, and is refused along with a flag that this build lacks.
-pub fn ask_node(node: &Path) -> Option<Build> {
-    let ask = |flags: &[&str]| {
-        let answer = version_text(node.as_os_str(), flags)?;
-        answer.lines().find_map(v8_of_node)
-    };
-    let with_flag = ask(&[NO_SHORT_CALLS]);
-    Some(Build {
-        version: with_flag.or_else(|| ask(&[]))?,
-        has_short_calls: with_flag.is_some(),
-    })
-}
-
-/// For `v22.1.0`: the V8 of that Node, as exactly as the choice of flags needs it.
-fn v8_of_node(node_version: &str) -> Option<Version> {
-    let Version(major, minor) = Version::parse(node_version.strip_prefix('v')?)?;
-    let reached = V8_FROM_NODE
-        .iter()
-        .rfind(|(node, _)| *node <= (major, minor));
-    reached.map(|&(_, v8)| v8)
-}
-
-/// Deno prints a line `v8 VERSION` among others.
-fn ask_deno(program: &OsStr) -> Option<Version> {
-    version_text(program, &[])?
-        .lines()
-        .find_map(|line| Version::parse(line.strip_prefix("v8 ")?))
-}
-
-/// What it prints for `--version`.
-fn version_text(program: &OsStr, flags: &[&str]) -> Option<String> {
-    let output = Command::new(program)
-        .args(flags)
-        .arg("--version")
-        .envs(path_without_shims().map(|path| ("PATH", path)))
-        .env_remove("NODE_OPTIONS")
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// The words that run a script whose first line is like `#!/usr/bin/node`, which would pass the shim by.

@@ -3,15 +3,20 @@
 //! A process that has changed its user, or has outlived the recording, may still have the hook in `NODE_OPTIONS`, and
 //! Node does not start if it cannot load that. So everyone may read the hook, and it stays for as long as it is named.
 
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Run;
+use super::RecordedRun;
 use super::node_arguments::PACKAGE_MANAGER;
 use crate::base::private;
+
+/// It is in the `#!` line of the shim, the `node` that comes first on `PATH`.
+#[cfg(unix)]
+pub const SHIM_ARGUMENT: &str = "--as-node-on-path";
 
 /// Code in a folder of this name counts as the runtime's.
 pub const HOOK_FOLDER: &str = "v8scope-hook";
@@ -46,7 +51,7 @@ const HOOK_FILES: &[(&str, &str)] = &hook_files![
 /// What the launcher and the hook read. `assets/hook/settings.cjs` describes the fields that the hook uses.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Settings {
+pub struct StageSettings {
     /// The hook's folder.
     pub stage: PathBuf,
     pub launcher: Option<PathBuf>,
@@ -56,10 +61,10 @@ pub struct Settings {
     pub package_manager: String,
     /// Of the recording.
     pub folder: String,
-    pub run: Run,
+    pub run: RecordedRun,
 }
 
-impl Settings {
+impl StageSettings {
     /// `None` once the recording has ended, and for another user.
     pub fn read(stage: &Path) -> Option<Self> {
         let json = fs::read(stage.join(PRIVATE_FOLDER).join(SETTINGS_FILE)).ok()?;
@@ -82,11 +87,11 @@ impl Settings {
 
 pub struct Stage {
     root: PathBuf,
-    settings: Settings,
+    settings: StageSettings,
 }
 
 impl Stage {
-    pub fn new(run: Run, recording: &Path) -> Result<Self> {
+    pub fn new(run: RecordedRun, recording: &Path) -> Result<Self> {
         let folder = recording
             .to_str()
             .context("V8 needs a folder whose name is valid Unicode")?;
@@ -94,14 +99,14 @@ impl Stage {
             .context("cannot make a temporary folder; set TMPDIR")?;
         // Coverage tools leave out what is below `node_modules`.
         let stage = root.path().join("node_modules").join(HOOK_FOLDER);
-        let mut settings = Settings {
+        let mut settings = StageSettings {
             launcher: cfg!(unix).then(std::env::current_exe).transpose()?,
             shim_folder: stage.join("bin"),
             package_manager: PACKAGE_MANAGER.to_owned(),
             folder: folder.to_owned(),
             stage,
             run,
-            ..Settings::default()
+            ..StageSettings::default()
         };
         settings.preload = as_node_option(&settings.hook_flag());
         settings.address = socket_address(&settings, root.path());
@@ -112,7 +117,7 @@ impl Stage {
         })
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &StageSettings {
         &self.settings
     }
 }
@@ -126,7 +131,7 @@ impl Drop for Stage {
     }
 }
 
-fn install(settings: &Settings) -> Result<()> {
+fn install(settings: &StageSettings) -> Result<()> {
     fs::create_dir_all(&settings.shim_folder)?;
     // From the shim's folder up to the temporary one.
     for folder in settings.shim_folder.ancestors().take(4) {
@@ -184,29 +189,29 @@ fn temporary_folder() -> PathBuf {
 }
 
 #[cfg(unix)]
-fn socket_address(settings: &Settings, _root: &Path) -> PathBuf {
+fn socket_address(settings: &StageSettings, _root: &Path) -> PathBuf {
     settings.private_file("socket")
 }
 
 #[cfg(not(unix))]
-fn socket_address(_settings: &Settings, root: &Path) -> PathBuf {
+fn socket_address(_settings: &StageSettings, root: &Path) -> PathBuf {
     Path::new(r"\\.\pipe").join(root.file_name().unwrap_or_default())
 }
 
 /// The shim is this binary, run by a `#!` line: a shell would drop environment variables whose names it does not like.
 /// Other users may not run it, so their search of `PATH` goes on to the next `node`.
 #[cfg(unix)]
-fn write_shim(settings: &Settings) -> Result<()> {
+fn write_shim(settings: &StageSettings) -> Result<()> {
     let interpreter = settings.stage.join("v8scope");
     std::os::unix::fs::symlink(std::env::current_exe()?, &interpreter)?;
     let shim = settings.shim_folder.join("node");
-    let argument = super::launcher::SHIM_ARGUMENT;
+    let argument = SHIM_ARGUMENT;
     fs::write(&shim, format!("#!{} {argument}\n", interpreter.display()))?;
     Ok(private::set_mode(&shim, private::FOLDER_MODE)?)
 }
 
 #[cfg(not(unix))]
-fn write_shim(_settings: &Settings) -> Result<()> {
+fn write_shim(_settings: &StageSettings) -> Result<()> {
     Ok(())
 }
 
@@ -226,4 +231,15 @@ fn may_be_named_by_a_process(folder: &Path) -> bool {
 #[cfg(not(target_os = "linux"))]
 fn may_be_named_by_a_process(_folder: &Path) -> bool {
     true
+}
+
+/// Whether it names the hook or the shim, of this recording or of one around it.
+pub fn is_ours(word: &OsStr) -> bool {
+    word.to_string_lossy().contains(HOOK_FOLDER)
+}
+
+pub fn path_without_shims() -> Option<OsString> {
+    let path = std::env::var_os("PATH")?;
+    let folders = std::env::split_paths(&path).filter(|folder| !is_ours(folder.as_os_str()));
+    std::env::join_paths(folders).ok()
 }

@@ -3,6 +3,7 @@
 mod csv;
 mod folded;
 mod json;
+mod released;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -30,6 +31,8 @@ pub enum OutputFormat {
 
 /// The rows to write, in order. A tree becomes flat rows with a `depth`.
 pub struct Report<'a> {
+    /// Its name.
+    table: &'a str,
     arrangement: &'a Arrangement,
     /// The most rows, or the most lines of folded stacks.
     limit: usize,
@@ -54,8 +57,12 @@ enum CellSource {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(arrangement: &'a Arrangement, limit: usize) -> Self {
-        Self { arrangement, limit }
+    pub fn new(table: &'a str, arrangement: &'a Arrangement, limit: usize) -> Self {
+        Self {
+            table,
+            arrangement,
+            limit,
+        }
     }
 
     /// Returns how many rows or stacks it wrote.
@@ -103,7 +110,7 @@ impl<'a> Report<'a> {
                 source: CellSource::Depth,
             });
         }
-        columns.sort_by_cached_key(|written| written.column.is_added_later);
+        columns.sort_by_cached_key(|written| released::rank_of_column(self.table, written.key()));
         columns
     }
 

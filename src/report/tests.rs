@@ -19,6 +19,7 @@ fn written(format: OutputFormat) -> String {
     });
     let mut out = Vec::new();
     Report::new(
+        "",
         &Arrangement::new(Arc::new(table), Query::default()),
         usize::MAX,
     )
@@ -63,13 +64,11 @@ fn a_csv_cell_is_no_formula_but_a_number_keeps_its_sign() {
 }
 
 #[test]
-fn a_column_added_later_and_its_delta_follow_all_released_columns() {
+fn a_new_column_and_its_delta_follow_all_released_columns() {
     let table = List::<_, _, ()>::tree((), [(None, 1_u64)])
         .column(Column::text("name").identity(), |(), _| "a".into())
-        .column(Column::count("new").measure().added_later(), |(), &n| {
-            n.into()
-        })
-        .column(Column::count("old").measure(), |(), &n| n.into());
+        .column(Column::count("new").measure(), |(), &n| n.into())
+        .column(Column::count("count").measure(), |(), &n| n.into());
     let comparison = Comparison {
         old: Some(&table),
         leaves_out_same: false,
@@ -77,10 +76,10 @@ fn a_column_added_later_and_its_delta_follow_all_released_columns() {
     };
     let arrangement = Arrangement::new(Arc::new(comparison.of(&table)), Query::default());
     let mut out = Vec::new();
-    Report::new(&arrangement, 0)
+    Report::new("transitions", &arrangement, 0)
         .write(OutputFormat::Csv, &mut out)
         .unwrap();
-    assert_eq!(out, b"name,old,old_delta,change,depth,new,new_delta\n");
+    assert_eq!(out, b"name,count,count_delta,change,new,new_delta,depth\n");
 }
 
 fn folded(filter: &str, limit: usize) -> String {
@@ -99,7 +98,7 @@ fn folded(filter: &str, limit: usize) -> String {
         sort: None,
     };
     let mut out = Vec::new();
-    Report::new(&Arrangement::new(Arc::new(table), query), limit)
+    Report::new("", &Arrangement::new(Arc::new(table), query), limit)
         .write(OutputFormat::Folded, &mut out)
         .unwrap();
     String::from_utf8(out).unwrap()

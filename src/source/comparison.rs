@@ -32,7 +32,7 @@ pub fn has_same_columns(ran: &SourceText, file: &SourceText) -> bool {
     })
 }
 
-fn is_typescript(name: &str) -> bool {
+pub fn is_typescript(name: &str) -> bool {
     [".ts", ".mts", ".cts", ".tsx"]
         .iter()
         .any(|ending| name.ends_with(ending))

@@ -1,12 +1,12 @@
 //! The text that V8 compiled, in which its position tables count.
 
 use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
 
+use super::js::ParsedScript;
 use super::{Location, Script, SourceText};
-use crate::base::text::{utf16_len, utf16_slice};
-
-/// Enough for one statement, and no more of a minified line.
-const UNITS_AROUND: usize = 60;
+use crate::base::text::utf16_len;
 
 /// Further than any page has a script, and little enough to pad.
 const FURTHEST_START: i64 = 1 << 20;
@@ -67,7 +67,7 @@ impl TextStart {
 pub struct CompiledText {
     script: Script,
     /// Read again when it is asked for. Offsets alone need much less memory.
-    text: OnceCell<Option<SourceText>>,
+    text: OnceCell<Option<Arc<SourceText>>>,
     /// In UTF-16 units, as V8 counts. The last is the end of the text.
     line_offsets: Vec<u32>,
     /// From an offset of V8's to one in `text`.
@@ -103,41 +103,22 @@ impl CompiledText {
         ))
     }
 
-    fn line_of(&self, location: &Location) -> Option<&str> {
-        let text = self.text.get_or_init(|| self.script.recorded_text());
-        text.as_ref()?.line(location.line()?)
-    }
-
-    /// `format` at `a.format(b)`, and `new Intl.Collator` at `new Intl.Collator()`: V8 puts a call at those words.
-    pub fn call_at(&self, location: &Location) -> Option<String> {
-        let line = self.line_of(location)?;
-        let text = utf16_slice(line, location.column()? as usize - 1, UNITS_AROUND);
-        let (callee, _) = text.split_once('(')?;
-        let name = callee.strip_prefix("new ").unwrap_or(callee);
-        let is_name = !name.is_empty()
-            && name
-                .chars()
-                .all(|character| character.is_alphanumeric() || "_$.#".contains(character));
-        is_name.then(|| callee.to_owned())
-    }
-
-    /// `c` at `a.b.c(d)` and at `new c`.
-    pub fn name_at(&self, location: &Location) -> Option<String> {
-        let line = self.line_of(location)?;
-        let text = utf16_slice(line, location.column()? as usize - 1, UNITS_AROUND);
-        let text = text.strip_prefix("new ").unwrap_or(&text);
-        let is_in_name =
-            |character: char| character.is_alphanumeric() || "_$#.".contains(character);
-        let path = text.split(|character| !is_in_name(character)).next()?;
-        let name = path.rsplit('.').next()?;
-        (!name.is_empty()).then(|| name.to_owned())
-    }
-
-    /// The part of the line that is near the location.
-    pub fn around(&self, location: &Location) -> Option<String> {
-        let line = self.line_of(location)?;
-        let start = (location.column()? as usize).saturating_sub(UNITS_AROUND);
-        Some(utf16_slice(line, start, 2 * UNITS_AROUND))
+    /// For a function whose text has these offsets of V8's. That of a whole module starts at 0.
+    pub fn parse_function(&self, offsets: Range<u64>) -> Option<ParsedScript> {
+        let text = self
+            .text
+            .get_or_init(|| self.script.recorded_text().map(Arc::new));
+        let text = text.as_ref()?;
+        let byte_at = |offset| {
+            let place = self.location_at(offset)?;
+            text.offset_of(place.line()?, place.column()?)
+        };
+        if offsets.start == 0 {
+            return ParsedScript::of_script(self.script.clone(), text.clone()).ok();
+        }
+        let start = byte_at(offsets.start)?;
+        let end = byte_at(offsets.end).unwrap_or(text.whole().len());
+        ParsedScript::of_function(self.script.clone(), text.clone(), start..end).ok()
     }
 }
 

@@ -12,13 +12,6 @@ static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"(?:from|import|require)\s*\(?\s*['"](?:npm:|jsr:)?((?:@[^/'"]+/)?[^/'"@.][^/'"@]*)"#,
-    )
-    .expect("the pattern is a constant")
-});
-
 /// `ajv` or `@babel/core`, for the script of a dependency.
 pub fn package_of(script: &str) -> Option<&str> {
     Some(PACKAGE.captures(script)?.get(1)?.as_str())
@@ -32,10 +25,22 @@ pub fn installed_package(script: &str) -> Option<&str> {
     package_of(script)
 }
 
-/// The packages that a script's text imports or requires.
-pub fn imported_packages(text: &str) -> impl Iterator<Item = &str> {
-    let imports = IMPORT.captures_iter(text);
-    imports.filter_map(|import| Some(import.get(1)?.as_str()))
+/// The package that an import names: `ajv` for `ajv/dist/2020` and for `npm:ajv@8`. `None` for a file.
+pub fn imported_package(module: &str) -> Option<&str> {
+    let name = module
+        .strip_prefix("npm:")
+        .or(module.strip_prefix("jsr:"))
+        .unwrap_or(module);
+    if name.is_empty() || name.starts_with(['.', '/']) {
+        return None;
+    }
+    let after_scope = if name.starts_with('@') {
+        name.find('/')? + 1
+    } else {
+        0
+    };
+    let length = name[after_scope..].find(['/', '@']);
+    Some(length.map_or(name, |length| &name[..after_scope + length]))
 }
 
 #[cfg(test)]
@@ -44,10 +49,9 @@ mod tests {
 
     #[test]
     fn imports_name_their_packages_and_files_name_none() {
-        let text = "import a from 'a/x.js'; require(\"@b/c\"); import('npm:d@1'); require('./e');";
         assert_eq!(
-            imported_packages(text).collect::<Vec<_>>(),
-            ["a", "@b/c", "d"]
+            ["a/x.js", "@b/c", "npm:d@1", "./e"].map(imported_package),
+            [Some("a"), Some("@b/c"), Some("d"), None]
         );
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::js::{ParseFailure, ParsedScript};
 use super::package::package_of;
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
@@ -145,6 +146,10 @@ impl Script {
         paths::candidates(self.name(), self.parts().named_in.as_deref())
     }
 
+    pub fn is_typescript(&self) -> bool {
+        comparison::is_typescript(self.name())
+    }
+
     pub fn has_recorded_text(&self) -> bool {
         self.parts().recorded.is_some() || self.is_kept_in_manifest()
     }
@@ -207,6 +212,12 @@ impl Script {
     pub fn read_generated(&self) -> Result<String> {
         self.read_recorded()
             .unwrap_or_else(|| self.read_from_disk())
+    }
+
+    /// The same, parsed. `None` if there is no text.
+    pub fn parse_generated(&self) -> Option<Result<ParsedScript, ParseFailure>> {
+        let text = SourceText::recorded(self.read_generated().ok()?);
+        Some(ParsedScript::of_script(self.clone(), Arc::new(text)))
     }
 
     pub(super) fn read_from_disk(&self) -> Result<String> {

@@ -1,4 +1,4 @@
-//! JavaScript's tokens. It is no parser: any text gives tokens, and TypeScript gives nearly the right ones.
+//! JavaScript's tokens, for colours and for bounding how deeply a script nests before it is parsed. It is no parser: any text gives tokens, and TypeScript gives nearly the right ones.
 
 use std::ops::Range;
 

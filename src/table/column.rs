@@ -106,8 +106,6 @@ pub struct Column {
     pub is_signed: bool,
     /// Holds the total of a tree's row: its own weight and that of all rows below it.
     pub is_weight: bool,
-    /// Reports put it after every column that is not, so that those keep their released places.
-    pub is_added_later: bool,
 }
 
 impl Column {
@@ -127,7 +125,6 @@ impl Column {
             is_measure: false,
             is_signed: false,
             is_weight: false,
-            is_added_later: false,
         }
     }
 
@@ -259,14 +256,6 @@ impl Column {
     pub fn weight(self) -> Self {
         Self {
             is_weight: true,
-            ..self
-        }
-    }
-
-    /// For a new column of a released table. The explorer shows it where it is declared.
-    pub fn added_later(self) -> Self {
-        Self {
-            is_added_later: true,
             ..self
         }
     }

@@ -2,8 +2,8 @@
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
+use super::delivery::Delivery;
 use super::jobs::JobResult;
-use super::loader::Delivery;
 use crate::attach::News;
 
 pub enum Event {

@@ -178,8 +178,8 @@ fn describe(context: &Context, subject: &Subject) -> BuiltDetail {
 
 /// Writes what `report` would print for the same settings, and says so.
 fn export(view: &View, context: &Context, query: Query, format: OutputFormat) -> Result<String> {
-    let arrangement = Arrangement::new(view.report(context)?, query);
-    let report = Report::new(&arrangement, usize::MAX);
+    let arrangement = Arrangement::new(view.sheet(context)?.rows, query);
+    let report = Report::new(view.name, &arrangement, usize::MAX);
     let (extension, unit) = match format {
         OutputFormat::Folded => ("folded", "stack"),
         _ => ("csv", "row"),

@@ -1,29 +1,14 @@
-//! The thread that reads and analyses the files, and what it hands over.
+//! The thread that reads and analyses the files.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use anyhow::Result;
-
+use super::delivery::{Delivery, OpenedFiles};
 use super::events::Event;
 use crate::input::Progress;
 use crate::load::{Completeness, Loaded, Plan, Refresh, Update};
 use crate::views::{Analysis, Succession};
-
-pub struct Delivery {
-    /// Tells the deliveries of one load from those of the load before.
-    pub progress: Arc<Progress>,
-    pub opened: Result<OpenedFiles>,
-    pub completeness: Completeness,
-    pub notices: Vec<String>,
-}
-
-pub struct OpenedFiles {
-    pub analysis: Arc<Analysis>,
-    /// In the first delivery of a reload.
-    pub succession: Option<Succession>,
-}
 
 /// `before` is what a reload replaces.
 pub fn start(

@@ -2,6 +2,7 @@
 //! It has no timer.
 
 mod app;
+mod delivery;
 mod events;
 mod jobs;
 mod keymap;
@@ -23,7 +24,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-pub use app::Options;
+pub use app::ExplorerOptions;
 pub use live::Live;
 pub use terminal::restore as restore_terminal;
 pub use terminal::signals::is_lent as is_terminal_lent;
@@ -44,14 +45,14 @@ const JOB_GRACE: Duration = Duration::from_millis(2);
 /// A flood of keys must not keep the screen from being drawn.
 const MOST_EVENTS_PER_FRAME: usize = 256;
 
-pub fn run(plan: Plan, options: Options) -> Result<()> {
+pub fn run(plan: Plan, options: ExplorerOptions) -> Result<()> {
     explore(plan, options, None, channel())
 }
 
 /// However the explorer ends, the process is left in good order.
 pub fn run_attached(
     plan: Plan,
-    options: Options,
+    options: ExplorerOptions,
     attachment: Attachment,
     leaving: Cancellation,
 ) -> (Result<()>, Departure) {
@@ -66,7 +67,7 @@ pub fn run_attached(
 
 fn explore(
     plan: Plan,
-    options: Options,
+    options: ExplorerOptions,
     live: Option<&LiveHandle>,
     (sender, receiver): (Sender<Event>, Receiver<Event>),
 ) -> Result<()> {

@@ -21,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
-pub use charges::{Accountant, Charge, Precision, Work};
+pub use charges::{Accountant, Charge, Work};
 pub use code::{Code, CodeId, Frame, FrameId, Tier};
 pub use comparison::{ComparedShape, ShapeComparison};
 pub use deopts::{Deopt, DeoptId, DeoptKind, TierEvent};

@@ -53,7 +53,7 @@ pub struct Timeline {
     pub notation: Notation,
     /// A stretch is as high as its highest event, not their sum.
     pub is_gauge: bool,
-    series: Vec<Series>,
+    series: Vec<ChartSeries>,
     /// Each with its time, and sorted by that.
     markers: Vec<(u64, Marker)>,
 }
@@ -67,7 +67,7 @@ pub enum Marker {
     Cut,
 }
 
-struct Series {
+struct ChartSeries {
     name: String,
     /// Sorted.
     times: Vec<u64>,
@@ -75,7 +75,7 @@ struct Series {
     weights: Vec<u64>,
 }
 
-impl Series {
+impl ChartSeries {
     fn counted(name: &str, mut times: Vec<u64>) -> Self {
         times.sort_unstable();
         Self {
@@ -110,7 +110,7 @@ impl Timeline {
     pub fn counting<'a>(title: &str, events: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
         let series = group_in_order(events)
             .into_iter()
-            .map(|(name, times)| Series::counted(name, times));
+            .map(|(name, times)| ChartSeries::counted(name, times));
         Self::new(title, Notation::Count, series.collect())
     }
 
@@ -122,11 +122,11 @@ impl Timeline {
     ) -> Self {
         let series = group_in_order(events)
             .into_iter()
-            .map(|(name, events)| Series::weighted(name, events));
+            .map(|(name, events)| ChartSeries::weighted(name, events));
         Self::new(title, notation, series.collect())
     }
 
-    fn new(title: &str, notation: Notation, series: Vec<Series>) -> Self {
+    fn new(title: &str, notation: Notation, series: Vec<ChartSeries>) -> Self {
         let first_times = series.iter().filter_map(|series| series.times.first());
         let last_times = series.iter().filter_map(|series| series.times.last());
         let span = TimeRange {
@@ -209,7 +209,7 @@ impl Timeline {
             .max()
     }
 
-    fn measure(&self, series: &Series, range: TimeRange) -> u64 {
+    fn measure(&self, series: &ChartSeries, range: TimeRange) -> u64 {
         let start = series.count_before(range.start);
         // With more chunks than microseconds, a chunk can end before it starts.
         let end = series.count_up_to(range.end).max(start);

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Analysis, Subject};
+use super::{Analysis, Counting, Subject};
 use crate::base::{Cancellation, TimeRange};
 use crate::gc::{CollectionId, GcStats, Run};
 use crate::heap::Heap;
@@ -27,10 +27,10 @@ pub struct Settings {
     pub marked_collection: Option<usize>,
     /// The index of the run whose pauses the explorer shows.
     pub run: usize,
-    /// Whether the explorer counts the IC records of code that has no feedback vector yet.
-    pub shows_cold_code: bool,
+    pub counting: Counting,
 }
 
+/// The explorer's.
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -43,7 +43,7 @@ impl Default for Settings {
             collection: None,
             marked_collection: None,
             run: 0,
-            shows_cold_code: false,
+            counting: Counting::OF_EXPLORER,
         }
     }
 }
@@ -76,6 +76,7 @@ pub struct Context {
     pub focus: Option<Subject>,
     /// One of the table's groupings.
     pub grouping: Option<&'static str>,
+    /// It changes the layout alone, such as folds, quotes and colours. What is counted is in `settings`.
     pub is_screen: bool,
     /// Whether the rows are one side of a comparison.
     pub is_comparing: bool,
@@ -119,7 +120,7 @@ impl Context {
         }
     }
 
-    /// The same choices, as `report` would take them.
+    /// The same rows and figures, in a report's layout.
     pub fn for_report(self) -> Self {
         Self {
             grouping: None,
@@ -167,10 +168,10 @@ impl Context {
         &self.capture.gc
     }
 
-    /// The one whose pauses are shown, where there are several. A report pools them all.
+    /// The one whose pauses are shown, where there are several. `None` if all are pooled.
     pub fn run(&self) -> Option<&Run> {
         let runs = &self.gc().runs;
-        if self.is_screen && runs.len() > 1 {
+        if self.settings.counting.covers_one_run && runs.len() > 1 {
             runs.get(self.settings.run)
         } else {
             None

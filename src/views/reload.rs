@@ -101,7 +101,7 @@ impl Succession {
     /// `None` if it is no longer there, or cannot be told from the others.
     pub fn subject(&self, old: &Subject) -> Option<Subject> {
         if let Subject::Finding(ranked) = old
-            && ranked.finding.leak.is_some()
+            && ranked.finding.leak().is_some()
         {
             // A leak moves on to the newest snapshot of its series.
             let mut leaks = self.analysis.findings.leaks().iter();
@@ -119,9 +119,9 @@ impl Succession {
                 let same = findings
                     .into_iter()
                     .filter(|own| own.finding.identity() == ranked.finding.identity());
-                let line = ranked.finding.location.line().unwrap_or(0);
-                let nearest =
-                    same.min_by_key(|own| own.finding.location.line().unwrap_or(0).abs_diff(line))?;
+                let line = ranked.finding.location().line().unwrap_or(0);
+                let nearest = same
+                    .min_by_key(|own| own.finding.location().line().unwrap_or(0).abs_diff(line))?;
                 Subject::Finding(RankedFinding {
                     change: ranked.change,
                     ..nearest

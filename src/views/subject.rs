@@ -83,7 +83,7 @@ impl Subject {
     /// The place in a script that it is about.
     pub fn location(&self) -> Option<Location> {
         let location = match self {
-            Self::Finding(ranked) => ranked.finding.location.clone(),
+            Self::Finding(ranked) => ranked.finding.location().clone(),
             Self::Map(map) => map.owner.location_of_map(map.id),
             Self::Maps(Owned {
                 id: MapSet::MadeAt(location),

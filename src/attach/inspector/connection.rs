@@ -10,6 +10,7 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message, Utf8Bytes, WebSocket};
 use url::Url;
 
+use super::MOST_MESSAGE_BYTES;
 use super::relay::Relay;
 use super::timed_stream::TimedStream;
 
@@ -17,8 +18,6 @@ use super::timed_stream::TimedStream;
 const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 const MOST_LISTING_BYTES: usize = 4 << 20;
 const MOST_HEADERS: usize = 64;
-/// Each message is one frame, however large. A profile or a bundle's text can reach tens of megabytes.
-pub(super) const MOST_MESSAGE_BYTES: usize = 256 << 20;
 const NO_INSPECTOR: &str =
     "what listens there is no inspector; give the port of --inspect or --remote-debugging-port";
 

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::messages::{Evaluation, RemoteObject, parse_body};
-use super::{Isolate, Limit, RequestId, Session};
+use super::{Limit, RequestId, Session, TargetThread};
 
 /// Profiles and snapshots then count our scripts as the runtime's.
 pub(super) const SCRIPT_NAME: &str = "\n//# sourceURL=node:v8scope";
@@ -20,7 +20,8 @@ impl Session {
         script: &str,
         limit: Limit,
     ) -> Result<Outcome> {
-        let request = self.send_script(Isolate::Main, script, json!({ "returnByValue": true }))?;
+        let request =
+            self.send_script(TargetThread::Main, script, json!({ "returnByValue": true }))?;
         self.value_of(request, limit)
     }
 
@@ -30,14 +31,14 @@ impl Session {
         script: &str,
     ) -> Result<Outcome> {
         let options = json!({ "returnByValue": true, "includeCommandLineAPI": true });
-        let request = self.send_script(Isolate::Main, script, options)?;
+        let request = self.send_script(TargetThread::Main, script, options)?;
         self.value_of(request, Limit::USUAL)
     }
 
     /// What the script's promise resolves to, which takes an event loop that turns.
     pub fn resolve<Outcome: DeserializeOwned>(
         &mut self,
-        isolate: Isolate,
+        isolate: TargetThread,
         script: &str,
         limit: Limit,
     ) -> Result<Outcome> {
@@ -53,14 +54,14 @@ impl Session {
     ) -> Result<Outcome> {
         let options =
             json!({ "returnByValue": true, "awaitPromise": true, "includeCommandLineAPI": true });
-        let request = self.send_script(Isolate::Main, script, options)?;
+        let request = self.send_script(TargetThread::Main, script, options)?;
         self.value_of(request, Limit::USUAL)
     }
 
     /// Keeps the object that the script gives. The script can use `require` until it returns.
     pub fn install(&mut self, script: &str) -> Result<RemoteId> {
         let options = json!({ "includeCommandLineAPI": true });
-        let request = self.send_script(Isolate::Main, script, options)?;
+        let request = self.send_script(TargetThread::Main, script, options)?;
         let object_id = self.object_of(request, Limit::USUAL)?.object_id;
         Ok(RemoteId(object_id.context("our script gave no object")?))
     }
@@ -73,7 +74,7 @@ impl Session {
             "returnByValue": true,
             "silent": true,
         });
-        self.send(Isolate::Main, "Runtime.callFunctionOn", params)
+        self.send(TargetThread::Main, "Runtime.callFunctionOn", params)
     }
 
     pub fn value_of<Outcome: DeserializeOwned>(
@@ -90,7 +91,7 @@ impl Session {
 
     fn send_script(
         &mut self,
-        isolate: Isolate,
+        isolate: TargetThread,
         script: &str,
         mut options: Value,
     ) -> Result<RequestId> {

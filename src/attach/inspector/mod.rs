@@ -13,4 +13,7 @@ pub use evaluation::RemoteId;
 pub use messages::Notification;
 pub use parting::hold_connection;
 pub use relay::start_relay;
-pub use session::{Isolate, Limit, RequestId, Session, Trouble};
+pub use session::{Limit, RequestId, Session, TargetThread, Trouble};
+
+/// Each message is one frame, however large. A profile or a bundle's text can reach tens of megabytes.
+const MOST_MESSAGE_BYTES: usize = 256 << 20;

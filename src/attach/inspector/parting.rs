@@ -81,9 +81,9 @@ fn read_more(stream: &mut TimedStream, bytes: &mut Vec<u8>) -> io::Result<()> {
 }
 
 /// The holder waits for its standard input to close, which dropping this does, as does our death.
-pub struct Holder(Child);
+pub struct ConnectionKeeper(Child);
 
-impl Holder {
+impl ConnectionKeeper {
     #[cfg(unix)]
     pub fn start(stream: &TcpStream) -> io::Result<Self> {
         let socket = std::os::fd::OwnedFd::from(stream.try_clone()?);

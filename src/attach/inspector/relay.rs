@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tungstenite::handshake::client::generate_key;
 
-use super::connection::MOST_MESSAGE_BYTES;
+use super::MOST_MESSAGE_BYTES;
 use super::evaluation::SCRIPT_NAME;
 use super::timed_stream::TimedStream;
 use super::{Connection, Session};

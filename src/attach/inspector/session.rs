@@ -15,7 +15,7 @@ use super::messages::{
     ContextCreated, ContextDestroyed, Envelope, Notification, RelayConnected, WorkerNotice,
     parse_body,
 };
-use super::parting::{Holder, part};
+use super::parting::{ConnectionKeeper, part};
 use crate::base::Cancellation;
 use crate::base::units::{bytes, span};
 
@@ -31,7 +31,7 @@ const END_CHECK_METHOD: &str = "Runtime.globalLexicalScopeNames";
 
 /// A thread that runs JavaScript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Isolate {
+pub enum TargetThread {
     Main,
     /// Counted from 1, in the order in which they were announced.
     Worker(usize),
@@ -82,7 +82,7 @@ impl std::error::Error for Trouble {}
 
 #[derive(Clone, Copy)]
 pub struct RequestId {
-    isolate: Isolate,
+    isolate: TargetThread,
     number: u64,
     method: &'static str,
 }
@@ -102,7 +102,7 @@ pub struct Session {
     connection: Connection,
     /// Why nothing more can be asked.
     loss: Option<Trouble>,
-    holder: Option<Holder>,
+    holder: Option<ConnectionKeeper>,
     requests: u64,
     received_bytes: u64,
     workers: Vec<Worker>,
@@ -133,16 +133,16 @@ impl Session {
     }
 
     /// Those that are running, the main one first.
-    pub fn isolates(&self) -> Vec<Isolate> {
-        let workers = (1..=self.workers.len()).map(Isolate::Worker);
+    pub fn isolates(&self) -> Vec<TargetThread> {
+        let workers = (1..=self.workers.len()).map(TargetThread::Worker);
         let running = workers.filter(|&worker| self.is_running(worker));
-        std::iter::once(Isolate::Main).chain(running).collect()
+        std::iter::once(TargetThread::Main).chain(running).collect()
     }
 
-    pub fn is_running(&self, isolate: Isolate) -> bool {
+    pub fn is_running(&self, isolate: TargetThread) -> bool {
         match isolate {
-            Isolate::Main => true,
-            Isolate::Worker(number) => !self.workers[number - 1].has_ended,
+            TargetThread::Main => true,
+            TargetThread::Worker(number) => !self.workers[number - 1].has_ended,
         }
     }
 
@@ -166,7 +166,7 @@ impl Session {
             self.end_check = Some(EndCheck {
                 last_sent: Instant::now(),
                 unanswered: Some(
-                    self.send(Isolate::Main, END_CHECK_METHOD, json!({}))?
+                    self.send(TargetThread::Main, END_CHECK_METHOD, json!({}))?
                         .number,
                 ),
             });
@@ -208,7 +208,7 @@ impl Session {
         let is_direct = matches!(self.connection.transport, Transport::WebSocket(_));
         // Without one there remains a small risk, which is no reason to refuse.
         if is_direct && self.holder.is_none() {
-            self.holder = Holder::start(self.connection.stream()).ok();
+            self.holder = ConnectionKeeper::start(self.connection.stream()).ok();
         }
     }
 
@@ -227,7 +227,7 @@ impl Session {
 
     pub fn call<Reply: DeserializeOwned>(
         &mut self,
-        isolate: Isolate,
+        isolate: TargetThread,
         method: &'static str,
         params: Value,
     ) -> Result<Reply> {
@@ -236,21 +236,26 @@ impl Session {
     }
 
     /// For a request whose reply holds nothing.
-    pub fn command(&mut self, isolate: Isolate, method: &'static str, params: Value) -> Result<()> {
+    pub fn command(
+        &mut self,
+        isolate: TargetThread,
+        method: &'static str,
+        params: Value,
+    ) -> Result<()> {
         self.call(isolate, method, params).map(|IgnoredAny| ())
     }
 
     /// A reply that nobody waits for is dropped when it comes.
     pub fn send(
         &mut self,
-        isolate: Isolate,
+        isolate: TargetThread,
         method: &'static str,
         params: Value,
     ) -> Result<RequestId> {
         self.requests += 1;
         let number = self.requests;
         let mut message = json!({ "id": number, "method": method, "params": params });
-        if let Isolate::Worker(worker) = isolate {
+        if let TargetThread::Worker(worker) = isolate {
             let session_id = &self.workers[worker - 1].session_id;
             self.requests += 1;
             message = json!({
@@ -324,7 +329,7 @@ impl Session {
         Ok(())
     }
 
-    fn check_running(&self, isolate: Isolate) -> Result<()> {
+    fn check_running(&self, isolate: TargetThread) -> Result<()> {
         anyhow::ensure!(self.is_running(isolate), "it has ended");
         Ok(())
     }
@@ -347,7 +352,7 @@ impl Session {
     }
 
     /// `None` if nothing has come for a short while.
-    fn receive(&mut self, deadline: Instant) -> Result<Option<(Isolate, Envelope)>> {
+    fn receive(&mut self, deadline: Instant) -> Result<Option<(TargetThread, Envelope)>> {
         self.send_end_check_if_due()?;
         let deadline = deadline.min(Instant::now() + CHECK_INTERVAL);
         let received = self.connection()?.receive(deadline);
@@ -361,7 +366,7 @@ impl Session {
     }
 
     /// Notes what the message says about workers and the program's end. A worker's comes inside one of the main thread's.
-    fn unwrap_message(&mut self, text: &str) -> Result<(Isolate, Envelope)> {
+    fn unwrap_message(&mut self, text: &str) -> Result<(TargetThread, Envelope)> {
         let event = Notification(serde_json::from_str(text)?);
         match event.method() {
             "" => self.note_reply(&event.0),
@@ -378,7 +383,7 @@ impl Session {
                 let notice = event.params()?;
                 if let Some(index) = self.worker_index(&notice) {
                     let envelope = serde_json::from_str(&notice.message)?;
-                    return Ok((Isolate::Worker(index + 1), envelope));
+                    return Ok((TargetThread::Worker(index + 1), envelope));
                 }
             }
             "Relay.connected" => self.relay_thread = event.params::<RelayConnected>()?.thread_id,
@@ -392,7 +397,7 @@ impl Session {
             }
             _ => {}
         }
-        Ok((Isolate::Main, event.0))
+        Ok((TargetThread::Main, event.0))
     }
 
     fn worker_index(&self, notice: &WorkerNotice) -> Option<usize> {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use procfs::process::Process;
 
-use super::opening::{close_inspector, connect};
+use super::inspector_port::{close_inspector, connect};
 use super::sockets::{Listener, listeners};
 use crate::attach::inspector::Limit;
 use crate::attach::{GUARD_COMMAND, helper};

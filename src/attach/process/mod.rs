@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod guard;
 #[cfg(target_os = "linux")]
+mod inspector_port;
+#[cfg(target_os = "linux")]
 mod opening;
 #[cfg(target_os = "linux")]
 mod proof;
@@ -23,7 +25,7 @@ pub use self::{
 use super::inspector::Session;
 
 /// A way into a program.
-pub struct Entry {
+pub struct OpenSession {
     pub session: Session,
     /// What the user should know before anything is taken.
     pub remarks: Vec<String>,
@@ -38,10 +40,10 @@ mod elsewhere {
 
     use anyhow::{Result, bail};
 
-    use super::Entry;
+    use super::OpenSession;
     use crate::base::Cancellation;
 
-    pub fn enter(_pid: i32, _leaving: &Cancellation, _tell: &dyn Fn(&str)) -> Result<Entry> {
+    pub fn enter(_pid: i32, _leaving: &Cancellation, _tell: &dyn Fn(&str)) -> Result<OpenSession> {
         bail!("a pid works on Linux alone; start Node with --inspect, and give its HOST:PORT")
     }
 

@@ -7,27 +7,25 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use procfs::process::Process;
 use rustix::process::{Pid, Signal, kill_process};
-use serde::de::IgnoredAny;
 
-use super::Entry;
+use super::OpenSession;
 use super::guard::{Guard, LATE_OPENING_LIMIT};
+use super::inspector_port::{LOOK_INTERVAL, NO_ANSWER, check_pid, close_inspector, connect};
 use super::proof::{explain, list_of_node_children, proved_node};
 use super::sockets::{self, Listener};
-use crate::attach::inspector::{Connection, HiddenUrl, Limit, Session, start_relay};
+use crate::attach::inspector::{HiddenUrl, Limit, Session, start_relay};
 use crate::base::Cancellation;
 use crate::base::text::list_some;
 use crate::base::units::span;
 
 /// It takes about 0.2 s.
 const OPENING_LIMIT: Duration = Duration::from_secs(5);
-const LOOK_INTERVAL: Duration = Duration::from_millis(20);
 const CLOSING_LIMIT: Limit = Limit::of(Duration::from_secs(2));
 const PORTS_NAMED: usize = 4;
-const NO_ANSWER: &str = "the process does not answer";
 const NO_RELAY: &str = "cannot start the private channel, and will not keep its inspector open to other users; to accept that, start it with --inspect=127.0.0.1:PORT and give that address";
 
 /// The inspector's port is open from the signal until this returns. If this fails, or we are killed, the guard closes it.
-pub fn enter(pid: i32, leaving: &Cancellation, tell: &dyn Fn(&str)) -> Result<Entry> {
+pub fn enter(pid: i32, leaving: &Cancellation, tell: &dyn Fn(&str)) -> Result<OpenSession> {
     let process = proved_node(pid)?;
     let before = sockets::listeners(&process).map_err(|error| explain(error, pid))?;
     // An inspector that we could not reach could not be closed either, so this comes before the signal.
@@ -62,7 +60,7 @@ pub fn enter(pid: i32, leaving: &Cancellation, tell: &dyn Fn(&str)) -> Result<En
     let children = list_of_node_children(pid).map(|children| {
         format!("it has started other Nodes, which may do the real work: pid {children}")
     });
-    Ok(Entry {
+    Ok(OpenSession {
         session: Session::new(relay.context(NO_RELAY)?, leaving.clone()),
         remarks: children.into_iter().collect(),
         other_root: other_root(&process),
@@ -137,56 +135,4 @@ fn no_inspector(before: &[Listener]) -> anyhow::Error {
         span(OPENING_LIMIT),
         span(LATE_OPENING_LIMIT)
     )
-}
-
-pub(super) fn connect(
-    process: &Process,
-    listener: Listener,
-    leaving: &Cancellation,
-) -> Result<Session> {
-    let dial = |address| sockets::dial_into(process, address);
-    let connection = Connection::open(listener.address_to_dial(), None, &dial)?;
-    Ok(Session::new(connection, leaving.clone()))
-}
-
-fn check_pid(process: &Process, session: &mut Session, limit: Limit) -> Result<()> {
-    let answered: i32 = session.evaluate("process.pid", limit)?;
-    let pids_inward = process.status()?.nspid.unwrap_or_default();
-    let expected = pids_inward.last().copied().unwrap_or(process.pid);
-    ensure!(
-        answered == expected,
-        "this inspector belongs to pid {answered}, and not to {expected}"
-    );
-    Ok(())
-}
-
-/// Succeeds if it is closed afterwards, for whatever reason.
-pub(super) fn close_inspector(process: &Process, listener: Listener, limit: Limit) -> Result<()> {
-    let is_open = || sockets::listeners(process).is_ok_and(|own| own.contains(&listener));
-    if !is_open() {
-        return Ok(());
-    }
-    let asked = ask_to_close(process, listener, limit);
-    sleep(LOOK_INTERVAL);
-    if is_open() {
-        return asked.and(Err(anyhow!(NO_ANSWER)));
-    }
-    Ok(())
-}
-
-/// The main thread stands still from the request until every client has disconnected. So there must be no other, and
-/// ours disconnects at once.
-fn ask_to_close(process: &Process, listener: Listener, limit: Limit) -> Result<()> {
-    ensure!(
-        !sockets::has_clients(process, listener)?,
-        "another client is connected"
-    );
-    let mut session =
-        connect(process, listener, &Cancellation::default()).map_err(|_| anyhow!(NO_ANSWER))?;
-    check_pid(process, &mut session, limit).map_err(|_| anyhow!(NO_ANSWER))?;
-    // The answer is that the connection closes.
-    session
-        .evaluate::<IgnoredAny>("process._debugEnd()", limit)
-        .ok();
-    Ok(())
 }

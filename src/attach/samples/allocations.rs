@@ -9,7 +9,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::SampleKind;
-use crate::attach::inspector::{Isolate, Limit, Trouble};
+use crate::attach::inspector::{Limit, TargetThread, Trouble};
 use crate::attach::{Attachment, News};
 use crate::base::HashSet;
 
@@ -21,9 +21,9 @@ const STOP: &str = "HeapProfiler.stopSampling";
 pub struct AllocationSampling {
     number: usize,
     last_save: Instant,
-    started: HashSet<Isolate>,
+    started: HashSet<TargetThread>,
     /// An isolate has one sampler. In these the program runs it itself, so it is read and never stopped.
-    borrowed: HashSet<Isolate>,
+    borrowed: HashSet<TargetThread>,
 }
 
 #[derive(Deserialize)]
@@ -75,7 +75,7 @@ impl Attachment {
         Ok(())
     }
 
-    fn start_sampler(&mut self, isolate: Isolate) -> Result<()> {
+    fn start_sampler(&mut self, isolate: TargetThread) -> Result<()> {
         match self.session.command(isolate, READ, json!({})) {
             Ok(()) => {
                 if let Some(sampling) = &mut self.allocation_sampling {

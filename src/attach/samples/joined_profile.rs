@@ -30,11 +30,11 @@ struct PartNode {
     #[serde(default)]
     children: Vec<u64>,
     #[serde(default)]
-    position_ticks: Vec<PositionTicks>,
+    position_ticks: Vec<JoinedLineTicks>,
 }
 
 #[derive(Deserialize, Serialize)]
-struct PositionTicks {
+struct JoinedLineTicks {
     line: i64,
     ticks: u64,
 }
@@ -92,7 +92,7 @@ impl JoinedProfile {
             let id = self.child_of(parent, node.call_frame);
             let joined = &mut self.nodes[id - 1];
             joined.hit_count = joined.hit_count.saturating_add(node.hit_count);
-            for PositionTicks { line, ticks } in node.position_ticks {
+            for JoinedLineTicks { line, ticks } in node.position_ticks {
                 let sum = joined.position_ticks.entry(line).or_default();
                 *sum = sum.saturating_add(ticks);
             }
@@ -126,6 +126,6 @@ fn as_position_ticks<S: Serializer>(ticks: &BTreeMap<i64, u64>, out: S) -> Resul
     out.collect_seq(
         ticks
             .iter()
-            .map(|(&line, &ticks)| PositionTicks { line, ticks }),
+            .map(|(&line, &ticks)| JoinedLineTicks { line, ticks }),
     )
 }

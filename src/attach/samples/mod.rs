@@ -18,7 +18,7 @@ pub(super) use self::allocations::AllocationSampling;
 #[cfg(any(test, fuzzing))]
 pub use self::joined_profile::JoinedProfile;
 pub(super) use self::profile::Profiling;
-use super::inspector::{Isolate, Limit, Trouble};
+use super::inspector::{Limit, TargetThread, Trouble};
 use super::program::RuntimeKind;
 use super::{Attachment, News};
 
@@ -90,33 +90,33 @@ impl Attachment {
     /// Returns the main thread's result. A worker that fails is left out with a remark.
     fn on_each<T>(
         &mut self,
-        isolates: Vec<Isolate>,
+        isolates: Vec<TargetThread>,
         kind: SampleKind,
-        mut work: impl FnMut(&mut Self, Isolate) -> Result<T>,
+        mut work: impl FnMut(&mut Self, TargetThread) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut of_main = None;
         for isolate in isolates {
             match (isolate, work(self, isolate)) {
-                (Isolate::Main, outcome) => of_main = Some(outcome?),
-                (Isolate::Worker(number), Err(error)) => self.tell(News::Remark(format!(
+                (TargetThread::Main, outcome) => of_main = Some(outcome?),
+                (TargetThread::Worker(number), Err(error)) => self.tell(News::Remark(format!(
                     "worker {number} is left out of the {}: {error:#}",
                     kind.name()
                 ))),
-                (Isolate::Worker(_), Ok(_)) => {}
+                (TargetThread::Worker(_), Ok(_)) => {}
             }
         }
         Ok(of_main)
     }
 
     /// A collection is a task, so it would wait in a blocked thread, and stop it at some later time.
-    fn check_loop_turns(&mut self, isolate: Isolate) -> Result<()> {
+    fn check_loop_turns(&mut self, isolate: TargetThread) -> Result<()> {
         // A browser holds back the timers of a hidden page.
         if self.program.kind == RuntimeKind::Page {
             return Ok(());
         }
         let limit = match isolate {
-            Isolate::Main => MAIN_TURN_LIMIT,
-            Isolate::Worker(_) => WORKER_TURN_LIMIT,
+            TargetThread::Main => MAIN_TURN_LIMIT,
+            TargetThread::Worker(_) => WORKER_TURN_LIMIT,
         };
         match self.session.resolve(isolate, NEXT_TURN, limit) {
             Err(error) if matches!(error.downcast_ref(), Some(Trouble::Silent(_))) => bail!(

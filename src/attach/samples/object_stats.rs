@@ -13,7 +13,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::SampleKind;
-use crate::attach::inspector::{Isolate, Limit, Notification, Trouble};
+use crate::attach::inspector::{Limit, Notification, TargetThread, Trouble};
 use crate::attach::program::RuntimeKind;
 use crate::attach::{Attachment, News, SnapshotCost};
 use crate::input::trace::OBJECT_STATS_EVENT;
@@ -74,12 +74,12 @@ impl Attachment {
         };
         self.release_logged_objects()?;
         let config = json!({ "includedCategories": [CATEGORY], "excludedCategories": ["*"] });
-        let started = self
-            .session
-            .command(Isolate::Main, start, json!({ "traceConfig": config }));
+        let started =
+            self.session
+                .command(TargetThread::Main, start, json!({ "traceConfig": config }));
         if started.as_ref().is_err_and(|error| error.is::<Trouble>()) {
             // The start is still queued, and runs when the process wakes.
-            self.session.send(Isolate::Main, stop, json!({}))?;
+            self.session.send(TargetThread::Main, stop, json!({}))?;
         }
         started?;
         let isolates = self.session.isolates();
@@ -98,7 +98,7 @@ impl Attachment {
             .with_context(|| self.recording.cannot_write())
     }
 
-    fn collect_garbage(&mut self, isolate: Isolate) -> Result<()> {
+    fn collect_garbage(&mut self, isolate: TargetThread) -> Result<()> {
         self.check_loop_turns(isolate)?;
         // It takes a fraction of a snapshot's pause.
         let pause = SnapshotCost::of_heap(self.heap_used(isolate)?).pause;
@@ -114,7 +114,7 @@ impl Attachment {
     fn stop_tracing(&mut self, method: &'static str) -> Result<IncomingTrace> {
         let deadline = Instant::now() + Limit::USUAL.time;
         let mut trace = IncomingTrace::default();
-        let mut request = self.session.send(Isolate::Main, method, json!({}))?;
+        let mut request = self.session.send(TargetThread::Main, method, json!({}))?;
         loop {
             let was_complete = trace.is_complete;
             let IgnoredAny =
@@ -130,14 +130,14 @@ impl Attachment {
             sleep(ROUND_TRIP_INTERVAL);
             request = self
                 .session
-                .send(Isolate::Main, "Runtime.getHeapUsage", json!({}))?;
+                .send(TargetThread::Main, "Runtime.getHeapUsage", json!({}))?;
         }
     }
 
     fn append_to_trace(&mut self, events: &[Box<RawValue>]) -> Result<PathBuf> {
         let name = self
             .recording
-            .name(SampleKind::ObjectStats, 1, Isolate::Main);
+            .name(SampleKind::ObjectStats, 1, TargetThread::Main);
         let earlier =
             std::fs::read(self.recording.folder().join(&name.file_name)).unwrap_or_default();
         self.recording.check_room_for(earlier.len() as u64)?;

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::SampleKind;
 use super::joined_profile::{JoinedProfile, ProfilePart};
 use crate::attach::Attachment;
-use crate::attach::inspector::Isolate;
+use crate::attach::inspector::TargetThread;
 use crate::base::{HashMap, HashSet};
 
 /// Bounds the samples that the process holds, and what is lost if it dies. Each start stops it for up to 0.2 s.
@@ -20,8 +20,8 @@ pub struct Profiling {
     number: usize,
     part_start: Instant,
     /// Those whose profiler has been asked to start for this part.
-    started: HashSet<Isolate>,
-    profiles: HashMap<Isolate, JoinedProfile>,
+    started: HashSet<TargetThread>,
+    profiles: HashMap<TargetThread, JoinedProfile>,
 }
 
 #[derive(Deserialize)]

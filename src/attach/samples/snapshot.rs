@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::SampleKind;
-use crate::attach::inspector::{Isolate, Limit, Notification, Trouble};
+use crate::attach::inspector::{Limit, Notification, TargetThread, Trouble};
 use crate::attach::recording_folder::Draft;
 use crate::attach::{Attachment, News, SnapshotCost};
 use crate::base::units::bytes;
@@ -77,7 +77,7 @@ impl Attachment {
         .context("it has no main thread")
     }
 
-    fn take_snapshot(&mut self, isolate: Isolate, number: usize) -> Result<PathBuf> {
+    fn take_snapshot(&mut self, isolate: TargetThread, number: usize) -> Result<PathBuf> {
         self.check_loop_turns(isolate)?;
         let cost = self.announce_cost(isolate)?;
         let name = self.recording.name(SampleKind::Snapshot, number, isolate);
@@ -120,7 +120,7 @@ impl Attachment {
     }
 
     /// Fails if the process may not survive it.
-    fn announce_cost(&mut self, isolate: Isolate) -> Result<SnapshotCost> {
+    fn announce_cost(&mut self, isolate: TargetThread) -> Result<SnapshotCost> {
         let cost = SnapshotCost::of_heap(self.heap_used(isolate)?);
         self.recording.check_room_for(cost.file_bytes)?;
         let room = self.room()?;
@@ -130,8 +130,8 @@ impl Attachment {
             bail!(objection);
         }
         let thread = match isolate {
-            Isolate::Main => "its main thread".to_owned(),
-            Isolate::Worker(number) => format!("worker {number}"),
+            TargetThread::Main => "its main thread".to_owned(),
+            TargetThread::Worker(number) => format!("worker {number}"),
         };
         let free = match room {
             Some(room) => format!("{} has {} free", room.owner, bytes(room.bytes)),

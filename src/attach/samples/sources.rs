@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::attach::inspector::{Isolate, Limit, Trouble};
+use crate::attach::inspector::{Limit, TargetThread, Trouble};
 use crate::attach::program::RuntimeKind;
 use crate::attach::{Attachment, News};
 use crate::base::group_in_order;
@@ -17,7 +17,7 @@ use crate::source::{
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct ParsedScript {
+struct AnnouncedScript {
     script_id: String,
     url: String,
     #[serde(default)]
@@ -32,7 +32,7 @@ struct ParsedScript {
     has_source_url: bool,
 }
 
-impl ParsedScript {
+impl AnnouncedScript {
     /// V8 counts the lines of a script with a `sourceURL` from its own first one.
     fn start(&self) -> TextStart {
         if self.has_source_url {
@@ -70,7 +70,7 @@ impl Attachment {
                 .command(isolate, "Debugger.setSkipAllPauses", skip_all)
                 .and_then(|()| self.keep_sources_of(isolate));
             self.session.send(isolate, "Debugger.disable", json!({}))?;
-            if isolate == Isolate::Main {
+            if isolate == TargetThread::Main {
                 kept?;
             }
         }
@@ -88,7 +88,7 @@ impl Attachment {
         }
     }
 
-    fn keep_sources_of(&mut self, isolate: Isolate) -> Result<()> {
+    fn keep_sources_of(&mut self, isolate: TargetThread) -> Result<()> {
         let scripts = self.list_scripts(isolate)?;
         let by_url = group_in_order(
             scripts
@@ -96,8 +96,8 @@ impl Attachment {
                 .map(|script| (script.url.clone(), script)),
         );
         for (url, mut namesakes) in by_url {
-            if namesakes.iter().any(ParsedScript::is_inline) {
-                namesakes.retain(ParsedScript::is_inline);
+            if namesakes.iter().any(AnnouncedScript::is_inline) {
+                namesakes.retain(AnnouncedScript::is_inline);
                 namesakes.sort_by_cached_key(|script| (script.start_line, script.start_column));
             } else {
                 // A module that was loaded again replaces the earlier ones.
@@ -122,7 +122,7 @@ impl Attachment {
     }
 
     /// Oldest first, and without the runtime's own.
-    fn list_scripts(&mut self, isolate: Isolate) -> Result<Vec<ParsedScript>> {
+    fn list_scripts(&mut self, isolate: TargetThread) -> Result<Vec<AnnouncedScript>> {
         let mut scripts = Vec::new();
         let keep_nothing_collected = json!({ "maxScriptsCacheSize": 0 });
         let request = self
@@ -132,7 +132,7 @@ impl Attachment {
             .session
             .reply_after_events(request, Limit::USUAL, &mut |event| {
                 if event.method() == "Debugger.scriptParsed" {
-                    scripts.extend(event.params::<ParsedScript>().ok());
+                    scripts.extend(event.params::<AnnouncedScript>().ok());
                 }
                 Ok(())
             })?;
@@ -145,7 +145,12 @@ impl Attachment {
     }
 
     /// The parts are laid out as one text, each at its own line and column.
-    fn keep_script(&mut self, isolate: Isolate, url: &str, parts: &[ParsedScript]) -> Result<()> {
+    fn keep_script(
+        &mut self,
+        isolate: TargetThread,
+        url: &str,
+        parts: &[AnnouncedScript],
+    ) -> Result<()> {
         let name = without_file_scheme(url);
         let mut text = String::new();
         for part in parts {
@@ -181,7 +186,8 @@ impl Attachment {
                 let fetch = format!(
                     "fetch({quoted}, {{ mode: 'same-origin' }}).then((reply) => reply.ok ? reply.text() : null)"
                 );
-                self.session.resolve(Isolate::Main, &fetch, Limit::USUAL)
+                self.session
+                    .resolve(TargetThread::Main, &fetch, Limit::USUAL)
             }
             // Deno would stop and ask its user for permission.
             RuntimeKind::Node | RuntimeKind::Deno => return Ok(()),

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::scripted::{Script, ScriptedInspector, answer_and_linger, serve};
 use super::{Visit, open};
-use crate::attach::inspector::{Connection, Isolate, Limit, Session, dial};
+use crate::attach::inspector::{Connection, Limit, Session, TargetThread, dial};
 use crate::base::Cancellation;
 
 fn failure_to_open(address: SocketAddr) -> String {
@@ -27,7 +27,7 @@ fn failure_of_request(script: Script, limit: Limit) -> String {
     let connection = Connection::open(inspector.address, None, &dial).unwrap();
     let mut session = Session::new(connection, Cancellation::default());
     let request = session
-        .send(Isolate::Main, "Profiler.stop", json!({}))
+        .send(TargetThread::Main, "Profiler.stop", json!({}))
         .unwrap();
     session
         .reply::<IgnoredAny>(request, limit)

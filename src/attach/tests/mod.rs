@@ -14,7 +14,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use self::scripted::{Script, ScriptedInspector};
-use super::{Attachment, News, Options};
+use super::{AttachOptions, Attachment, News};
 use crate::base::Cancellation;
 use crate::input::Source;
 use crate::load::{Loaded, Plan};
@@ -28,14 +28,14 @@ fn open(
     flags: &str,
     leaving: &Cancellation,
 ) -> Result<Attachment> {
-    let options = Options {
+    let options = AttachOptions {
         profile: flags.contains("profile"),
         allocations: flags.contains("allocations"),
         gc_stats: flags.contains("gc-stats"),
         heap: flags.contains("heap"),
         force: flags.contains("force"),
         output: Some(folder.path().to_owned()),
-        ..Options::default()
+        ..AttachOptions::default()
     };
     Attachment::open(&address.to_string().parse()?, options, leaving, &|_| {})
 }

@@ -1,11 +1,12 @@
 //! A class that is declared inside a function, so that every call makes a new class with new shapes.
 
+use super::ShapeProblem;
 use super::constructors::Constructors;
 use super::improvement::{CACHE_CAPACITY, Improvement};
-use super::survey::Survey;
+use super::survey::{RuleMatch, Survey};
 use super::{damped, judge_each};
 use crate::base::{distinct, group_in_order};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::Finding;
 use crate::profile::FunctionId;
 use crate::v8log::{MapId, SiteId};
 
@@ -70,22 +71,17 @@ fn judge(
         }
         Some(survey.shape(map)?.names.clone())
     });
-    Some(Finding {
-        subject: class.to_owned(),
-        title: format!("class {class} is declared again on every call"),
-        explanation: format!(
-            "{class} is declared inside a function, so each call makes a new class. Instances look \
-             alike, but V8 sees a new shape every time and its caches never settle."
-        ),
-        evidence: format!(
-            "{} saw instances of at least {} copies of {class}",
-            survey.count_sites(&sites),
-            roots.len()
-        ),
-        fix: "Move the class out of the enclosing function.",
-        improves: improvement.sentence(),
+    Some(survey.finding(RuleMatch {
+        blamed: &declaration,
+        related: Vec::new(),
+        sites: &sites,
+        maps: &roots,
         score: improvement.score() + damped(roots.len()),
         is_start_up: survey.sites_stop_early(&sites),
-        ..survey.finding(FindingKind::ClassPerCall, &declaration, &sites, &roots)
-    })
+        problem: ShapeProblem::ClassPerCall {
+            class: class.to_owned(),
+            copies: roots.len(),
+            improvement,
+        },
+    }))
 }

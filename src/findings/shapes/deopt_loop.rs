@@ -1,11 +1,10 @@
 //! A function that is optimized and thrown away again and again, for the same reason.
 
+use super::ShapeProblem;
 use super::judge_each;
-use super::survey::Survey;
-use super::wording::related;
-use crate::base::text::list_some;
+use super::survey::{RuleMatch, Survey};
 use crate::base::{HashSet, distinct, group_in_order};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::{Blame, Finding, LineRole};
 use crate::profile::FunctionId;
 use crate::source::{Location, Origin};
 use crate::v8log::{Deopt, DeoptKind, Frame};
@@ -13,18 +12,17 @@ use crate::v8log::{Deopt, DeoptKind, Frame};
 /// Distinct code objects, not records: V8 14.6 logs the exit from one on-stack-replacement code again and again.
 const FEWEST_REPEATS: usize = 5;
 const SCORE_PER_REPEAT: f64 = 3.0;
-const FUNCTIONS_SHOWN: usize = 4;
 
 /// What the deopts of one loop have in common.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Failure<'a> {
+struct DeoptCause<'a> {
     function: FunctionId,
     location: Location,
     kind: &'a DeoptKind,
     reason: &'a str,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> DeoptCause<'a> {
     fn of(survey: &Survey, deopt: &'a Deopt) -> Option<Self> {
         Some(Self {
             function: survey.log().deoptimized_function(deopt)?,
@@ -49,7 +47,7 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
         .deopts
         .iter()
         .filter(|deopt| !is_routine(deopt));
-    let failures = deopts.filter_map(|deopt| Some((Failure::of(survey, deopt)?, deopt)));
+    let failures = deopts.filter_map(|deopt| Some((DeoptCause::of(survey, deopt)?, deopt)));
     let mut loops = Vec::new();
     for (failure, deopts) in group_in_order(failures) {
         let repeats = first_of_each_code(deopts);
@@ -107,37 +105,28 @@ fn blame<'a>(
 
 fn judge(survey: &Survey, loops: &[DeoptLoop]) -> Option<Finding> {
     let first = loops.first()?;
-    let name_of = |function: FunctionId| survey.log().functions[function].label();
+    let name_of = |function: FunctionId| survey.log().functions[function].label().to_owned();
     let functions = distinct(loops.iter().map(|found| found.function));
-    let names = list_some(functions.iter().copied().map(name_of), FUNCTIONS_SHOWN);
     let repeats: usize = loops.iter().map(|found| found.repeats.len()).sum();
-    let reason = &first.repeats[0].reason;
-    let cause = if first.is_blamed_for_map_change {
-        "this line changes something that it relied on"
-    } else {
-        "the same assumption fails"
-    };
-    let victims = functions.iter().filter_map(|&function| {
-        let start = survey.blame_for_function(function)?;
-        Some(related(
-            format!("{} is deoptimized", name_of(function)),
-            &start,
-        ))
+    let victims = functions.iter().filter_map(|&id| {
+        let role = LineRole::Deoptimized {
+            function: name_of(id),
+        };
+        Some(Blame::at_frame(role, &survey.blame_for_function(id)?))
     });
     let deopts = loops.iter().flat_map(|found| &found.repeats);
-    Some(Finding {
-        title: format!("{names}: optimized and deoptimized again and again"),
-        explanation: format!(
-            "V8 optimizes {names}, then {cause}, and the code is thrown away. This repeats."
-        ),
-        evidence: format!("{repeats} compiled versions of {names} were dropped ({reason})"),
-        fix: "Make the change once, before the hot code runs.",
+    Some(survey.finding(RuleMatch {
+        problem: ShapeProblem::DeoptLoop {
+            functions: functions.iter().copied().map(name_of).collect(),
+            repeats,
+            reason: first.repeats[0].reason.to_string(),
+            is_map_change: first.is_blamed_for_map_change,
+        },
+        blamed: &first.blamed,
         related: victims.collect(),
-        improves: format!(
-            "V8 could keep the optimized code of {names}, which it dropped {repeats} times."
-        ),
+        sites: &[],
+        maps: &[],
         score: SCORE_PER_REPEAT * repeats as f64,
         is_start_up: survey.stops_early(deopts.map(|deopt| deopt.time)),
-        ..survey.finding(FindingKind::DeoptLoop, &first.blamed, &[], &[])
-    })
+    }))
 }

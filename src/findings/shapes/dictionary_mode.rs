@@ -2,13 +2,13 @@
 
 use std::cell::LazyCell;
 
+use super::ShapeProblem;
 use super::improvement::Improvement;
-use super::keyed_stores::OVERFLOW_REASON;
-use super::survey::Survey;
+use super::survey::keyed_stores::OVERFLOW_REASON;
+use super::survey::{RuleMatch, Survey};
 use super::{damped, judge_each};
-use crate::base::units::plural;
 use crate::base::{HashMap, Sym, distinct, group_in_order, tally};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::Finding;
 use crate::source::Origin;
 use crate::v8log::{Frame, MapId, Normalization, SiteId};
 
@@ -106,7 +106,6 @@ fn describe(
     let reasons = tally(records.iter().map(|record| record.reason));
     let commonest = reasons.iter().max_by_key(|(_, count)| *count);
     let reason = commonest.map_or("", |&(reason, _)| &survey.log().strings[reason]);
-    let (cause, fix) = cause_and_fix(reason);
     let class = records[0]
         .from
         .map_or_else(|| "Object".to_owned(), |map| survey.class_of(map));
@@ -125,48 +124,17 @@ fn describe(
     let improvement = Improvement::of(survey, &sites, |map| {
         Some(fast_maps.get(&map).copied().unwrap_or(map))
     });
-    Finding {
-        title: format!(
-            "{} turns each {class} into a dictionary",
-            survey.function_of(frame)
-        ),
-        explanation: format!(
-            "{cause} makes V8 give up the object's fixed layout and keep its properties in a hash \
-             table. Every later access to it is a look-up."
-        ),
-        evidence: format!(
-            "{} of {class} ({reason})",
-            plural(records.len(), "normalization")
-        ),
-        subject: class,
-        fix,
-        improves: format!(
-            "{} would stay out of dictionary mode.",
-            plural(records.len(), "object")
-        ),
+    survey.finding(RuleMatch {
+        problem: ShapeProblem::DictionaryMode {
+            class,
+            reason: reason.to_owned(),
+            objects: records.len(),
+        },
+        blamed: frame,
+        related: Vec::new(),
+        sites: &sites,
+        maps: &maps,
         score: improvement.score() + damped(records.len()),
         is_start_up: survey.stops_early(records.iter().map(|record| record.time)),
-        ..survey.finding(FindingKind::DictionaryMode, frame, &sites, &maps)
-    }
-}
-
-fn cause_and_fix(reason: &str) -> (&'static str, &'static str) {
-    match reason {
-        "DeletingProperty" => (
-            "Deleting a property",
-            "Assign undefined instead, or build a new object without the property.",
-        ),
-        OVERFLOW_REASON => (
-            "Adding this many properties one by one",
-            "Build the object in one literal, or use a Map.",
-        ),
-        _ if reason.contains("Accessor") => (
-            "Defining a getter or setter on the object itself",
-            "Move the accessor to a class.",
-        ),
-        _ => (
-            "This change",
-            "Give the objects their final properties when they are built.",
-        ),
-    }
+    })
 }

@@ -2,18 +2,19 @@
 
 use super::improvement::Improvement;
 use super::judge_each;
-use super::mixed_site::MixedSite;
-use super::survey::Survey;
-use super::wording::related;
+use super::survey::mixed_site::MixedSite;
+use super::survey::{RuleMatch, Survey};
+use super::{KindStores, ShapeProblem};
 use crate::base::{HashSet, distinct};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::{Blame, Finding, LineRole};
+use crate::source::{Basis, Clue};
 use crate::v8log::{Frame, IcKind, IcState, MapId};
 
 const FEWEST_KINDS: usize = 3;
 const STORES_SHOWN: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum ElementsKind {
+pub enum ElementsKind {
     PackedSmi,
     HoleySmi,
     PackedDouble,
@@ -41,7 +42,7 @@ impl ElementsKind {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::PackedSmi => "PACKED_SMI",
             Self::HoleySmi => "HOLEY_SMI",
@@ -160,26 +161,21 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
         )
     });
     // All arrays of a realm share their maps, so nothing ties a store elsewhere to the arrays that are read here.
-    let (blamed, verdict) = match stores.first() {
-        Some(store) if is_in_reader(store) => (store.frame, "This store is the likeliest cause."),
-        Some(_) => (
-            reader,
-            "The log does not show where these arrays are filled, so the stores listed are guesses.",
-        ),
-        None => (reader, "The log shows no store that changes a kind."),
+    let (blamed, found_stores) = match stores.first() {
+        Some(store) if is_in_reader(store) => (store.frame, KindStores::InReader),
+        Some(_) => (reader, KindStores::Elsewhere),
+        None => (reader, KindStores::Nowhere),
     };
-
-    let mut lines = vec![related("reads the arrays", reader)];
+    let mut related = vec![Blame::at_frame(LineRole::ReadsArrays, reader)];
     for store in stores.iter().take(STORES_SHOWN) {
-        let doubt = if is_in_reader(store) { "" } else { "a guess: " };
-        let kind = store.miss.kind.name();
-        lines.push(related(
-            format!("{doubt}changes a {kind} array"),
-            store.frame,
-        ));
+        let basis = if is_in_reader(store) {
+            Basis::Logged
+        } else {
+            Basis::Inferred(Clue::KindChange)
+        };
+        let role = LineRole::ChangesKindOf(store.miss.kind);
+        related.push(Blame::at_frame(role, store.frame).with_basis(basis));
     }
-    let function = survey.function_of(reader);
-    let names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
     let sites: Vec<_> = array_sites
         .iter()
         .map(|array_site| array_site.site.id)
@@ -188,24 +184,18 @@ fn judge(survey: &Survey, array_sites: &[ArraySite], changes: &[KindChange]) -> 
     let improvement = Improvement::of(survey, &sites, |map| {
         ElementsKind::of_array(survey, map).map(|_| kinds[0])
     });
-    Some(Finding {
-        subject: "Array".to_owned(),
-        title: format!("{function} reads {} kinds of array", kinds.len()),
-        explanation: format!(
-            "V8 stores arrays of small integers, of doubles, of other values and with holes each in \
-             its own way, and {function} must handle {} of them. {verdict}",
-            kinds.len()
-        ),
-        evidence: format!(
-            "{} in {function} saw {}",
-            survey.count_sites(&sites),
-            names.join(", ")
-        ),
-        fix: "Keep one type of value in the arrays and leave no holes, or use a typed array.",
-        related: lines,
-        improves: improvement.sentence(),
+    Some(survey.finding(RuleMatch {
+        blamed,
+        related,
+        sites: &sites,
+        maps: &maps,
         score: improvement.score(),
         is_start_up: survey.sites_stop_early(&sites),
-        ..survey.finding(FindingKind::ElementsKind, blamed, &sites, &maps)
-    })
+        problem: ShapeProblem::ElementsKind {
+            reader: survey.log().function_name_in(reader).map(str::to_owned),
+            kinds,
+            stores: found_stores,
+            improvement,
+        },
+    }))
 }

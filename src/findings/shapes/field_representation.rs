@@ -1,11 +1,10 @@
 //! A field that changes representation after its objects are in use, which deprecates their maps.
 
-use super::survey::Survey;
-use super::wording::related;
+use super::ShapeProblem;
+use super::survey::{RuleMatch, Survey};
 use super::{damped, judge_each};
-use crate::base::units::plural;
 use crate::base::{HashMap, distinct, group_in_order};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::{Blame, Finding, LineRole};
 use crate::v8log::{Deprecation, FieldChange, Frame, Representation, SiteId};
 
 /// With fewer, the change came before the objects were really used.
@@ -67,11 +66,11 @@ fn sites_by_deprecation(survey: &Survey) -> Vec<(usize, Vec<SiteId>)> {
 
 /// A literal's field is logged as `none` until its first store, which changes it in place and leaves no record. Only a
 /// small integer then widens to a double.
-fn old_representation(change: &FieldChange) -> &'static str {
+fn old_representation(change: &FieldChange) -> Option<Representation> {
     match (change.from, change.to) {
-        (Representation::NoneYet, Representation::Double) => Representation::Smi.name(),
-        (Representation::NoneYet, _) => "a narrower kind",
-        (logged, _) => logged.name(),
+        (Representation::NoneYet, Representation::Double) => Some(Representation::Smi),
+        (Representation::NoneYet, _) => None,
+        (logged, _) => Some(logged),
     }
 }
 
@@ -81,36 +80,28 @@ fn judge(survey: &Survey, class: &str, stores: &[ChangingStore]) -> Option<Findi
         return None;
     }
     let ChangingStore { frame, change, .. } = stores.first()?;
-    let field = survey.name(change.field);
-    let from = old_representation(change);
-    let to = change.to.name();
     let first_store = survey.blame_for_map(change.first_added);
     let maps = distinct(
         stores
             .iter()
             .flat_map(|store| store.deprecation.maps.iter().copied()),
     );
-    Some(Finding {
-        subject: format!("{class}.{field}"),
-        title: format!("{class}.{field} changes from {from} to {to}"),
-        explanation: format!(
-            "`{field}` was laid out as {from}, and this store needs {to}. V8 replaces the shape, moves \
-             every {class} over and drops the code that relied on the old one. The cost is paid once."
-        ),
-        evidence: format!(
-            "{} had seen {class} before `{field}` went from {from} to {to}",
-            survey.count_sites(&sites)
-        ),
-        fix: "Start the field with a value of its final kind, such as NaN for a double.",
-        related: Vec::from_iter(
-            first_store.map(|frame| related(format!("`{field}` starts as {from}"), frame)),
-        ),
-        improves: format!(
-            "{} would not have to learn a second shape of {class}.",
-            plural(sites.len(), "site")
-        ),
+    let first_role = LineRole::FirstStore {
+        field: survey.name(change.field),
+        representation: old_representation(change),
+    };
+    Some(survey.finding(RuleMatch {
+        problem: ShapeProblem::FieldRepresentation {
+            class: class.to_owned(),
+            field: survey.name(change.field),
+            from: old_representation(change),
+            to: change.to,
+        },
+        blamed: frame,
+        related: Vec::from_iter(first_store.map(|frame| Blame::at_frame(first_role, frame))),
+        sites: &sites,
+        maps: &maps,
         score: damped(sites.len()),
         is_start_up: survey.stops_early(stores.iter().map(|store| store.deprecation.time)),
-        ..survey.finding(FindingKind::FieldRepresentation, frame, &sites, &maps)
-    })
+    }))
 }

@@ -3,22 +3,20 @@
 use std::hash::Hash;
 
 use super::survey::Survey;
+use super::survey::stub_cache::MAPS_PER_SITE;
 use crate::base::HashSet;
-use crate::base::units::{count, plural};
 use crate::v8log::{MapId, SiteId};
 
 /// A site that sees more maps turns megamorphic.
 pub const CACHE_CAPACITY: usize = 4;
 const MEGAMORPHIC_WEIGHT: usize = 3;
-/// Bounds the work for a site with endless maps. Its first maps stand for the rest.
-pub const MAPS_PER_SITE: usize = 256;
 
 /// Numbers of sites, by their state after the fix.
 #[derive(Default)]
 pub struct Improvement {
-    monomorphic: usize,
-    polymorphic: usize,
-    still_megamorphic: usize,
+    pub monomorphic: usize,
+    pub polymorphic: usize,
+    pub still_megamorphic: usize,
     /// The sites that are improved, a megamorphic one counting several times.
     weight: usize,
 }
@@ -58,29 +56,6 @@ impl Improvement {
 
     pub fn score(&self) -> f64 {
         self.weight as f64
-    }
-
-    /// `5 sites would become monomorphic, and 2 would stay megamorphic.`
-    pub fn sentence(&self) -> String {
-        let outcomes = [
-            (self.monomorphic, "would become monomorphic"),
-            (self.polymorphic, "would be left with 2 to 4 shapes"),
-            (self.still_megamorphic, "would stay megamorphic"),
-        ];
-        let mut clauses = Vec::new();
-        for (sites, outcome) in outcomes.into_iter().filter(|&(sites, _)| sites > 0) {
-            let subject = if clauses.is_empty() {
-                plural(sites, "site")
-            } else {
-                count(sites)
-            };
-            clauses.push(format!("{subject} {outcome}"));
-        }
-        match clauses.split_last() {
-            None => String::new(),
-            Some((only, [])) => format!("{only}."),
-            Some((last, others)) => format!("{}, and {last}.", others.join(", ")),
-        }
     }
 }
 

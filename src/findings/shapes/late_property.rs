@@ -1,15 +1,14 @@
 //! A property that some objects gain long after they were built, so that their users meet two shapes.
 
+use super::ShapeProblem;
 use super::constructors::Constructors;
 use super::improvement::Improvement;
 use super::judge_each;
-use super::mixed_site::MixedSite;
-use super::shape::Shape;
-use super::survey::Survey;
-use super::wording::related;
-use crate::base::units::plural;
+use super::survey::mixed_site::MixedSite;
+use super::survey::shape::Shape;
+use super::survey::{RuleMatch, Survey};
 use crate::base::{HashMap, Sym, distinct, group_in_order};
-use crate::findings::{Finding, FindingKind, RelatedLine};
+use crate::findings::{Blame, Finding, LineRole};
 use crate::v8log::{Frame, MapId, Miss, SiteId};
 
 /// A map with more branches is a stage in building several kinds of object, such as syntax nodes.
@@ -129,28 +128,28 @@ fn store_to_blame<'a>(survey: &'a Survey, sighting: &LateSighting<'a>) -> Option
 }
 
 /// Where the property belongs. The log does not name a literal, so the last edge of its shape stands in for it.
-fn builder(survey: &Survey, constructors: &Constructors, before: MapId) -> Option<RelatedLine> {
+fn builder(survey: &Survey, constructors: &Constructors, before: MapId) -> Option<Blame> {
     let root = survey.log().maps.root(before);
     let declaration = [constructors.own(root), constructors.base(root)]
         .into_iter()
         .find_map(|constructor| survey.blame_for_function(constructor?));
     match declaration {
-        Some(declaration) => Some(related("the constructor", &declaration)),
-        None => Some(related(
-            "the shape is first built",
+        Some(declaration) => Some(Blame::at_frame(LineRole::Constructor, &declaration)),
+        None => Some(Blame::at_frame(
+            LineRole::FirstBuild,
             survey.blame_for_map(before)?,
         )),
     }
 }
 
-/// The score, and the sentence for it. Several late properties can each keep a site megamorphic. If so, the fix is to
+/// What the fix gains, and the other properties that it must set for that. Several late properties can each keep a site megamorphic. If so, the fix is to
 /// set them all, which is one edit.
 fn weigh_fix(
     survey: &Survey,
     late_names: &LateNames,
     sighting: &LateSighting,
     sites: &[SiteId],
-) -> (f64, String) {
+) -> (Improvement, Vec<String>) {
     let setting = |names: &[Sym]| {
         Improvement::of(survey, sites, |map| {
             Some(survey.shape(map)?.layout_with(names))
@@ -167,13 +166,9 @@ fn weigh_fix(
     let alone = setting(&[sighting.name]);
     let together = setting(&all_names);
     if together.score() > alone.score() {
-        let others = survey.list(&all_names[1..]);
-        (
-            together.score(),
-            format!("With {others} set as well, {}", together.sentence()),
-        )
+        (together, survey.names(&all_names[1..]))
     } else {
-        (alone.score(), alone.sentence())
+        (alone, Vec::new())
     }
 }
 
@@ -195,40 +190,25 @@ fn judge<'a>(
     }
     let first = sightings.first()?;
     let store = store_to_blame(survey, first)?;
-    let name = survey.name(first.name);
-    let objects = if class == "Object" {
-        "plain objects".to_owned()
-    } else {
-        format!("{class} objects")
-    };
-    let builder = builder(survey, constructors, first.before);
-    let builder_note = builder.as_ref().map_or(String::new(), |line| {
-        format!("; {} at {}", line.role, line.location.short())
-    });
-    let (score, improves) = weigh_fix(survey, late_names, first, &sites);
+    let (improvement, companions) = weigh_fix(survey, late_names, first, &sites);
     let maps = distinct(
         sightings
             .iter()
             .flat_map(|sighting| [sighting.before, sighting.after]),
     );
-    Some(Finding {
-        subject: format!("{class}.{name}"),
-        title: format!("{objects} gain `{name}` late"),
-        explanation: format!(
-            "{} adds `{name}` to {objects} that are already in use. That gives them a second shape, \
-             and all code that handles them must check for both.",
-            survey.function_of(store)
-        ),
-        evidence: format!(
-            "{} in {} saw {class} with and without `{name}`{builder_note}",
-            survey.count_sites(&sites),
-            plural(functions.len(), "function")
-        ),
-        fix: "Set the property in the constructor or literal, to a neutral value.",
-        improves,
-        related: Vec::from_iter(builder),
-        score,
+    Some(survey.finding(RuleMatch {
+        blamed: store,
+        related: Vec::from_iter(builder(survey, constructors, first.before)),
+        sites: &sites,
+        maps: &maps,
+        score: improvement.score(),
         is_start_up: survey.sites_stop_early(&sites),
-        ..survey.finding(FindingKind::LateProperty, store, &sites, &maps)
-    })
+        problem: ShapeProblem::LateProperty {
+            class: class.to_owned(),
+            property: survey.name(first.name),
+            functions: functions.len(),
+            companions,
+            improvement,
+        },
+    }))
 }

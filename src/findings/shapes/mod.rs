@@ -1,5 +1,6 @@
 //! The rules about shapes, on a log's maps, inline caches and deopts. Each has a file, and its thresholds stand there.
 
+mod cause;
 mod class_per_call;
 mod constructors;
 mod deopt_loop;
@@ -7,28 +8,27 @@ mod dictionary_mode;
 mod elements_kind;
 mod field_representation;
 mod improvement;
-mod keyed_stores;
 mod late_property;
-mod mixed_site;
+mod names;
 mod object_as_map;
 mod one_cause;
 mod optional_property;
 mod order_origin;
 mod property_order;
-mod shape;
-mod start_up;
-mod stub_cache;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+pub use self::cause::{KindStores, OrderArrival, ShapeCause, ShapeKind, ShapeProblem};
+pub use self::elements_kind::ElementsKind;
+pub use self::improvement::Improvement;
 use self::survey::Survey;
+pub use self::survey::keyed_stores::OVERFLOW_REASON;
 use super::Finding;
 use crate::base::group_in_order;
 use crate::v8log::Log;
@@ -49,14 +49,8 @@ pub fn find(log: &Arc<Log>) -> Result<Vec<Finding>> {
     let survey = Survey::new(log);
     let mut findings: Vec<_> = RULES.iter().flat_map(|rule| rule(&survey)).collect();
     survey.finish()?;
-    // A score of 0 means that the fix would improve nothing.
-    findings.retain(|finding| finding.score > 0.0);
+    findings.retain(|finding| finding.score() > 0.0);
     one_cause::drop_orders_of_late_properties(&mut findings);
-    for finding in &mut findings {
-        if finding.is_start_up {
-            start_up::say_so(finding);
-        }
-    }
     Ok(findings)
 }
 

@@ -1,13 +1,13 @@
 //! A function that adds some properties only sometimes, so that each combination is a shape.
 
+use super::ShapeProblem;
 use super::improvement::Improvement;
 use super::judge_each;
-use super::mixed_site::MixedSite;
-use super::shape::Shape;
-use super::survey::Survey;
-use super::wording::related;
+use super::survey::mixed_site::MixedSite;
+use super::survey::shape::Shape;
+use super::survey::{RuleMatch, Survey};
 use crate::base::{HashMap, HashSet, Sym, distinct, tally};
-use crate::findings::{Finding, FindingKind};
+use crate::findings::{Blame, Finding, LineRole};
 use crate::profile::FunctionId;
 use crate::v8log::{Frame, MapId, SiteId};
 
@@ -141,9 +141,7 @@ fn judge(survey: &Survey, sightings: &[OptionalSighting]) -> Option<Finding> {
         return None;
     }
     let blamed = edges.first()?.frame;
-    let function = survey.function_of(blamed);
     let optional_names: Vec<_> = edges.iter().map(|edge| edge.name).collect();
-    let names = survey.list(&optional_names);
     let class = survey.class_of(sightings.first()?.shapes[0].map);
     let sites: Vec<_> = lists_per_site.iter().map(|&(site, _)| site).collect();
     let maps = distinct(
@@ -153,26 +151,22 @@ fn judge(survey: &Survey, sightings: &[OptionalSighting]) -> Option<Finding> {
     );
     let stores = edges
         .iter()
-        .map(|edge| related(format!("adds `{}`", survey.name(edge.name)), edge.frame));
+        .map(|edge| Blame::at_frame(LineRole::AddsProperty(survey.name(edge.name)), edge.frame));
     let improvement = Improvement::of(survey, &sites, |map| {
         Some(survey.shape(map)?.layout_with(&optional_names))
     });
-    Some(Finding {
-        subject: format!("{class} {{{names}}}"),
-        title: format!("{function} only sometimes sets {names}"),
-        explanation: format!(
-            "{function} gives its objects {names} only on some paths. Each combination of present and \
-             absent properties is a shape of its own, and all code that handles the objects meets them all."
-        ),
-        evidence: format!(
-            "{} saw up to {most_lists} shapes that differ in {names}",
-            survey.count_sites(&sites)
-        ),
-        fix: "Always create the properties, with a neutral value such as null, false or 0.",
+    Some(survey.finding(RuleMatch {
+        blamed,
         related: stores.collect(),
-        improves: improvement.sentence(),
+        sites: &sites,
+        maps: &maps,
         score: improvement.score(),
         is_start_up: survey.sites_stop_early(&sites),
-        ..survey.finding(FindingKind::OptionalProperty, blamed, &sites, &maps)
-    })
+        problem: ShapeProblem::OptionalProperty {
+            class,
+            properties: survey.names(&optional_names),
+            most_shapes: most_lists,
+            improvement,
+        },
+    }))
 }

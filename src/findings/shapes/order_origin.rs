@@ -1,7 +1,7 @@
 //! Which line gave a shape its order of properties, where another shape has the same names in another order.
 
-use super::shape::Shape;
 use super::survey::Survey;
+use super::survey::shape::Shape;
 use crate::base::Sym;
 use crate::v8log::{Frame, MapId};
 

@@ -1,13 +1,13 @@
 //! Objects with the same properties in another order, which V8 treats as another shape.
 
 use super::improvement::{CACHE_CAPACITY, Improvement};
-use super::mixed_site::MixedSite;
 use super::order_origin::{OrderOrigin, origin_of_order};
-use super::shape::Shape;
-use super::survey::Survey;
-use super::wording::related;
+use super::survey::mixed_site::MixedSite;
+use super::survey::shape::Shape;
+use super::survey::{RuleMatch, Survey};
+use super::{OrderArrival, ShapeProblem};
 use crate::base::{HashMap, HashSet, distinct, group_in_order, tally};
-use crate::findings::{Finding, FindingKind, RelatedLine};
+use crate::findings::{Blame, Finding, LineRole};
 use crate::v8log::{Frame, SiteId};
 
 const FEWEST_SITES: usize = 2;
@@ -99,15 +99,8 @@ fn is_literal(survey: &Survey, shape: &Shape) -> bool {
     survey.class_of(shape.map) == "Object" && survey.details(shape.root()).properties.is_empty()
 }
 
-/// `{…, y, x}`. Long shapes differ late, so the start that both have is left out.
-fn order_of(survey: &Survey, shape: &Shape, other: &Shape) -> String {
-    let common = shape.common_names(other);
-    let start = if common > 0 { "…, " } else { "" };
-    format!("{{{start}{}}}", survey.list(&shape.names[common..]))
-}
-
 /// The lines behind the orders, but for the blamed one.
-fn other_orders(survey: &Survey, sightings: &[TwoOrders], blamed: &Frame) -> Vec<RelatedLine> {
+fn other_orders(survey: &Survey, sightings: &[TwoOrders], blamed: &Frame) -> Vec<Blame> {
     let mut seen_shapes = HashSet::new();
     let mut seen_places: HashSet<_> = HashSet::from([&blamed.logged]);
     let mut lines = Vec::new();
@@ -117,7 +110,7 @@ fn other_orders(survey: &Survey, sightings: &[TwoOrders], blamed: &Frame) -> Vec
                 && let Some(origin) = origin_of_order(survey, shape, other)
                 && seen_places.insert(&origin.frame().logged)
             {
-                lines.push(related("another order", origin.frame()));
+                lines.push(Blame::at_frame(LineRole::OtherOrder, origin.frame()));
             }
         }
     }
@@ -131,24 +124,15 @@ fn describe(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
         older,
         younger,
     } = sightings.first()?;
-    let (blamed, built) = match origin_of_order(survey, younger, older) {
-        Some(OrderOrigin::Built(frame)) => (frame, "are built here"),
-        Some(OrderOrigin::Copied(frame)) => {
-            (frame, "are copied from one that is built here, and end up")
-        }
-        None => (
-            &site.frame,
-            "arrive here (a built-in such as Object.assign made them, so the log has no line for that)",
-        ),
+    let (blamed, arrival) = match origin_of_order(survey, younger, older) {
+        Some(OrderOrigin::Built(frame)) => (frame, OrderArrival::Built),
+        Some(OrderOrigin::Copied(frame)) => (frame, OrderArrival::Copied),
+        None => (&site.frame, OrderArrival::Used),
     };
-    let this_order = order_of(survey, younger, older);
-    let other_order = order_of(survey, older, younger);
-    let mut names: Vec<_> = younger
-        .names
-        .iter()
-        .map(|&name| survey.name(name))
-        .collect();
-    names.sort_unstable();
+    // Long shapes differ late, so the start that both have is left out.
+    let common = younger.common_names(older);
+    let mut properties = survey.names(&younger.names);
+    properties.sort_unstable();
     let maps = distinct(
         sightings
             .iter()
@@ -162,22 +146,20 @@ fn describe(survey: &Survey, sightings: &[TwoOrders]) -> Option<Finding> {
         let names = *name_sets.get(&survey.shape(map)?.sorted_names)?;
         Some((survey.class_of(map), names))
     });
-    Some(Finding {
-        subject: names.join(", "),
-        title: format!("two orders of {this_order}"),
-        explanation: format!(
-            "Objects {built} as {this_order}, and elsewhere as {other_order}. To V8 each order is \
-             another shape. Either side may be edited."
-        ),
-        evidence: format!(
-            "{} saw both {this_order} and {other_order}",
-            survey.count_sites(&sites)
-        ),
-        fix: "Use one order everywhere, or build the objects in one function.",
+    Some(survey.finding(RuleMatch {
+        blamed,
         related: other_orders(survey, sightings, blamed),
-        improves: improvement.sentence(),
+        sites: &sites,
+        maps: &maps,
         score: improvement.score(),
         is_start_up: survey.sites_stop_early(&sites),
-        ..survey.finding(FindingKind::PropertyOrder, blamed, &sites, &maps)
-    })
+        problem: ShapeProblem::PropertyOrder {
+            properties,
+            has_common_start: common > 0,
+            blamed_order: survey.names(&younger.names[common..]),
+            other_order: survey.names(&older.names[common..]),
+            arrival,
+            improvement,
+        },
+    }))
 }

@@ -1,6 +1,6 @@
 //! A trail through a Dart build, in the steps that its author knows.
 
-use super::text::{AbridgedTrail, LONGEST_NAME, STEP_SEPARATOR};
+use super::abridged::{AbridgedTrail, LONGEST_NAME, STEP_SEPARATOR};
 use crate::base::text::clip;
 use crate::heap::{EdgeId, Graph, Heap, NodeId};
 

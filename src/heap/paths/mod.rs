@@ -3,6 +3,7 @@
 //! One walk gives each object a trail, which is the very edges that lead to it, and a path, which is the names along
 //! that trail with indexes left out and chains folded. Objects that are alike share a path.
 
+mod abridged;
 mod dart;
 mod dart_text;
 mod roles;

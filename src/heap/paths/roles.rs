@@ -1,7 +1,7 @@
 //! What V8's names for nodes and edges mean to the walk. Each string is looked at once, as millions of nodes share it.
 
 use crate::base::{Id, Sym};
-use crate::heap::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
+use crate::heap::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
 
 pub const LOCALS_EDGE: &str = "parameters_and_registers";
 
@@ -41,15 +41,18 @@ pub enum EdgeRole {
 }
 
 pub struct Roles<'a> {
+    heap: &'a Heap,
     graph: &'a Graph,
     /// By string.
     of_names: Vec<(NodeRole, EdgeRole)>,
 }
 
 impl<'a> Roles<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
+    pub fn new(heap: &'a Heap) -> Self {
+        let graph = &heap.graph;
         let names = (0..graph.strings.len()).map(|index| &graph.strings[Sym::at(index)]);
         Self {
+            heap,
             graph,
             of_names: names
                 .map(|name| (NodeRole::named(name), EdgeRole::named(name)))
@@ -61,6 +64,11 @@ impl<'a> Roles<'a> {
     pub fn of_node(&self, node: NodeId) -> NodeRole {
         let (role, _) = self.of_names[self.graph.names[node].index()];
         match (self.graph.kind(node), role) {
+            (NodeKind::Object, NodeRole::CommonJsModule | NodeRole::Process | NodeRole::Timer)
+                if !self.heap.is_of_runtime_class(node) =>
+            {
+                NodeRole::Plain
+            }
             (NodeKind::Object, _) => role,
             (
                 NodeKind::Hidden | NodeKind::Native,

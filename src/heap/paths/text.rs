@@ -1,32 +1,12 @@
 //! An object's trail, as a person would write it.
 
+use super::abridged::{AbridgedTrail, LONGEST_NAME, STEP_SEPARATOR};
 use super::dart_text;
 use super::trails::{STEPS_AT_EACH_END, TrailHead};
 use super::tree::{Label, Root};
 use crate::base::text::clip;
-use crate::base::units::plural;
 use crate::heap::{EdgeId, EdgeKind, Heap, NodeId, NodeKind};
 use crate::source::Location;
-
-/// In cells. Names can be a string's whole text, and one must not crowd out the other steps.
-pub(super) const LONGEST_NAME: usize = 48;
-/// Comes before every step that is no property or element.
-pub(super) const STEP_SEPARATOR: &str = " › ";
-
-/// A trail whose middle is left out if it is long.
-pub(super) struct AbridgedTrail {
-    pub start: NodeId,
-    pub head: Vec<EdgeId>,
-    left_out: u32,
-    pub tail: Vec<EdgeId>,
-}
-
-impl AbridgedTrail {
-    /// What stands for the middle.
-    pub fn gap(&self) -> Option<String> {
-        (self.left_out > 0).then(|| format!("… {} …", plural(self.left_out, "step")))
-    }
-}
 
 impl Heap {
     /// `sessions › table › Session.token`

@@ -42,7 +42,7 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     pub fn run(heap: &Heap) -> Paths {
         let graph = &heap.graph;
-        let roles = Roles::new(graph);
+        let roles = Roles::new(heap);
         let context_closures = ContextClosures::new(heap, &roles);
         let starts = Starts::new(heap, &roles, &context_closures);
         let mut walk = Walk {

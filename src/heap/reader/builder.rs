@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::checks::check_graph;
-use super::header::{Header, RecordLayout};
+use super::header::{RecordLayout, SnapshotHeader};
 use crate::base::units::{count, plural};
 use crate::base::{Id, Sym};
 use crate::heap::allocations::{TraceFunction, TraceNode};
@@ -13,7 +13,7 @@ use crate::heap::detached::Detachedness;
 use crate::heap::graph::NodeLocation;
 use crate::heap::{Graph, NodeId};
 use crate::input::Progress;
-use crate::input::json::{Records, Scanner};
+use crate::input::json::{NumberRecords, Scanner};
 
 /// Of nodes, of edges and of strings: what 32-bit ids can number.
 const MAX_ITEMS: u64 = 4_000_000_000;
@@ -24,7 +24,7 @@ const MOST_ROOM_FOR_EACH_RECORD: usize = 512;
 
 /// Columns grow as records arrive. The header's counts may be false, so they only limit that growth.
 pub struct GraphBuilder {
-    header: Header,
+    header: SnapshotHeader,
     graph: Graph,
     /// The sum of the edge counts of the nodes so far.
     owned_edges: u64,
@@ -57,7 +57,7 @@ impl NodeFields {
 }
 
 impl GraphBuilder {
-    pub fn new(header: Header) -> Result<Self> {
+    pub fn new(header: SnapshotHeader) -> Result<Self> {
         ensure!(
             header.node_count.max(header.edge_count) <= MAX_ITEMS,
             "more nodes or edges than the limit of {}",
@@ -176,7 +176,7 @@ impl GraphBuilder {
     }
 
     /// A column at a time, which is several times faster than a record at a time.
-    fn append_nodes(&mut self, fields: &NodeFields, records: Records) {
+    fn append_nodes(&mut self, fields: &NodeFields, records: NumberRecords) {
         let graph = &mut self.graph;
         let column = |field: usize| records.clone().map(move |record| record[field]);
         if let Some(field) = fields.trace_node_id {

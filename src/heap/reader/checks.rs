@@ -2,18 +2,18 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::header::Header;
+use super::header::SnapshotHeader;
 use crate::base::units::{count, plural};
 use crate::base::{Id, Sym};
 use crate::heap::{EdgeId, Graph};
 
-pub fn check_graph(graph: &Graph, header: &Header) -> Result<()> {
+pub fn check_graph(graph: &Graph, header: &SnapshotHeader) -> Result<()> {
     check_counts(graph, header)?;
     check_names(graph)?;
     check_allocation_trace(graph)
 }
 
-fn check_counts(graph: &Graph, header: &Header) -> Result<()> {
+fn check_counts(graph: &Graph, header: &SnapshotHeader) -> Result<()> {
     let owned_edges = graph.first_edges.last().map_or(0, |&total| total as usize);
     check_count("`nodes` holds", graph.node_count(), header.node_count)?;
     check_count("`edges` holds", graph.edge_count(), header.edge_count)?;

@@ -11,7 +11,7 @@ use crate::heap::{EdgeKind, NodeId};
 const UNLISTED_SYMBOL_TYPE: usize = 12;
 
 #[derive(Deserialize)]
-pub struct Header {
+pub struct SnapshotHeader {
     pub meta: Meta,
     pub node_count: u64,
     pub edge_count: u64,
@@ -22,7 +22,7 @@ pub struct Header {
     root_index: u64,
 }
 
-impl Header {
+impl SnapshotHeader {
     pub fn root(&self) -> Option<NodeId> {
         // A missing field is reported by name when `nodes` is read, so an empty layout passes here.
         let width = self.meta.node_fields.width().max(1);
@@ -80,7 +80,7 @@ impl Meta {
         let mut names =
             first_list(&self.node_types).context("the snapshot's meta lists no node types")?;
         ensure!(
-            names.len() <= u16::MAX.into(),
+            names.len() <= usize::from(u16::MAX),
             "more node types than the limit of {}",
             u16::MAX
         );

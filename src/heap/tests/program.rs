@@ -19,6 +19,10 @@ impl Program {
     pub const MODULE: u64 = 3;
 
     pub fn new(source: &str) -> Self {
+        Self::named("/app/a.js", source)
+    }
+
+    pub fn named(name: &str, source: &str) -> Self {
         let mut program = Self {
             sources: vec![source.to_owned()],
             nodes: Vec::new(),
@@ -32,7 +36,7 @@ impl Program {
         program.node(Self::MODULE, "object", 8, "system / Context");
         program
             .node(SHARED, "code", 8, "")
-            .node(9, "code", 8, "/app/a.js")
+            .node(9, "code", 8, name)
             .node(11, "string", 8, source);
         program
             .edge(SHARED, "internal", "script", 9)

@@ -19,7 +19,7 @@ const BATCHES_AHEAD: usize = 4;
 /// Bounds what is looked at in vain before each string that is not plain.
 const STRING_LOOK_AHEAD: usize = 2 << 10;
 
-pub type Records<'a> = std::slice::ChunksExact<'a, u64>;
+pub type NumberRecords<'a> = std::slice::ChunksExact<'a, u64>;
 
 pub struct Scanner<'a, R> {
     reader: &'a mut R,
@@ -193,7 +193,7 @@ impl<'a, R: BufRead> Scanner<'a, R> {
     pub fn batches(
         &mut self,
         width: usize,
-        mut take: impl FnMut(Records) -> Result<()> + Send,
+        mut take: impl FnMut(NumberRecords) -> Result<()> + Send,
     ) -> Result<()> {
         let (sender, receiver) = recycling_channel::<Vec<u64>>(BATCHES_AHEAD);
         std::thread::scope(|scope| {

@@ -13,10 +13,10 @@ const MOST_LEVELS: usize = 512;
 pub struct BottomUp {
     stacks: Arc<Stacks>,
     roots: Range<usize>,
-    nodes: Mutex<Vec<Node>>,
+    nodes: Mutex<Vec<CallerNode>>,
 }
 
-struct Node {
+struct CallerNode {
     weight: FunctionWeight,
     level: usize,
     callers: Callers,
@@ -39,7 +39,7 @@ impl BottomUp {
         }
     }
 
-    fn nodes(&self) -> MutexGuard<'_, Vec<Node>> {
+    fn nodes(&self) -> MutexGuard<'_, Vec<CallerNode>> {
         self.nodes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -58,7 +58,7 @@ impl BottomUp {
 
 /// Adds a node for each innermost function of these stacks.
 fn add_level(
-    nodes: &mut Vec<Node>,
+    nodes: &mut Vec<CallerNode>,
     stacks: &Stacks,
     weights: &[(StackId, Weight)],
     level: usize,
@@ -78,7 +78,7 @@ fn add_level(
         } else {
             Vec::new()
         };
-        nodes.push(Node {
+        nodes.push(CallerNode {
             weight: FunctionWeight {
                 function,
                 own,

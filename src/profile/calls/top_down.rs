@@ -16,7 +16,7 @@ pub struct TopDown {
     callees: Buckets<StackId>,
 }
 
-enum Step {
+enum WalkStep {
     Enter(StackId),
     Leave(FunctionId),
 }
@@ -56,11 +56,15 @@ impl TopDown {
     pub fn by_function(&self, cancellation: &Cancellation) -> Vec<FunctionWeight> {
         let mut sums: HashMap<FunctionId, FunctionWeight> = HashMap::new();
         let mut open_calls: HashMap<FunctionId, u32> = HashMap::new();
-        let entering = |caller| self.callees(caller).iter().map(|&stack| Step::Enter(stack));
+        let entering = |caller| {
+            self.callees(caller)
+                .iter()
+                .map(|&stack| WalkStep::Enter(stack))
+        };
         let mut steps: Vec<_> = entering(None).collect();
         for () in cancellation.watch(std::iter::repeat(())) {
             match steps.pop() {
-                Some(Step::Enter(stack)) => {
+                Some(WalkStep::Enter(stack)) => {
                     let FunctionWeight {
                         function,
                         own,
@@ -77,10 +81,10 @@ impl TopDown {
                         sum.total += total;
                     }
                     *calls += 1;
-                    steps.push(Step::Leave(function));
+                    steps.push(WalkStep::Leave(function));
                     steps.extend(entering(Some(stack.index())));
                 }
-                Some(Step::Leave(function)) => *open_calls.entry(function).or_default() -= 1,
+                Some(WalkStep::Leave(function)) => *open_calls.entry(function).or_default() -= 1,
                 None => break,
             }
         }

@@ -88,7 +88,7 @@ impl CallFrame {
 }
 
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct ResolvedFrame {
     pub function: FunctionId,
     /// Native code has none, and its ticks are on the lines of its caller's.
     pub has_script_id: bool,
@@ -98,14 +98,14 @@ pub struct Frame {
 pub struct Frames {
     pub functions: Functions,
     by_identity: HashMap<(String, Location), FunctionId>,
-    by_json: HashMap<Box<[u8]>, Frame>,
+    by_json: HashMap<Box<[u8]>, ResolvedFrame>,
     /// They only carry their names. Whose code each is can be told once all are known.
     scripts: HashSet<Script>,
 }
 
 impl Frames {
     /// Reads a `callFrame`. One whose text has been seen is not parsed again.
-    pub fn read<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<Frame> {
+    pub fn read<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<ResolvedFrame> {
         let ahead = scanner.look_ahead()?;
         if let Some(end) = memchr::memchr(b'}', ahead)
             && let Some(&frame) = self.by_json.get(&ahead[..=end])
@@ -123,7 +123,7 @@ impl Frames {
     }
 
     /// `first_line` is the number that the file gives to the first line and column.
-    pub fn intern(&mut self, frame: CallFrame, first_line: i64) -> Frame {
+    pub fn intern(&mut self, frame: CallFrame, first_line: i64) -> ResolvedFrame {
         let has_script_id = frame.has_script_id;
         let (name, kind) = match frame.function_name.as_str() {
             name if frame.url.starts_with("wasm://") => (name, FunctionKind::Wasm),
@@ -149,7 +149,7 @@ impl Frames {
         } else {
             Location::on_line(script, line)
         };
-        Frame {
+        ResolvedFrame {
             function: self.function(Function {
                 name: name.into(),
                 kind,
@@ -160,8 +160,8 @@ impl Frames {
     }
 
     /// For a node that is missing, or has no frame.
-    pub fn unknown(&mut self) -> Frame {
-        Frame {
+    pub fn unknown(&mut self) -> ResolvedFrame {
+        ResolvedFrame {
             function: self.function(Function::without_source("(unknown)", FunctionKind::Unknown)),
             has_script_id: false,
         }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use self::frames::Frames;
-use self::thread::Thread;
+use self::thread::ThreadNodes;
 use super::{LineTicks, Profile, Sample, StacksBuilder, Unit};
 use crate::base::count_in_order;
 use crate::input::json::Scanner;
@@ -26,7 +26,7 @@ const DAMAGED: &str = "the profile is cut short or damaged; what came before was
 pub struct ProfileReader {
     frames: Frames,
     stacks: StacksBuilder,
-    thread: Thread,
+    thread: ThreadNodes,
     samples: Vec<Sample>,
     lines: Vec<LineTicks>,
     threads: usize,
@@ -44,10 +44,11 @@ impl ProfileReader {
         warnings: &mut Warnings,
     ) -> Result<Profile> {
         let mut profile = Self::default();
-        if let Err(error) = profile
+        let result = profile
             .thread
-            .read(&mut Scanner::new(reader), &mut profile.frames)
-        {
+            .read(&mut Scanner::new(reader), &mut profile.frames);
+        let is_damaged = result.is_err();
+        if let Err(error) = result {
             if profile.thread.nodes.is_empty() || error.is::<std::io::Error>() {
                 return Err(error.context("the profile cannot be read"));
             }
@@ -55,7 +56,7 @@ impl ProfileReader {
         }
         profile.end_thread();
         ensure!(
-            !profile.samples.is_empty() || !profile.is_damaged(),
+            !profile.samples.is_empty() || !is_damaged,
             "the profile is cut short or damaged before its first sample"
         );
         Ok(profile.finish(disk, warnings))
@@ -67,10 +68,6 @@ impl ProfileReader {
             .thread
             .read(&mut Scanner::new(&mut json), &mut self.frames);
         self.warnings.add(DAMAGED, result.is_err().into());
-    }
-
-    fn is_damaged(&self) -> bool {
-        self.warnings.iter().any(|warning| warning.cause == DAMAGED)
     }
 
     pub fn finish(mut self, disk: &Disk, warnings: &mut Warnings) -> Profile {

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::frames::{CallFrame, Frame, FrameMember, Frames};
+use super::frames::{CallFrame, FrameMember, Frames, ResolvedFrame};
 use crate::base::{IdVec, define_id};
 use crate::input::json::Scanner;
 
@@ -15,9 +15,9 @@ define_id!(NodeIndex);
 pub type NodeId = i32;
 
 #[derive(Default)]
-pub struct Node {
+pub struct ProfileNode {
     pub id: Option<NodeId>,
-    pub frame: Option<Frame>,
+    pub frame: Option<ResolvedFrame>,
     /// In a list of nodes it is only known once all are read.
     pub parent: Option<NodeIndex>,
     /// Its bytes in a heap profile, and otherwise its hit count.
@@ -38,7 +38,7 @@ pub struct NodeLine {
 
 #[derive(Default)]
 pub struct Nodes {
-    pub list: IdVec<NodeIndex, Node>,
+    pub list: IdVec<NodeIndex, ProfileNode>,
     pub calls: Vec<Call>,
     pub lines: Vec<NodeLine>,
     pub have_sizes: bool,
@@ -60,7 +60,7 @@ struct PositionTicks {
     ticks: u64,
 }
 
-enum Member {
+enum NodeMember {
     Id,
     CallFrame,
     OfFrame(FrameMember),
@@ -72,7 +72,7 @@ enum Member {
     Other,
 }
 
-impl Member {
+impl NodeMember {
     fn named(key: &[u8]) -> Self {
         match key {
             b"id" => Self::Id,
@@ -136,9 +136,9 @@ impl Nodes {
     ) -> Result<()> {
         scanner.expect(b'{')?;
         let parent = open.last().map(|node| node.index);
-        let index = self.list.push(Node {
+        let index = self.list.push(ProfileNode {
             parent,
-            ..Node::default()
+            ..ProfileNode::default()
         });
         open.push(OpenNode {
             index,
@@ -173,21 +173,21 @@ impl Nodes {
         open: &mut OpenNode,
     ) -> Result<bool> {
         let node = &mut self.list[open.index];
-        match scanner.key(Member::named)? {
-            Member::Id => node.id = Some(read_id(scanner)?),
-            Member::CallFrame => node.frame = Some(frames.read(scanner)?),
-            Member::OfFrame(member) => open
+        match scanner.key(NodeMember::named)? {
+            NodeMember::Id => node.id = Some(read_id(scanner)?),
+            NodeMember::CallFrame => node.frame = Some(frames.read(scanner)?),
+            NodeMember::OfFrame(member) => open
                 .own_frame
                 .get_or_insert_default()
                 .read_member(member, scanner)?,
-            Member::HitCount if !self.have_sizes => node.own = scanner.rounded()?.try_into()?,
-            Member::SelfSize => {
+            NodeMember::HitCount if !self.have_sizes => node.own = scanner.rounded()?.try_into()?,
+            NodeMember::SelfSize => {
                 node.own = scanner.rounded()?.try_into()?;
                 self.have_sizes = true;
             }
-            Member::Parent => open.parent = Some(read_id(scanner)?),
-            Member::Children => return read_children(scanner, &mut open.children),
-            Member::Lines => {
+            NodeMember::Parent => open.parent = Some(read_id(scanner)?),
+            NodeMember::Children => return read_children(scanner, &mut open.children),
+            NodeMember::Lines => {
                 let lines: Option<Vec<PositionTicks>> =
                     serde_json::from_slice(scanner.value_text()?)?;
                 self.lines.extend(lines.into_iter().flatten().map(
@@ -198,7 +198,7 @@ impl Nodes {
                     },
                 ));
             }
-            Member::HitCount | Member::Other => scanner.skip_value()?,
+            NodeMember::HitCount | NodeMember::Other => scanner.skip_value()?,
         }
         Ok(false)
     }

@@ -3,7 +3,7 @@
 use super::ProfileReader;
 use super::frames::{GARBAGE_COLLECTOR, IDLE};
 use super::nodes::{NodeId, NodeIndex, Nodes};
-use super::thread::Thread;
+use super::thread::ThreadNodes;
 use crate::base::{HashMap, IdVec};
 use crate::profile::{FunctionId, FunctionKind, LineTicks, Sample, StackId, VmState, Weight};
 use crate::source::Location;
@@ -21,7 +21,7 @@ const USUAL_DISORDER_US: i64 = 1000;
 
 /// What a node comes to, with its ancestors.
 #[derive(Clone, Copy, Default)]
-struct Path {
+struct ResolvedPath {
     /// `None` for `(root)`.
     stack: Option<StackId>,
     /// The nearest function that has a script id.
@@ -89,13 +89,13 @@ impl ProfileReader {
     }
 
     /// Climbs from each node to an ancestor that is done, and then comes down again.
-    fn paths(&mut self, nodes: &Nodes) -> IdVec<NodeIndex, Path> {
+    fn paths(&mut self, nodes: &Nodes) -> IdVec<NodeIndex, ResolvedPath> {
         let mut visits = IdVec::filled(Visit::NotYet, nodes.list.len());
-        let mut paths = IdVec::filled(Path::default(), nodes.list.len());
+        let mut paths = IdVec::filled(ResolvedPath::default(), nodes.list.len());
         let mut climbed = Vec::new();
         for start in nodes.list.ids() {
             let mut next = Some(start);
-            let mut path = Path::default();
+            let mut path = ResolvedPath::default();
             while let Some(index) = next.take() {
                 match visits[index] {
                     Visit::Done => path = paths[index],
@@ -127,7 +127,7 @@ impl ProfileReader {
     }
 
     /// One sample for each node that has weight.
-    fn add_sums(&mut self, paths: &[Path], weights: impl Iterator<Item = Weight>) {
+    fn add_sums(&mut self, paths: &[ResolvedPath], weights: impl Iterator<Item = Weight>) {
         for (path, weight) in paths
             .iter()
             .zip(weights)
@@ -138,7 +138,11 @@ impl ProfileReader {
     }
 
     /// A tick lasts until the next, and the last takes no time.
-    fn add_ticks(&mut self, thread: &Thread, path_of: impl Fn(NodeId) -> Option<Path>) {
+    fn add_ticks(
+        &mut self,
+        thread: &ThreadNodes,
+        path_of: impl Fn(NodeId) -> Option<ResolvedPath>,
+    ) {
         let times = thread.times().unwrap_or_else(|| {
             self.warnings.add(NO_TIMES, 1);
             self.lacks_times = true;
@@ -158,7 +162,7 @@ impl ProfileReader {
                 .map_or(0, |(next, _)| next.abs_diff(time));
             let path = path_of(id).unwrap_or_else(|| {
                 self.warnings.add(MISSING_NODE, 1);
-                Path::default()
+                ResolvedPath::default()
             });
             // The shift keeps negative times in order. The profile's start is taken off at the end.
             self.add_sample(path, time.abs_diff(i64::MIN), Weight::tick_of(micros));
@@ -168,7 +172,7 @@ impl ProfileReader {
         }
     }
 
-    fn add_sample(&mut self, path: Path, time: u64, weight: Weight) {
+    fn add_sample(&mut self, path: ResolvedPath, time: u64, weight: Weight) {
         let stack = path
             .stack
             .unwrap_or_else(|| self.stacks.call(None, self.frames.unknown().function));
@@ -187,7 +191,7 @@ impl ProfileReader {
         });
     }
 
-    fn add_line(&mut self, path: Path, line: i64, ticks: u64) {
+    fn add_line(&mut self, path: ResolvedPath, line: i64, ticks: u64) {
         if let Some(stack) = path.stack
             && line >= 1
         {

@@ -9,7 +9,7 @@ use super::nodes::{NodeId, Nodes, read_id};
 use crate::input::json::Scanner;
 
 #[derive(Default)]
-pub struct Thread {
+pub struct ThreadNodes {
     pub nodes: Nodes,
     /// The id of each sample's node.
     pub samples: Vec<NodeId>,
@@ -24,7 +24,7 @@ pub struct Thread {
     pub sampled_allocations: usize,
 }
 
-impl Thread {
+impl ThreadNodes {
     /// The objects that wrap a profile are read as if their members were its own.
     pub fn read<R: BufRead>(
         &mut self,

@@ -15,9 +15,9 @@ pub use self::bound::disk_reserve;
 use self::bound::{Bound, SizeLimit};
 use self::budget::{LogMeter, Spending};
 use self::outputs::Outputs;
-use super::channel::{self, ChannelEvent, Order, Peer};
-use super::stage::Settings;
-use super::{Options, Tell, flags, free_bytes};
+use super::channel::{self, ChannelEvent, MonitorOrder, Peer};
+use super::stage::StageSettings;
+use super::{RecordOptions, Tell, flags, free_bytes};
 use crate::base::units::bytes;
 use crate::base::{HashMap, HashSet};
 use crate::input::{Cut, CutCause, ManifestWriter, OutputKind, Provenance, Records};
@@ -31,13 +31,13 @@ const GRACE: Duration = Duration::from_millis(1500);
 /// Node writes heap profiles and the end of a trace just after its watcher has gone.
 const LAST_WRITES: Duration = Duration::from_millis(100);
 
-enum Event {
+enum MonitorEvent {
     Channel(ChannelEvent),
     SnapshotsWanted,
     CommandEnded,
 }
 
-impl From<ChannelEvent> for Event {
+impl From<ChannelEvent> for MonitorEvent {
     fn from(event: ChannelEvent) -> Self {
         Self::Channel(event)
     }
@@ -60,12 +60,12 @@ struct Watched {
 }
 
 pub struct Monitor<'a> {
-    settings: &'a Settings,
-    options: &'a Options,
+    settings: &'a StageSettings,
+    options: &'a RecordOptions,
     tell: Tell<'a>,
     told: HashSet<String>,
-    events: Receiver<Event>,
-    sender: Sender<Event>,
+    events: Receiver<MonitorEvent>,
+    sender: Sender<MonitorEvent>,
     manifest: ManifestWriter,
     outputs: Outputs,
     bound: Bound,
@@ -79,7 +79,11 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(settings: &'a Settings, options: &'a Options, tell: Tell<'a>) -> Result<Self> {
+    pub fn new(
+        settings: &'a StageSettings,
+        options: &'a RecordOptions,
+        tell: Tell<'a>,
+    ) -> Result<Self> {
         let folder = Path::new(&settings.folder);
         let (sender, events) = channel();
         channel::listen(&settings.address, sender.clone())
@@ -106,8 +110,8 @@ impl<'a> Monitor<'a> {
         let sender = self.sender.clone();
         std::thread::scope(|threads| {
             threads.spawn(|| self.watch());
-            let result = run_command(&|| _ = sender.send(Event::SnapshotsWanted));
-            sender.send(Event::CommandEnded).ok();
+            let result = run_command(&|| _ = sender.send(MonitorEvent::SnapshotsWanted));
+            sender.send(MonitorEvent::CommandEnded).ok();
             result
         })
     }
@@ -118,12 +122,12 @@ impl<'a> Monitor<'a> {
         while !command_end.is_some_and(|end| self.is_done(end)) {
             let wait = next_look.saturating_duration_since(Instant::now());
             match self.events.recv_timeout(wait) {
-                Ok(Event::Channel(ChannelEvent::Request(peer, request))) => {
+                Ok(MonitorEvent::Channel(ChannelEvent::Request(peer, request))) => {
                     self.serve(peer, request)
                 }
-                Ok(Event::Channel(ChannelEvent::Closed(peer))) => self.forget(&peer),
-                Ok(Event::SnapshotsWanted) => self.order_all(Order::Snapshot),
-                Ok(Event::CommandEnded) => command_end = Some(Instant::now()),
+                Ok(MonitorEvent::Channel(ChannelEvent::Closed(peer))) => self.forget(&peer),
+                Ok(MonitorEvent::SnapshotsWanted) => self.order_all(MonitorOrder::Snapshot),
+                Ok(MonitorEvent::CommandEnded) => command_end = Some(Instant::now()),
                 Err(_) => {}
             }
             if Instant::now() >= next_look {
@@ -146,7 +150,7 @@ impl<'a> Monitor<'a> {
     fn finish(mut self) {
         self.settings.withdraw();
         if !self.processes.is_empty() {
-            self.order_all(Order::End);
+            self.order_all(MonitorOrder::End);
             self.tell_once("some of the command's processes run on, and are no longer recorded");
         }
         if self.settings.run.takes_samples() || !self.processes.is_empty() {
@@ -180,7 +184,7 @@ impl<'a> Monitor<'a> {
             .position(|process| process.peer == *peer)
     }
 
-    fn order_all(&self, order: Order) {
+    fn order_all(&self, order: MonitorOrder) {
         for process in &self.processes {
             process.peer.order(order);
         }
@@ -273,7 +277,7 @@ impl<'a> Monitor<'a> {
             return;
         }
         self.settings.withdraw();
-        self.order_all(Order::End);
+        self.order_all(MonitorOrder::End);
         self.add_cut(None, records, cause, now_ms());
         self.outputs.freeze(self.size_limit().bytes);
         let why = match cause {

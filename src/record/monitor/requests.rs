@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use super::{Monitor, Watched, now_ms};
 use crate::base::units::{bytes, plural};
 use crate::input::{CutCause, OutputKind, Provenance, Records};
-use crate::record::channel::{Launched, Order, Peer, Request, Started};
+use crate::record::channel::{Launched, MonitorOrder, Peer, Request, Started};
 use crate::record::{Room, SnapshotCost, flags};
 
 const REPLACING: &str =
     "taking the snapshot at exit in place of the last, since so short a step would hide growth";
-const NO_FLAGS: &str = "a Node was started by its path where it cannot be started again with V8's flags, so it gives no maps or object statistics, and a CPU profile in place of ticks; record that command itself, or start it as `node`";
+const NO_FLAGS: &str = "a Node was started by its path where it cannot be started again with V8's flags, so it gives no maps or object statistics, and a CPU profile in place of ticks; for those, put `v8scope record --` right before that Node's own command";
 /// A thread that starts from now on logs to a nameless temporary file.
 const LOG_ELSEWHERE: [&str; 2] = ["--no-logfile-per-isolate", "--logfile=+"];
 
@@ -48,7 +48,7 @@ impl Monitor<'_> {
             }
             Request::StartedUnseenThread => {
                 if self.processes[index].logs() {
-                    self.processes[index].peer.order(Order::End);
+                    self.processes[index].peer.order(MonitorOrder::End);
                     let pid = self.processes[index].pid;
                     self.add_cut(Some(pid), Records::All, CutCause::OtherUser, now_ms());
                 }
@@ -76,7 +76,7 @@ impl Monitor<'_> {
 
     fn welcome(&mut self, peer: Peer, started: Started) {
         if self.has_ended() {
-            return peer.order(Order::End);
+            return peer.order(MonitorOrder::End);
         }
         let run = self.settings.run;
         let pid = started.process.pid;

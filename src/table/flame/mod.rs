@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use self::marks::FlameMarks;
 
 use self::layout::FlameLayout;
-use super::outline::BranchRow;
+use super::outline::{BranchRow, FlameViewport};
 use super::{Arrangement, Bookmark, Outline, Query, RowId, Rows, Sort, Weights};
 use crate::base::Cancellation;
 
@@ -41,14 +41,6 @@ pub struct Flame {
     /// The size at which the graph was last fitted.
     width: usize,
     height: usize,
-}
-
-/// The part of the graph that is on the screen.
-#[derive(Clone, Copy, Default)]
-pub(super) struct FlameViewport {
-    /// How many rows of the cursor's path take the full width. The last of them is the one zoomed in on.
-    zoomed_rows: usize,
-    top_depth: usize,
 }
 
 pub struct VisibleFrame {

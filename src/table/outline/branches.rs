@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Outline;
-use super::folds::{Expansion, PathKey};
+use super::folds::{Expansion, RowPathHash};
+use super::{BranchRow, Outline};
 use crate::base::{HashMap, stable_hash};
 use crate::table::{Arrangement, RowId, Structure};
 
@@ -17,20 +17,13 @@ pub(super) struct Branch {
     /// `None` for the roots.
     pub parent: Option<BranchRow>,
     /// The path down to the parent.
-    pub path: PathKey,
+    pub path: RowPathHash,
     pub rows: Arc<[RowId]>,
     pub indent: usize,
     /// How far its rows are open, unless the user folded them later.
     pub inherited: Expansion,
     /// The branches fetched so far, by index in `rows`. A row that has an entry is open.
     pub child_branches: HashMap<usize, BranchId>,
-}
-
-/// One occurrence of a row in the outline. A `RowId` would not do, since a graph shows one row in many places.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::table) struct BranchRow {
-    pub(super) branch: BranchId,
-    pub(super) index: usize,
 }
 
 /// On the screen.

@@ -4,7 +4,8 @@
 //! number by the distance moved, which keeps the screen still. Motions do not know the screen's height:
 //! [`Outline::visible`] brings the number back within it, and that is what scrolls.
 
-use super::branches::{BranchRow, ROOT_BRANCH, WalkDirection};
+use super::BranchRow;
+use super::branches::{ROOT_BRANCH, WalkDirection};
 use super::{Fold, Outline};
 use crate::table::RowId;
 

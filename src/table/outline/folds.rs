@@ -6,12 +6,12 @@
 //!
 //! So a row that is closed inside an opened subtree stays closed, and opening the subtree again overrides that.
 
+use super::BranchRow;
 use super::Outline;
-use super::branches::BranchRow;
 use crate::base::{HashMap, stable_hash};
 
 /// A hash of the keys on a row's path, since a graph shows one row in many places.
-pub(super) type PathKey = u64;
+pub(super) type RowPathHash = u64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fold {
@@ -36,7 +36,7 @@ pub(super) struct Expansion {
 /// The user's latest choice for each row that was opened or closed.
 #[derive(Clone, Default)]
 pub(super) struct FoldChoices {
-    by_path: HashMap<PathKey, Expansion>,
+    by_path: HashMap<RowPathHash, Expansion>,
     /// All the choices ever made, replaced ones included.
     pub count: u64,
 }
@@ -66,7 +66,7 @@ impl Expansion {
 }
 
 impl FoldChoices {
-    fn record(&mut self, path: PathKey, levels: u32) {
+    fn record(&mut self, path: RowPathHash, levels: u32) {
         self.count += 1;
         let expansion = Expansion {
             levels,
@@ -124,7 +124,7 @@ impl Outline {
         self.branches[at.branch].child_branches.remove(&at.index);
     }
 
-    pub(super) fn path_key(&self, at: BranchRow) -> PathKey {
+    pub(super) fn path_key(&self, at: BranchRow) -> RowPathHash {
         let own_key = self.arrangement.rows.key(self.row(at));
         stable_hash((self.branches[at.branch].path, own_key))
     }

@@ -23,13 +23,27 @@ use std::sync::Arc;
 pub use self::cursor::{Motion, VisibleRow};
 pub use self::folds::Fold;
 
-pub(super) use self::branches::{BranchRow, WalkDirection};
+pub(super) use self::branches::WalkDirection;
 
 use self::branches::{Branch, BranchId, ROOT_BRANCH};
 use self::cursor::ScrollState;
 use self::folds::FoldChoices;
-use super::flame::FlameViewport;
 use super::{Arrangement, RowId};
+
+/// One occurrence of a row in the outline. A `RowId` would not do, since a graph shows one row in many places.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct BranchRow {
+    branch: BranchId,
+    index: usize,
+}
+
+/// The part of a flame graph that is on the screen.
+#[derive(Clone, Copy, Default)]
+pub(super) struct FlameViewport {
+    /// How many rows of the cursor's path take the full width. The last of them is the one zoomed in on.
+    pub zoomed_rows: usize,
+    pub top_depth: usize,
+}
 
 /// Invariants:
 ///

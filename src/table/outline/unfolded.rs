@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::branches::{BranchRow, ROOT_BRANCH};
+use super::BranchRow;
+use super::branches::ROOT_BRANCH;
 use super::{Bookmark, Outline};
 use crate::table::Arrangement;
 

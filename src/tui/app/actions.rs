@@ -221,7 +221,8 @@ impl App {
     }
 
     fn toggle_cold_code(&mut self) {
-        self.settings.shows_cold_code = !self.settings.shows_cold_code;
+        let counting = &mut self.settings.counting;
+        counting.skips_cold_code = !counting.skips_cold_code;
         self.rebuild_in_place();
     }
 

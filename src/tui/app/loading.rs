@@ -6,8 +6,8 @@ use super::navigation::Page;
 use super::{App, Effect, Pane, Popup};
 use crate::input::Progress;
 use crate::load::Completeness;
+use crate::tui::delivery::{Delivery, OpenedFiles};
 use crate::tui::jobs::CursorTarget;
-use crate::tui::loader::{Delivery, OpenedFiles};
 use crate::views::Succession;
 
 /// How far the files have been read, and what of that is not on the screen yet.

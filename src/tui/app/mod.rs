@@ -35,7 +35,7 @@ use crate::table::Query;
 use crate::views::{Analysis, OVERVIEW, Settings, View};
 
 #[derive(Default)]
-pub struct Options {
+pub struct ExplorerOptions {
     pub view: Option<&'static View>,
     pub settings: Settings,
     pub query: Query,
@@ -128,8 +128,8 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(theme: Theme, can_reload: bool, options: Options) -> Self {
-        let Options {
+    pub fn new(theme: Theme, can_reload: bool, options: ExplorerOptions) -> Self {
+        let ExplorerOptions {
             view,
             settings,
             query,

@@ -40,7 +40,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
     let text_cells = usize::from(area.width).saturating_sub(2 * TEXT_MARGIN);
     let detail = &app.described.detail;
     let mut lines = lay_out(&detail.lines, text_cells);
-    let fits_below_title = lines.len() < area.height.into();
+    let fits_below_title = lines.len() < usize::from(area.height);
     if !fits_below_title {
         lines.retain(|line| !is_blank(line));
     }
@@ -159,7 +159,8 @@ fn draw_related(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
         .into_iter()
         .filter(|part| !part.is_empty());
     let with_columns = with_columns.collect::<Vec<_>>().join(" · ");
-    let fits = width(&title) + width(&with_columns) + RULE_DECORATION_CELLS <= rule.width.into();
+    let fits =
+        width(&title) + width(&with_columns) + RULE_DECORATION_CELLS <= usize::from(rule.width);
     let remark = if fits { &with_columns } else { hint };
     canvas.rule(rule, &[(title, Tone::Strong)], remark);
 }

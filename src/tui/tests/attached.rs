@@ -7,7 +7,7 @@ use crate::attach::{News, SampleKind, Vitals};
 use crate::load::Completeness;
 use crate::testing::DEMO;
 use crate::tui::events::Event;
-use crate::tui::{Live, Options};
+use crate::tui::{ExplorerOptions, Live};
 
 impl Session {
     /// With half a minute of readings, and no sample yet.
@@ -19,9 +19,9 @@ impl Session {
             is_in_front: true,
             ..Live::default()
         };
-        let options = Options {
+        let options = ExplorerOptions {
             live: Some(live),
-            ..Options::default()
+            ..ExplorerOptions::default()
         };
         let mut session = Self::with_options(&DEMO, options, size);
         session.app.take_effects();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Session, assert_has};
 use crate::load::Completeness;
 use crate::testing::{load, log_with_properties};
-use crate::tui::loader::OpenedFiles;
+use crate::tui::delivery::OpenedFiles;
 use crate::views::Analysis;
 
 fn log_of(names: &[&str]) -> Arc<Analysis> {

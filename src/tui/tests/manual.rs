@@ -40,7 +40,7 @@ fn the_manual_lists_every_table_with_its_columns() {
         };
         let rows = view.report(&view.context(&analysis, settings)).unwrap();
         let mut csv = Vec::new();
-        Report::new(&Arrangement::new(rows, Query::default()), 0)
+        Report::new(view.name, &Arrangement::new(rows, Query::default()), 0)
             .write(OutputFormat::Csv, &mut csv)
             .unwrap();
         let header = String::from_utf8(csv).unwrap();

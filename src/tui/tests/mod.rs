@@ -19,11 +19,11 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
 use super::app::{App, Effect};
+use super::delivery::{Delivery, OpenedFiles};
 use super::events::Event;
 use super::jobs::{Job, JobResult};
-use super::loader::{Delivery, OpenedFiles};
 use super::theme::Theme;
-use super::{Options, panes};
+use super::{ExplorerOptions, panes};
 use crate::base::text::width;
 use crate::load::{Completeness, Loaded};
 use crate::report::Report;
@@ -44,7 +44,7 @@ struct Session {
 impl Session {
     fn with_options(
         analysis: &Arc<Analysis>,
-        options: Options,
+        options: ExplorerOptions,
         (width, height): (u16, u16),
     ) -> Self {
         let theme = Theme {
@@ -64,9 +64,9 @@ impl Session {
     fn unsettled(analysis: &Arc<Analysis>, view: &str, size: (u16, u16)) -> Self {
         Self::with_options(
             analysis,
-            Options {
+            ExplorerOptions {
                 view: catalogue::table_named(view),
-                ..Options::default()
+                ..ExplorerOptions::default()
             },
             size,
         )
@@ -143,7 +143,7 @@ impl Session {
         let mut exported = Vec::new();
         if let Ok(rows) = view.report(&context) {
             let arrangement = Arrangement::new(rows, query);
-            Report::new(&arrangement, ROWS_EXPORTED)
+            Report::new("", &arrangement, ROWS_EXPORTED)
                 .write(format, &mut exported)
                 .unwrap();
         }

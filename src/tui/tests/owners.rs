@@ -7,7 +7,7 @@ use crate::heap::tests::process_holding;
 use crate::input::Source;
 use crate::load::Plan;
 use crate::testing::{load_files, log_with_properties};
-use crate::tui::Options;
+use crate::tui::ExplorerOptions;
 use crate::views::{Analysis, Settings, catalogue};
 
 fn small_log() -> Source {
@@ -28,10 +28,10 @@ fn evidence_of_first_finding(plan: Plan) -> Session {
         id: Some(1),
         ..Settings::default()
     };
-    let options = Options {
+    let options = ExplorerOptions {
         view: catalogue::table_named("evidence"),
         settings,
-        ..Options::default()
+        ..ExplorerOptions::default()
     };
     let mut session = Session::with_options(&analysis, options, (100, 30));
     session.settle();

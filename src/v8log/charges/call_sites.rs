@@ -2,17 +2,18 @@
 //!
 //! A function that calls a slow library seldom runs often enough to leave Sparkplug, so that is the common case.
 
-use super::{Charge, Positions, Precision, Work};
+use super::{Charge, Positions, Work};
 use crate::base::{HashMap, distinct, group_in_order};
-use crate::profile::{CallSite, Function, FunctionId, Functions};
-use crate::source::Location;
+use crate::profile::{Function, FunctionId, Functions};
+use crate::source::js::Operation;
+use crate::source::{Basis, Clue, Location, Placement, choose};
 
 /// Fewer ticks with a position may be those of a first call, which is slow on any line.
 const LEAST_PLACED_TICKS: f64 = 10.0;
 const LEAST_SHARE_OF_CHIEF_LINE: f64 = 0.85;
 
 /// A caller and its callee.
-type Call = (FunctionId, FunctionId);
+type CallerAndCallee = (FunctionId, FunctionId);
 
 /// Gives a line to each call whose caller names the callee on one line alone or, in its other tiers, pays for it on one.
 pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &mut Positions) {
@@ -24,7 +25,7 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
         let Some(call) = &mut charge.library_call else {
             continue;
         };
-        if call.site != CallSite::Unknown {
+        if call.site.basis != Basis::Function {
             continue;
         }
         let pair = (call.caller, call.callee);
@@ -36,10 +37,10 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
         let Some(place) = place else {
             continue;
         };
-        call.site = CallSite::Inferred(place.clone());
-        if charge.function == call.caller && charge.precision == Precision::Function {
+        call.site = inferred_at(place.clone());
+        if charge.function == call.caller && charge.basis == Basis::Function {
             charge.logged = place.clone();
-            charge.precision = Precision::Inferred;
+            charge.basis = call.site.basis;
         }
     }
 }
@@ -54,11 +55,15 @@ fn infer_outer_sites(
         .iter_mut()
         .filter_map(|(charge, _)| charge.library_call.as_mut());
     for call in calls {
-        if let Some((outer, site @ CallSite::Unknown)) = &mut call.outer {
+        if let Some((outer, site)) = &mut call.outer
+            && site.basis == Basis::Function
+        {
             let place = inferred.entry((*outer, call.caller)).or_insert_with(|| {
                 only_mention(*outer, &[name_in_calls(&functions[call.caller])], positions)
             });
-            *site = place.clone().map_or(CallSite::Unknown, CallSite::Inferred);
+            if let Some(place) = place {
+                *site = inferred_at(place.clone());
+            }
         }
     }
 }
@@ -70,14 +75,17 @@ fn name_in_calls(function: &Function) -> String {
 }
 
 /// What the callee is called where other tiers of its caller have a position. A minified library's own names say nothing.
-fn aliases(charges: &[(Charge, f64)], positions: &mut Positions) -> HashMap<Call, Vec<String>> {
+fn aliases(
+    charges: &[(Charge, f64)],
+    positions: &mut Positions,
+) -> HashMap<CallerAndCallee, Vec<String>> {
     let calls = charges
         .iter()
         .filter_map(|(charge, _)| charge.library_call.as_ref());
-    let mut aliases = HashMap::<Call, Vec<String>>::new();
+    let mut aliases = HashMap::<CallerAndCallee, Vec<String>>::new();
     for call in distinct(calls) {
-        if let CallSite::Logged(place) = &call.site
-            && let Some(name) = positions.name_at(place)
+        if call.site.basis == Basis::Logged
+            && let Some(name) = name_at(call.caller, &call.site.location, positions)
         {
             aliases
                 .entry((call.caller, call.callee))
@@ -89,13 +97,13 @@ fn aliases(charges: &[(Charge, f64)], positions: &mut Positions) -> HashMap<Call
 }
 
 /// For each call, the line that has nearly all of its ticks with a position.
-fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<Call, Location> {
+fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<CallerAndCallee, Location> {
     let placed = charges.iter().filter_map(|(charge, ticks)| {
         let call = charge.library_call.as_ref()?;
         if charge.work == Work::Compiling {
             return None;
         }
-        let place = call.site.location()?;
+        let place = call.site.line()?;
         Some(((call.caller, call.callee), (place, *ticks)))
     });
     let by_call = group_in_order(placed).into_iter();
@@ -125,13 +133,25 @@ fn only_mention(
 ) -> Option<Location> {
     let mut places = positions.all_of(function);
     places.retain(|place| {
-        positions
-            .name_at(place)
-            .is_some_and(|name| names.contains(&name))
+        name_at(function, place, positions).is_some_and(|name| names.contains(&name))
     });
-    let first = places.first()?;
-    let is_on_one_line = places
-        .iter()
-        .all(|place| place.original_statement() == first.original_statement());
-    is_on_one_line.then(|| first.clone())
+    choose(places, Location::clone, &[]).chosen().cloned()
+}
+
+/// The last name of what is called or read there. Reading calls a getter.
+fn name_at(function: FunctionId, place: &Location, positions: &mut Positions) -> Option<String> {
+    let mut operations = positions.operations_at(function, place).into_iter().rev();
+    operations.find_map(|operation| match operation {
+        Operation::Call(path) | Operation::Construct(path) | Operation::Read(path) => {
+            Some(path.last().to_owned())
+        }
+        _ => None,
+    })
+}
+
+fn inferred_at(location: Location) -> Placement {
+    Placement {
+        location,
+        basis: Basis::Inferred(Clue::Callee),
+    }
 }

@@ -14,8 +14,9 @@ use self::callees::Callees;
 use self::positions::Place;
 use super::{CodeId, IcKind, Log};
 use crate::base::{HashSet, IdVec, define_id, sum_in_order, tally};
-use crate::profile::{Activity, CallSite, FunctionId, FunctionKind, LibraryCall, Profile, VmState};
-use crate::source::{Location, Origin, Scope};
+use crate::profile::{Activity, FunctionId, FunctionKind, LibraryCall, Profile, VmState};
+use crate::source::js::Operation;
+use crate::source::{Basis, Clue, Location, Origin, Placement, Scope};
 
 define_id!(TickPathId);
 
@@ -51,21 +52,10 @@ pub struct Charge {
     pub function: FunctionId,
     /// Before any source map.
     pub logged: Location,
-    pub precision: Precision,
+    pub basis: Basis,
     pub work: Work,
     /// The user's call that the work is done for, if a library does it.
     pub library_call: Option<LibraryCall>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Precision {
-    Exact,
-    /// One of several sites, which share the ticks evenly.
-    Split,
-    /// The line at which the function's text, or its other tiers, call the library function that ran.
-    Inferred,
-    /// The place is only where the function starts.
-    Function,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -173,18 +163,9 @@ impl<'a> Accountant<'a> {
         sum_in_order(charges)
     }
 
-    /// The compiled text near a place that was charged.
-    pub fn code_around(&mut self, logged: &Location) -> Option<String> {
+    pub fn operations_at(&mut self, charge: &Charge) -> Vec<Operation> {
         self.positions
-            .text_of(logged.script.as_ref()?)?
-            .around(logged)
-    }
-
-    /// The name of what is called at a place that was charged.
-    pub fn call_at(&mut self, logged: &Location) -> Option<String> {
-        self.positions
-            .text_of(logged.script.as_ref()?)?
-            .call_at(logged)
+            .operations_at(charge.function, &charge.logged)
     }
 
     /// Who pays which part of one tick. The parts add up to less than 1 where no frame is in scope.
@@ -228,7 +209,7 @@ impl<'a> Accountant<'a> {
 
         let mut shares = Vec::new();
         for (caller, share) in callers {
-            let (chains, precision) = self.places_in(caller, entry.unwrap_or(kind.leaf));
+            let (chains, basis) = self.places_in(caller, entry.unwrap_or(kind.leaf));
             for chain in &chains {
                 let callers = self.with_callers(chain, outer_frames);
                 let Some((payer, is_direct)) = self.payer(&callers, kind) else {
@@ -243,10 +224,10 @@ impl<'a> Accountant<'a> {
                         hidden_caller: (!is_direct).then(|| chain[0].function),
                     },
                 };
-                let precision = match payer.logged {
-                    None => Precision::Function,
-                    Some(_) if is_direct => precision,
-                    Some(_) => Precision::Exact,
+                let basis = match payer.logged {
+                    None => Basis::Function,
+                    Some(_) if is_direct => basis,
+                    Some(_) => Basis::Logged,
                 };
                 let logged = payer
                     .logged
@@ -255,7 +236,7 @@ impl<'a> Accountant<'a> {
                     Charge {
                         function: payer.function,
                         logged,
-                        precision,
+                        basis,
                         work,
                         library_call: self.library_call(&callers, kind),
                     },
@@ -295,7 +276,7 @@ impl<'a> Accountant<'a> {
     }
 
     /// The places where the caller may have been, each with the calls that it was inlined at.
-    fn places_in(&mut self, caller: Caller, called: FunctionId) -> (Vec<Vec<Place>>, Precision) {
+    fn places_in(&mut self, caller: Caller, called: FunctionId) -> (Vec<Vec<Place>>, Basis) {
         let (code, known) = match caller {
             Caller::Running(point) => (point.code, self.positions.at(point)),
             Caller::ReturnAddress(point) => (point.code, self.positions.before(point)),
@@ -305,10 +286,10 @@ impl<'a> Accountant<'a> {
             ),
         };
         if known[0].logged.is_some() {
-            return (vec![known], Precision::Exact);
+            return (vec![known], Basis::Logged);
         }
         let Some(kind) = IcKind::served_by(&self.log.functions[called].name) else {
-            return (vec![known], Precision::Exact);
+            return (vec![known], Basis::Logged);
         };
         let mut sites = self.positions.all_in(code);
         sites.retain(|chain| {
@@ -318,9 +299,9 @@ impl<'a> Accountant<'a> {
                 .is_some_and(|logged| self.megamorphic_sites.contains(&(logged, kind)))
         });
         match sites.len() {
-            0 => (vec![known], Precision::Exact),
-            1 => (sites, Precision::Exact),
-            _ => (sites, Precision::Split),
+            0 => (vec![known], Basis::Logged),
+            1 => (sites, Basis::Logged),
+            _ => (sites, Basis::Inferred(Clue::EvenSplit)),
         }
     }
 
@@ -362,7 +343,7 @@ impl<'a> Accountant<'a> {
         };
         let callee = places[..own].iter().rposition(is_of(Origin::Dependency))?;
         let running = places.iter().position(is_of(Origin::Dependency))?;
-        let site_of = |place: &Place| CallSite::of_logged(place.logged.clone());
+        let site_of = |place: &Place| Placement::of_logged(place.logged.clone());
         let outer = places
             .get(own + 1)
             .filter(|&place| is_of(Origin::App)(place));

@@ -6,14 +6,19 @@ use super::CodePoint;
 use crate::base::{HashMap, HashSet};
 use crate::input::Extent;
 use crate::profile::FunctionId;
+use crate::source::js::{Operation, ParsedScript};
 use crate::source::{CompiledText, Location, Script};
 use crate::v8log::{CodeId, Log, Tier};
+
+/// In UTF-16 units. A longer function is the wrapper of a whole bundle, whose own lines cost little.
+const LONGEST_FUNCTION_PARSED: u64 = 1 << 20;
 
 /// One record. Its tables stay in the file, since few are ever needed.
 #[derive(Clone)]
 pub struct SourceInfo {
-    /// Where the function starts in its script.
+    /// Where the function starts and ends in its script.
     pub start: u64,
+    pub end: u64,
     pub tables: Extent,
     pub inlined: Box<[Option<FunctionId>]>,
 }
@@ -36,7 +41,7 @@ impl Place {
 
 /// `C12O340I1` in the table of positions, or `F0O226I1` in that of inlinings.
 #[derive(Clone, Copy)]
-struct Entry {
+struct TableEntry {
     /// The offset in the code, or the index of the inlined function. The outer function, inlined in itself, has none.
     key: Option<u64>,
     script_offset: Option<u64>,
@@ -45,16 +50,16 @@ struct Entry {
 }
 
 #[derive(Default)]
-struct Tables {
-    positions: Vec<Entry>,
-    inlinings: Vec<Entry>,
+struct PositionTables {
+    positions: Vec<TableEntry>,
+    inlinings: Vec<TableEntry>,
 }
 
-fn parse_entries(table: &str, letter: char) -> Vec<Entry> {
+fn parse_entries(table: &str, letter: char) -> Vec<TableEntry> {
     let entries = table.split(letter).skip(1).map(|entry| {
         let mut numbers = entry.split(['O', 'I']).map(|number| number.parse().ok());
         let mut next = || numbers.next().flatten();
-        Entry {
+        TableEntry {
             key: next(),
             script_offset: next(),
             inlining: next(),
@@ -67,8 +72,11 @@ fn parse_entries(table: &str, letter: char) -> Vec<Entry> {
 pub struct Positions<'a> {
     log: &'a Log,
     bytecode: HashMap<FunctionId, CodeId>,
-    tables: HashMap<CodeId, Rc<Tables>>,
+    tables: HashMap<CodeId, Rc<PositionTables>>,
     texts: HashMap<Script, Option<CompiledText>>,
+    /// Some code of each function that has a `code-source-info` record.
+    described_code: HashMap<FunctionId, CodeId>,
+    parsed: HashMap<FunctionId, Option<ParsedScript>>,
 }
 
 impl<'a> Positions<'a> {
@@ -82,6 +90,12 @@ impl<'a> Positions<'a> {
             bytecode: interpreted.map(|(id, code)| (code.function, id)).collect(),
             tables: HashMap::new(),
             texts: HashMap::new(),
+            described_code: log
+                .source_infos
+                .keys()
+                .map(|&code| (log.code[code].function, code))
+                .collect(),
+            parsed: HashMap::new(),
         }
     }
 
@@ -139,11 +153,29 @@ impl<'a> Positions<'a> {
         places.filter_map(|place| place.logged).collect()
     }
 
-    pub fn name_at(&mut self, logged: &Location) -> Option<String> {
-        self.text_of(logged.script.as_ref()?)?.name_at(logged)
+    /// What runs at a place in the function. Only that function is parsed, since a bundle may be megabytes long.
+    pub fn operations_at(&mut self, function: FunctionId, logged: &Location) -> Vec<Operation> {
+        if !self.parsed.contains_key(&function) {
+            let parsed = self.parse(function);
+            self.parsed.insert(function, parsed);
+        }
+        let parsed = self.parsed[&function].as_ref();
+        parsed
+            .map(|parsed| parsed.operations_at(logged))
+            .unwrap_or_default()
     }
 
-    fn tables(&mut self, code: CodeId) -> Rc<Tables> {
+    fn parse(&mut self, function: FunctionId) -> Option<ParsedScript> {
+        let log = self.log;
+        let info = log.source_infos.get(self.described_code.get(&function)?)?;
+        if info.end.checked_sub(info.start)? > LONGEST_FUNCTION_PARSED {
+            return None;
+        }
+        let script = log.functions[function].start.script.as_ref()?;
+        self.text_of(script)?.parse_function(info.start..info.end)
+    }
+
+    fn tables(&mut self, code: CodeId) -> Rc<PositionTables> {
         if let Some(known) = self.tables.get(&code) {
             return known.clone();
         }
@@ -153,7 +185,7 @@ impl<'a> Positions<'a> {
     }
 
     /// `None` where they would give wrong lines.
-    fn read_tables(&mut self, code: CodeId) -> Option<Tables> {
+    fn read_tables(&mut self, code: CodeId) -> Option<PositionTables> {
         let created = self.log.code[code];
         // Sparkplug's table is that of the bytecode, so its offsets mean nothing in the machine code.
         if created.tier == Some(Tier::Sparkplug) {
@@ -170,13 +202,18 @@ impl<'a> Positions<'a> {
         }
         let text = String::from_utf8(self.log.store.read(info.tables).ok()?).ok()?;
         let mut fields = text.split(',');
-        Some(Tables {
+        Some(PositionTables {
             positions: parse_entries(fields.next()?, 'C'),
             inlinings: parse_entries(fields.next().unwrap_or_default(), 'F'),
         })
     }
 
-    fn chain(&mut self, code: CodeId, tables: &Tables, mut entry: Entry) -> Option<Vec<Place>> {
+    fn chain(
+        &mut self,
+        code: CodeId,
+        tables: &PositionTables,
+        mut entry: TableEntry,
+    ) -> Option<Vec<Place>> {
         let outer = self.log.code[code].function;
         let inlined = &self.log.source_infos.get(&code)?.inlined;
         let mut chain = Vec::new();
@@ -197,7 +234,7 @@ impl<'a> Positions<'a> {
         Some(chain)
     }
 
-    fn place(&mut self, function: FunctionId, entry: Entry) -> Place {
+    fn place(&mut self, function: FunctionId, entry: TableEntry) -> Place {
         let start = &self.log.functions[function].start;
         let text = start
             .script

@@ -8,11 +8,11 @@ const COST: &[&str] = &["kind", "function", "line", "ticks", "exact"];
 
 /// `main` starts at offset 0 and `read` at 44. Each line is 11 units long with its ending.
 const APP: [&str; 7] = [
-    "main() {  ",
+    "a=(b)=> { ",
     "  read(o);",
     "  copy(o);",
     "}         ",
-    "read(o) { ",
+    "r=(o)=> { ",
     "  o.a +   ",
     "  o.b }   ",
 ];
@@ -208,7 +208,7 @@ fn a_collection_belongs_to_no_line_and_plain_javascript_is_no_cost() {
 
 #[test]
 fn text_that_does_not_fit_the_function_gives_no_line() {
-    let shifted = log(&[ticks(2, ASSIGN, &[READ + 9])]).replace("main() {  ", "main() {");
+    let shifted = log(&[ticks(2, ASSIGN, &[READ + 9])]).replace("a=(b)=> { ", "main() {");
     assert_eq!(
         report("costs", shifted, &["line", "exact"]),
         json!([[5, false]])

@@ -11,11 +11,11 @@ const NULL_ADDRESS: u64 = 0;
 /// Aligned as a `MapId` is, so that the table's entries have no padding.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C, packed(4))]
-struct Address(u64);
+struct MapAddress(u64);
 
 #[derive(Clone, Default)]
 pub struct LiveMaps {
-    table: hashbrown::HashMap<Address, MapId, BuildHasherDefault<AddressHasher>>,
+    table: hashbrown::HashMap<MapAddress, MapId, BuildHasherDefault<AddressHasher>>,
     /// The last two addresses that were bound, newest first. Most records name one of them, and skip the table.
     recent: [Option<(u64, MapId)>; 2],
 }
@@ -31,21 +31,21 @@ impl LiveMaps {
         if address == NULL_ADDRESS {
             return None;
         }
-        self.table.get(&Address(address)).copied()
+        self.table.get(&MapAddress(address)).copied()
     }
 
     #[inline]
     pub fn bind(&mut self, address: u64, map: MapId) {
-        self.table.insert(Address(address), map);
+        self.table.insert(MapAddress(address), map);
         self.recent = [Some((address, map)), self.recent[0]];
     }
 
     /// Whatever lived at `to` is dead, even if the map that moves is unknown.
     pub fn relocate(&mut self, from: u64, to: u64) {
         self.recent = [None; 2];
-        match self.table.remove(&Address(from)) {
-            Some(map) => self.table.insert(Address(to), map),
-            None => self.table.remove(&Address(to)),
+        match self.table.remove(&MapAddress(from)) {
+            Some(map) => self.table.insert(MapAddress(to), map),
+            None => self.table.remove(&MapAddress(to)),
         };
     }
 }

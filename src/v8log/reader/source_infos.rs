@@ -19,7 +19,7 @@ impl LogReader {
         let code = self.code.live.find(fields.address()?);
         let script_id = fields.integer()?;
         let start = fields.integer()?;
-        let _end = fields.integer()?;
+        let end = fields.integer()?.try_into().unwrap_or(0);
         let tables = fields.remainder()?;
         let (Some(code), Ok(start)) = (code, start.try_into()) else {
             return Some(());
@@ -55,6 +55,7 @@ impl LogReader {
                 code,
                 SourceInfo {
                     start,
+                    end,
                     tables,
                     inlined,
                 },

@@ -98,16 +98,12 @@ fn each_pause(context: &Context) -> Result<Sheet> {
             gc.pauses[index].thread.isolate.as_ref().into()
         })
         .column(
-            Column::micros("external_us")
-                .titled("In callbacks")
-                .minor()
-                .added_later(),
+            Column::micros("external_us").titled("In callbacks").minor(),
             |gc, &index| gc.pauses[index].external_us.into(),
         )
-        .column(
-            Column::plain("pid").reports_only().added_later(),
-            |gc, &index| gc.pauses[index].thread.pid.into(),
-        )
+        .column(Column::plain("pid").reports_only(), |gc, &index| {
+            gc.pauses[index].thread.pid.into()
+        })
         .about(move |_, _| Some(summary.clone()));
     Ok(captioned(context, Sheet::of(table)))
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::detail::relate_retainers;
 use super::node_subject;
+use super::retainers::relate_retainers;
 use crate::base::text::{clip, list_some};
 use crate::base::units::{bytes, percent, plural, share};
 use crate::base::{Id, Owned};

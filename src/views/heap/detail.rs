@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::dart::describe_constant;
-use super::retainers::retainer_tree;
+use super::retainers::relate_retainers;
 use crate::base::text::clip;
-use crate::base::units::{bytes, plural};
+use crate::base::units::bytes;
 use crate::heap::{ClassId, Heap, NodeId, dart};
 use crate::table::Tone;
 use crate::views::detail::Detail;
@@ -86,13 +86,4 @@ fn describe_largest(detail: &mut Detail, heap: &Arc<Heap>, nodes: &[NodeId]) {
         format!("retains {retained}: {}", heap.path_text(node)),
     );
     relate_retainers(detail, heap, node);
-}
-
-pub fn relate_retainers(detail: &mut Detail, heap: &Arc<Heap>, node: NodeId) {
-    let retainers = heap.retainers(node).len();
-    if retainers > 0 {
-        detail.relate(Some(
-            retainer_tree(heap, node).noting(plural(retainers, "retainer")),
-        ));
-    }
 }

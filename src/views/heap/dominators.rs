@@ -29,7 +29,7 @@ const RETAINED: usize = 1;
 const OWN: usize = 2;
 const BAR: usize = 3;
 
-struct DominatorTree {
+struct DominatorRows {
     heap: Arc<Heap>,
     columns: [Column; 5],
     bundles_siblings: bool,
@@ -52,7 +52,7 @@ fn build(context: &Context) -> Result<Sheet> {
         Column::bar(),
         Column::id("id").minor(),
     ];
-    Ok(Sheet::of(DominatorTree {
+    Ok(Sheet::of(DominatorRows {
         heap: context.heap().clone(),
         columns,
         bundles_siblings: context.is_screen,
@@ -68,7 +68,7 @@ fn row_of(node: &NodeId) -> RowId {
     node.index() as RowId
 }
 
-impl DominatorTree {
+impl DominatorRows {
     fn bundles(&self) -> MutexGuard<'_, HashMap<RowId, SiblingBundle>> {
         self.bundles.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -146,7 +146,7 @@ impl DominatorTree {
     }
 }
 
-impl Rows for DominatorTree {
+impl Rows for DominatorRows {
     fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -206,7 +206,7 @@ impl Rows for DominatorTree {
     }
 }
 
-impl Linked<Subject> for DominatorTree {
+impl Linked<Subject> for DominatorRows {
     fn subject(&self, row: RowId) -> Option<Subject> {
         match self.bundle(row) {
             Some(bundle) => set_subject(&self.heap, &bundle.members),

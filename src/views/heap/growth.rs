@@ -8,7 +8,7 @@ use super::object_tree::opening_to_objects;
 use super::{partner_heap, set_subject};
 use crate::base::text::list_some;
 use crate::base::units::{bytes, count, plural};
-use crate::heap::{Heap, Holder, NodeId};
+use crate::heap::{Heap, NodeId, OldHolder};
 use crate::load::Data;
 use crate::table::{Column, Notation};
 use crate::views::subject::NodeSet;
@@ -24,7 +24,7 @@ pub static GROWTH: View = View::new(
 
 const CLASSES_NAMED: usize = 4;
 
-struct HolderRow {
+struct GrowthRow {
     node: NodeId,
     added: Arc<NodeSet>,
     added_bytes: u64,
@@ -62,11 +62,7 @@ fn build(context: &Context) -> Result<Sheet> {
             row.added_bytes.into()
         })
         .column(
-            Column::bytes("net_bytes")
-                .titled("Net")
-                .signed()
-                .sorted()
-                .added_later(),
+            Column::bytes("net_bytes").titled("Net").signed().sorted(),
             |_, row| row.net_bytes.into(),
         )
         .column(
@@ -80,7 +76,7 @@ fn build(context: &Context) -> Result<Sheet> {
     Ok(opening_to_objects(context, table).or_say(when_empty))
 }
 
-fn row(heap: &Heap, holder: Holder) -> HolderRow {
+fn row(heap: &Heap, holder: OldHolder) -> GrowthRow {
     let classes = heap
         .classes_among(&holder.added)
         .into_iter()
@@ -99,7 +95,7 @@ fn row(heap: &Heap, holder: Holder) -> HolderRow {
         holder: Some(holder.node),
         ..NodeSet::default()
     };
-    HolderRow {
+    GrowthRow {
         node: holder.node,
         added: Arc::new(added),
         added_bytes: holder.added_bytes,

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 
-use super::leaks;
 use super::object_tree::opening_to_objects;
 use crate::base::Owned;
 use crate::base::units::plural;
-use crate::findings::{HeldObjects, RankedFinding};
+use crate::findings::{Blame, HeldObjects, Leak, RankedFinding};
 use crate::load::Data;
-use crate::source::{Location, Scope};
+use crate::source::Scope;
 use crate::table::Column;
 use crate::views::subject::NodeSet;
 use crate::views::view::Coverage;
@@ -38,14 +37,10 @@ struct HolderRow {
 
 fn build(context: &Context) -> Result<Sheet> {
     let ranked = chosen(context)?;
-    let objects = ranked
-        .finding
-        .leak
-        .as_ref()
-        .and_then(|leak| leak.objects.as_ref());
+    let retention = ranked.finding.leak().and_then(Leak::retention);
     let mut rows = lines(&ranked);
-    if let Some(objects) = objects {
-        rows.extend(object_rows(&ranked, objects));
+    if let Some(retention) = retention {
+        rows.extend(object_rows(&ranked, &retention.objects));
     }
     let table = Table::new((), rows)
         .column(Column::text("item").titled("").toned(), |(), row| {
@@ -58,7 +53,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .with_object_columns()
         .about(|(), row| Some(row.subject.clone()));
     let sheet = opening_to_objects(&context.about(&ranked.file), table);
-    Ok(sheet.opened(1).noting(&ranked.finding.title))
+    Ok(sheet.opened(1).noting(&ranked.finding.words().title))
 }
 
 /// The leak that a link or `--id` names.
@@ -70,36 +65,26 @@ fn chosen(context: &Context) -> Result<RankedFinding> {
         .settings
         .id
         .context("this table is about one leak: give its rank with --id, from 1")?;
-    let (rows, _) = leaks::rows(context);
-    let row = (rank as usize)
+    let (rows, _) = context.scoped(context.analysis.findings.leaks(), |ranked| {
+        ranked.finding.origin
+    });
+    let ranked = (rank as usize)
         .checked_sub(1)
-        .and_then(|index| rows.get(index));
-    Ok(row.context("there is no leak of that rank")?.ranked.clone())
+        .and_then(|index| rows.get(index).copied());
+    ranked.cloned().context("there is no leak of that rank")
 }
 
 fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<HolderRow> {
-    let row = |role: &str, location: &Location| HolderRow {
-        text: role.to_owned(),
-        subject: Subject::Place(Owned::new(file, location.clone())),
+    let row = |line: &Blame| HolderRow {
+        text: line.role_text(),
+        subject: Subject::Place(Owned::new(file, line.location.clone())),
         object_id: None,
     };
-    let mut rows = Vec::new();
-    if finding.location.is_known() {
-        let place = Some(&finding.location);
-        let role = match &finding.leak {
-            Some(leak) if leak.called_at.as_ref() == place => "your call into the library",
-            Some(leak) if leak.added_at.as_ref() == place => "the line that adds to it",
-            _ => "the line to start from",
-        };
-        rows.push(row(role, &finding.location));
-    }
-    rows.extend(
-        finding
-            .related
-            .iter()
-            .map(|related| row(&related.role, &related.location)),
-    );
-    rows
+    let lines = std::iter::once(&finding.blame).chain(&finding.related);
+    lines
+        .filter(|line| line.location.is_known())
+        .map(row)
+        .collect()
 }
 
 fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> {
@@ -123,7 +108,7 @@ fn object_rows(ranked: &RankedFinding, objects: &HeldObjects) -> Vec<HolderRow> 
         ..NodeSet::default()
     };
     let mut rows = vec![row(
-        format!("the holder, {}", ranked.finding.subject),
+        format!("the holder, {}", ranked.finding.words().subject),
         of_holder,
         *holder,
     )];

@@ -1,20 +1,18 @@
 //! What grows, or with one snapshot what is large.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::holder::HOLDER;
 use crate::base::text::clip;
 use crate::base::units::bytes;
-use crate::findings::{Finding, FindingKind, Leak, LeakKind, RankedFinding, Verdict};
+use crate::findings::{Finding, FindingKind, Leak, LeakKind, RankedFinding, Retention, Verdict};
 use crate::load::Data;
 use crate::source::Scope;
 use crate::table::{Column, Tone};
 use crate::views::counters::GC_PAUSES;
 use crate::views::detail::Detail;
+use crate::views::finding_detail::describe_finding;
 use crate::views::link::Lead;
-use crate::views::overview::describe_finding;
 use crate::views::types::INSTANCE_TYPES;
 use crate::views::{Context, Link, Sheet, Subject, Table, View};
 
@@ -34,26 +32,14 @@ pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take anoth
 const MOST_COUNTS_SHOWN: usize = 3;
 const WIDEST_KEY: usize = 66;
 
-pub(super) struct LeakRow {
-    pub ranked: RankedFinding,
-    pub leak: Arc<Leak>,
-}
-
-/// In scope, and how many are not.
-pub(super) fn rows(context: &Context) -> (Vec<LeakRow>, usize) {
-    let leaks = context.analysis.findings.leaks().iter();
-    let rows = leaks.filter_map(|ranked| {
-        Some(LeakRow {
-            ranked: ranked.clone(),
-            leak: ranked.finding.leak.clone()?,
-        })
-    });
-    context.scoped(rows, |row| row.ranked.finding.origin)
+fn retention(row: &RankedFinding) -> Option<&Retention> {
+    row.finding.leak()?.retention()
 }
 
 fn build(context: &Context) -> Result<Sheet> {
-    let (rows, hidden) = rows(context);
-    let is_of_snapshots = rows.iter().all(|row| row.leak.objects.is_some());
+    let leaks = context.analysis.findings.leaks().iter().cloned();
+    let (rows, hidden) = context.scoped(leaks, |ranked| ranked.finding.origin);
+    let is_of_snapshots = rows.iter().all(|row| retention(row).is_some());
     let bytes_title = match (context.loaded().can_show_growth(), is_of_snapshots) {
         (false, _) => "Size",
         (true, true) => "Last step",
@@ -62,58 +48,63 @@ fn build(context: &Context) -> Result<Sheet> {
     let mut table = Table::new((), rows)
         .column(
             Column::text("leak").titled("What").screen_only().toned(),
-            |(), row| headline(&row.ranked.finding).into(),
+            |(), row| headline(&row.finding).into(),
         )
         .column(Column::text("verdict").minor(), |(), row| {
-            row.leak.verdict.name().into()
+            row.finding.leak().map(|leak| leak.verdict.name()).into()
         })
         .column(Column::text("kind").minor(), |(), row| {
-            row.ranked.finding.kind.name().into()
+            row.finding.kind().name().into()
         })
         .column(Column::text("holder").reports_only(), |(), row| {
-            (&row.ranked.finding.subject).into()
+            row.finding.words().subject.into()
         })
         .column(Column::path("script").reports_only(), |(), row| {
-            row.leak.declared_at.script_name().into()
+            retention(row)
+                .and_then(|held| held.lines.declared_at.script_name())
+                .into()
         })
         .column(Column::plain("line").reports_only(), |(), row| {
-            row.leak.declared_at.line().into()
+            retention(row)
+                .and_then(|held| held.lines.declared_at.line())
+                .into()
         })
         .column(Column::path("added_at").reports_only(), |(), row| {
-            row.leak
-                .added_at
-                .as_ref()
+            retention(row)
+                .and_then(|held| held.lines.added_at.as_ref())
                 .map(|location| location.without_column().full())
                 .into()
         })
         .column(Column::bytes("bytes").titled(bytes_title), |(), row| {
-            row.leak.bytes.into()
+            row.finding.leak().map(|leak| leak.bytes).into()
         })
         .column(
             Column::path("at").titled("Edit").screen_only(),
-            |(), row| row.ranked.finding.location.short().into(),
+            |(), row| row.finding.location().short().into(),
         )
         .column(Column::text("counts").reports_only(), |(), row| {
-            row.leak.counts.join(" → ").into()
+            row.finding
+                .leak()
+                .map(|leak| leak.counts().join(" → "))
+                .into()
         })
         .column(Column::text("evidence").reports_only(), |(), row| {
-            (&row.ranked.finding.evidence).into()
+            row.finding.words().evidence.into()
         })
         .column(Column::text("fix").data_only(), |(), row| {
-            row.ranked.finding.fix.into()
+            row.finding.words().fix.into()
         });
     if context.loaded().series().len() > 1 {
         table = table.column(Column::path("file").minor(), |(), row| {
-            row.leak
-                .objects
+            retention(row)
                 .is_some()
-                .then(|| row.ranked.file.short_name())
+                .then(|| row.file.short_name())
                 .into()
         });
     }
     let table = table
-        .toned(|(), row| tone_of_leak(&row.leak))
-        .about(|(), row| Some(Subject::Finding(row.ranked.clone())));
+        .toned(|(), row| row.finding.leak().map_or(Tone::Plain, tone_of_leak))
+        .about(|(), row| Some(Subject::Finding(row.clone())));
     let sheet = Sheet::of(table).hiding(hidden);
     Ok(if context.loaded().can_show_growth() {
         sheet.or_say("Nothing grows.")
@@ -126,29 +117,29 @@ fn build(context: &Context) -> Result<Sheet> {
 
 /// `'reload' listeners on configBus: 1,500 → 3,000 → 4,500`
 pub fn headline(finding: &Finding) -> String {
-    let Some(leak) = finding.leak.as_ref().filter(|leak| !leak.counts.is_empty()) else {
-        return finding.title.clone();
+    let title = finding.words().title;
+    let Some(leak) = finding.leak() else {
+        return title;
     };
-    let counts = match &leak.counts[..] {
-        [first, .., last] if leak.counts.len() > MOST_COUNTS_SHOWN => {
-            format!("{first} → {last}")
-        }
+    let counts = match &leak.counts()[..] {
+        [] => return title,
+        all @ [first, .., last] if all.len() > MOST_COUNTS_SHOWN => format!("{first} → {last}"),
         all => all.join(" → "),
     };
     match leak.verdict {
-        Verdict::Growing | Verdict::Large => format!("{}: {counts}", finding.title),
+        Verdict::Growing | Verdict::Large => format!("{title}: {counts}"),
         Verdict::Evicting | Verdict::OneOff => {
-            format!("{}: {counts} ({})", finding.title, leak.verdict.name())
+            format!("{title}: {counts} ({})", leak.verdict.name())
         }
     }
 }
 
 /// `+3.9 MiB`, with no sign for what is only a size.
 pub fn growth_text(finding: &Finding) -> String {
-    match &finding.leak {
+    match finding.leak() {
         Some(leak)
             if leak.verdict == Verdict::Large
-                || finding.kind == FindingKind::Leak(LeakKind::OutOfMemory) =>
+                || finding.kind() == FindingKind::Leak(LeakKind::OutOfMemory) =>
         {
             bytes(leak.bytes)
         }
@@ -165,20 +156,17 @@ pub fn tone_of_leak(leak: &Leak) -> Tone {
 }
 
 pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
-    let Some(leak) = &ranked.finding.leak else {
+    let Some(leak) = ranked.finding.leak() else {
         return;
     };
-    detail.code(&ranked.finding.location);
-    if let Some(key) = leak
-        .objects
-        .as_ref()
-        .and_then(|objects| objects.newest_key.as_ref())
-    {
+    detail.code(ranked.finding.location());
+    let objects = leak.retention().map(|retention| &retention.objects);
+    if let Some(key) = objects.and_then(|objects| objects.newest_key.as_ref()) {
         detail.labelled("A new key", clip(key, WIDEST_KEY));
     }
     describe_finding(detail, ranked);
     detail.title = format!("{}, {}", detail.title, leak.verdict.name());
-    if let Some(objects) = &leak.objects {
+    if let Some(objects) = objects {
         detail.blank();
         detail.labelled("Path", objects.holder.owner.path_text(objects.holder.id));
     }
@@ -189,7 +177,7 @@ pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
 }
 
 pub(super) fn follow(ranked: &RankedFinding) -> Option<Lead> {
-    let link = match ranked.finding.kind {
+    let link = match ranked.finding.kind() {
         FindingKind::Leak(LeakKind::OutOfMemory | LeakKind::HeapGrowth) => Link::to(&GC_PAUSES),
         FindingKind::Leak(LeakKind::TypeGrowth) => Link::to(&INSTANCE_TYPES),
         FindingKind::Leak(_) => Link::to(&HOLDER).focusing(&Subject::Finding(ranked.clone())),

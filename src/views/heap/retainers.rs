@@ -7,9 +7,11 @@ use anyhow::{Context as _, Result};
 use super::node_subject;
 use super::object_tree::{ObjectRoots, ObjectTree};
 use super::objects::object_table;
+use crate::base::units::plural;
 use crate::heap::{EdgeId, Heap, NodeId};
 use crate::load::Data;
 use crate::table::Column;
+use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
 pub static RETAINERS: View = View::new(
@@ -105,4 +107,13 @@ fn edge_sheet(
         })
         .about(|heap, &(_, node)| node_subject(heap, node));
     Sheet::of(table)
+}
+
+pub fn relate_retainers(detail: &mut Detail, heap: &Arc<Heap>, node: NodeId) {
+    let retainers = heap.retainers(node).len();
+    if retainers > 0 {
+        detail.relate(Some(
+            retainer_tree(heap, node).noting(plural(retainers, "retainer")),
+        ));
+    }
 }

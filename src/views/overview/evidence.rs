@@ -6,9 +6,9 @@ use anyhow::{Context as _, Result};
 
 use crate::base::Owned;
 use crate::base::units::plural;
-use crate::findings::{Finding, RankedFinding};
+use crate::findings::{Blame, Finding, RankedFinding};
 use crate::load::Data;
-use crate::source::{Location, Origin, Scope};
+use crate::source::Scope;
 use crate::table::{Column, Tone};
 use crate::v8log::{OwnedMap, OwnedSite};
 use crate::views::sites::tone_of_state;
@@ -34,14 +34,15 @@ struct EvidenceRow {
 fn build(context: &Context) -> Result<Sheet> {
     let ranked = chosen(context)?;
     let finding = &ranked.finding;
+    let words = finding.words();
     let summary = Subject::note(
-        finding.kind.name(),
-        format!("{}\n{}", finding.explanation, finding.evidence),
+        finding.kind().name(),
+        format!("{}\n{}", words.explanation, words.evidence),
     );
     let sections = [
         ("line", lines(&ranked)),
         ("site", sites(finding)),
-        ("map", finding.maps.iter().map(map_row).collect()),
+        ("map", finding.maps().iter().map(map_row).collect()),
     ];
     let mut rows = Vec::new();
     for (noun, members) in sections
@@ -66,7 +67,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .located("At", |(), row| row.subject.location().unwrap_or_default())
         .toned(|(), row| row.tone)
         .about(|(), row| Some(row.subject.clone()));
-    Ok(Sheet::of(table).under_headings().noting(&finding.title))
+    Ok(Sheet::of(table).under_headings().noting(&words.title))
 }
 
 /// The finding that a link or `--id` names.
@@ -86,27 +87,19 @@ fn chosen(context: &Context) -> Result<RankedFinding> {
 }
 
 fn lines(RankedFinding { file, finding, .. }: &RankedFinding) -> Vec<EvidenceRow> {
-    let row = |role: &str, location: &Location| EvidenceRow {
-        text: role.to_owned(),
+    let row = |line: &Blame| EvidenceRow {
+        text: line.role_text(),
         tone: Tone::Plain,
-        subject: Subject::Place(Owned::new(file, location.clone())),
+        subject: Subject::Place(Owned::new(file, line.location.clone())),
     };
-    let role = match finding.location.origin() {
-        Origin::Dependency => "the library's line",
-        _ => "the line to edit",
-    };
-    let mut rows = vec![row(role, &finding.location)];
-    rows.extend(
-        finding
-            .related
-            .iter()
-            .map(|related| row(&related.role, &related.location)),
-    );
-    rows
+    std::iter::once(&finding.blame)
+        .chain(&finding.related)
+        .map(row)
+        .collect()
 }
 
 fn sites(finding: &Finding) -> Vec<EvidenceRow> {
-    let mut sites: Vec<_> = finding.sites.iter().collect();
+    let mut sites: Vec<_> = finding.sites().iter().collect();
     sites.sort_by_cached_key(|site| Reverse(site.owner.sites.worst_state(site.id)));
     sites.into_iter().map(site_row).collect()
 }

@@ -6,6 +6,7 @@ use crate::base::Change;
 use crate::base::units::{percent, plural};
 use crate::findings::{Finding, LEAST_NOTABLE_SHARE, RankedFinding};
 use crate::load::Data;
+use crate::profile::Function;
 use crate::source::Scope;
 use crate::table::{Cell, Column, Tone};
 use crate::views::profile::{cost_share_column, tick_share};
@@ -60,9 +61,9 @@ impl FindingRow {
 /// The explorer folds the negligible ones into a last row.
 fn rows(context: &Context, findings: Vec<RankedFinding>) -> Table<(), FindingRow> {
     let row = |ranked: RankedFinding| {
-        let start = ranked.finding.function_start.as_ref();
+        let start = ranked.finding.function.as_ref().map(Function::location);
         FindingRow::Finding {
-            tick_share: start.and_then(|start| tick_share(context, &ranked.file, start)),
+            tick_share: start.and_then(|start| tick_share(context, &ranked.file, &start)),
             ranked,
         }
     };
@@ -94,7 +95,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(
             Column::text("finding").screen_only().toned(),
             |(), row| match row {
-                FindingRow::Finding { ranked, .. } => (&ranked.finding.title).into(),
+                FindingRow::Finding { ranked, .. } => ranked.finding.words().title.into(),
                 FindingRow::Fold(count) => negligible_title(*count).into(),
             },
         )
@@ -105,29 +106,31 @@ fn build(context: &Context) -> Result<Sheet> {
                 .into()
         })
         .column(Column::text("kind").minor(), |(), row| {
-            row.finding().map(|finding| finding.kind.name()).into()
+            row.finding().map(|finding| finding.kind().name()).into()
         })
         .located("Edit", |(), row| {
             row.finding()
-                .map(|finding| finding.location.clone())
+                .map(|finding| finding.location().clone())
                 .unwrap_or_default()
         })
         .column(Column::text("function").reports_only(), |(), row| {
             row.finding()
-                .and_then(|finding| finding.function.as_ref())
+                .and_then(|finding| finding.function_name())
                 .into()
         })
         .column(Column::text("subject").reports_only(), |(), row| {
-            row.finding().map(|finding| &finding.subject).into()
+            row.finding().map(|finding| finding.words().subject).into()
         })
         .column(cost_share_column(context), |(), row| {
             row.ranked().and_then(|ranked| ranked.cost_share).into()
         })
         .column(Column::count("sites"), |(), row| {
-            row.finding().map(|finding| finding.sites.len()).into()
+            row.finding().map(|finding| finding.sites().len()).into()
         })
         .column(Column::count("score").minor(), |(), row| {
-            row.finding().map(|finding| to_tenths(finding.score)).into()
+            row.finding()
+                .map(|finding| to_tenths(finding.score()))
+                .into()
         })
         .column(
             Column::percent("tick_share").data_only(),
@@ -137,15 +140,14 @@ fn build(context: &Context) -> Result<Sheet> {
             },
         )
         .column(Column::text("evidence").reports_only(), |(), row| {
-            row.finding().map(|finding| &finding.evidence).into()
+            row.finding().map(|finding| finding.words().evidence).into()
         })
         .column(Column::text("fix").data_only(), |(), row| {
-            row.finding().map(|finding| finding.fix).into()
+            row.finding().map(|finding| finding.words().fix).into()
         })
-        .column(
-            Column::text("improves").data_only().added_later(),
-            |(), row| row.finding().map(|finding| &finding.improves).into(),
-        )
+        .column(Column::text("improves").data_only(), |(), row| {
+            row.finding().map(|finding| finding.words().improves).into()
+        })
         .toned(|(), row| row.ranked().map_or(Tone::Dim, tone_of))
         .about(|(), row| {
             Some(match row {

@@ -2,7 +2,6 @@
 
 mod digest;
 mod evidence;
-mod finding_detail;
 mod findings;
 mod summary;
 mod warnings;
@@ -10,9 +9,9 @@ mod warnings;
 use anyhow::Result;
 
 pub use self::digest::OVERVIEW;
-pub use self::finding_detail::describe_finding;
 pub use self::findings::FINDINGS;
 use super::detail::Detail;
+use super::finding_detail::describe_finding;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
 
@@ -30,9 +29,9 @@ pub static SCREEN: Screen = Screen::new(
 
 fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     if let Subject::Finding(ranked) = subject
-        && ranked.finding.leak.is_none()
+        && ranked.finding.leak().is_none()
     {
-        detail.code(&ranked.finding.location);
+        detail.code(ranked.finding.location());
         describe_finding(detail, ranked);
         if context.loaded().is_of_baseline(&ranked.file) {
             detail.title += " (in the baseline)";
@@ -43,7 +42,7 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
 
 fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
-        Subject::Finding(ranked) if ranked.finding.leak.is_some() => None,
+        Subject::Finding(ranked) if ranked.finding.leak().is_some() => None,
         Subject::Finding(ranked) if ranked.finding.is_its_own_evidence() => Some(Lead::Source),
         Subject::Finding(ranked) if !ranked.is_gone() => {
             Some(Link::to(&evidence::EVIDENCE).focusing(subject).into())

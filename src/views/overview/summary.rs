@@ -113,10 +113,7 @@ fn with_unit(row: &MetricRow) -> Option<String> {
 }
 
 fn of_log(context: &Context, file: &File, log: &Log) -> Metrics {
-    // The explorer's scope is for browsing; its summary still says what the file holds.
-    let counts = |origin: Origin, time| {
-        context.is_screen || context.in_scope(origin) && context.in_range(time)
-    };
+    let counts = |origin: Origin, time| context.in_scope(origin) && context.in_range(time);
     let totals = log.totals(counts);
     let ticks = file.profile.as_ref().map_or(0, |profile| {
         profile

@@ -100,16 +100,12 @@ fn columns(profile: &Profile, leading: Leading) -> Vec<(Column, Field)> {
     };
     let bytes = |key, title, which| {
         (
-            measured(Column::bytes(key), title, which, profile.is_of_memory()).added_later(),
+            measured(Column::bytes(key), title, which, profile.is_of_memory()),
             Field::Amount(which, Unit::Bytes),
         )
     };
     let time = |key, title, which| {
-        let column = Column::micros(key)
-            .titled(title)
-            .measure()
-            .minor()
-            .added_later();
+        let column = Column::micros(key).titled(title).measure().minor();
         let is_shown = which == leading && profile.unit == Some(Unit::Micros);
         (
             if is_shown { column } else { column.data_only() },

@@ -38,7 +38,9 @@ pub fn selection(context: &Context) -> Selection {
     let profile = context.profile();
     let is_selected = |time| !profile.has_clock || context.in_range(time);
     let shown = match &context.file.log {
-        Some(log) if context.is_screen => log.with_inlined_frames(profile),
+        Some(log) if context.settings.counting.separates_inlined => {
+            log.with_inlined_frames(profile)
+        }
         _ => profile,
     };
     shown.select(

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::findings::RankedFinding;
 use crate::load::Data;
-use crate::source::{Location, Scope};
+use crate::source::{Basis, Location, Scope};
 use crate::table::Column;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
@@ -24,27 +24,27 @@ struct CostRow {
 }
 
 fn build(context: &Context) -> Result<Sheet> {
-    let bill = context
+    let account = context
         .analysis
         .findings
-        .bill(&context.file, context.settings.scope)?;
-    let rows = bill.costs.iter().map(|cost| CostRow {
+        .cost_account(&context.file, context.settings.scope)?;
+    let rows = account.costs.iter().map(|cost| CostRow {
         ranked: RankedFinding::of_cost(&context.file, cost),
         ticks: cost.ticks.round() as u64,
-        is_exact: cost.is_exact,
+        is_exact: cost.finding.blame.basis == Basis::Logged,
         generated: cost.generated.clone(),
     });
     let table = Table::new((), rows.filter(|row| row.ticks > 0))
         .column(Column::text("cost").screen_only(), |(), row| {
-            (&row.ranked.finding.title).into()
+            row.ranked.finding.words().title.into()
         })
         .column(Column::text("kind").minor().identity(), |(), row| {
-            row.ranked.finding.kind.name().into()
+            row.ranked.finding.kind().name().into()
         })
         .column(Column::text("function").minor().identity(), |(), row| {
-            row.ranked.finding.function.as_ref().into()
+            row.ranked.finding.function_name().into()
         })
-        .located("At", |(), row| row.ranked.finding.location.clone())
+        .located("At", |(), row| row.ranked.finding.location().clone())
         .column(Column::count("ticks").measure().sorted(), |(), row| {
             row.ticks.into()
         })
@@ -56,10 +56,10 @@ fn build(context: &Context) -> Result<Sheet> {
             |(), row| row.is_exact.into(),
         )
         .column(Column::text("evidence").reports_only(), |(), row| {
-            (&row.ranked.finding.evidence).into()
+            row.ranked.finding.words().evidence.into()
         })
         .column(Column::text("fix").reports_only(), |(), row| {
-            Some(row.ranked.finding.fix)
+            Some(row.ranked.finding.words().fix)
                 .filter(|fix| !fix.is_empty())
                 .into()
         })

@@ -8,8 +8,8 @@ use anyhow::Result;
 use crate::base::units::{percent, share};
 use crate::base::{Owned, count_in_order};
 use crate::load::{Data, File};
-use crate::profile::{FunctionId, LineTicks};
-use crate::source::{Origin, Scope};
+use crate::profile::FunctionId;
+use crate::source::{Location, Origin, Scope};
 use crate::table::{Column, Tone};
 use crate::views::detail::Detail;
 use crate::views::{Context, Sheet, Subject, Table, View};
@@ -22,52 +22,6 @@ pub static HOT_LINES: View = View::new(
 );
 
 const HOTTEST_SHOWN: usize = 3;
-
-/// In the source that someone wrote. A log's lines also pay for the frames that the scope hides.
-pub fn hot_lines(context: &Context, file: &Arc<File>, scope: Scope) -> Result<Vec<LineTicks>> {
-    if file.has(Data::LoggedTicks) {
-        let bill = context.analysis.findings.bill(file, scope)?;
-        return Ok(bill.hot_lines.clone());
-    }
-    let lines = file
-        .profile
-        .iter()
-        .flat_map(|profile| profile.placed_lines());
-    Ok(sum_by_original_line(lines))
-}
-
-/// The same for one function.
-pub fn hot_lines_of(
-    context: &Context,
-    file: &Arc<File>,
-    scope: Scope,
-    function: FunctionId,
-) -> Result<Vec<LineTicks>> {
-    if file.has(Data::LoggedTicks) {
-        let bill = context.analysis.findings.bill(file, scope)?;
-        let own = bill
-            .hot_lines
-            .iter()
-            .filter(|line| line.function == function);
-        return Ok(own.cloned().collect());
-    }
-    let lines = file
-        .profile
-        .iter()
-        .flat_map(|profile| profile.placed_lines_of(function));
-    Ok(sum_by_original_line(lines))
-}
-
-fn sum_by_original_line<'a>(lines: impl Iterator<Item = &'a LineTicks>) -> Vec<LineTicks> {
-    let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
-    let sums = count_in_order(original).into_iter();
-    sums.map(|((function, line), ticks)| LineTicks {
-        function,
-        line,
-        ticks,
-    })
-    .collect()
-}
 
 /// Where in the function its time goes.
 pub fn describe_hottest(
@@ -89,7 +43,11 @@ pub fn describe_hottest(
         Some(Origin::App) => Scope::App,
         _ => context.settings.scope,
     };
-    let mut lines = hot_lines_of(context, file, scope, function)?;
+    let mut lines = context
+        .analysis
+        .findings
+        .hot_lines_of(file, scope, function)?;
+    lines.retain(|line| !is_edited(file, &line.line));
     lines.sort_by_cached_key(|line| Reverse(line.ticks));
     if !lines.is_empty() {
         detail.blank();
@@ -102,10 +60,18 @@ pub fn describe_hottest(
     Ok(())
 }
 
+fn is_edited(file: &File, line: &Location) -> bool {
+    let both = file.profile.as_ref().zip(line.script.as_ref());
+    both.is_some_and(|(profile, script)| profile.is_edited(script))
+}
+
 fn build(context: &Context) -> Result<Sheet> {
     let profile = context.profile();
     let all_ticks = profile.total().ticks;
-    let lines = hot_lines(context, &context.file, context.settings.scope)?;
+    let lines = context
+        .analysis
+        .findings
+        .hot_lines(&context.file, context.settings.scope)?;
     let (lines, hidden) = context.scoped(lines, |line| line.line.origin());
     // Two functions of one name on one line, as in minified code, are one row.
     let by_name = lines.into_iter().map(|line| {

@@ -11,7 +11,6 @@ use anyhow::Result;
 
 pub use self::calls::{TICKS, TOP_DOWN, selection};
 pub use self::costs::COSTS;
-pub use self::hot_lines::{hot_lines, hot_lines_of};
 use super::deopts::tier_history;
 use super::detail::Detail;
 use super::event_chart::{ChartEvent, event_chart};
@@ -103,8 +102,7 @@ pub fn tick_share(context: &Context, log: &File, function_start: &Location) -> O
 pub fn cost_share_column(context: &Context) -> Column {
     let column = Column::percent("cost_share")
         .titled("Cost")
-        .totalled(Total::Sum)
-        .added_later();
+        .totalled(Total::Sum);
     if context.capture.has(Data::LoggedTicks) {
         column
     } else {

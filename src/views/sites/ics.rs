@@ -29,7 +29,7 @@ pub static ICS: View = View::new(
 struct SiteRow {
     site: SiteId,
     summary: SiteSummary,
-    /// The worst on the screen, and the last in reports.
+    /// Its worst or its last.
     state: IcState,
     tick_share: Option<f64>,
     cost_share: Option<f64>,
@@ -38,7 +38,7 @@ struct SiteRow {
 }
 
 fn is_shown(context: &Context, miss: &Miss) -> bool {
-    !context.is_screen || context.settings.shows_cold_code || miss.has_feedback()
+    !context.settings.counting.skips_cold_code || miss.has_feedback()
 }
 
 fn chart(context: &Context) -> Chart {
@@ -64,7 +64,7 @@ fn row(context: &Context, prices: Option<&Prices>, site: SiteId) -> Option<SiteR
     let function = log.function_in(log.frame_of_site(site));
     Some(SiteRow {
         site,
-        state: if context.is_screen {
+        state: if context.settings.counting.takes_worst_state {
             summary.worst
         } else {
             summary.last.new_state
@@ -100,10 +100,7 @@ fn build(context: &Context) -> Result<Sheet> {
     }
     let sheet = Sheet::of(table(context, rows))
         .hiding(hidden)
-        .noting_if(
-            context.is_screen && context.settings.shows_cold_code,
-            "with cold code",
-        )
+        .noting_if(!context.settings.counting.skips_cold_code, "with cold code")
         .or_say("No site has feedback here. x shows the events of cold code too.");
     Ok(sheet)
 }

@@ -7,14 +7,14 @@ use anyhow::Result;
 use crate::base::HashMap;
 use crate::base::units::share;
 use crate::load::{Data, File};
-use crate::profile::LineTicks;
+use crate::profile::{LineTicks, Profile};
 use crate::source::{Location, Origin, Scope, Script};
 use crate::views::Context;
-use crate::views::profile::hot_lines;
 
 #[derive(Default)]
 pub struct Heat {
     all_ticks: u64,
+    profile: Option<Arc<Profile>>,
     by_line: HashMap<Location, u64>,
     by_script: HashMap<Script, u64>,
 }
@@ -31,11 +31,15 @@ impl Heat {
         };
         let mut heat = Self {
             all_ticks: profile.total().ticks,
+            profile: Some(profile.clone()),
             ..Self::default()
         };
         let add = |sum: &mut u64, ticks| *sum = sum.saturating_add(ticks);
-        let mut lines = hot_lines(context, file, context.settings.scope.max(Scope::Deps))?;
-        if context.is_screen {
+        let mut lines = context
+            .analysis
+            .findings
+            .hot_lines(file, context.settings.scope.max(Scope::Deps))?;
+        if context.settings.counting.charges_libraries {
             lines.retain(|line| !is_own(line));
             lines.extend(own_lines(context, file)?);
         }
@@ -50,6 +54,13 @@ impl Heat {
 
     pub fn is_known(&self) -> bool {
         self.all_ticks > 0
+    }
+
+    /// Whether the script's lines have moved since the profile was taken.
+    pub fn is_edited(&self, script: &Script) -> bool {
+        self.profile
+            .as_ref()
+            .is_some_and(|profile| profile.is_edited(script))
     }
 
     /// Its share of all ticks. `None` if it has none.
@@ -71,10 +82,10 @@ fn is_own(line: &LineTicks) -> bool {
 
 /// As in the Overview, the user's lines pay for the libraries that they call, with the compiling of those.
 fn own_lines(context: &Context, file: &Arc<File>) -> Result<Vec<LineTicks>> {
-    let mut lines = hot_lines(context, file, Scope::App)?;
+    let mut lines = context.analysis.findings.hot_lines(file, Scope::App)?;
     if file.has(Data::LoggedTicks) {
-        let bill = context.analysis.findings.bill(file, Scope::App)?;
-        lines.extend_from_slice(&bill.compiling_for_libraries);
+        let account = context.analysis.findings.cost_account(file, Scope::App)?;
+        lines.extend_from_slice(&account.compiling_for_libraries);
     }
     lines.retain(is_own);
     Ok(lines)

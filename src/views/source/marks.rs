@@ -47,16 +47,16 @@ impl ScriptMarks<'_> {
                     symbol: '$',
                     tone: Tone::Bad,
                     location: call.clone(),
-                    text: format!("leads to {}", finding.title),
+                    text: format!("leads to {}", finding.words().title),
                     subject: Subject::Finding(ranked.clone()),
                 });
             }
-            if self.is_here(&finding.location) {
+            if self.is_here(finding.location()) {
                 self.marks.push(Mark {
-                    symbol: if finding.kind.is_cost() { '$' } else { '!' },
+                    symbol: if finding.kind().is_cost() { '$' } else { '!' },
                     tone: Tone::Bad,
-                    location: finding.location.clone(),
-                    text: finding.title.clone(),
+                    location: finding.location().clone(),
+                    text: finding.words().title.clone(),
                     subject: Subject::Finding(ranked),
                 });
             }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::detail::Detail;
+use super::finding_detail::describe_finding;
 use super::link::Lead;
-use super::overview::describe_finding;
 use super::subject::{Mark, SourceLine};
 use super::{Context, Link, Screen, Sheet, Subject, Table, View};
 use crate::base::Owned;
@@ -35,7 +35,7 @@ fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Resul
 /// From a library call's own mark, the call that leads to it.
 fn outer_call(mark: &Mark) -> Option<&Location> {
     match &mark.subject {
-        Subject::Finding(ranked) if ranked.finding.location == mark.location => {
+        Subject::Finding(ranked) if *ranked.finding.location() == mark.location => {
             ranked.finding.outer_call()
         }
         _ => None,
@@ -59,8 +59,8 @@ fn describe_line(detail: &mut Detail, line: &SourceLine) {
         return detail.say(marks::LEGEND, Tone::Dim);
     };
     if let Subject::Finding(finding) = &first.subject {
-        if first.location != finding.finding.location {
-            let cost = finding.finding.location.short();
+        if first.location != *finding.finding.location() {
+            let cost = finding.finding.location().short();
             let lead = format!("This line leads to {cost}, where the cost below is counted.");
             detail.say(lead, Tone::Strong);
         }

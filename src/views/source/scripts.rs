@@ -28,7 +28,7 @@ pub fn ranked(context: &Context) -> Result<(Vec<(Script, ScriptActivity)>, usize
     let findings = context.analysis.findings.in_file(&context.file)?;
     let mut scripts = match &context.file.log {
         Some(log) => {
-            log.activity_by_script(findings.iter().map(|finding| finding.location.clone()))
+            log.activity_by_script(findings.iter().map(|finding| finding.location().clone()))
         }
         None => functions_by_script(context.profile()),
     };
@@ -65,7 +65,7 @@ fn functions_by_script(profile: &Profile) -> Vec<(Script, ScriptActivity)> {
 fn build(context: &Context) -> Result<Sheet> {
     let (scripts, hidden) = ranked(context)?;
     let heat = Heat::of(context)?;
-    let ticks = Column::count("ticks").added_later();
+    let ticks = Column::count("ticks");
     let ticks = if heat.is_known() {
         ticks
     } else {

@@ -71,14 +71,19 @@ fn sheet_of(context: &Context, script: &Script) -> Result<Sheet> {
         .map(|mark| (mark.location.line(), mark));
     let mut marks_by_line: HashMap<_, _> = group_in_order(marks).into_iter().collect();
     let heat = Heat::of(context)?;
+    let is_edited = heat.is_edited(script);
     let mut rows = Vec::new();
     for line in context.cancellation.watch(1..=text.line_count()) {
         let marks = marks_by_line.remove(&Some(line)).unwrap_or_default();
         let mut pieces = share_out(marks, text.pieces(line));
-        pieces[0].heat = heat.of_line(script, line);
+        if !is_edited {
+            pieces[0].heat = heat.of_line(script, line);
+        }
         rows.extend(pieces);
     }
-    let doubt = if text.is_from_disk {
+    let doubt = if is_edited {
+        " (not the text that ran, so its lines have no ticks)"
+    } else if text.is_from_disk {
         " (from disk, so perhaps edited since)"
     } else if script.doubt().is_some() {
         " (as it ran, which is not as the file has it)"
@@ -120,7 +125,7 @@ fn table(
     rows: Vec<MarkedPiece>,
 ) -> Table<Arc<SourceText>, MarkedPiece> {
     let file = context.file.clone();
-    let heat = Column::percent("tick_share").titled("").added_later();
+    let heat = Column::percent("tick_share").titled("");
     let is_hot = rows.iter().any(|row| row.heat.is_some());
     let colours = if context.is_screen {
         SyntaxColours::of(text.whole())

@@ -7,10 +7,12 @@ use crate::gc::{Census, CollectionId, GcStats, Liveness};
 use crate::table::Column;
 use crate::views::{Context, Table};
 
-/// A report covers every isolate, and the explorer the chosen one.
+/// All, or the chosen one.
 pub fn isolates(context: &Context) -> impl Iterator<Item = usize> {
     let all = 0..context.gc().isolates.len();
-    all.filter(|&index| !context.is_screen || index == context.settings.isolate)
+    all.filter(|&index| {
+        !context.settings.counting.covers_one_isolate || index == context.settings.isolate
+    })
 }
 
 pub fn in_range(context: &Context) -> Vec<CollectionId> {
@@ -41,7 +43,7 @@ pub struct ShownCensus<'a> {
 
 /// Collections of two runs have nothing in common, so a comparison is of one each, as the screen is.
 pub fn censuses(context: &Context) -> Vec<ShownCensus<'_>> {
-    let is_of_one = context.is_screen || context.is_comparing;
+    let is_of_one = context.settings.counting.covers_one_isolate || context.is_comparing;
     let collections = if is_of_one {
         Vec::from_iter(context.collection())
     } else {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Build, Coverage, View};
+use super::{BuildSheet, Coverage, View};
 use crate::source::Scope;
 use crate::table::{Comparison, FileRows, Grouped, Linked, Stacked};
 use crate::views::{Context, Sheet, Subject};
@@ -75,7 +75,7 @@ impl View {
 
     /// A table that has measures is compared with the same table of its counterpart.
     fn compared(&self, context: &Context) -> Result<Sheet> {
-        let build: Build = match self.explore {
+        let build: BuildSheet = match self.explore {
             Some(explore) if context.is_screen => explore,
             _ => self.build,
         };

@@ -13,7 +13,7 @@ use super::{Analysis, Chart, Context, Settings, Sheet};
 use crate::load::{Capture, Data, Loaded};
 use crate::source::Scope;
 
-type Build = fn(&Context) -> Result<Sheet>;
+type BuildSheet = fn(&Context) -> Result<Sheet>;
 
 /// How much of a capture a table shows at once.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +37,9 @@ pub struct View {
     coverage: Coverage,
     /// It compares two snapshots, so the baseline must have the data too.
     needs_baseline: bool,
-    build: Build,
+    build: BuildSheet,
     /// What the explorer shows instead, if that is more than the rows grouped.
-    explore: Option<Build>,
+    explore: Option<BuildSheet>,
     chart: Option<fn(&Context) -> Chart>,
     /// The explorer's choices of what to group by. One that names no column leaves the rows flat.
     pub groupings: &'static [&'static str],
@@ -62,7 +62,7 @@ impl View {
     pub(super) const fn new(
         name: &'static str,
         needs: Data,
-        build: Build,
+        build: BuildSheet,
         about: &'static str,
     ) -> Self {
         let coverage = match needs {
@@ -99,7 +99,7 @@ impl View {
         }
     }
 
-    pub(super) const fn explored_as(self, explore: Build) -> Self {
+    pub(super) const fn explored_as(self, explore: BuildSheet) -> Self {
         Self {
             explore: Some(explore),
             ..self

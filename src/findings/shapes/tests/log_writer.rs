@@ -196,8 +196,12 @@ impl LogWriter {
     /// The kind, line and subject of each finding.
     pub fn findings(&self) -> Vec<String> {
         let describe = |finding: &Arc<Finding>| {
-            let line = finding.location.line().unwrap();
-            format!("{} {line} {}", finding.kind.name(), finding.subject)
+            let line = finding.location().line().unwrap();
+            format!(
+                "{} {line} {}",
+                finding.kind().name(),
+                finding.words().subject
+            )
         };
         self.ranked().iter().map(describe).collect()
     }
@@ -213,7 +217,13 @@ impl LogWriter {
         let finding = self.only_finding();
         let lines = finding.related.iter();
         lines
-            .map(|related| format!("{} {}", related.location.line().unwrap(), related.role))
+            .map(|related| {
+                format!(
+                    "{} {}",
+                    related.location.line().unwrap(),
+                    related.role_text()
+                )
+            })
             .collect()
     }
 

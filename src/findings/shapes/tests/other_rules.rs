@@ -19,7 +19,7 @@ fn two_optional_properties_are_a_finding_and_one_is_not() {
         ["optional-property 12 Order {coupon, gift}"]
     );
     assert_eq!(
-        log.only_finding().improves,
+        log.only_finding().words().improves,
         "2 sites would become monomorphic."
     );
 }
@@ -76,7 +76,10 @@ fn a_field_that_changes_representation_after_use_is_a_finding() {
 #[test]
 fn a_field_that_was_in_use_never_had_the_representation_none() {
     let finding = widened_field('v', &[31, 32, 33]).only_finding();
-    assert_eq!(finding.title, "Average.mean changes from smi to double");
+    assert_eq!(
+        finding.words().title,
+        "Average.mean changes from smi to double"
+    );
 }
 
 /// Line 31 reads that many kinds of array, and a store changes an array's kind.

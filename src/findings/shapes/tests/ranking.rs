@@ -22,9 +22,9 @@ fn only_the_sites_that_a_fix_improves_are_scored() {
     log.sites("LoadIC", &[41], &maps[..5]);
     log.sites("LoadIC", &[42], &maps);
     let finding = log.only_finding();
-    assert_eq!(finding.score, 6.0);
+    assert_eq!(finding.score(), 6.0);
     assert_eq!(
-        finding.improves,
+        finding.words().improves,
         "3 sites would become monomorphic, 1 would be left with 2 to 4 shapes, and 1 would stay megamorphic."
     );
 }
@@ -50,7 +50,7 @@ fn a_keyed_site_with_several_names_stays_megamorphic() {
     log.sites("LoadIC", &[31, 32, 33, 34], &maps);
     log.miss("KeyedLoadIC", 41, Step::ToMonomorphic, maps[0], "id");
     log.miss("KeyedLoadIC", 41, Step::ToMegamorphic, maps[1], "flag");
-    assert_eq!(log.only_finding().score, 4.0);
+    assert_eq!(log.only_finding().score(), 4.0);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn late_properties_that_only_help_together_are_scored_as_one_fix() {
         ["late-property 21 User.flag", "late-property 51 User.note"]
     );
     assert_eq!(
-        log.ranked()[0].improves,
+        log.ranked()[0].words().improves,
         "With note set as well, 5 sites would be left with 2 to 4 shapes."
     );
 }
@@ -80,13 +80,13 @@ fn a_cause_whose_records_stop_early_is_start_up() {
     }
     log.run_on();
     let finding = log.only_finding();
-    assert!(finding.is_start_up);
+    assert!(finding.is_start_up());
     assert_eq!(
-        finding.evidence,
+        finding.words().evidence,
         "10 normalizations of Ticket (DeletingProperty); probably start-up"
     );
     log.normalize(root, dictionary, "DeletingProperty", 21);
-    assert!(!log.only_finding().is_start_up);
+    assert!(!log.only_finding().is_start_up());
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn sites_that_settle_early_are_not_start_up_in_a_function_that_is_optimized() {
     let (mut log, maps) = users_and_others(0);
     log.sites("LoadIC", &READERS, &maps);
     log.run_on();
-    assert!(log.only_finding().is_start_up);
+    assert!(log.only_finding().is_start_up());
     log.optimize(READERS[0]);
-    assert!(!log.only_finding().is_start_up);
+    assert!(!log.only_finding().is_start_up());
 }

@@ -113,11 +113,11 @@ pub struct Track {
     #[prost(uint64, tag = "1")]
     pub id: u64,
     #[prost(message, optional, tag = "4")]
-    pub thread: Option<Thread>,
+    pub thread: Option<ThreadDescriptor>,
 }
 
 #[derive(Message)]
-pub struct Thread {
+pub struct ThreadDescriptor {
     #[prost(int32, tag = "1")]
     pub pid: i32,
     #[prost(int64, tag = "2")]

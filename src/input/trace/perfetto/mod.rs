@@ -255,7 +255,7 @@ fn next_byte(reader: &mut dyn Read) -> io::Result<Option<u8>> {
 mod tests {
     use flate2::read::ZlibEncoder;
 
-    use super::messages::{Clock, ClockSnapshot, Thread, Track};
+    use super::messages::{Clock, ClockSnapshot, ThreadDescriptor, Track};
     use super::*;
 
     const NAME_ID: u64 = 1;
@@ -327,7 +327,7 @@ mod tests {
             }),
             track: Some(Track {
                 id: 0,
-                thread: Some(Thread { pid: 7, tid: 8 }),
+                thread: Some(ThreadDescriptor { pid: 7, tid: 8 }),
             }),
             ..Default::default()
         };

@@ -1,6 +1,6 @@
 //! When each slice of a thread begins and ends. An end names no slice, so they are matched by their nesting.
 
-use super::messages::{Clock, Packet, Thread, TrackEvent};
+use super::messages::{Clock, Packet, ThreadDescriptor, TrackEvent};
 use crate::base::HashMap;
 use crate::input::trace::{Collector, Phase};
 
@@ -13,7 +13,7 @@ pub struct Slices {
     clocks: HashMap<u32, Clock>,
     default_clock: u32,
     default_track: u64,
-    threads: HashMap<u64, Thread>,
+    threads: HashMap<u64, ThreadDescriptor>,
     /// For each track, innermost last. Most slices are no collection.
     open: HashMap<u64, Vec<Option<Collector>>>,
     /// Of the last packet.
@@ -62,7 +62,7 @@ impl Slices {
         }
     }
 
-    pub fn thread_of(&self, event: &TrackEvent) -> Option<&Thread> {
+    pub fn thread_of(&self, event: &TrackEvent) -> Option<&ThreadDescriptor> {
         self.threads.get(&self.track_of(event))
     }
 

@@ -3,10 +3,9 @@
 use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest};
 use crate::base::text::clip_middle;
 use crate::base::units::{self, bytes, plural, signed_bytes};
-use crate::findings::{FindingKind, Leak, LeakKind, RankedFinding, Verdict};
+use crate::findings::{GrowthAccount, RankedFinding};
 use crate::gc::FEWEST_COLLECTIONS;
 use crate::load::{Data, Series};
-use crate::source::Origin;
 use crate::table::Tone;
 use crate::views::heap::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
 use crate::views::{Context, Subject};
@@ -14,9 +13,6 @@ use crate::views::{Context, Subject};
 const ABOUT_SERIES: &str = "Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
 const ABOUT_COLLECTIONS: &str = "What is left after each full collection shows whether the heap grows. Snapshots show what holds it: v8scope record --heap --every 60 -- node app.js";
 const ABOUT_SIDE_EFFECTS: &str = "Each gains an entry whenever a larger holder does, and no line of yours adds to it directly. Fixing the larger one probably ends these too.";
-/// Growth that no holder explains is worth a word from this many bytes and one part in this many of the heap.
-const LEAST_SPREAD_BYTES: i128 = 1 << 20;
-const LEAST_SPREAD_SHARE: i128 = 20;
 const WIDEST_HOLDER_IN_A_SENTENCE: usize = 30;
 
 pub fn leaks(context: &Context) -> Section {
@@ -28,14 +24,12 @@ pub fn leaks(context: &Context) -> Section {
         .iter()
         .find(|series| Some(series.newest) == context.file_with(Data::JavaScriptHeap))
         .or(all_series.first());
-    let (leaks, _) = context.scoped(context.analysis.findings.leaks(), |ranked| {
-        ranked.finding.origin
-    });
-    let (harmless, suspects): (Vec<_>, Vec<_>) = leaks
-        .into_iter()
-        .partition(|ranked| matches!(verdict_of(ranked), Verdict::Evicting | Verdict::OneOff));
+    let account = context
+        .analysis
+        .findings
+        .growth_account(context.settings.scope);
 
-    let mut items = suspect_items(&suspects);
+    let mut items = suspect_items(&account);
     match series {
         Some(series) if series.earlier.is_empty() => {
             items.push(
@@ -48,14 +42,14 @@ pub fn leaks(context: &Context) -> Section {
             );
         }
         Some(series) => {
-            let mut verdict = verdict_on_the_rest(context, series, !suspects.is_empty(), &harmless);
+            let mut verdict = verdict_on_the_rest(context, series, &account);
             // Else the mean in the heading seems to contradict it.
-            if suspects.is_empty() && series.earlier.len() > 1 {
-                verdict.figure = signed_bytes(last_step(series));
+            if !account.has_suspects() && series.earlier.len() > 1 {
+                verdict.figure = signed_bytes(series.last_step());
             }
             items.push(verdict);
         }
-        None if suspects.is_empty() => items.push(verdict_on_collections(context)),
+        None if !account.has_suspects() => items.push(verdict_on_collections(context)),
         None => {}
     }
     match series {
@@ -72,63 +66,39 @@ pub fn leaks(context: &Context) -> Section {
     }
 }
 
-/// Where snapshots name a holder, the collector's rising figures only confirm it, and are folded.
-fn suspect_items(suspects: &[&RankedFinding]) -> Vec<DigestItem> {
-    let is_trend = |ranked: &&RankedFinding| {
-        matches!(
-            ranked.finding.kind,
-            FindingKind::Leak(LeakKind::HeapGrowth | LeakKind::TypeGrowth)
-        )
-    };
-    let (mut trends, mut shown): (Vec<_>, Vec<_>) = suspects.iter().copied().partition(is_trend);
-    if !shown
-        .iter()
-        .any(|ranked| verdict_of(ranked) == Verdict::Growing)
-    {
-        shown.splice(0..0, std::mem::take(&mut trends));
-    }
-    let is_side_effect = |ranked: &&RankedFinding| {
-        let leak = ranked.finding.leak.as_ref();
-        leak.is_some_and(|leak| leak.is_side_effect)
-    };
-    let (side_effects, causes): (Vec<_>, Vec<_>) = shown.into_iter().partition(is_side_effect);
-    let causes = causes.into_iter().map(leak_item).collect();
-    let mut items = folding_the_rest(causes, ITEMS_SHOWN, &LEAKS);
+fn suspect_items(account: &GrowthAccount) -> Vec<DigestItem> {
+    let mut items = folding_the_rest(leak_items(&account.causes), ITEMS_SHOWN, &LEAKS);
     let in_step = format!(
         "{} of a larger leak",
-        plural(side_effects.len(), "likely side effect")
+        plural(account.side_effects.len(), "likely side effect")
     );
-    items.extend(fold(&in_step, ABOUT_SIDE_EFFECTS, side_effects));
+    items.extend(fold(&in_step, ABOUT_SIDE_EFFECTS, &account.side_effects));
     items.extend(fold(
         "the GC statistics show growth too",
         ABOUT_COLLECTIONS,
-        trends,
+        &account.confirmations,
     ));
     items
 }
 
-fn fold(title: &str, about: &str, rows: Vec<&RankedFinding>) -> Option<DigestItem> {
-    (!rows.is_empty()).then(|| DigestItem {
-        folded: rows.into_iter().map(leak_item).collect(),
+fn fold(title: &str, about: &str, leaks: &[&RankedFinding]) -> Option<DigestItem> {
+    (!leaks.is_empty()).then(|| DigestItem {
+        folded: leak_items(leaks),
         ..DigestItem::note(title, about, Some(&LEAKS)).toned(Tone::Dim)
     })
 }
 
-fn verdict_of(ranked: &RankedFinding) -> Verdict {
-    ranked
-        .finding
-        .leak
-        .as_ref()
-        .map_or(Verdict::Large, |leak| leak.verdict)
+fn leak_items(leaks: &[&RankedFinding]) -> Vec<DigestItem> {
+    leaks.iter().copied().map(leak_item).collect()
 }
 
 fn leak_item(ranked: &RankedFinding) -> DigestItem {
     let finding = &ranked.finding;
     DigestItem {
         text: headline(finding),
-        place: finding.location.short(),
+        place: finding.location().short(),
         figure: growth_text(finding),
-        tone: finding.leak.as_deref().map_or(Tone::Plain, tone_of_leak),
+        tone: finding.leak().map_or(Tone::Plain, tone_of_leak),
         subject: Some(Subject::Finding(ranked.clone())),
         ..DigestItem::default()
     }
@@ -164,95 +134,53 @@ fn heading(series: &Series, processes: usize) -> String {
 }
 
 /// `pages is a cache that evicts; nothing else grows`. It opens to the rows that it speaks of.
-fn verdict_on_the_rest(
-    context: &Context,
-    series: &Series,
-    has_leaks: bool,
-    harmless: &[&RankedFinding],
-) -> DigestItem {
+fn verdict_on_the_rest(context: &Context, series: &Series, account: &GrowthAccount) -> DigestItem {
     let mut parts = Vec::new();
-    for (verdict, of_one, of_several) in [
-        (
-            Verdict::Evicting,
-            "is a cache that evicts",
-            "are caches that evict",
-        ),
-        (Verdict::OneOff, "grew once", "grew once"),
-    ] {
-        let found: Vec<_> = harmless
-            .iter()
-            .filter(|ranked| verdict_of(ranked) == verdict)
-            .collect();
-        match found[..] {
-            [] => {}
-            [only] => parts.push(format!(
-                "{} {of_one}",
-                clip_middle(&only.finding.subject, WIDEST_HOLDER_IN_A_SENTENCE)
-            )),
-            _ => parts.push(format!("{} {of_several}", plural(found.len(), "holder"))),
-        }
+    parts.extend(clause(
+        &account.evicting,
+        "is a cache that evicts",
+        "are caches that evict",
+    ));
+    parts.extend(clause(&account.one_offs, "grew once", "grew once"));
+    let other = context
+        .analysis
+        .findings
+        .other_growth(series, context.settings.scope);
+    if !other.hidden.is_empty() {
+        parts.push(format!(
+            "{} in dependencies: +{} in the last step",
+            plural(other.hidden.len(), "holder"),
+            bytes(other.hidden.iter().sum::<u64>())
+        ));
     }
-    let hidden = hidden_growth(context, series);
-    let spread = unexplained_growth(context, series);
-    let is_calm = !has_leaks && hidden.is_none() && spread.is_none();
-    parts.extend(hidden);
-    parts.push(match spread {
+    parts.push(match other.spread {
         Some(growth) => format!(
             "{} more is spread over small holders and V8's own data",
             bytes(growth)
         ),
-        None if has_leaks || !parts.is_empty() => "nothing else grows".to_owned(),
+        None if account.has_suspects() || !parts.is_empty() => "nothing else grows".to_owned(),
         None => "Nothing grows".to_owned(),
     });
+    let is_calm = !account.has_suspects() && other.hidden.is_empty() && other.spread.is_none();
+    let tone = if is_calm { Tone::Good } else { Tone::Dim };
     DigestItem {
-        folded: harmless.iter().copied().map(leak_item).collect(),
-        ..DigestItem::note(parts.join("; "), ABOUT_SERIES, Some(&LEAKS)).toned(if is_calm {
-            Tone::Good
-        } else {
-            Tone::Dim
-        })
+        folded: [leak_items(&account.evicting), leak_items(&account.one_offs)].concat(),
+        ..DigestItem::note(parts.join("; "), ABOUT_SERIES, Some(&LEAKS)).toned(tone)
     }
 }
 
-/// Of the series, in any scope.
-fn holders<'a>(context: &'a Context, series: &Series) -> impl Iterator<Item = (Origin, &'a Leak)> {
-    let all = context.analysis.findings.leaks().iter();
-    all.filter(|ranked| ranked.file == *series.newest)
-        .filter_map(|ranked| Some((ranked.finding.origin, ranked.finding.leak.as_deref()?)))
-        .filter(|(_, leak)| leak.objects.is_some())
-}
-
-/// What grows in dependencies, if the scope leaves them out.
-fn hidden_growth(context: &Context, series: &Series) -> Option<String> {
-    let hidden = holders(context, series)
-        .filter(|&(origin, _)| origin == Origin::Dependency && !context.in_scope(origin));
-    let steps: Vec<_> = hidden.map(|(_, leak)| leak.bytes).collect();
-    (!steps.is_empty()).then(|| {
-        format!(
-            "{} in dependencies: +{} in the last step",
-            plural(steps.len(), "holder"),
-            bytes(steps.iter().sum::<u64>())
-        )
-    })
-}
-
-/// The change in the size of the whole heap.
-fn last_step(series: &Series) -> i128 {
-    let newest = i128::from(series.heap.reachable_bytes());
-    let previous = series.earlier.last();
-    previous.map_or(0, |previous| {
-        newest - i128::from(previous.summary.total_bytes)
-    })
-}
-
-/// Of the last step, if it is worth a word.
-fn unexplained_growth(context: &Context, series: &Series) -> Option<i128> {
-    let total = i128::from(series.heap.reachable_bytes());
-    let is_named = |origin| origin != Origin::Runtime || context.in_scope(origin);
-    let named = holders(context, series).filter(|&(origin, _)| is_named(origin));
-    let explained: i128 = named.map(|(_, leak)| i128::from(leak.bytes)).sum();
-    let rest = last_step(series) - explained;
-    (rest >= LEAST_SPREAD_BYTES.max(total / LEAST_SPREAD_SHARE)).then_some(rest)
+fn clause(leaks: &[&RankedFinding], of_one: &str, of_several: &str) -> Option<String> {
+    match leaks {
+        [] => None,
+        [only] => {
+            let holder = only.finding.words().subject;
+            Some(format!(
+                "{} {of_one}",
+                clip_middle(&holder, WIDEST_HOLDER_IN_A_SENTENCE)
+            ))
+        }
+        _ => Some(format!("{} {of_several}", plural(leaks.len(), "holder"))),
+    }
 }
 
 fn verdict_on_collections(context: &Context) -> DigestItem {

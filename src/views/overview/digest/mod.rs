@@ -10,8 +10,8 @@ mod time;
 
 use anyhow::Result;
 
-use crate::base::stable_hash;
 use crate::base::units::percent;
+use crate::base::{HashMap, stable_hash};
 use crate::load::Data;
 use crate::source::{Origin, Scope};
 use crate::table::{Column, Tone};
@@ -32,8 +32,6 @@ pub static OVERVIEW: View = View::new(
 const ITEMS_SHOWN: usize = 5;
 /// With its share, a bar is as wide as a size, so it takes no room from the words.
 const BAR_CELLS: f64 = 5.0;
-/// Later ones are often units, which change with their figures.
-const WORDS_IN_KEY: usize = 2;
 /// A row that comes with a fix for the user's own code goes before others, unless it is dwarfed.
 const WEIGHT_OF_OWN_FIX: f64 = 3.0;
 
@@ -48,6 +46,8 @@ struct DigestItem {
     folded: Vec<DigestItem>,
     tone: Tone,
     subject: Option<Subject>,
+    /// Keeps the cursor on its row when the files are read again.
+    key: u64,
 }
 
 impl DigestItem {
@@ -62,14 +62,16 @@ impl DigestItem {
         }
     }
 
-    /// Its words without their figures, which change as the input grows.
-    fn key(&self) -> u64 {
-        let words = self.text.split_whitespace();
-        let plain_words: Vec<_> = words
-            .filter(|word| !word.contains(|character: char| character.is_ascii_digit()))
-            .take(WORDS_IN_KEY)
-            .collect();
-        stable_hash((plain_words, &self.place))
+    /// What it is about, in terms that stay as the input grows. Notes are told apart by their order alone.
+    fn identity(&self) -> u64 {
+        match &self.subject {
+            Some(Subject::Finding(ranked)) => stable_hash(ranked.finding.identity()),
+            Some(subject) => {
+                let place = subject.location().unwrap_or_default();
+                stable_hash((place.script_name(), place.line()))
+            }
+            None => 0,
+        }
     }
 
     fn with_figure(self, figure: String) -> Self {
@@ -121,6 +123,20 @@ impl Section {
         }
     }
 
+    fn give_keys(&mut self, number: usize) {
+        let mut seen = HashMap::<u64, usize>::new();
+        let mut give_key = |item: &mut DigestItem| {
+            let namesakes = seen.entry(item.identity()).or_default();
+            *namesakes += 1;
+            item.key = stable_hash((number, item.identity(), *namesakes));
+        };
+        give_key(&mut self.heading);
+        for item in &mut self.items {
+            give_key(item);
+            item.folded.iter_mut().for_each(&mut give_key);
+        }
+    }
+
     /// By its first row.
     fn weight(&self) -> f64 {
         let Some(top) = self.items.first() else {
@@ -142,21 +158,19 @@ impl Section {
 }
 
 fn build(context: &Context) -> Result<Sheet> {
-    let mut of_time = [time::findings(context)?, busiest::section(context)?];
-    if of_time[0].weight() < of_time[1].weight() {
-        of_time.reverse();
-    }
-    let [first, second] = of_time;
     let mut sections = vec![
         files::no_own_code(context),
         time::division(context),
         changes::section(context)?,
         time::deopts(context),
-        first,
-        second,
+    ];
+    let first_of_time = sections.len();
+    sections.extend([
+        time::findings(context)?,
+        busiest::section(context)?,
         memory::leaks(context),
         profile::allocations(context),
-    ];
+    ]);
     sections.extend(dart::sections(context));
     sections.extend([
         time::pauses(context),
@@ -165,6 +179,12 @@ fn build(context: &Context) -> Result<Sheet> {
         files::skipped(context),
         files::missing(context),
     ]);
+    for (number, section) in sections.iter_mut().enumerate() {
+        section.give_keys(number);
+    }
+    if sections[first_of_time].weight() < sections[first_of_time + 1].weight() {
+        sections.swap(first_of_time, first_of_time + 1);
+    }
     let mut rows = Vec::new();
     for section in sections
         .into_iter()
@@ -208,7 +228,7 @@ fn build(context: &Context) -> Result<Sheet> {
                 None => (&item.figure).into(),
             },
         )
-        .keyed(|(), item| item.key())
+        .keyed(|(), item| item.key)
         .toned(|(), item| item.tone)
         .about(|(), item| item.subject.clone());
     Ok(Sheet::of(table).under_headings())

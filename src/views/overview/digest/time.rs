@@ -95,11 +95,11 @@ pub(super) fn finding_item(ranked: &RankedFinding) -> DigestItem {
     let finding = &ranked.finding;
     let item = DigestItem {
         text: match ranked.change {
-            Some(change) => format!("{}: {}", change.name(), finding.title),
-            None => finding.title.clone(),
+            Some(change) => format!("{}: {}", change.name(), finding.words().title),
+            None => finding.words().title.clone(),
         },
-        place: finding.location.short(),
-        figure: match finding.sites.len() {
+        place: finding.location().short(),
+        figure: match finding.sites().len() {
             0 => String::new(),
             sites => plural(sites, "site"),
         },

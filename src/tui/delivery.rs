@@ -1,0 +1,21 @@
+//! What the loader hands to the event loop.
+
+use crate::input::Progress;
+use crate::load::Completeness;
+use crate::views::{Analysis, Succession};
+use anyhow::Result;
+use std::sync::Arc;
+
+pub struct Delivery {
+    /// Tells the deliveries of one load from those of the load before.
+    pub progress: Arc<Progress>,
+    pub opened: Result<OpenedFiles>,
+    pub completeness: Completeness,
+    pub notices: Vec<String>,
+}
+
+pub struct OpenedFiles {
+    pub analysis: Arc<Analysis>,
+    /// In the first delivery of a reload.
+    pub succession: Option<Succession>,
+}

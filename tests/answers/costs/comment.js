@@ -1,0 +1,4 @@
+// ticks: GlobalDecodeURIComponent at decodeURIComponent(text)
+function decode(text) {
+  return decodeURIComponent(text); // do not delete this <- other
+}

@@ -1,0 +1,4 @@
+// ticks: FindEntry at delete session
+function logOut(session) {
+  delete session.token; // <- dictionary-mode
+}

@@ -1,0 +1,4 @@
+// ticks: StringIndexOf at indexOf(
+function position(text) {
+  return text.indexOf('delete instanceof JSON.parse'); // <- other
+}

@@ -1,0 +1,6 @@
+// holder: orders (Array)
+// says: the script does not parse
+const orders = [];
+function take(order) {
+  orders.push(order;
+}

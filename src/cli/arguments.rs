@@ -29,7 +29,7 @@ Examples:
   v8scope report findings new/ --baseline old/ --fail-on new
   v8scope report classes app.heapsnapshot --limit 10 --format json
 
-Exit status: 0, or 1 when a --fail-on gate trips, or 2 for an error. record passes on its command's.";
+Exit status: 0, or 1 when a --fail-on gate trips, or 2 for an error. record exits with the status of the command that it ran.";
 
 /// Find why a JavaScript program is slow and why it grows, from V8's logs, profiles and heap snapshots
 #[derive(Parser)]

@@ -6,7 +6,7 @@ pub const FEWEST_COLLECTIONS: usize = 4;
 const STRETCHES: usize = 8;
 /// The share of stretches that must be higher than the one before. A leak may rest now and then.
 const LEAST_RISING_PERCENT: usize = 75;
-/// It takes both.
+/// A rise counts only if it passes both the size and the percentage.
 const LEAST_GROWTH_BYTES: u64 = 32 << 10;
 const LEAST_GROWTH_PERCENT: u64 = 10;
 /// A rise has levelled off once its last steps are this many times less than its typical one.

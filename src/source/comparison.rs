@@ -1,8 +1,9 @@
 //! Whether the text that ran has its lines where the file has them.
 
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+
 use super::SourceText;
 use super::directives::holds_no_code;
-use crate::base::{HashMap, tally};
 
 /// Loaders wrap a module, drop its `#!` line, and blank out TypeScript's types. None of that moves a line.
 pub fn has_same_lines(ran: &SourceText, file: &SourceText, name: &str) -> bool {
@@ -47,48 +48,23 @@ pub fn is_part_of(part: &str, whole: &str) -> bool {
 
 /// For each line that ran, its line in the file, where a bundler has added lines and rewritten others in place.
 ///
-/// A line that stands exactly once in both texts is an anchor. The lines between two anchors follow them if both
-/// stretches are equally long. Otherwise only those that equal their counterpart do, counted from either anchor.
+/// A changed stretch keeps its place if it lies between equal lines, and is equally long in both texts.
 pub fn align(ran: &SourceText, file: &SourceText) -> Vec<Option<u32>> {
-    let in_file = unique_lines(file);
-    let mut anchors: Vec<_> = unique_lines(ran)
-        .into_iter()
-        .filter_map(|(text, own)| Some((own, *in_file.get(text)?)))
-        .collect();
-    anchors.sort_unstable();
-    anchors.push((ran.line_count() + 1, file.line_count() + 1));
-
+    let mut input = InternedInput::default();
+    input.update_before((1..=ran.line_count()).map(|number| ran.line(number)));
+    input.update_after((1..=file.line_count()).map(|number| file.line(number)));
     let mut lines = Vec::new();
-    let mut previous = (0, 0);
-    for next in anchors {
-        let is_as_long = next.1.checked_sub(previous.1) == Some(next.0 - previous.0);
-        let is_between_anchors = previous.0 > 0 && next.0 <= ran.line_count();
-        for own in previous.0 + 1..next.0 {
-            let from_above = previous.1 + (own - previous.0);
-            let from_below = next.1.saturating_sub(next.0 - own);
-            let equals = |&number: &u32| file.line(number) == ran.line(own);
-            lines.push(if is_as_long && is_between_anchors {
-                Some(from_above)
-            } else {
-                [from_above, from_below].into_iter().find(equals)
-            });
+    let mut in_file = 1..;
+    for Hunk { before, after } in Diff::compute(Algorithm::Histogram, &input).hunks() {
+        let is_between_equals = before.start > 0 && before.end < ran.line_count();
+        if !is_between_equals || before.len() != after.len() {
+            lines.resize_with(before.start as usize, || in_file.next());
+            lines.resize(before.end as usize, None);
+            in_file = after.end + 1..;
         }
-        lines.push(Some(next.1));
-        previous = next;
     }
-    lines.pop();
+    lines.resize_with(ran.line_count() as usize, || in_file.next());
     lines
-}
-
-fn unique_lines(text: &SourceText) -> HashMap<&str, u32> {
-    let lines = || (1..=text.line_count()).filter_map(|number| Some((text.line(number)?, number)));
-    let mut unique: HashMap<_, _> = lines().collect();
-    for (line, count) in tally(lines().map(|(line, _)| line)) {
-        if count > 1 || !line.contains(char::is_alphanumeric) {
-            unique.remove(line);
-        }
-    }
-    unique
 }
 
 #[cfg(test)]

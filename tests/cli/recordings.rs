@@ -119,6 +119,24 @@ fn a_budgeted_profile_leaves_out_the_ticks_of_logging_and_of_the_hook() {
 }
 
 #[test]
+fn a_budgeted_profile_leaves_out_finding_a_line_only_beside_a_record() {
+    let log = b"v8-version,13,6,0,0,0\n\
+        code-creation,JS,9,1,0x100,8,f /app/a.js:1:1,0x1,~\n\
+        code-creation,CPP,0,0,0x300,8,v8::internal::Script::GetPositionInfo\n\
+        LoadIC,0x104,1000,1,5,0,1,0xa1,x,,\n\
+        tick,0x300,1010,0,0x0,0,0x100\ntick,0x300,2010,0,0x0,0,0x100\ntick,0x100,1020,0,0x0,0\n";
+    let manifest = b"{\"version\":2,\"command\":[],\"budgeted\":true}\n";
+    let outcome = run(
+        &folder_with(&[("v8scope.jsonl", manifest), ("v8.log", log)]),
+        ".",
+    );
+    assert_contains(
+        &outcome.stdout,
+        "2 ticks (and 1 of the recording itself, left out)",
+    );
+}
+
+#[test]
 fn a_newer_version_is_refused() {
     let folder = folder_with(&[
         ("v8scope.jsonl", b"{\"version\":3}\n"),

@@ -1,9 +1,20 @@
 //! The ticks that a recording has caused itself. Without them the profile is that of the program alone.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::base::IdVec;
-use crate::profile::{Activity, FunctionId, Profile};
+use crate::profile::{Activity, Function, FunctionId, FunctionKind, Profile, Sample};
 use crate::source::{Origin, Script};
 use crate::v8log::{Code, Log};
+
+/// Writing one record takes a few microseconds, and V8 stamps a tick a little after it has taken it.
+const NEAR_A_RECORD_US: u64 = 100;
+/// V8 finds each record's line with these. So it does for a stack trace, which is the program's own cost.
+static FINDS_A_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("SourcePosition|GetPositionInfo|StackFrameIterator|InnerPointerToCode|GetBytecodeOffset|GetAbstractPC").expect("the pattern is valid")
+});
 
 /// Leaves out the ticks in which V8 wrote the log, those of our hook's set-up, and those of Node's own start-up before
 /// it, which takes several times as long under V8's logging flags.
@@ -17,10 +28,17 @@ pub fn leave_out_overhead(log: &mut Log, profile: &mut Profile) {
         is_below_hook[stack] = caller_is || starts_hook(log, stacks.function(stack));
     }
     let start_up_end = end_of_start_up(log).unwrap_or(0);
+    let record_times = record_times(log);
+    let may_log: IdVec<FunctionId, bool> =
+        profile.functions.iter().map(may_work_for_logger).collect();
+    let helps_logging = |sample: &Sample| {
+        may_log[stacks.function(sample.stack)] && is_near(&record_times, sample.time)
+    };
     let ticks = profile.samples.iter().zip(profile.activities());
     let is_overhead: Vec<_> = ticks
         .map(|(sample, activity)| {
             activity == Activity::Logging
+                || activity == Activity::SlowPaths && helps_logging(sample)
                 || is_below_hook[sample.stack]
                 || sample.time < start_up_end
         })
@@ -29,6 +47,31 @@ pub fn leave_out_overhead(log: &mut Log, profile: &mut Profile) {
     remove_marked(&mut log.tick_paths.of_samples, &is_overhead);
     remove_marked(&mut log.tick_paths.inlining_of_samples, &is_overhead);
     log.ticks_of_overhead = is_overhead.len() - profile.samples.len();
+}
+
+/// Code whose name does not tell whom it works for. Most of V8's writing shows as a system library without symbols.
+fn may_work_for_logger(function: &Function) -> bool {
+    match function.kind {
+        FunctionKind::Library => true,
+        FunctionKind::Native => FINDS_A_LINE.is_match(&function.name),
+        _ => false,
+    }
+}
+
+/// Of the maps and the inline caches, sorted.
+fn record_times(log: &Log) -> Vec<u64> {
+    let of_maps = log.maps.ids().map(|map| log.maps.time(map));
+    let of_sites = log.sites.misses.iter().map(|miss| miss.time);
+    let mut times: Vec<_> = of_maps.chain(of_sites).collect();
+    times.sort_unstable();
+    times
+}
+
+fn is_near(sorted_times: &[u64], time: u64) -> bool {
+    let next = sorted_times.partition_point(|&other| other < time.saturating_sub(NEAR_A_RECORD_US));
+    sorted_times
+        .get(next)
+        .is_some_and(|other| other.abs_diff(time) <= NEAR_A_RECORD_US)
 }
 
 /// When the hook last ran before the program's first code, or else when a preload of the user's did, which Node runs

@@ -30,7 +30,7 @@ pub enum CostKind {
 }
 
 /// By the name of a built-in or native function. The first pattern that matches wins.
-const BY_NAME: [(CostKind, &str); 20] = [
+const BY_NAME: &[(CostKind, &str)] = &[
     (
         CostKind::ProcessEnv,
         r"node::Env(Getter|Setter|Query|Enumerator)|EnvStore|getenv",
@@ -106,7 +106,7 @@ const BY_NAME: [(CostKind, &str); 20] = [
 ];
 
 /// By the global function that is called.
-const BY_GLOBAL: [(CostKind, &[&str]); 10] = [
+const BY_GLOBAL: &[(CostKind, &[&str])] = &[
     (CostKind::DefineProperty, &["Object", "defineProperty"]),
     (CostKind::DefineProperty, &["Object", "defineProperties"]),
     (CostKind::DefineProperty, &["Reflect", "defineProperty"]),
@@ -127,7 +127,8 @@ const INTL_METHODS: [&str; 6] = [
     "toLocaleTimeString",
 ];
 
-static NAMES: LazyLock<Patterns<CostKind>> = LazyLock::new(|| Patterns::new(BY_NAME));
+static NAMES: LazyLock<Patterns<CostKind>> =
+    LazyLock::new(|| Patterns::new(BY_NAME.iter().copied()));
 
 impl CostKind {
     pub(super) fn of_name(name: &str) -> Option<Self> {

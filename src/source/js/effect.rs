@@ -7,8 +7,6 @@ use super::node::{SyntaxKind, SyntaxNode, SyntaxRole};
 
 /// How many helpers deep an argument is followed.
 const MOST_HELPERS: usize = 3;
-/// `splice(start, count, item)` inserts from its third argument on.
-const SPLICE_ARGUMENTS_BEFORE_ITEMS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AccessEffect<'a> {
@@ -63,16 +61,16 @@ impl<'a> SyntaxNode<'a> {
 
     /// For a call: what it does to the object whose method it calls.
     pub fn effect_of_method(self) -> AccessEffect<'a> {
-        match self.callee_name() {
+        self.effect_of_method_named(self.callee_name(), 0)
+    }
+
+    /// The method gets the call's arguments but for the first `skipped`.
+    fn effect_of_method_named(self, method: &str, skipped: usize) -> AccessEffect<'a> {
+        match method {
             "push" | "unshift" | "set" | "add" | "append" | "appendChild" | "prepend" => {
                 AccessEffect::Adds
             }
-            "splice"
-                if self.children_as(SyntaxRole::Argument).count()
-                    > SPLICE_ARGUMENTS_BEFORE_ITEMS =>
-            {
-                AccessEffect::Adds
-            }
+            "splice" if self.only_inserts(skipped) => AccessEffect::Adds,
             "pop" | "shift" | "splice" | "delete" | "clear" | "removeChild" => {
                 AccessEffect::Removes
             }
@@ -108,6 +106,11 @@ impl<'a> SyntaxNode<'a> {
         if call.calls_global("Object", "assign") && call.child(SyntaxRole::Argument) == Some(self) {
             return AccessEffect::Adds;
         }
+        if call.child(SyntaxRole::Argument) == Some(self)
+            && let Some(method) = call.borrowed_array_method()
+        {
+            return call.effect_of_method_named(method, 1);
+        }
         if helpers == 0 {
             return AccessEffect::PassesOn;
         }
@@ -122,6 +125,36 @@ impl<'a> SyntaxNode<'a> {
             )
         });
         adding.unwrap_or(AccessEffect::PassesOn)
+    }
+
+    /// The `push` of `Array.prototype.push.call(…)` or `[].push.apply(…)`.
+    fn borrowed_array_method(self) -> Option<&'a str> {
+        let callee = self.child(SyntaxRole::Callee)?;
+        let method = callee.object()?;
+        let lender = method.object()?;
+        let is_prototype = lender.is_member("prototype")
+            && lender.object().is_some_and(|it| it.is_global("Array"));
+        let is_borrowed = callee.is_member("call") || callee.is_member("apply");
+        (is_borrowed && (is_prototype || lender.kind() == SyntaxKind::Array)).then(|| method.name())
+    }
+
+    /// For a call of `splice` or `toSpliced`: whether its arguments are `start, 0, item`, which leave nothing out.
+    fn only_inserts(self, skipped: usize) -> bool {
+        let arguments: Vec<_> = self
+            .children_as(SyntaxRole::Argument)
+            .skip(skipped)
+            .collect();
+        matches!(arguments[..], [_, count, _, ..] if count.kind() == SyntaxKind::Number && count.name() == "0")
+    }
+
+    /// For a call of an array's method: whether the result has all of that array and more. `None` if it may have less.
+    fn result_gains(self) -> Option<bool> {
+        match self.callee_name() {
+            "concat" => Some(self.child(SyntaxRole::Argument).is_some()),
+            "toSpliced" => self.only_inserts(0).then_some(true),
+            "sort" | "reverse" | "toSorted" | "toReversed" => Some(false),
+            _ => None,
+        }
     }
 
     fn is_race(self) -> bool {
@@ -156,10 +189,14 @@ impl<'a> SyntaxNode<'a> {
                     gains |= part.kind() != SyntaxKind::Spread || whole.children().count() > 1;
                 }
                 (SyntaxRole::Value, SyntaxKind::Concatenation) => gains = true,
-                (SyntaxRole::Object, SyntaxKind::Member) if whole.name() == "concat" => {
+                (SyntaxRole::Object, SyntaxKind::Member) if whole.role() == SyntaxRole::Callee => {}
+                (SyntaxRole::Callee, SyntaxKind::Call) => match whole.result_gains() {
+                    Some(more) => gains |= more,
+                    None => return false,
+                },
+                (SyntaxRole::Argument, SyntaxKind::Call) if whole.callee_name() == "concat" => {
                     gains = true
                 }
-                (SyntaxRole::Callee, SyntaxKind::Call) if part.is_member("concat") => {}
                 (
                     SyntaxRole::Value,
                     SyntaxKind::Spread | SyntaxKind::Property | SyntaxKind::Choice,

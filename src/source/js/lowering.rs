@@ -64,7 +64,7 @@ pub fn lower(semantic: &Semantic, shift: i64) -> ScriptTables {
         };
         let role_inside = role_through(syntax, role);
         let needs_placeholder = role_inside != role && is_counted(role, tree.kind(parent_id));
-        let placeholder = needs_placeholder.then_some((SyntaxKind::Other, Span::default()));
+        let placeholder = needs_placeholder.then(|| placeholder_for(syntax));
         let Some((kind, name)) = construct_of(syntax).or(placeholder) else {
             slots.push(Slot::Skipped(parent, role_inside));
             continue;
@@ -169,6 +169,13 @@ fn construct_of(syntax: AstKind) -> Option<(SyntaxKind, Span)> {
         _ => (nameless_kind_of(syntax)?, Span::default()),
     };
     Some(named)
+}
+
+fn placeholder_for(syntax: AstKind) -> (SyntaxKind, Span) {
+    match syntax {
+        AstKind::NumericLiteral(number) => (SyntaxKind::Number, number.span),
+        _ => (SyntaxKind::Other, Span::default()),
+    }
 }
 
 fn nameless_kind_of(syntax: AstKind) -> Option<SyntaxKind> {

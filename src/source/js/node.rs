@@ -54,6 +54,8 @@ pub(super) enum SyntaxKind {
     Delete,
     InstanceOf,
     String,
+    /// A literal that is an argument or an element.
+    Number,
     /// `null` or `undefined`
     Nothing,
     /// `import … from 'name'`, `export … from 'name'` or `import('name')`
@@ -149,7 +151,7 @@ impl<'a> SyntaxNode<'a> {
         bytes.start as usize..bytes.end as usize
     }
 
-    /// Of a variable, a property or an imported module, or the text of a string. Empty for any other construct.
+    /// Of a variable, a property or an imported module, or the text of a string or a number. Empty for any other construct.
     pub fn name(self) -> &'a str {
         let name = &self.construct().name;
         let text = self.script.text.whole();

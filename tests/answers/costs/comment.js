@@ -1,4 +1,4 @@
-// ticks: GlobalDecodeURIComponent at decodeURIComponent(text)
-function decode(text) {
-  return decodeURIComponent(text); // do not delete this <- other
+// ticks: MathPow at pow(
+function square(side) {
+  return Math.pow(side, 2); // do not delete this <- other
 }

@@ -203,3 +203,51 @@ fn two_functions_on_one_line_have_a_finding_each() {
         json!([["drop"], ["other"]])
     );
 }
+
+/// A folder with the script, and a profile in which `hot` starts at this line and column and has its ticks at `line`.
+fn profiled(name: &str, text: &str, start: [u32; 2], line: u32) -> TempDir {
+    let folder = folder_with(&[(name, text.as_bytes())]);
+    let url = url::Url::from_file_path(folder.path().join(name)).unwrap();
+    let frame = json!({"functionName": "hot", "scriptId": "1", "url": url.as_str(), "lineNumber": start[0] - 1, "columnNumber": start[1] - 1});
+    let nodes = json!([
+        {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+        {"id": 2, "callFrame": frame, "hitCount": 1, "positionTicks": [{"line": line, "ticks": 1}]}
+    ]);
+    let profile =
+        json!({"nodes": nodes, "startTime": 0, "endTime": 9, "samples": [2], "timeDeltas": [5]});
+    std::fs::write(folder.path().join("a.cpuprofile"), profile.to_string()).unwrap();
+    folder
+}
+
+#[test]
+fn a_script_that_was_edited_since_its_profile_shows_no_ticks() {
+    let shares = |text| {
+        report(
+            &profiled("a.js", text, [1, 13], 2),
+            "source a.cpuprofile",
+            &["tick_share"],
+        )
+    };
+    assert_eq!(
+        shares("function hot() {\n  work(); }"),
+        json!([[null], [1]])
+    );
+    assert_eq!(
+        shares("// licence\nfunction hot() { work(); }"),
+        json!([[null], [null]])
+    );
+}
+
+#[test]
+fn lines_that_deno_counts_in_compiled_text_go_to_their_function() {
+    let text = "type Total =\n  number;\nfunction hot(): Total {\n  return work();\n}";
+    let lines = |start, line| {
+        report(
+            &profiled("a.ts", text, start, line),
+            "hot-lines a.cpuprofile",
+            &["line"],
+        )
+    };
+    assert_eq!(lines([3, 10], 2), json!([[3]]));
+    assert_eq!(lines([3, 13], 4), json!([[4]]));
+}

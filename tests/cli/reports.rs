@@ -91,3 +91,35 @@ fn a_closed_pipe_ends_a_report_quietly() {
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     }
 }
+
+#[test]
+fn flags_count_sites_as_the_explorer_does() {
+    let log = b"v8-version,13,6,0,0,0\n\
+        code-creation,JS,9,1,0x100,8,f /app/a.js:1:1,0x1,~\n\
+        LoadIC,0x104,1,1,5,X,X,0xa1,x,,\nLoadIC,0x104,2,1,5,1,P,0xa2,x,,\nLoadIC,0x104,3,1,5,0,1,0xa1,x,,\n";
+    let folder = folder_with(&[("v8.log", log)]);
+    let row = |flags| report(&folder, &format!("ics {flags}"), &["state", "events"]);
+    assert_eq!(row(""), json!([["monomorphic", 3]]));
+    assert_eq!(
+        row("--worst-state --no-cold-code"),
+        json!([["polymorphic", 2]])
+    );
+}
+
+#[test]
+fn flags_choose_one_collection_of_one_isolate() {
+    let folder = folder_with(&[(
+        "gc.txt",
+        include_bytes!("../tables/inputs/object-stats.txt"),
+    )]);
+    let collections = |flags| report(&folder, &format!("type-groups gc.txt {flags}"), &["gc"]);
+    assert_eq!(
+        collections("--isolate 1 --collection 1"),
+        json!([[3], [3], [3]])
+    );
+    assert_eq!(collections("--isolate 1")[0], json!([7]));
+    assert_contains(
+        &run(&folder, "report gcs gc.txt --isolate 2").stderr,
+        "there is no isolate 2",
+    );
+}

@@ -244,3 +244,21 @@ fn modules_that_are_loaded_again_pile_up_in_their_parent() {
         json!([["modules", "module.children"]])
     );
 }
+
+#[test]
+fn a_class_of_the_user_s_named_module_is_not_node_s() {
+    let build = |program: &mut Program, entries| {
+        program.variable("lessons", HOLDER, "Array");
+        for id in ids(entries) {
+            program
+                .node(id, "object", ENTRY_BYTES, "Module")
+                .located_at("class")
+                .element(HOLDER, id);
+        }
+    };
+    let source = "const lessons = [];\nclass Module {}\n";
+    assert_eq!(
+        leaks_of(source, build, &["kind", "holder"]),
+        json!([["collection", "lessons"]])
+    );
+}

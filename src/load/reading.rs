@@ -1,10 +1,11 @@
 //! What has been read from one file.
 
+use anyhow::{Result, ensure};
+
 use super::File;
 use crate::counters::CounterReader;
 use crate::gc::GcReader;
 use crate::input::Unreadable;
-use anyhow::{Result, ensure};
 
 const CUT_COMPRESSION: &str = "the compressed data is cut short; what came before was kept";
 

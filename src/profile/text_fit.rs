@@ -3,7 +3,7 @@
 //! The evidence is where functions start: V8 gives each a line and a column, and the parser knows what is there.
 
 use super::{Function, Profile};
-use crate::base::{HashMap, HashSet, group_in_order};
+use crate::base::{HashMap, group_in_order};
 use crate::source::{Origin, Script};
 
 /// Deno's own modules have this scheme.
@@ -62,27 +62,22 @@ fn misfit(script: &Script, functions: &[&Function], is_deno: bool) -> Option<Mis
         return None;
     }
     let parsed = script.parse_generated()?.ok()?;
-    let all = parsed
-        .root()
-        .descendants()
-        .filter(|node| node.is_function());
-    let first_lines: HashSet<_> = all
-        .map(|function| function.start_of_function().line())
-        .collect();
-    let with_line = functions
-        .iter()
-        .filter(|function| function.start.line().is_some());
-    let misplaced: Vec<_> = with_line
-        .filter(|function| parsed.function_at(&function.start).is_none())
-        .collect();
-    // Deno moves a module's own function, which has no name, to its first statement.
-    let is_on_other_line = |function: &&&Function| {
-        !function.name.is_empty() && !first_lines.contains(&function.start.line())
+    let first_lines = parsed.first_lines_of_functions();
+    let is_misplaced = |function: &&Function| {
+        function.start.line().is_some() && parsed.function_at(&function.start).is_none()
     };
-    if misplaced.iter().any(is_on_other_line) {
-        Some(Misfit::OtherText)
-    } else {
-        (script.is_typescript() && (is_deno || !misplaced.is_empty()))
-            .then_some(Misfit::CompiledLines)
+    // Deno moves a module's own function, which has no name, to its first statement.
+    let is_on_other_line = |function: &&Function| {
+        let line = function.start.line();
+        !function.name.is_empty() && line.is_some_and(|line| !first_lines.contains(&line))
+    };
+    // The line is asked first, since finding a column takes long in a minified script.
+    if functions
+        .iter()
+        .any(|function| is_on_other_line(function) && is_misplaced(function))
+    {
+        return Some(Misfit::OtherText);
     }
+    let is_compiled = script.is_typescript() && (is_deno || functions.iter().any(is_misplaced));
+    is_compiled.then_some(Misfit::CompiledLines)
 }

@@ -1,11 +1,12 @@
 //! Asking a runtime for its version.
 
-use super::flags::{NO_SHORT_CALLS, NodeBuild};
-use super::stage::path_without_shims;
-use crate::v8log::Version;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
+
+use super::flags::{NO_SHORT_CALLS, NodeBuild};
+use super::stage::path_without_shims;
+use crate::v8log::Version;
 
 /// The first Node with each V8 in which the flags change.
 const V8_FROM_NODE: [((u32, u32), Version); 8] = [

@@ -1,10 +1,12 @@
 //! What the loader hands to the event loop.
 
+use std::sync::Arc;
+
+use anyhow::Result;
+
 use crate::input::Progress;
 use crate::load::Completeness;
 use crate::views::{Analysis, Succession};
-use anyhow::Result;
-use std::sync::Arc;
 
 pub struct Delivery {
     /// Tells the deliveries of one load from those of the load before.

@@ -30,7 +30,7 @@ pub struct Settings {
     pub counting: Counting,
 }
 
-/// The explorer's.
+/// The defaults are the explorer's.
 impl Default for Settings {
     fn default() -> Self {
         Self {

@@ -1,13 +1,15 @@
 //! Connecting to a process's open inspector port, and closing that port.
 
-use super::sockets::{self, Listener};
-use crate::attach::inspector::{Connection, Limit, Session};
-use crate::base::Cancellation;
+use std::thread::sleep;
+use std::time::Duration;
+
 use anyhow::{Result, anyhow, ensure};
 use procfs::process::Process;
 use serde::de::IgnoredAny;
-use std::thread::sleep;
-use std::time::Duration;
+
+use super::sockets::{self, Listener};
+use crate::attach::inspector::{Connection, Limit, Session};
+use crate::base::Cancellation;
 
 pub(super) const LOOK_INTERVAL: Duration = Duration::from_millis(20);
 

@@ -31,7 +31,7 @@ use self::node::{Construct, Declared, NodeIndex, SyntaxKind, VariableIndex};
 pub use self::node::{SyntaxNode, Variable};
 pub use self::operation::Operation;
 use super::{Location, Script, SourceText};
-use crate::base::{Buckets, Id, IdVec};
+use crate::base::{Buckets, HashSet, Id, IdVec};
 
 /// Invariants: a node comes before the nodes inside it, which follow it in one run. The first is the whole program.
 /// Offsets are bytes of `text`, also where only one function of it was parsed.
@@ -112,6 +112,14 @@ impl ParsedScript {
     pub fn lines_of_function(&self, start: &Location) -> Option<RangeInclusive<u32>> {
         let function = self.function_at(start).filter(|node| node.is_function())?;
         Some(start.line()?..=self.text.line_at(function.bytes().end.checked_sub(1)?))
+    }
+
+    /// The lines on which V8 starts some function.
+    pub fn first_lines_of_functions(&self) -> HashSet<u32> {
+        let functions = self.root().descendants().filter(|node| node.is_function());
+        functions
+            .map(|function| self.text.line_at(function.offset_of_start() as usize))
+            .collect()
     }
 
     fn offset_of(&self, location: &Location) -> Option<usize> {

@@ -177,10 +177,14 @@ impl<'a> SyntaxNode<'a> {
 
     /// For a function: where V8 has its start.
     pub fn start_of_function(self) -> Location {
+        self.location_at(self.offset_of_start())
+    }
+
+    pub(super) fn offset_of_start(self) -> u32 {
         let construct = self.construct();
         match self.kind() {
-            SyntaxKind::Arrow => self.location_at(construct.bytes.start),
-            _ => self.location_at(construct.name.start),
+            SyntaxKind::Arrow => construct.bytes.start,
+            _ => construct.name.start,
         }
     }
 

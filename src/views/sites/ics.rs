@@ -29,7 +29,7 @@ pub static ICS: View = View::new(
 struct SiteRow {
     site: SiteId,
     summary: SiteSummary,
-    /// Its worst or its last.
+    /// The site's worst state or its last, as `Counting` says.
     state: IcState,
     tick_share: Option<f64>,
     cost_share: Option<f64>,

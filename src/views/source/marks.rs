@@ -56,7 +56,7 @@ impl ScriptMarks<'_> {
                     symbol: if finding.kind().is_cost() { '$' } else { '!' },
                     tone: Tone::Bad,
                     location: finding.location().clone(),
-                    text: finding.words().title.clone(),
+                    text: finding.words().title,
                     subject: Subject::Finding(ranked),
                 });
             }

@@ -100,6 +100,8 @@ def paint(screen: Screen, path: Path) -> None:
             ink = PALETTE.get(cell.fg, FOREGROUND)
             if cell.italics:
                 ink = "#" + "".join(f"{int(ink[at:at + 2], 16) * 3 // 5:02x}" for at in (1, 3, 5))
+            if cell.bg in PALETTE:
+                canvas.rectangle((left, top, right, bottom), PALETTE[cell.bg])
             if cell.reverse:
                 canvas.rectangle((left, top, right, bottom), ink)
                 ink = BACKGROUND
@@ -110,7 +112,7 @@ def paint(screen: Screen, path: Path) -> None:
                 canvas.text((left, top), cell.data, ink, fonts[cell.bold])
             if cell.underscore:
                 canvas.line((left, bottom - 1, right, bottom - 1), ink)
-    image.quantize(128).save(path, optimize=True)
+    image.quantize(256).save(path, optimize=True)
 
 
 if __name__ == "__main__":

@@ -258,9 +258,10 @@ fn no_color_keeps_reverse_video_and_a_plain_locale_gets_ascii() {
 fn the_background_is_left_to_the_terminal() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo --view instance-types");
-    pty.wait_for("Objects by size");
+    pty.wait_for("Grew most");
     for cell in cells(&pty) {
-        assert_eq!(cell.bgcolor(), Color::Default);
+        let is_in_chart = "▁▂▃▄▅▆▇".contains(cell.contents()) && cell.has_contents();
+        assert!(is_in_chart || cell.bgcolor() == Color::Default);
         // Black and white are left out: either may be the background.
         assert!(matches!(
             cell.fgcolor(),
@@ -289,8 +290,8 @@ fn copy_uses_osc_52_and_export_overwrites_nothing() {
         .wait_for("copied")
         .send("e")
         .wait_for("wrote 2 rows to v8scope-maps-2.csv");
-    // `T3JkZXIJ` is `Order` and a tab, in base64.
-    assert!(String::from_utf8_lossy(&pty.output).contains("\x1b]52;c;T3JkZXIJ"));
+    // `T3JkZXIg` is `Order` and a space, in base64.
+    assert!(String::from_utf8_lossy(&pty.output).contains("\x1b]52;c;T3JkZXIg"));
     assert_eq!(
         std::fs::read_to_string(folder.path().join("v8scope-maps.csv")).unwrap(),
         "mine"
@@ -328,7 +329,7 @@ fn a_file_that_changes_gives_a_message_and_reloads_in_place() {
         .send("jr")
         .wait_for("cannot reload");
     write_log(&folder, "Invoice");
-    pty.send("r").wait_for("▾ Invoice").wait_for(">     +total");
+    pty.send("r").wait_for("▾ Invoice").wait_for("> └── +total");
     std::fs::remove_file(folder.path().join("v8.log")).unwrap();
     pty.send("k").wait_for("v8.log was deleted");
 }

@@ -3,17 +3,19 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueHint};
 
 use crate::base::TimeRange;
+use crate::base::distinct;
 use crate::findings::Gate;
 use crate::report::OutputFormat;
 use crate::source::Scope;
 use crate::table::Sort;
 use crate::views::Counting;
-use crate::views::{View, catalogue};
+use crate::views::{SCREENS, StartingPoint, View, catalogue};
 use crate::{attach, record, tui};
 
 const MOST_CHUNKS: i64 = 1_000_000;
@@ -97,9 +99,9 @@ pub struct SelectionArguments {
 
 #[derive(Args, Default)]
 pub struct ExplorerArguments {
-    /// Open on this table (`v8scope report` lists them)
-    #[arg(long, value_name = "TABLE", value_parser = table_name(), hide_possible_values = true)]
-    pub view: Option<&'static View>,
+    /// Open on this screen, such as `sites`, or on this table (`v8scope report` lists them)
+    #[arg(long, value_name = "NAME", value_parser = starting_point(), hide_possible_values = true)]
+    pub view: Option<StartingPoint>,
     #[command(flatten)]
     pub selection: SelectionArguments,
     #[command(flatten)]
@@ -185,4 +187,13 @@ fn table_name() -> impl TypedValueParser<Value = &'static View> {
     let names = catalogue::tables().map(|view| PossibleValue::new(view.name).help(view.about));
     PossibleValuesParser::new(names)
         .try_map(|name| catalogue::table_named(&name).ok_or("there is no such table"))
+}
+
+fn starting_point() -> impl TypedValueParser<Value = StartingPoint> {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let screens = SCREENS.iter().map(|screen| screen.name.to_lowercase());
+        distinct(screens.chain(catalogue::tables().map(|view| view.name.to_owned())))
+    });
+    PossibleValuesParser::new(NAMES.iter().map(String::as_str))
+        .map(|name| StartingPoint::named(&name))
 }

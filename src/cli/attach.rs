@@ -16,7 +16,7 @@ use crate::load::{Plan, Refresh};
 use crate::record::announcement;
 use crate::table::Query;
 use crate::tui;
-use crate::views::{OVERVIEW, Settings};
+use crate::views::{Settings, StartingPoint};
 
 pub fn run(arguments: AttachArguments) -> Result<u8> {
     let AttachArguments {
@@ -68,7 +68,7 @@ fn record_for(mut attachment: Attachment, duration: Duration) -> Result<u8> {
     };
     let printed = print::instead_of_explorer(
         plan_of(folder),
-        &OVERVIEW,
+        StartingPoint::default(),
         Settings::default(),
         Query::default(),
         io::stdout(),

@@ -20,7 +20,7 @@ use crate::input::Source;
 use crate::load::{Plan, Refresh};
 use crate::source::Scope;
 use crate::table::Query;
-use crate::views::OVERVIEW;
+use crate::views::StartingPoint;
 use crate::{demo, record, tui};
 
 const GATE_TRIPPED: u8 = 1;
@@ -101,14 +101,14 @@ fn explore(plan: Plan, explorer: &ExplorerArguments) -> Result<()> {
     if !can_explore() {
         return print::instead_of_explorer(
             plan,
-            explorer.view.unwrap_or(&OVERVIEW),
+            explorer.view.unwrap_or_default(),
             settings,
             query,
             io::stdout(),
         );
     }
     let options = tui::ExplorerOptions {
-        view: explorer.view,
+        start: explorer.view.unwrap_or_default(),
         settings,
         query,
         ..explorer.display.options()
@@ -135,7 +135,13 @@ fn record_and_explore(arguments: &RecordArguments) -> Result<u8> {
     } else {
         // Standard output holds the command's output alone.
         let settings = explorer.selection.settings(Scope::Deps);
-        print::instead_of_explorer(plan, &OVERVIEW, settings, Query::default(), io::stderr())
+        print::instead_of_explorer(
+            plan,
+            StartingPoint::default(),
+            settings,
+            Query::default(),
+            io::stderr(),
+        )
     };
     match shown {
         Err(error) if !is_closed_pipe(&error) => tell(format!("{error:#}")),

@@ -13,7 +13,7 @@ use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Column, Linked, List, Query};
 use crate::views::Counting;
-use crate::views::{Analysis, Context, Settings, Subject, View, catalogue};
+use crate::views::{Analysis, Context, Settings, StartingPoint, Subject, View, catalogue};
 
 /// A terminal is no place for a million rows.
 const ROWS_ON_A_TERMINAL: usize = 100;
@@ -68,7 +68,7 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
 /// For when stdout is no terminal.
 pub fn instead_of_explorer(
     plan: Plan,
-    view: &View,
+    start: StartingPoint,
     settings: Settings,
     query: Query,
     out: impl Write,
@@ -77,7 +77,9 @@ pub fn instead_of_explorer(
         counting: Counting::default(),
         ..settings
     };
-    let table = arrange(view, &view.context(&read(plan, view)?, settings), query)?;
+    let analysis = read(plan, start.table(None))?;
+    let view = start.table(Some(&analysis.loaded));
+    let table = arrange(view, &view.context(&analysis, settings), query)?;
     Report::new(view.name, &table.arrangement, usize::MAX).write(OutputFormat::Table, out)?;
     Ok(())
 }

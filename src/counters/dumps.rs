@@ -63,8 +63,16 @@ pub struct Joined {
     pub count: Option<i64>,
     /// A histogram's sum, or a type's bytes.
     pub sum: Option<i64>,
-    /// Of the sum, where it is known.
-    pub unit: Option<&'static str>,
+    /// Of the sum or, for a plain counter, of its value, where it is known.
+    pub unit: Option<CounterUnit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CounterUnit {
+    Bytes,
+    Kibibytes,
+    Microseconds,
+    Percent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +91,15 @@ impl CounterKind {
             Self::Histogram => "histogram",
             Self::InstanceType => "instance type",
             Self::SubType => "sub type",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Plain => "A counter: its value when the program ended.",
+            Self::Histogram => "A histogram: Count is its number of samples, and Amount their sum.",
+            Self::InstanceType => "An instance type: its objects and their bytes.",
+            Self::SubType => "Part of an instance type, whose own row counts the same objects.",
         }
     }
 }
@@ -146,9 +163,10 @@ fn joined(key: JoinKey, totals: Totals) -> Joined {
         JoinKey::Counter(_) => CounterKind::Plain,
     };
     let unit = match kind {
-        CounterKind::InstanceType | CounterKind::SubType => Some("B"),
+        CounterKind::InstanceType | CounterKind::SubType => Some(CounterUnit::Bytes),
         CounterKind::Histogram => unit_of(name),
-        CounterKind::Plain => None,
+        CounterKind::Plain => (name.contains("Bytes") || name.ends_with("AliveAfterLastGC"))
+            .then_some(CounterUnit::Bytes),
     };
     Joined {
         name: name.to_owned(),
@@ -166,13 +184,13 @@ fn is_sub_type(name: &str) -> bool {
 }
 
 /// A dump prints no units, so only those that are certain are given.
-fn unit_of(histogram: &str) -> Option<&'static str> {
-    const UNITS: [(&str, &str); 5] = [
-        ("MicroSeconds", "µs"),
-        ("V8.GC.TimeToSafepoint", "µs"),
-        ("V8.MaglevOptimize", "µs"),
-        ("V8.MemoryHeapSample", "KiB"),
-        ("V8.MemoryExternalFragmentation", "%"),
+fn unit_of(histogram: &str) -> Option<CounterUnit> {
+    const UNITS: [(&str, CounterUnit); 5] = [
+        ("MicroSeconds", CounterUnit::Microseconds),
+        ("V8.GC.TimeToSafepoint", CounterUnit::Microseconds),
+        ("V8.MaglevOptimize", CounterUnit::Microseconds),
+        ("V8.MemoryHeapSample", CounterUnit::Kibibytes),
+        ("V8.MemoryExternalFragmentation", CounterUnit::Percent),
     ];
     UNITS
         .iter()
@@ -203,7 +221,7 @@ mod tests {
                 kind: CounterKind::Histogram,
                 count: Some(2),
                 sum: Some(9),
-                unit: Some("µs"),
+                unit: Some(CounterUnit::Microseconds),
             },
             Joined {
                 name: "V8.Gauge".into(),
@@ -217,7 +235,7 @@ mod tests {
                 kind: CounterKind::InstanceType,
                 count: Some(1),
                 sum: Some(88),
-                unit: Some("B"),
+                unit: Some(CounterUnit::Bytes),
             },
         ];
         assert_eq!(join(&counters), expected);

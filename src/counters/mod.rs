@@ -2,11 +2,13 @@
 
 mod call_groups;
 mod dumps;
+mod meanings;
 mod runtime_calls;
 mod totals;
 
 pub use call_groups::call_group;
-pub use dumps::{Counter, join};
+pub use dumps::{Counter, CounterUnit, Joined, join};
+pub use meanings::meaning_of;
 pub use runtime_calls::{CallTable, Calls};
 
 use self::runtime_calls::TableReader;

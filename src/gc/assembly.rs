@@ -155,6 +155,13 @@ impl Assembly {
         incomplete
     }
 
+    pub fn addresses(&self) -> Vec<String> {
+        self.isolates
+            .iter()
+            .map(|isolate| isolate.name.clone())
+            .collect()
+    }
+
     pub fn collections(&self) -> usize {
         self.isolates
             .iter()

@@ -2,6 +2,7 @@
 
 use super::{FieldSizes, GcStats, Role};
 use crate::base::define_id;
+use crate::base::units::millis_to_micros;
 
 /// V8 6.2 has this many size buckets, and each holds the sizes of the next one in later versions.
 const BUCKETS_IN_V8_6_2: usize = 15;
@@ -64,7 +65,35 @@ pub struct TypeStats {
     pub histogram: Box<[u32]>,
 }
 
+impl Isolate {
+    /// The index of the first collection at or after this time, or else of the last.
+    pub fn first_collection_from(&self, time_us: u64) -> usize {
+        let is_from =
+            |collection: &Collection| collection.time_us().is_some_and(|own| own >= time_us);
+        self.collections
+            .iter()
+            .position(is_from)
+            .unwrap_or(self.collections.len() - 1)
+    }
+
+    /// The index of the last complete collection before this time, or else of the first complete one.
+    pub fn complete_collection_before(&self, time_us: u64) -> Option<usize> {
+        let is_complete = |collection: &Collection| collection.complete(Liveness::Live).is_some();
+        let is_before =
+            |collection: &Collection| collection.time_us().is_some_and(|own| own < time_us);
+        let last_before = self
+            .collections
+            .iter()
+            .rposition(|collection| is_complete(collection) && is_before(collection));
+        last_before.or_else(|| self.collections.iter().position(is_complete))
+    }
+}
+
 impl Collection {
+    pub fn time_us(&self) -> Option<u64> {
+        self.time_ms.map(millis_to_micros)
+    }
+
     pub fn census(&self, liveness: Liveness) -> Option<&Census> {
         match liveness {
             Liveness::Live => self.live.as_ref(),

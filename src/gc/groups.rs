@@ -82,7 +82,7 @@ static GROUPS: [TypeGroup; 13] = [
     ),
     group(
         "shapes",
-        "Hidden classes and their property lists. They grow with the number of distinct object shapes.",
+        "Maps and their lists of properties. They grow with the number of distinct shapes.",
         "^MAP_|DESCRIPTOR_ARRAY|^TRANSITION_|^ENUM_|^PROTOTYPE_(INFO|USERS)|^RETAINED_MAPS|^ACCESSOR_PAIR",
     ),
     group(
@@ -191,7 +191,10 @@ const MEANINGS: &[(&str, &str)] = &[
         "BYTECODE_ARRAY",
         "The interpreter's code for functions that have run.",
     ),
-    ("DESCRIPTOR_ARRAY", "The property lists of hidden classes."),
+    (
+        "DESCRIPTOR_ARRAY",
+        "The lists of property names that maps keep.",
+    ),
     (
         "HOLE_TYPE",
         "V8's own markers, 64 KiB each from V8 14.6. No leak.",
@@ -252,7 +255,9 @@ impl InstanceType {
         }
         // `MAP_` also occurs inside the names of other types, so it counts only at the start.
         if self.name.starts_with("MAP_") {
-            return Some("Hidden classes (a JavaScript Map is JS_MAP_TYPE).");
+            return Some(
+                "Maps, also called hidden classes or shapes. A JavaScript Map is JS_MAP_TYPE.",
+            );
         }
         None
     }

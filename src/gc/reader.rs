@@ -245,6 +245,11 @@ impl GcReader {
         }
     }
 
+    /// Of the isolates that have object statistics.
+    pub fn isolate_addresses(&self) -> Vec<String> {
+        self.assembly.addresses()
+    }
+
     pub fn collections(&self) -> usize {
         self.assembly.collections()
     }

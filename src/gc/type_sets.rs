@@ -156,6 +156,24 @@ impl GcStats {
         }
     }
 
+    /// `None` for a group, even if that has a single type.
+    pub fn only_type_of(&self, set: &TypeSet) -> Option<TypeId> {
+        set.types
+            .first()
+            .copied()
+            .filter(|&id| set.name.starts_with(&self.types[id].name))
+    }
+
+    /// The live types of the set whose bytes rose between two collections, with the rise.
+    pub fn growth_within(&self, set: &TypeSet, old: &Census, new: &Census) -> Vec<(TypeId, u64)> {
+        let rise = |id| new.sums(&[id]).bytes.saturating_sub(old.sums(&[id]).bytes);
+        set.types
+            .iter()
+            .map(|&id| (id, rise(id)))
+            .filter(|&(_, bytes)| bytes > 0)
+            .collect()
+    }
+
     /// The set's bytes at each collection. An incomplete collection is a gap.
     pub fn history(&self, set: &TypeSet) -> History {
         let key = (set.isolate, set.liveness, set.types.clone());

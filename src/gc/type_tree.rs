@@ -186,11 +186,4 @@ impl TypeNode {
     pub fn known_sums(&self) -> Option<TypeSums> {
         (self.is_complete || self.set.types.len() == 1).then_some(self.sums)
     }
-
-    /// Since the last complete collection before this one.
-    pub fn change_at(&self, collection: usize) -> Option<i64> {
-        let now = (*self.history.get(collection)?)?;
-        let before = *self.history[..collection].iter().flatten().next_back()?;
-        Some(now as i64 - before as i64)
-    }
 }

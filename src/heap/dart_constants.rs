@@ -71,8 +71,15 @@ fn strings_of(heap: &Heap, owners: &Owners, constant: NodeId) -> Vec<String> {
         .nodes()
         .filter(|&node| owners[node].is_some_and(|owner| owner.constant == Some(constant)))
         .filter(|&node| graph.type_name(node) == "CanonicalString" && !names_a_type(node))
-        .map(|node| graph.name(node).to_owned());
+        .map(|node| graph.name(node))
+        .filter(|text| is_readable(text))
+        .map(str::to_owned);
     names.take(STRINGS_KEPT).collect()
+}
+
+/// Packages keep binary tables in strings, and nobody would know a constant by those.
+fn is_readable(text: &str) -> bool {
+    !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace())
 }
 
 fn inlined_into(graph: &Graph, code: NodeId) -> Vec<Inlined> {

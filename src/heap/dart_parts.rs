@@ -149,10 +149,17 @@ impl DartProgram {
         ids
     }
 
-    /// A package has no node of its own, so its largest library stands for it.
-    pub fn node_of(&self, id: PartId) -> Option<NodeId> {
-        let part = &self.parts[id];
-        part.node.or_else(|| self.node_of(*part.children.first()?))
+    /// The part itself, if it is a function.
+    pub fn largest_function_in(&self, id: PartId) -> Option<PartId> {
+        let mut functions = Vec::new();
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            match self.parts[id].kind {
+                Some(PartKind::Function) => functions.push(id),
+                _ => pending.extend(&self.parts[id].children),
+            }
+        }
+        functions.into_iter().max_by_key(|&id| self.parts[id].bytes)
     }
 
     /// The largest of the large constants that count for it.

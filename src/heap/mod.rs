@@ -14,6 +14,7 @@ mod dominator_tree;
 mod dominators;
 mod duplicates;
 mod graph;
+mod instances;
 mod locations;
 mod pair_edges;
 mod paths;
@@ -22,6 +23,7 @@ mod preview;
 mod reader;
 mod retaining_edges;
 mod self_size;
+mod shapes;
 mod statistics;
 mod summary;
 mod tallies;
@@ -42,7 +44,9 @@ pub use dart_constants::Constant;
 pub use detached_trees::DetachedTrees;
 pub use dominator_tree::DominatorTree;
 pub use graph::{EdgeId, EdgeKind, Graph, NodeId, NodeKind};
+pub use instances::Instance;
 pub use paths::{LOCALS_EDGE, Label, Path, PathId, PathKey, PathTally, PathTree, Root};
+pub use shapes::{BranchTotals, ShapeId, ShapeRole, ShapeTree};
 pub use summary::Summary;
 pub use tallies::NodeTally;
 
@@ -66,6 +70,7 @@ pub struct Heap {
     paths: OnceLock<Paths>,
     scripts: OnceLock<HashMap<u32, Script>>,
     program: OnceLock<DartProgram>,
+    shapes: OnceLock<ShapeTree>,
 }
 
 impl Heap {
@@ -86,6 +91,7 @@ impl Heap {
             paths: OnceLock::new(),
             scripts: OnceLock::new(),
             program: OnceLock::new(),
+            shapes: OnceLock::new(),
         })
     }
 

@@ -68,3 +68,10 @@ impl Heap {
         (is_direct && !is_index).then_some(name)
     }
 }
+
+impl std::ops::AddAssign for NodeTally {
+    fn add_assign(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes += other.bytes;
+    }
+}

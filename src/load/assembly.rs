@@ -137,6 +137,7 @@ impl CaptureBuilder {
         }
         labels::label_all(&mut self.files);
         Ok(Capture {
+            joined_maps: self.files.iter().map(|_| OnceLock::new()).collect(),
             files: self.files.into_iter().map(Arc::new).collect(),
             gc: Arc::new(self.statistics.gc.finish()),
             counters: Arc::new(self.statistics.counters.finish()),

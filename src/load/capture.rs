@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::joined_maps::JoinedMaps;
 use super::pairing::{Pairs, Partners};
 use super::recordings::Recording;
 use super::{Data, File, FileWarning};
 use crate::counters::Counters;
 use crate::gc::GcStats;
+use crate::source::Location;
 
 /// Immutable once the loader has handed it over.
 pub struct Capture {
@@ -18,6 +20,8 @@ pub struct Capture {
     pub(super) ranking: Vec<usize>,
     /// From each log to a profile of the same thread in another run.
     pub(super) clean_profiles: OnceLock<Pairs>,
+    /// For each file that is a log: its maps in a snapshot of the same isolate.
+    pub(super) joined_maps: Vec<OnceLock<Option<Arc<JoinedMaps>>>>,
     pub(super) recordings: Vec<Recording>,
     /// About the files of a folder that could not be read.
     pub(super) left_out: Vec<FileWarning>,
@@ -128,6 +132,12 @@ impl Loaded {
             .for_data(file, data)
             .partner_of(self.capture.index_of(file)?)?;
         Some(&self.baseline.as_ref()?.files[index])
+    }
+
+    /// For a place that a source map gave: where it is in the script that ran.
+    pub fn place_that_ran(&self, original: &Location) -> Option<Location> {
+        let mut scripts = self.files().flat_map(|file| file.all_scripts());
+        scripts.find_map(|script| original.generated_in(script))
     }
 
     /// Says so if a file is no longer what was read.

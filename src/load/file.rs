@@ -28,6 +28,8 @@ pub struct File {
     pub(super) manifest: Option<Arc<Manifest>>,
     /// Its process or thread, if a recording tells.
     pub label: Option<String>,
+    /// Of the isolates whose object statistics it has.
+    pub(super) isolate_addresses: Vec<String>,
     pub log: Option<Arc<Log>>,
     pub profile: Option<Arc<Profile>>,
     /// `None` for a snapshot that a later one of its series has replaced.

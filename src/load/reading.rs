@@ -44,6 +44,7 @@ impl Reading {
     ) -> Result<Self> {
         statistics.gc.finish_file(&mut file.warnings);
         statistics.counters.finish_file(&mut file.warnings);
+        file.isolate_addresses = statistics.gc.isolate_addresses();
         if statistics.gc.records > 0 {
             file.add_contents("GC statistics");
         }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod calls;
+mod episodes;
 mod function;
 mod inlined_lines;
 mod library_calls;
@@ -65,6 +66,7 @@ pub struct Profile {
     pub misfits: OnceLock<HashMap<Script, text_fit::Misfit>>,
     /// Indices into the placed lines.
     pub lines_by_function: OnceLock<Buckets<u32>>,
+    pub episodes: OnceLock<episodes::Episodes>,
     pub threads: usize,
     /// How many allocations a heap profile sampled.
     pub sampled_allocations: usize,

@@ -71,6 +71,7 @@ fn a_new_column_and_its_delta_follow_all_released_columns() {
         .column(Column::count("count").measure(), |(), &n| n.into());
     let comparison = Comparison {
         old: Some(&table),
+        layout: crate::table::ComparisonLayout::Report,
         leaves_out_same: false,
         cancellation: &Cancellation::default(),
     };

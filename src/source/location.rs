@@ -131,6 +131,12 @@ impl Location {
         mapped.or_else(without_line).unwrap_or_else(|| self.clone())
     }
 
+    /// The other way round: where this place is in a script that ran. `None` if its source map does not have it.
+    pub fn generated_in(&self, script: &Script) -> Option<Self> {
+        let (line, column) = script.source_map()?.generated(self)?;
+        Some(Self::new(Some(script.clone()), line.into(), column.into()))
+    }
+
     /// The statement that someone wrote for this place.
     pub fn original_statement(&self) -> Self {
         self.original().statement()
@@ -158,18 +164,26 @@ impl Location {
 /// A dependency's file keeps its package, as in `ajv/…/code.js`, unless it is named after it.
 fn short_name(script: &Script) -> String {
     let package = script.package();
+    let folders = script.telling_folders();
     let script = script.name();
     if script.starts_with("node:") {
         return script.to_owned();
     }
-    let name = telling_name(script);
+    let name = telling_name(script, folders);
     let Some(package) = package else {
         return name.to_owned();
     };
     let direct = format!("{package}/{name}");
     let after_namesake = name.strip_prefix(file_name(package));
-    if after_namesake.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)) {
+    let names_package = after_namesake.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    if name.contains("node_modules") {
         name.to_owned()
+    } else if names_package {
+        // The file's name tells the package, but not its scope.
+        format!(
+            "{}{name}",
+            package.strip_suffix(file_name(package)).unwrap_or_default()
+        )
     } else if script.ends_with(&direct) {
         direct
     } else {
@@ -177,15 +191,17 @@ fn short_name(script: &Script) -> String {
     }
 }
 
-/// A name that says little alone keeps its folder, as in `router/index.js`.
-fn telling_name(script: &str) -> &str {
+/// The file's name after this many folders. One that says little alone keeps at least one, as in `router/index.js`.
+fn telling_name(script: &str, folders: usize) -> &str {
     let name = file_name(script);
-    if !name.starts_with("index.") {
+    let folders = folders.max(name.starts_with("index.").into());
+    if folders == 0 {
         return name;
     }
-    let folder = file_name(script.strip_suffix(name).unwrap_or_default());
-    let start = script.len().saturating_sub(folder.len() + 1 + name.len());
-    script.get(start..).unwrap_or(name)
+    let mut separators = script.rmatch_indices(['/', '\\']);
+    separators
+        .nth(folders)
+        .map_or(script, |(at, _)| &script[at + 1..])
 }
 
 #[cfg(test)]
@@ -222,6 +238,7 @@ mod tests {
             ("big.js/big.js", "big.js:3"),
             ("re/read.js", "re/read.js:3"),
             ("acorn/dist/acorn.mjs", "acorn.mjs:3"),
+            ("@vue/shared/dist/shared.cjs.js", "@vue/shared.cjs.js:3"),
         ] {
             assert_eq!(at(&format!("/node_modules/{script}"), 3, 1).short(), short);
         }
@@ -229,6 +246,35 @@ mod tests {
             at("node:internal/timers", 3, 1).short(),
             "node:internal/timers:3"
         );
+    }
+
+    #[test]
+    fn files_of_one_name_keep_as_many_folders_as_tell_them_apart() {
+        let names = [
+            "/app/cart/api/util.js",
+            "/app/user/api/util.js",
+            "/app/lib/util.js",
+            "/app/lib/main.js",
+        ];
+        let scripts = crate::source::Scripts::named(names.into_iter(), &Default::default());
+        assert_eq!(
+            names.map(|name| Location::on_line(scripts.get(name).cloned(), 1).short()),
+            [
+                "cart/api/util.js:1",
+                "user/api/util.js:1",
+                "lib/util.js:1",
+                "main.js:1"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_original_s_line_is_found_again_in_the_script_that_ran() {
+        let text = "\n\n\n//# sourceMappingURL=data:application/json,".to_owned()
+            + r#"{"version":3,"sources":["a.ts"],"mappings":"AAAA;IAIA;AACA"}"#;
+        let script = Script::named("/a.js", Origin::App, &Default::default()).with_text(text);
+        let ran = Location::new(Some(script.clone()), 2, 5);
+        assert_eq!(ran.original().generated_in(&script), Some(ran));
     }
 
     #[test]

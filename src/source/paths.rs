@@ -109,3 +109,30 @@ mod tests {
         }
     }
 }
+
+/// For each path, the fewest folders that tell it from the others of the same file name and package.
+pub fn telling_folders<'a>(paths: &[(Option<&'a str>, &'a str)]) -> Vec<usize> {
+    let backwards = |&(package, path): &(Option<&'a str>, &'a str)| {
+        (package, Vec::from_iter(path.rsplit(['/', '\\'])))
+    };
+    let mut sorted: Vec<_> = paths.iter().map(backwards).zip(0..).collect();
+    sorted.sort_unstable();
+    // Sorted from their ends, the paths that are most alike are neighbours.
+    let equal_runs: Vec<_> = sorted.chunk_by(|(a, _), (b, _)| a == b).collect();
+    let mut folders = vec![0; paths.len()];
+    for pair in equal_runs.windows(2) {
+        let ((package, parts), _) = &pair[0][0];
+        let ((other_package, other_parts), _) = &pair[1][0];
+        if package == other_package {
+            let shared = parts
+                .iter()
+                .zip(other_parts)
+                .take_while(|(a, b)| a == b)
+                .count();
+            for &(_, index) in pair[0].iter().chain(pair[1]) {
+                folders[index] = shared.max(folders[index]);
+            }
+        }
+    }
+    folders
+}

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
@@ -56,6 +57,8 @@ struct SharedScript {
     /// A log names a module by its `file:` URL, and a profile by its path.
     path: String,
     identity_hash: u64,
+    /// How many of its folders tell it from other scripts of its name.
+    telling_folders: AtomicUsize,
     text: OnceLock<Arc<SourceText>>,
     /// An error is kept as text.
     source_map: OnceLock<Result<Option<Arc<SourceMap>>, String>>,
@@ -68,6 +71,7 @@ impl Script {
             identity_hash: stable_hash((&path, parts.variant)),
             parts,
             path,
+            telling_folders: AtomicUsize::new(0),
             text: OnceLock::new(),
             source_map: OnceLock::new(),
         }))
@@ -96,6 +100,26 @@ impl Script {
             disk: self.parts().disk.clone(),
             ..ScriptParts::default()
         })
+    }
+
+    /// Makes the scripts that share a file name and a package show enough of their paths to differ.
+    pub(super) fn tell_apart<'a>(scripts: impl Iterator<Item = &'a Self>) {
+        let scripts: Vec<_> = scripts.collect();
+        let paths: Vec<_> = scripts
+            .iter()
+            .map(|script| (script.package(), script.path()))
+            .collect();
+        for (script, folders) in scripts.iter().zip(paths::telling_folders(&paths)) {
+            script.show_folders(folders);
+        }
+    }
+
+    fn show_folders(&self, folders: usize) {
+        self.0.telling_folders.fetch_max(folders, Ordering::Relaxed);
+    }
+
+    pub(super) fn telling_folders(&self) -> usize {
+        self.0.telling_folders.load(Ordering::Relaxed)
     }
 
     pub(super) fn parts(&self) -> &ScriptParts {
@@ -256,7 +280,13 @@ impl Script {
             .0
             .source_map
             .get_or_init(|| match discovery::source_map_of(self) {
-                Ok(map) => Ok(map.map(Arc::new)),
+                Ok(map) => {
+                    // A compiler that writes a file for each source keeps their folders.
+                    if let Some([only]) = map.as_ref().map(SourceMap::originals) {
+                        only.show_folders(self.telling_folders());
+                    }
+                    Ok(map.map(Arc::new))
+                }
                 Err(error) => Err(format!("{error:#}")),
             });
         found.as_ref().map(Option::as_deref)

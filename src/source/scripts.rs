@@ -20,6 +20,7 @@ impl FromIterator<Script> for Scripts {
                 .or_default()
                 .push(script);
         }
+        Script::tell_apart(by_name.values().flatten());
         Self(by_name)
     }
 }

@@ -74,6 +74,7 @@ impl SourceMap {
                 ..ScriptParts::default()
             }));
         }
+        Script::tell_apart(originals.iter());
         let own_name = file_name(base).strip_suffix(".map").unwrap_or(base);
         Ok(Self {
             generated: file_name(map.get_file().unwrap_or(own_name)).to_owned(),
@@ -134,6 +135,28 @@ impl SourceMap {
                 })
             }
         }
+    }
+
+    /// The line and the column, from 1, of the first code that was made of the original's line.
+    pub(super) fn generated(&self, original: &Location) -> Option<(u32, u32)> {
+        let Mappings::Tokens(tokens) = &self.mappings else {
+            return None;
+        };
+        let source = self
+            .originals
+            .iter()
+            .position(|own| Some(own) == original.script.as_ref())?;
+        let line = original.line().unwrap_or(1) - 1;
+        let of_source = tokens
+            .tokens()
+            .filter(|token| token.get_src_id() as usize == source);
+        let token = of_source
+            .filter(|token| token.get_src_line() >= line)
+            .min_by_key(Token::get_src)?;
+        Some((
+            token.get_dst_line().saturating_add(1),
+            token.get_dst_col().saturating_add(1),
+        ))
     }
 
     /// What the function that starts there was called before it was minified. V8 starts a function after its name.

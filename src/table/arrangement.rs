@@ -27,6 +27,8 @@ pub struct Arrangement {
 pub struct Order {
     pub column: usize,
     pub falls: bool,
+    /// Signs do not count.
+    pub is_by_magnitude: bool,
 }
 
 impl Order {
@@ -37,6 +39,7 @@ impl Order {
             return Some(Self {
                 column,
                 falls: falls_by_nature(rows, column) != sort.is_reversed,
+                is_by_magnitude: false,
             });
         }
         let column = rows
@@ -46,7 +49,17 @@ impl Order {
         Some(Self {
             column,
             falls: falls_by_nature(rows, column),
+            is_by_magnitude: rows.columns()[column].sorts_by_magnitude,
         })
+    }
+
+    fn key(self, rows: &dyn Rows, row: RowId) -> Cell<'_> {
+        let cell = rows.cell(row, self.column);
+        if self.is_by_magnitude {
+            cell.unsigned()
+        } else {
+            cell
+        }
     }
 
     /// Null comes last in either direction.
@@ -99,12 +112,20 @@ impl Arrangement {
     /// Of the roots, if `parent` is `None`.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut children = children_of(&*self.rows, parent);
+        let keeps_order = parent.is_none() && self.rows.has_fixed_roots();
+        let in_order = |children| {
+            if keeps_order {
+                children
+            } else {
+                self.in_order(children)
+            }
+        };
         let matches = match &self.matches {
             Some(matches) if parent.is_none_or(|row| matches.lie_below(row)) => matches,
-            _ => return self.in_order(children),
+            _ => return in_order(children),
         };
         children.retain(|&row| matches.contains(row) || matches.lie_below(row));
-        let mut children = self.in_order(children);
+        let mut children = in_order(children);
         if self.query.sort.is_none() && !self.rows.has_fixed_order() {
             children.sort_by_cached_key(|&row| matches.closeness(row));
         }
@@ -128,7 +149,7 @@ impl Arrangement {
         keyed.extend(
             cancellation
                 .watch(rows)
-                .map(|&row| (self.rows.cell(row, order.column), row)),
+                .map(|&row| (order.key(&*self.rows, row), row)),
         );
         cancellation.sort_by(&mut keyed, |(a, _), (b, _)| order.compare(a, b));
         keyed.into_iter().map(|(_, row)| row).collect()

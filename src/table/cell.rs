@@ -28,6 +28,24 @@ impl Cell<'_> {
         }
     }
 
+    /// A number without its sign. Any other cell stays as it is.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Int(value) => Self::Int(value.abs()),
+            Self::Float(value) => Self::Float(value.abs()),
+            other => other,
+        }
+    }
+
+    /// How a number compares with zero.
+    pub fn sign(&self) -> Option<Ordering> {
+        match self {
+            Self::Int(value) => Some(value.cmp(&0)),
+            Self::Float(value) => value.partial_cmp(&0.0),
+            _ => None,
+        }
+    }
+
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
@@ -105,7 +123,7 @@ fn split_line_number(text: &str) -> (&str, Option<u32>) {
 
 /// Cuts the values into at most `width` stretches, and draws the highest value of each as one character.
 ///
-/// The scale runs from the lowest stretch to the highest. A stretch without values is a space.
+/// The scale starts at zero, so a small change draws flat. A stretch without values is a space.
 pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
     // No full block, so that the lines of neighbouring rows do not touch.
     const LEVELS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
@@ -117,10 +135,9 @@ pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
         .map(|stretch| &values[start_of(stretch)..start_of(stretch + 1)])
         .map(|values| values.iter().flatten().max().copied())
         .collect();
-    let lowest = heights.iter().flatten().min().unwrap_or(&0);
-    let highest = heights.iter().flatten().max().unwrap_or(&0);
-    let spread = u128::from(highest - lowest).max(1);
-    let glyph = |height: u64| LEVELS[(u128::from(height - lowest) * TOP_LEVEL / spread) as usize];
+    let highest = u128::from(heights.iter().flatten().copied().max().unwrap_or(0)).max(1);
+    let level = |height: u64| (u128::from(height) * TOP_LEVEL + highest / 2) / highest;
+    let glyph = |height: u64| LEVELS[level(height) as usize];
     heights
         .iter()
         .map(|height| height.map_or(' ', glyph))

@@ -61,6 +61,11 @@ pub enum Total {
     Highest,
     /// What all members have, or nothing if they differ.
     Common,
+    /// The sum of one column divided by that of another. Both are given by index.
+    Ratio {
+        part: usize,
+        whole: usize,
+    },
 }
 
 /// Each has one meaning and one colour.
@@ -79,8 +84,23 @@ pub enum Tone {
     Keyword,
     /// A string, number or regular expression in source.
     Literal,
-    /// The nth part of a stacked chart.
-    Series(usize),
+    /// A part of a chart, or a bar.
+    Series(Hue),
+    /// The frame of the pane that has the keys.
+    Focus,
+}
+
+/// Tells the parts of a chart apart. Without colour, each has a fill of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hue {
+    Blue,
+    Magenta,
+    Cyan,
+    Green,
+    Yellow,
+    Red,
+    /// For all the parts that are too small or too many for a colour.
+    Grey,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +126,10 @@ pub struct Column {
     pub is_signed: bool,
     /// Holds the total of a tree's row: its own weight and that of all rows below it.
     pub is_weight: bool,
+    /// As the default order, it puts the largest changes first, whatever their sign.
+    pub sorts_by_magnitude: bool,
+    /// Of the rows that match a search equally well, the cursor goes to the one with the most in this column.
+    pub ranks_matches: bool,
 }
 
 impl Column {
@@ -125,6 +149,8 @@ impl Column {
             is_measure: false,
             is_signed: false,
             is_weight: false,
+            sorts_by_magnitude: false,
+            ranks_matches: false,
         }
     }
 
@@ -256,6 +282,13 @@ impl Column {
     pub fn weight(self) -> Self {
         Self {
             is_weight: true,
+            ..self
+        }
+    }
+
+    pub fn ranking_matches(self) -> Self {
+        Self {
+            ranks_matches: true,
             ..self
         }
     }

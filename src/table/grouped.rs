@@ -32,9 +32,7 @@ impl<Subject> Grouped<Subject> {
             .map(|row| (members.cell(row, by).raw().into_owned(), row));
         let mut groups = Vec::new();
         for (name, rows) in cancellation.watch(group_in_order(named)) {
-            let mut cells: Vec<_> = (0..columns.len())
-                .map(|column| total(&*members, &rows, column))
-                .collect();
+            let mut cells = totals(&*members, &rows);
             let label = match cells[label_column].raw() {
                 common if !common.is_empty() => common.into_owned(),
                 _ if name.is_empty() => "(none)".to_owned(),
@@ -69,6 +67,12 @@ impl<Subject> Grouped<Subject> {
     }
 }
 
+/// For each column, what its [`Total`] makes of these rows.
+pub fn totals(rows: &dyn Rows, members: &[RowId]) -> Vec<Cell<'static>> {
+    let columns = 0..rows.columns().len();
+    columns.map(|column| total(rows, members, column)).collect()
+}
+
 fn total(rows: &dyn Rows, members: &[RowId], column: usize) -> Cell<'static> {
     let cell_of = |&row: &RowId| rows.cell(row, column);
     match rows.columns()[column].total {
@@ -80,8 +84,13 @@ fn total(rows: &dyn Rows, members: &[RowId], column: usize) -> Cell<'static> {
             .max_by(Cell::compare)
             .unwrap_or_default()
             .into_owned(),
+        Total::Ratio { part, whole } => {
+            let sum_of = |column| total(rows, members, column).as_int();
+            let sums = sum_of(part).zip(sum_of(whole));
+            sums.map(|(part, whole)| part as f64 / whole as f64).into()
+        }
         Total::Common => {
-            let first = cell_of(&members[0]);
+            let first = members.first().map(cell_of).unwrap_or_default();
             let is_common = members
                 .iter()
                 .all(|row| cell_of(row).compare(&first).is_eq());
@@ -112,7 +121,7 @@ fn longest_bar(columns: &[Column], groups: &[RowGroup]) -> f64 {
     {
         for group in groups {
             if let Cell::Float(length) = group.cells[bar] {
-                longest = length.max(longest);
+                longest = length.abs().max(longest);
             }
         }
     }

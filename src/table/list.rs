@@ -18,6 +18,7 @@ pub struct List<Model, Item, Subject> {
     /// For a tree: the roots, then each item's children.
     children: Option<Buckets<RowId>>,
     structure: Structure,
+    has_fixed_roots: bool,
     columns: Vec<Column>,
     cells: Vec<CellOf<Model, Item>>,
     subject: ItemQuality<Model, Item, Option<Subject>>,
@@ -34,6 +35,7 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
             items: items.into_iter().collect(),
             children: None,
             structure: Structure::Flat,
+            has_fixed_roots: false,
             columns: Vec::new(),
             cells: Vec::new(),
             subject: Box::new(|_, _| None),
@@ -54,6 +56,25 @@ impl<Model, Item, Subject> List<Model, Item, Subject> {
             structure: Structure::Tree,
             ..Self::new(model, items)
         }
+    }
+
+    /// For a tree in which only children are common.
+    pub fn with_chains(self) -> Self {
+        Self {
+            structure: Structure::Chains,
+            ..self
+        }
+    }
+
+    pub fn with_fixed_roots(self, has_fixed_roots: bool) -> Self {
+        Self {
+            has_fixed_roots,
+            ..self
+        }
+    }
+
+    pub(super) fn column_count(&self) -> usize {
+        self.columns.len()
     }
 
     pub fn has_column(&self, key: &str) -> bool {
@@ -153,6 +174,10 @@ impl<Model: Send + Sync, Item: Send + Sync, Subject> Rows for List<Model, Item, 
 
     fn structure(&self) -> Structure {
         self.structure
+    }
+
+    fn has_fixed_roots(&self) -> bool {
+        self.has_fixed_roots
     }
 
     fn children(&self, row: RowId) -> Vec<RowId> {

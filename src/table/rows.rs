@@ -51,6 +51,16 @@ pub trait Rows: Send + Sync {
         self.columns().iter().any(|column| column.is_code)
     }
 
+    /// Whether the roots keep their order, however the rows below them are sorted.
+    fn has_fixed_roots(&self) -> bool {
+        false
+    }
+
+    /// For a row that stands for a chain of only children: a row for each, from the top down. The first has its key.
+    fn unfolded(&self, _row: RowId) -> Vec<RowId> {
+        Vec::new()
+    }
+
     /// The cell of the column that is code, in syntax colours. Empty if the table has none.
     fn coloured_code(&self, _row: RowId) -> Vec<(String, Tone)> {
         Vec::new()

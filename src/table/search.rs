@@ -22,6 +22,10 @@ impl Matches {
         let mut matcher = Matcher::new(filter);
         let mut matches = Self::default();
         let mut best_rank = None;
+        let ranking_column = rows
+            .columns()
+            .iter()
+            .position(|column| column.ranks_matches);
         // For each closeness, how many rows of the current path have it already, so that a deep path is only added once.
         let mut marked = [0; Closeness::Fuzzy as usize + 1];
         let visit = |above: &[RowId], row: RowId| {
@@ -38,7 +42,9 @@ impl Matches {
                     *closest = closeness.min(*closest);
                 }
                 marked[closeness as usize] = above.len();
-                let rank = Some((score, Reverse(above.len())));
+                let prominence = ranking_column
+                    .map(|column| (Reverse(closeness), rows.cell(row, column).as_int()));
+                let rank = Some((prominence, score, Reverse(above.len())));
                 if rank > best_rank {
                     best_rank = rank;
                     matches.best = [above, &[row]].concat();

@@ -217,6 +217,7 @@ fn a_difference_pairs_namesakes_in_order_of_line() {
     let old = table(&[("f", 10, 1), ("f", 20, 4), ("h", 40, 3)]);
     let comparison = Comparison {
         old: Some(&old),
+        layout: crate::table::ComparisonLayout::Report,
         leaves_out_same: false,
         cancellation: &Cancellation::default(),
     };

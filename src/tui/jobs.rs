@@ -149,7 +149,7 @@ fn place_cursor(table: &mut TableState, target: CursorTarget) {
         // An empty path leaves the cursor on its row, and centres it.
         (CursorTarget::BestMatch(_), None) => table.reveal(&[]),
         (CursorTarget::Start, None) => {
-            table.outline.apply(if sheet.starts_inside {
+            table.outline.apply(if sheet.has_headings {
                 Motion::In
             } else {
                 Motion::NextMark

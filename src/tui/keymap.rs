@@ -16,16 +16,23 @@ pub enum Action {
     Clear,
     ToggleFlame,
     Invert,
-    NextSort,
+    /// By a column to the right or to the left.
+    StepSort(isize),
     ReverseSort,
     NextGrouping,
     /// To a later or an earlier chunk or collection.
     Step(isize),
+    /// The same, by a tenth of the chart.
+    Leap(isize),
+    /// To the next lower peak of the chart, or back to a higher one.
+    Peak(isize),
     /// In if positive, and out if negative.
     Zoom(isize),
     SelectRange,
-    MarkCollection,
-    /// To the tab at this index.
+    /// The map or collection that others are compared with.
+    Mark,
+    ToggleDescription,
+    /// To the screen at this index.
     Screen(usize),
     /// To a later or an earlier table of the screen.
     Table(isize),
@@ -61,7 +68,7 @@ const fn key(c: char) -> Key {
 pub struct Binding {
     keys: &'static [(Key, Action)],
     pub help: &'static str,
-    /// Its word in the footer, for its first key.
+    /// Its word in the footer, for its first key. A binding with one also leads the help, where it is useful.
     pub hint: Option<&'static str>,
 }
 
@@ -91,34 +98,38 @@ pub const BINDINGS: &[Binding] = {
         bind("half a page", None, &[(Control('d'), Page(1)), (Control('u'), Page(-1))]),
         bind("follow the row's link", Some("follow"), &[(Plain(Code::Enter), Follow)]),
         bind("go back", Some("back"), &[(Plain(Code::Backspace), Back)]),
-        bind("open the line in $EDITOR", Some("edit"), &[(key('o'), Edit)]),
+        bind("mark it, to compare others", Some("compare"), &[(key('m'), Mark)]),
         bind("flame graph, or its table", Some("flame"), &[(key('f'), ToggleFlame)]),
         bind("zoom flame or time in; out", Some("zoom"), &[(key('+'), Zoom(1)), (key('-'), Zoom(-1))]),
         bind("invert the call tree", Some("invert"), &[(key('I'), Invert)]),
         bind("open, or go in", Some("open"), &[(key('l'), Move(In)), (Plain(Code::Right), Move(In))]),
         bind("close, or go up", None, &[(key('h'), Move(Out)), (Plain(Code::Left), Move(Out))]),
         bind("toggle; open the subtree", None, &[(key(' '), Move(Toggle)), (key('*'), Move(OpenSubtree))]),
-        bind("parent", Some("parent"), &[(key('p'), Move(Parent))]),
         bind("next; previous sibling", None, &[(key('J'), Move(NextSibling)), (key('K'), Move(PreviousSibling))]),
-        bind("next; previous mark", Some("next mark"), &[(key('n'), Move(NextMark)), (key('N'), Move(PreviousMark))]),
         bind("clear search, zoom or range", Some("clear"), &[(Plain(Code::Esc), Clear)]),
-        bind("fuzzy search", Some("search"), &[(key('/'), Search)]),
         bind("group by the next choice", Some("group"), &[(key('b'), NextGrouping)]),
-        bind("next; previous chunk or GC", Some("time"), &[(key(']'), Step(1)), (key('['), Step(-1))]),
-        bind("start or end a time range", None, &[(key('v'), SelectRange)]),
-        bind("compare with this GC", Some("mark"), &[(key('m'), MarkCollection)]),
+        bind("next tallest peak; back", Some("peak"), &[(key('z'), Peak(1)), (key('Z'), Peak(-1))]),
         bind("next; previous table", Some("table"), &[(key('t'), Table(1)), (key('T'), Table(-1))]),
+        bind("fuzzy search", Some("search"), &[(key('/'), Search)]),
+        bind("next; previous chunk or GC", Some("time"), &[(key(']'), Step(1)), (key('['), Step(-1))]),
         bind("next pane", Some("pane"), &[(Plain(Code::Tab), NextPane)]),
-        bind("sort by next column; reverse", Some("sort"), &[(key('s'), NextSort), (key('S'), ReverseSort)]),
+        bind("open the line in $EDITOR", Some("edit"), &[(key('o'), Edit)]),
+        bind("next; previous mark or match", Some("next mark"), &[(key('n'), Move(NextMark)), (key('N'), Move(PreviousMark))]),
+        bind("start or end a time range", Some("range"), &[(key('v'), SelectRange)]),
+        bind("big step; big step back", Some("leap"), &[(key('}'), Leap(1)), (key('{'), Leap(-1))]),
+        bind("sort: next; previous column", Some("sort"), &[(key('>'), StepSort(1)), (key('<'), StepSort(-1))]),
+        bind("sort: next column; reverse", None, &[(key('s'), StepSort(1)), (key('S'), ReverseSort)]),
         bind("screen", None, &[
             (key('1'), Screen(0)), (key('2'), Screen(1)), (key('3'), Screen(2)),
             (key('4'), Screen(3)), (key('5'), Screen(4)), (key('6'), Screen(5)),
             (key('7'), Screen(6)), (key('8'), Screen(7)), (key('9'), Screen(8)),
         ]),
         bind("jump to any table", None, &[(key(':'), Jump)]),
-        bind("scope: app, deps or all", Some("scope"), &[(key('u'), NextScope)]),
+        bind("parent", Some("parent"), &[(key('p'), Move(Parent))]),
+        bind("yours, packages, runtime", Some("scope"), &[(key('u'), NextScope)]),
         bind("next file or isolate", Some("isolate"), &[(key('i'), NextIsolate)]),
-        bind("show sites in cold code", None, &[(key('x'), ToggleColdCode)]),
+        bind("show sites in cold code", Some("cold code"), &[(key('x'), ToggleColdCode)]),
+        bind("V8's own text for the map", Some("V8's text"), &[(key('d'), ToggleDescription)]),
         bind("copy the row", None, &[(key('y'), Copy)]),
         bind("export as CSV, or as stacks", None, &[(key('e'), Export)]),
         bind("reload; repaint; suspend", None, &[(key('r'), Reload), (Control('l'), Repaint), (Control('z'), Suspend)]),

@@ -167,7 +167,10 @@ impl Explorer<'_> {
     }
 
     fn edit(&mut self, location: &Location) -> Result<()> {
-        let command = editor::command(location)?;
+        // A package seldom ships the sources that its maps name.
+        let that_ran = || self.app.analysis.as_ref()?.loaded.place_that_ran(location);
+        let command = editor::command(location)
+            .or_else(|failure| editor::command(&that_ran().ok_or(failure)?))?;
         let _keys_go_to_editor = self.keyboard.reserve();
         self.set_unseen(true);
         let edited = self.terminal.lend(|| editor::run(command));

@@ -18,6 +18,8 @@ pub struct TableState {
     pub flame: Option<Flame>,
     /// By column. They only ever grow, as wider numbers come into view.
     pub widths: Vec<usize>,
+    /// Of the rows that have been in view.
+    pub deepest_indent: usize,
     pub highlighter: Matcher,
 }
 
@@ -38,6 +40,7 @@ impl TableState {
             outline,
             flame: None,
             widths,
+            deepest_indent: 0,
             highlighter,
         };
         for row in table.first_rows() {
@@ -47,6 +50,9 @@ impl TableState {
         for (index, column) in table.sheet.rows.columns().iter().enumerate() {
             if column.notation == Notation::Path {
                 table.widths[index] = 0;
+            }
+            if let Some(total) = &table.sheet.total {
+                table.widths[index] = table.widths[index].max(width(&column.show(&total[index])));
             }
         }
         table
@@ -65,6 +71,7 @@ impl TableState {
             sheet,
             outline,
             flame: Some(flame),
+            deepest_indent: 0,
             highlighter: Matcher::new(search),
         })
     }

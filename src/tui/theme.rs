@@ -3,18 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
-use crate::table::Tone;
-
-const SERIES_COLOURS: [Color; 6] = [
-    Color::Blue,
-    Color::Magenta,
-    Color::Cyan,
-    Color::Green,
-    Color::Yellow,
-    Color::DarkGray,
-];
-/// What tells the parts of a stack apart without colour.
-const SERIES_FILLS: [&str; 6] = ["█", "▓", "▒", "░", "▚", "╳"];
+use crate::table::{Hue, Tone};
 
 /// The terminal's background, which reverse video writes in, can be read on each of these, be it dark or light.
 const FRAME_COLOURS: [Color; 3] = [Color::Green, Color::LightBlue, Color::Magenta];
@@ -23,19 +12,18 @@ const FRAME_COLOURS: [Color; 3] = [Color::Green, Color::LightBlue, Color::Magent
 #[rustfmt::skip]
 const ASCII_GLYPHS: &[(char, char)] = &[
     // Lines and boxes
-    ('─', '-'), ('━', '='), ('│', '|'), ('▏', '|'), ('┬', '+'), ('┴', '+'), ('├', '+'), ('┌', '+'), ('┐', '+'), ('└', '+'), ('┘', '+'),
+    ('─', '-'), ('━', '='), ('│', '|'), ('▏', '|'), ('┬', '+'), ('┴', '+'), ('├', '+'), ('┃', '#'), ('┊', ':'), ('┌', '+'), ('┐', '+'), ('└', '+'), ('┘', '+'),
     // Folds and marks
     ('▸', '+'), ('▾', '-'), ('↳', '`'), ('↻', '@'), ('▲', '^'), ('▼', 'v'), ('◆', '*'),
     // Arrows
     ('›', '>'), ('→', '>'), ('←', '<'), ('↓', 'v'), ('↑', '^'),
     // Text
-    ('…', '~'), ('·', '.'), ('×', 'x'), ('Δ', 'd'), ('µ', 'u'),
-    // Kinds of transition
-    ('⊡', 'D'), ('⊛', 'F'), ('⊙', 'P'), ('∥', '='),
+    ('…', '~'), ('·', '.'), ('×', 'x'), ('Δ', 'd'), ('µ', 'u'), ('±', '~'),
+    
     // Bars
     ('■', '#'), ('▁', '_'), ('▂', '.'), ('▃', ','), ('▄', '-'), ('▅', '='), ('▆', '+'), ('▇', '*'),
     // Fills
-    ('█', '#'), ('▓', '%'), ('▒', 'o'), ('░', ':'), ('▚', '/'), ('╳', 'x'),
+    ('█', '#'), ('▓', '%'), ('▒', 'o'), ('░', ':'), ('▚', '/'), ('╳', 'x'), ('▞', '\\'),
 ];
 
 #[derive(Clone, Copy)]
@@ -57,15 +45,16 @@ impl Theme {
         match tone {
             Tone::Dim => plain.dim(),
             Tone::Strong => plain.bold(),
-            Tone::Bad if !self.has_colour => plain.bold(),
+            Tone::Bad | Tone::Focus if !self.has_colour => plain.bold(),
             _ if !self.has_colour => plain,
             Tone::Plain => plain,
             // Yellow and cyan are hard to read on white, and plain blue on black.
             Tone::Link | Tone::Keyword => plain.fg(Color::LightBlue),
+            Tone::Focus => plain.fg(Color::LightBlue).bold(),
             Tone::Bad => plain.fg(Color::Red),
             Tone::Warning => plain.fg(Color::Magenta),
             Tone::Good | Tone::Literal => plain.fg(Color::Green),
-            Tone::Series(index) => plain.fg(SERIES_COLOURS[index % SERIES_COLOURS.len()]),
+            Tone::Series(hue) => plain.fg(colour_of(hue)),
         }
     }
 
@@ -79,11 +68,17 @@ impl Theme {
         }
     }
 
-    pub fn series_fill(self, index: usize) -> &'static str {
-        if self.has_colour {
-            "█"
-        } else {
-            SERIES_FILLS[index % SERIES_FILLS.len()]
+    /// What tells the parts of a stack apart without colour.
+    pub fn series_fill(self, hue: Hue) -> &'static str {
+        match hue {
+            _ if self.has_colour => "█",
+            Hue::Blue => "█",
+            Hue::Magenta => "▓",
+            Hue::Cyan => "▒",
+            Hue::Green => "▚",
+            Hue::Yellow => "╳",
+            Hue::Red => "▞",
+            Hue::Grey => "░",
         }
     }
 
@@ -117,4 +112,16 @@ fn is_locale_utf8() -> bool {
 
 fn non_empty_variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn colour_of(hue: Hue) -> Color {
+    match hue {
+        Hue::Blue => Color::Blue,
+        Hue::Magenta => Color::Magenta,
+        Hue::Cyan => Color::Cyan,
+        Hue::Green => Color::Green,
+        Hue::Yellow => Color::Yellow,
+        Hue::Red => Color::Red,
+        Hue::Grey => Color::DarkGray,
+    }
 }

@@ -1,5 +1,7 @@
 //! The zoom, the chunk cursor and the selected range of a timeline.
 
+use std::cmp::Reverse;
+
 use crate::base::TimeRange;
 use crate::views::Timeline;
 
@@ -83,11 +85,63 @@ impl TimeCursor {
         }
     }
 
+    /// The cursor's chunk or, for a range that was given as a flag, that range.
+    fn current(self, chunks: Chunks) -> Option<TimeRange> {
+        self.cursor
+            .and_then(|time| chunks.range_holding(time))
+            .or(self.range)
+    }
+
+    /// By a number of chunks, and then on to one that has events.
+    pub fn leap(&mut self, timeline: &Timeline, width: usize, distance: isize) {
+        let chunks = self.chunks(timeline, width);
+        let entry = if distance > 0 {
+            chunks.window.start
+        } else {
+            chunks.window.end
+        };
+        let from = self.current(chunks).map_or(entry, |current| current.start);
+        let offset = (chunks.duration_us() * distance as f64) as i64;
+        let target = from
+            .saturating_add_signed(offset)
+            .clamp(timeline.span.start, timeline.span.end);
+        let later = timeline.event_after(target.saturating_sub(1));
+        let earlier = timeline.event_before(target.saturating_add(1));
+        let event = if distance > 0 {
+            later.or(earlier)
+        } else {
+            earlier.or(later)
+        };
+        self.move_to(timeline, width, event.unwrap_or(target));
+    }
+
+    pub fn step_to_peak(&mut self, timeline: &Timeline, width: usize, step: isize) {
+        let chunks = self.chunks(timeline, width);
+        let heights: Vec<_> = (0..chunks.count)
+            .map(|chunk| timeline.height(chunks.get(chunk)))
+            .collect();
+        let current = self.cursor.and_then(|time| chunks.holding(time));
+        if let Some(peak) = next_peak(&heights, current, step) {
+            self.move_to(timeline, width, chunks.get(peak).start);
+        }
+    }
+
+    pub fn step_to_marker(&mut self, timeline: &Timeline, width: usize, is_forward: bool) {
+        let current = self.current(self.chunks(timeline, width));
+        let marker = if is_forward {
+            timeline.marker_after(current.map(|current| current.end))
+        } else {
+            timeline.marker_before(current.map(|current| current.start))
+        };
+        if let Some(time) = marker {
+            self.move_to(timeline, width, time);
+        }
+    }
+
     /// To the nearest chunk that has events.
     pub fn step(&mut self, timeline: &Timeline, width: usize, is_forward: bool) {
         let chunks = self.chunks(timeline, width);
-        let cursor_chunk = self.cursor.and_then(|time| chunks.range_holding(time));
-        let current = cursor_chunk.or(self.range);
+        let current = self.current(chunks);
         let window = chunks.window;
         // With nothing selected, the first step enters the window from one of its ends.
         let next = match (current, is_forward) {
@@ -120,13 +174,18 @@ impl TimeCursor {
         });
     }
 
-    pub fn toggle_selection(&mut self, timeline: &Timeline, width: usize) {
+    /// A new range starts at the cursor, or else at `focus`.
+    pub fn toggle_selection(&mut self, timeline: &Timeline, width: usize, focus: Option<u64>) {
         if self.is_selecting() {
             self.anchor = None;
             return;
         }
         let window = self.chunks(timeline, width).window;
-        self.move_to(timeline, width, self.cursor.unwrap_or(window.start));
+        self.move_to(
+            timeline,
+            width,
+            self.cursor.or(focus).unwrap_or(window.start),
+        );
         self.anchor = self.range;
     }
 
@@ -141,6 +200,23 @@ impl TimeCursor {
         let centre = self.cursor.or(focus).unwrap_or(start.midpoint(end));
         self.zoom = window_around(centre, length, timeline.span);
     }
+}
+
+/// The peaks are ranked from the tallest down. From one of them this steps along that ranking, and from any other bar
+/// it goes to the tallest.
+pub fn next_peak(heights: &[u64], current: Option<usize>, step: isize) -> Option<usize> {
+    let is_peak = |&bar: &usize| {
+        let before = bar.checked_sub(1).map_or(0, |before| heights[before]);
+        let after = heights.get(bar + 1).copied().unwrap_or(0);
+        heights[bar] > before && heights[bar] >= after
+    };
+    let mut peaks: Vec<_> = (0..heights.len()).filter(is_peak).collect();
+    peaks.sort_by_key(|&bar| Reverse(heights[bar]));
+    let rank = match peaks.iter().position(|&bar| Some(bar) == current) {
+        Some(rank) => rank.checked_add_signed(step)?,
+        None => 0,
+    };
+    peaks.get(rank).copied()
 }
 
 /// A window within the span, as nearly centred as it can be. `None` if it would be the whole span.
@@ -162,7 +238,7 @@ mod tests {
     use super::*;
 
     fn timeline() -> Timeline {
-        Timeline::counting("", [0, 5, 42, 99].map(|time| ("events", time)))
+        Timeline::counting("", &[], [0, 5, 42, 99].map(|time| ("events", time)))
     }
 
     #[test]
@@ -172,9 +248,31 @@ mod tests {
         cursor.step(&timeline, 10, true);
         cursor.step(&timeline, 10, true);
         assert_eq!(cursor.range, Some(TimeRange { start: 40, end: 49 }));
-        cursor.toggle_selection(&timeline, 10);
+        cursor.toggle_selection(&timeline, 10, None);
         cursor.step(&timeline, 10, true);
         assert_eq!(cursor.range, Some(TimeRange { start: 40, end: 99 }));
+    }
+
+    #[test]
+    fn peaks_are_visited_from_the_tallest_down_and_a_slope_is_none() {
+        let heights = [3, 0, 5, 9, 7, 0, 4];
+        let visited: Vec<_> = std::iter::successors(next_peak(&heights, None, 1), |&bar| {
+            next_peak(&heights, Some(bar), 1)
+        })
+        .collect();
+        assert_eq!(visited, [3, 6, 0]);
+        assert_eq!(next_peak(&heights, Some(0), -1), Some(6));
+    }
+
+    #[test]
+    fn a_leap_lands_on_the_next_event_and_stops_at_the_last() {
+        let timeline = timeline();
+        let mut cursor = TimeCursor::default();
+        let mut leap = |distance| {
+            cursor.leap(&timeline, 10, distance);
+            cursor.range.unwrap().start
+        };
+        assert_eq!([leap(3), leap(9), leap(9), leap(-3)], [40, 90, 90, 40]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ const HEAP_OBJECT_TAG: u64 = 1;
 pub struct MapDetails {
     /// A number of bytes, or `variable`.
     pub instance_size: Option<String>,
+    pub in_object_slots: Option<u32>,
     pub elements_kind: Option<String>,
     pub constructor: Option<Constructor>,
     pub flags: Vec<String>,
@@ -68,6 +69,9 @@ impl MapDetails {
             };
             match item.split_once(": ") {
                 Some(("instance size", size)) => details.instance_size = Some(size.to_owned()),
+                Some(("inobject properties", slots)) => {
+                    details.in_object_slots = slots.parse().ok()
+                }
                 Some(("elements kind", kind)) => details.elements_kind = Some(kind.to_owned()),
                 Some(("constructor", value)) => details.constructor = parse_constructor(value),
                 Some((key, _)) if key.starts_with("instance descriptors") => {

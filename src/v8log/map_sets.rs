@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{FrameId, Log, MapId};
+use super::{FrameId, Log, MapId, SiteId};
 use crate::base::{Buckets, HashMap, Id, Sym, TimeRange, fold_in_order, group_in_order, tally};
 use crate::source::Location;
 
@@ -14,6 +14,7 @@ pub enum MapSet {
     WithChildren(usize),
     MadeAt(Location),
     MadeIn(TimeRange),
+    SeenAt(SiteId),
 }
 
 impl MapSet {
@@ -28,6 +29,11 @@ impl MapSet {
             }
             Self::MadeAt(location) => format!("maps made at {}", location.short()),
             Self::MadeIn(range) => format!("maps made in {range}"),
+            Self::SeenAt(site) => format!(
+                "seen by {} at {}",
+                log.access_name(*site),
+                log.frame_of_site(*site).location().short()
+            ),
         }
     }
 
@@ -37,11 +43,12 @@ impl MapSet {
         Some(match self {
             Self::Adding(name) => Self::Adding(translated(*name)?),
             Self::OfType(Some(name)) => Self::OfType(Some(translated(*name)?)),
+            Self::SeenAt(site) => Self::SeenAt(other.same_site(own, *site)?),
             _ => self.clone(),
         })
     }
 
-    /// In order of creation.
+    /// In order of creation or, for a site, of first sight.
     pub fn members(&self, log: &Log) -> Vec<MapId> {
         let forest = &log.maps;
         let having = |is_member: &dyn Fn(MapId) -> bool| {
@@ -55,6 +62,7 @@ impl MapSet {
             Self::AtDepth(depth) => having(&|map| forest.depth(map) == *depth),
             Self::WithChildren(children) => having(&|map| forest.children(map).len() == *children),
             Self::MadeIn(range) => having(&|map| range.contains(forest.time(map))),
+            Self::SeenAt(site) => log.sites.maps_at(*site).collect(),
             Self::MadeAt(location) => {
                 let made_there = log.maps_by_location().get(location);
                 made_there.cloned().unwrap_or_default()

@@ -2,16 +2,18 @@
 
 mod charges;
 mod code;
-mod comparison;
+
 mod deopts;
 mod deprecations;
 mod details;
 mod escapes;
 mod forest;
+mod forks;
 mod map_sets;
 mod names;
 mod reader;
 mod sites;
+mod starts;
 mod tallies;
 mod timers;
 mod totals;
@@ -23,15 +25,17 @@ use anyhow::Result;
 
 pub use charges::{Accountant, Charge, Work};
 pub use code::{Code, CodeId, Frame, FrameId, Tier};
-pub use comparison::{ComparedShape, ShapeComparison};
+
 pub use deopts::{Deopt, DeoptId, DeoptKind, TierEvent};
 pub use deprecations::{Deprecation, FieldChange};
 pub use details::{MapDetails, Representation};
 pub use forest::{Forest, MapEdge, MapEdgeKind, MapId, Normalization};
+pub use forks::Stretch;
 pub use map_sets::MapSet;
-pub use names::Addition;
+
 pub use reader::LogReader;
 pub use sites::{IcKind, IcState, Miss, Site, SiteId, Sites};
+pub use starts::RootRole;
 pub use tallies::SiteSummary;
 pub use timers::TimerSpan;
 pub use totals::ScriptActivity;
@@ -79,7 +83,7 @@ pub struct Log {
     source_infos: HashMap<CodeId, SourceInfo>,
     tick_paths: TickPaths,
     store: Arc<Store>,
-    root_names: OnceLock<HashMap<MapId, String>>,
+    start_details: OnceLock<HashMap<MapId, starts::StartDetails>>,
     map_sets: map_sets::MapSetIndex,
 }
 
@@ -145,13 +149,29 @@ impl Log {
     }
 
     fn own_details(&self, map: MapId) -> Result<Option<MapDetails>> {
+        Ok(self.description(map)?.map(|text| MapDetails::parse(&text)))
+    }
+
+    /// The text of the map's last `map-details` record, read again from the file.
+    pub fn description(&self, map: MapId) -> Result<Option<String>> {
         let Some(extent) = self.maps.details_extent(map) else {
             return Ok(None);
         };
         let text = self.store.read(extent)?;
-        Ok(Some(MapDetails::parse(
-            &Escapes::of(self.version).decode_utf8(&text),
-        )))
+        Ok(Some(
+            Escapes::of(self.version).decode_utf8(&text).to_string(),
+        ))
+    }
+
+    /// The earliest time of its maps, inline caches and deopts.
+    pub fn start_time(&self) -> Option<u64> {
+        let first_map = self.maps.ids().next().map(|map| self.maps.time(map));
+        let first_miss = self.sites.misses.first().map(|miss| miss.time);
+        let first_deopt = self.deopts.first().map(|deopt| deopt.time);
+        [first_map, first_miss, first_deopt]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn instance_type(&self, map: MapId) -> Option<&str> {

@@ -220,6 +220,15 @@ impl Sites {
 }
 
 impl Log {
+    /// This log's site at the same place as a site of another.
+    pub fn same_site(&self, other: &Log, site: SiteId) -> Option<SiteId> {
+        let location = &other.frame_of_site(site).logged;
+        let kind = other.sites[site].kind;
+        self.sites.ids().find(|&own| {
+            self.sites[own].kind == kind && self.frame_of_site(own).logged == *location
+        })
+    }
+
     /// The sites whose feedback holds the map.
     pub fn sites_that_saw(&self, map: MapId) -> Vec<SiteId> {
         let by_map = self.sites.by_map.get_or_init(|| {

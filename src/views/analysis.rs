@@ -32,7 +32,7 @@ impl Analysis {
             }
             if let Some(log) = &file.log {
                 progress.stage("Building the map tree")?;
-                log.root_names();
+                log.start_details();
                 progress.stage("Looking for findings")?;
                 analysis.findings.all_in(file)?;
             }

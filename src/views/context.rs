@@ -22,9 +22,13 @@ pub struct Settings {
     pub chosen_files: Vec<Arc<File>>,
     /// The index of the isolate whose object statistics are shown.
     pub isolate: usize,
-    /// The index of one of its collections. The peak, unless this is set.
+    /// The index of one of its collections. Unless this is set, the one at the end of the range, or else the peak.
     pub collection: Option<usize>,
     pub marked_collection: Option<usize>,
+    /// The detail pane compares other maps with it.
+    pub marked_map: Option<Subject>,
+    /// The detail pane shows V8's own text for a map.
+    pub shows_description: bool,
     /// The index of the run whose pauses the explorer shows.
     pub run: usize,
     pub counting: Counting,
@@ -42,6 +46,8 @@ impl Default for Settings {
             isolate: 0,
             collection: None,
             marked_collection: None,
+            marked_map: None,
+            shows_description: false,
             run: 0,
             counting: Counting::OF_EXPLORER,
         }
@@ -185,10 +191,41 @@ impl Context {
             .settings
             .collection
             .filter(|&index| index < isolate.collections.len());
+        let at_end_of_range = self
+            .range_of_collections()
+            .map(|range| isolate.first_collection_from(range.end));
         Some(CollectionId {
             isolate: self.settings.isolate,
-            index: chosen.unwrap_or(isolate.peak),
+            index: chosen.or(at_end_of_range).unwrap_or(isolate.peak),
         })
+    }
+
+    /// The marked collection. With neither that nor a baseline, the screen takes the one at the start of the run or range.
+    pub fn compared_collection(&self) -> Option<CollectionId> {
+        let isolate = self.gc().isolates.get(self.settings.isolate)?;
+        let has_baseline = self.loaded().baseline_with(Data::ObjectStats).is_some();
+        let index = match self.settings.marked_collection {
+            Some(marked) => marked.min(isolate.collections.len() - 1),
+            None if !self.is_screen || has_baseline || isolate.collections.len() < 2 => {
+                return None;
+            }
+            None => isolate.complete_collection_before(
+                self.range_of_collections().map_or(0, |range| range.start),
+            )?,
+        };
+        Some(CollectionId {
+            isolate: self.settings.isolate,
+            index,
+        })
+    }
+
+    /// A report takes every collection in the range, and needs no choice among them.
+    fn range_of_collections(&self) -> Option<TimeRange> {
+        if self.settings.counting.covers_one_isolate {
+            self.settings.range
+        } else {
+            None
+        }
     }
 
     #[inline]

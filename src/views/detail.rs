@@ -2,7 +2,7 @@
 
 use super::Sheet;
 use crate::base::text::{printable, shorten, utf16_slice, width};
-use crate::gc::History;
+
 use crate::source::Location;
 use crate::table::Tone;
 
@@ -27,8 +27,7 @@ pub struct Detail {
     pub crumbs: Vec<String>,
     /// The row's place on the timeline.
     pub time: Option<u64>,
-    /// The row's own size at each collection.
-    pub history: History,
+
     /// A second table that can be walked. Its first note is its title.
     pub related: Option<Sheet>,
 }

@@ -10,11 +10,14 @@ mod counting;
 pub mod detail;
 mod event_chart;
 mod finding_detail;
+mod glossary;
+mod ic_states;
 mod link;
 mod quotes;
 mod reload;
 mod screen;
 mod sheet;
+mod starting_point;
 mod subject;
 mod view;
 
@@ -31,19 +34,20 @@ mod types;
 pub use self::context::{Context, Settings};
 pub use self::counting::Counting;
 pub use analysis::Analysis;
-pub use chart::{Chart, Collections, Division, DivisionPart, Marker, Timeline};
+pub use chart::{Chart, Collections, Division, Marker, Timeline};
 pub use heap::LEAKS;
 pub use link::Link;
 pub use overview::{FINDINGS, OVERVIEW};
 pub use reload::Succession;
 pub use screen::Screen;
 pub use sheet::Sheet;
+pub use starting_point::StartingPoint;
 pub use subject::Subject;
 pub use view::View;
 
 use self::columns::Table;
 
-/// In the order of their tabs.
+/// In the order of their digits.
 pub static SCREENS: &[&Screen] = &[
     &overview::SCREEN,
     &maps::SCREEN,

@@ -9,7 +9,7 @@ use crate::base::Owned;
 use crate::findings::RankedFinding;
 use crate::heap::Heap;
 use crate::load::{File, Loaded};
-use crate::v8log::{OwnedMap, OwnedSite, SiteId};
+use crate::v8log::{OwnedMap, OwnedSite};
 
 /// From each file as it was to the file as it is now.
 pub struct Succession {
@@ -78,6 +78,10 @@ impl Succession {
         let chosen = settings.chosen_files.iter();
         settings.chosen_files = chosen.filter_map(|file| self.file(file)).collect();
 
+        settings.marked_map = settings
+            .marked_map
+            .as_ref()
+            .and_then(|map| self.subject(map));
         let old = &self.before.capture.gc;
         let new = &self.analysis.loaded.capture.gc;
         let isolate_name = old
@@ -139,6 +143,12 @@ impl Succession {
                 Subject::Maps(Owned::new(log, set.id.in_other_log(&set.owner, log)?))
             }
             Subject::Site(site) => Subject::Site(same_site(site, file)?),
+            Subject::Shape(live) if Arc::ptr_eq(&live.shape.owner, file.heap.as_ref()?) => {
+                Subject::Shape(live.clone())
+            }
+            Subject::Instances(instances) => {
+                Subject::Instances(Owned::new(file.heap.as_ref()?, instances.id.clone()))
+            }
             Subject::Node(node) if *is_same_process => {
                 let heap = file.heap.as_ref()?;
                 Subject::Node(Owned::new(
@@ -160,10 +170,5 @@ fn same_map(old: &OwnedMap, file: &File) -> Option<OwnedMap> {
 
 fn same_site(old: &OwnedSite, file: &File) -> Option<OwnedSite> {
     let log = file.log.as_ref()?;
-    let location = &old.owner.frame_of_site(old.id).logged;
-    let kind = old.owner.sites[old.id].kind;
-    let is_same = |&site: &SiteId| {
-        log.sites[site].kind == kind && log.frame_of_site(site).logged == *location
-    };
-    Some(Owned::new(log, log.sites.ids().find(is_same)?))
+    Some(Owned::new(log, log.same_site(&old.owner, old.id)?))
 }

@@ -3,9 +3,11 @@
 use anyhow::Result;
 
 use super::detail::Detail;
+use super::glossary::Glossary;
 use super::heap::LIBRARIES;
 use super::link::Lead;
 use super::{Context, Subject, View};
+use crate::load::{Data, Loaded};
 
 type Describe = fn(&mut Detail, &Context, &Subject) -> Result<()>;
 type Follow = fn(&Context, Option<&View>, &Subject) -> Option<Lead>;
@@ -16,6 +18,9 @@ pub struct Screen {
     pub name: &'static str,
     /// It opens on the first that has data.
     pub tables: &'static [&'static View],
+    pub words: Glossary,
+    /// What Enter says on a row that leads nowhere.
+    pub dead_end: &'static str,
     pub(super) describe: Describe,
     pub(super) follow: Follow,
 }
@@ -26,6 +31,8 @@ impl Screen {
         Self {
             name,
             tables,
+            words: &[],
+            dead_end: "this row leads nowhere",
             describe: |_, _, _| Ok(()),
             follow: |_, _, _| None,
         }
@@ -38,6 +45,45 @@ impl Screen {
         } else {
             self.name
         }
+    }
+
+    pub fn first_table(&self, loaded: &Loaded) -> Option<&'static View> {
+        self.tables
+            .iter()
+            .copied()
+            .find(|view| !view.is_drill_down && view.has_data(loaded))
+    }
+
+    /// The first that a current Node can fill.
+    pub fn usual_table(&self) -> &'static View {
+        let is_usual =
+            |view: &&View| !matches!(view.needs, Data::Dart | Data::RuntimeCalls | Data::Memory);
+        self.tables
+            .iter()
+            .copied()
+            .find(is_usual)
+            .unwrap_or(self.tables[0])
+    }
+
+    /// For when no file has anything for it.
+    pub fn how_to_fill(&self) -> String {
+        let kind = match self.usual_table().needs {
+            Data::Heap => "--heap ",
+            Data::ObjectStats => "--gc-stats ",
+            _ => "",
+        };
+        format!(
+            "nothing for {} here; try v8scope record {kind}-- node app.js",
+            self.name
+        )
+    }
+
+    pub(super) const fn with_words(self, words: Glossary) -> Self {
+        Self { words, ..self }
+    }
+
+    pub(super) const fn with_dead_end(self, dead_end: &'static str) -> Self {
+        Self { dead_end, ..self }
     }
 
     pub(super) const fn with_subjects(self, describe: Describe, follow: Follow) -> Self {

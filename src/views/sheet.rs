@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Chart, Subject};
-use crate::table::Linked;
+use crate::table::{Cell, ComparisonLayout, Linked};
 
 pub struct Sheet {
     pub rows: Arc<dyn Linked<Subject>>,
@@ -19,10 +19,15 @@ pub struct Sheet {
     pub when_empty: Option<String>,
     /// The table needs the room more than the detail pane does, on a small screen.
     pub prefers_rows: bool,
-    /// The cursor starts on the first row below a heading.
-    pub starts_inside: bool,
+    /// Its roots are headings: the cursor starts below the first, and no guide lines are drawn.
+    pub has_headings: bool,
     /// Some rows may be marked, for "next mark" to stop at.
     pub has_marks: bool,
+    /// A row above all others, with a cell for each column.
+    pub total: Option<Vec<Cell<'static>>>,
+    pub(super) wants_total: bool,
+    /// How the screen lays out a comparison of these rows.
+    pub(super) comparison_layout: ComparisonLayout,
     pub(super) compares_only_changes: bool,
 }
 
@@ -37,8 +42,11 @@ impl Sheet {
             open_levels: 0,
             when_empty: None,
             prefers_rows: false,
-            starts_inside: false,
+            has_headings: false,
             has_marks: false,
+            total: None,
+            wants_total: false,
+            comparison_layout: ComparisonLayout::OldAndNew,
             compares_only_changes: false,
         }
     }
@@ -66,8 +74,15 @@ impl Sheet {
     /// Opens the headings, and puts the cursor below the first.
     pub fn under_headings(self) -> Self {
         Self {
-            starts_inside: true,
+            has_headings: true,
             ..self.opened(1)
+        }
+    }
+
+    pub fn with_total(self) -> Self {
+        Self {
+            wants_total: true,
+            ..self
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::Owned;
 use crate::findings::RankedFinding;
 use crate::gc::{CollectionId, GcStats, TypeSet};
-use crate::heap::{ClassId, Heap, NodeId, PartId};
+use crate::heap::{ClassId, Heap, NodeId, PartId, ShapeId, ShapeRole};
 use crate::load::{File, Loaded};
 use crate::profile::{FunctionId, Profile};
 use crate::source::Location;
@@ -30,6 +30,37 @@ pub enum Subject {
     Node(Owned<Heap, NodeId>),
     Nodes(Owned<Heap, Arc<NodeSet>>),
     Part(Owned<Heap, PartId>),
+    Shape(LiveShape),
+    /// The objects of the instance type with this name.
+    Instances(Owned<Heap, Arc<str>>),
+}
+
+/// A map of a snapshot.
+#[derive(Clone)]
+pub struct LiveShape {
+    pub shape: Owned<Heap, ShapeId>,
+    /// The same map in a log, which knows its line.
+    pub logged: Option<OwnedMap>,
+}
+
+impl LiveShape {
+    /// The line that made it or, for a class, the constructor.
+    pub fn location(&self) -> Location {
+        let Owned { owner: heap, id } = &self.shape;
+        let is_class =
+            heap.shapes()[*id].parent.is_none() && heap.shapes()[*id].role == ShapeRole::Instances;
+        match &self.logged {
+            _ if is_class => heap.constructor_of_shape(*id),
+            Some(map) => map.owner.location_of_map(map.id),
+            None => Location::default(),
+        }
+    }
+}
+
+impl PartialEq for LiveShape {
+    fn eq(&self, other: &Self) -> bool {
+        self.shape == other.shape
+    }
 }
 
 impl Subject {
@@ -75,6 +106,11 @@ impl Subject {
             Self::Class(Owned { owner, .. })
             | Self::Node(Owned { owner, .. })
             | Self::Part(Owned { owner, .. })
+            | Self::Instances(Owned { owner, .. })
+            | Self::Shape(LiveShape {
+                shape: Owned { owner, .. },
+                ..
+            })
             | Self::Nodes(Owned { owner, .. }) => holding(loaded, owner, |file| &file.heap),
             Self::Note(_) | Self::Collection(_) | Self::Types(_) => None,
         }
@@ -99,10 +135,12 @@ impl Subject {
                 .location(class.owner.class_totals()[class.id].sample?),
             Self::Node(node) => node.owner.location(node.id),
             Self::Nodes(set) => set.id.location.clone(),
+            Self::Shape(live) => live.location(),
             Self::Note(_)
             | Self::Maps(_)
             | Self::Collection(_)
             | Self::Types(_)
+            | Self::Instances(_)
             | Self::Part(_) => return None,
         };
         location.script.is_some().then_some(location)
@@ -114,6 +152,15 @@ impl Subject {
             &self.file(loaded)?,
             self.location()?,
         )))
+    }
+
+    /// Whether a table that is focused on it leaves other rows out.
+    pub fn narrows_its_table(&self) -> bool {
+        matches!(self, Self::Maps(_) | Self::Shape(_) | Self::Instances(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::Shape(_))
     }
 
     /// What it hangs from in its model, which a narrowed table may not show.
@@ -130,6 +177,9 @@ impl Subject {
             (Self::Line(line), Self::Place(place)) => line.holds(&place.id),
             (Self::Types(own), Self::Types(wanted)) => {
                 own.id.name == wanted.id.name && own.id.liveness == wanted.id.liveness
+            }
+            (Self::Shape(live), Self::Node(node)) => {
+                node.owner.shape_of(node.id) == Some(live.shape.id)
             }
             _ => self == target,
         }

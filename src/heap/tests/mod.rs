@@ -4,7 +4,8 @@ mod analyses;
 mod dart;
 mod program;
 mod reading;
+mod shapes;
 mod snapshots;
 
 pub use program::Program;
-pub use snapshots::{dart, dart_with_constant, process_holding, samples};
+pub use snapshots::{dart, dart_with_constant, orders_with_maps, process_holding, samples};

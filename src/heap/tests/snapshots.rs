@@ -230,6 +230,7 @@ pub fn samples() -> Vec<String> {
         dart("43 (RO)_Instructions 500 total"),
         TIMELINE.to_owned(),
         Program::sample(),
+        orders_with_maps(),
     ]
 }
 
@@ -278,4 +279,56 @@ pub fn dart_with_constant(library: &str) -> String {
         "6 element 2 97",
     ];
     snapshot(&nodes, &edges, &[])
+}
+
+/// `Order` has three objects with `id`, two with `id, units` and one in dictionary mode. One more with `id, units` is
+/// frozen. The first two of its maps share their descriptors.
+pub fn orders_with_maps() -> String {
+    let nodes = [
+        "10 object_shape 72 system_/_Map",
+        "11 object_shape 72 system_/_Map",
+        "12 object_shape 72 system_/_Map",
+        "13 object_shape 72 system_/_Map",
+        "14 object_shape 72 system_/_Map",
+        "20 object_shape 48 system_/_DescriptorArray",
+        "21 object_shape 48 system_/_DescriptorArray",
+        "30 string 16 id",
+        "31 string 16 units",
+        "32 array 256 (object_properties)",
+        "41 object 32 Order",
+        "42 object 32 Order",
+        "43 object 32 Order",
+        "44 object 40 Order",
+        "45 object 40 Order",
+        "46 object 40 Order",
+        "47 object 24 Order",
+    ];
+    let edges = [
+        "11 internal back__pointer 10",
+        "12 internal back__pointer 11",
+        "13 internal back__pointer 12",
+        "11 internal descriptors 20",
+        "12 internal descriptors 20",
+        "13 internal descriptors 21",
+        "20 internal 0 30",
+        "20 internal 3 31",
+        "21 internal 0 30",
+        "21 internal 3 31",
+        "41 internal map 11",
+        "42 internal map 11",
+        "43 internal map 11",
+        "44 internal map 12",
+        "45 internal map 12",
+        "46 internal map 13",
+        "47 internal properties 32",
+        "47 internal map 14",
+        "2 element 0 41",
+        "2 element 1 42",
+        "2 element 2 43",
+        "2 element 3 44",
+        "2 element 4 45",
+        "2 element 5 46",
+        "2 element 6 47",
+    ];
+    page(&nodes, &edges)
 }

@@ -20,6 +20,10 @@ pub(super) struct Branch {
     pub path: RowPathHash,
     pub rows: Arc<[RowId]>,
     pub indent: usize,
+    /// For each indent further out, nearest in the lowest bit: whether more rows follow there, so that its line goes on.
+    pub guides: u64,
+    /// The row that stood for this branch's only row and the chain below it, until the user unfolded it.
+    pub folded_row: Option<RowId>,
     /// How far its rows are open, unless the user folded them later.
     pub inherited: Expansion,
     /// The branches fetched so far, by index in `rows`. A row that has an entry is open.
@@ -41,6 +45,8 @@ impl Branch {
             path: stable_hash(arrangement.query.filter.trim()),
             rows: arrangement.children(None).into(),
             indent: 0,
+            guides: 0,
+            folded_row: None,
             inherited: Expansion::initial(open_levels),
             child_branches: HashMap::new(),
         }
@@ -173,16 +179,22 @@ impl Outline {
     ) -> BranchId {
         let outer = &self.branches[parent.branch];
         let continues_chain = self.is_chain_link(parent) && rows.len() == 1;
-        let indent = if continues_chain {
-            outer.indent
+        let parent_has_next = parent.index + 1 < outer.rows.len();
+        let (indent, guides) = if continues_chain {
+            (outer.indent, outer.guides)
         } else {
-            outer.indent + 1
+            (
+                outer.indent + 1,
+                outer.guides << 1 | u64::from(parent_has_next),
+            )
         };
         let branch = Branch {
             parent: Some(parent),
             path: self.path_key(parent),
             rows,
             indent,
+            guides,
+            folded_row: None,
             inherited: parent_expansion.for_children(outer.inherited),
             child_branches: HashMap::new(),
         };

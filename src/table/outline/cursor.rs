@@ -36,6 +36,8 @@ pub enum Motion {
 pub struct VisibleRow {
     pub row: RowId,
     pub indent: usize,
+    /// For its own indent in the lowest bit, and then for each further out: whether more rows follow there.
+    pub guides: u64,
     /// The only child of an only child, drawn at its parent's indent.
     pub continues_chain: bool,
     pub fold: Fold,
@@ -101,6 +103,14 @@ impl Outline {
 
     fn carry_out(&mut self, motion: Motion) {
         use WalkDirection::{Down, Up};
+        let has_changed_chain = match motion {
+            Motion::In => self.unfold_at_cursor(),
+            Motion::Out => self.refold_at_cursor(),
+            _ => false,
+        };
+        if has_changed_chain {
+            return;
+        }
         let cursor = self.cursor;
         let fold = self.fold(cursor);
         let is_open = matches!(fold, Fold::Open | Fold::Pending);
@@ -121,8 +131,15 @@ impl Outline {
             Motion::In if is_open => self.step(Down, 1),
             Motion::In | Motion::Toggle if fold == Fold::Closed => self.set_open_levels(cursor, 1),
             Motion::In | Motion::Toggle => {}
-            Motion::OpenSubtree => self.set_open_levels(cursor, SUBTREE_LEVELS),
+            Motion::OpenSubtree => {
+                self.opens_unseen_rows = true;
+                self.set_open_levels(cursor, SUBTREE_LEVELS);
+            }
         }
+    }
+
+    pub(super) fn step_down(&mut self) {
+        self.step(WalkDirection::Down, 1);
     }
 
     fn step(&mut self, direction: WalkDirection, rows: usize) {
@@ -196,9 +213,11 @@ impl Outline {
         let parent_indent = self
             .parent(at)
             .map(|parent| self.branches[parent.branch].indent);
+        let has_next = self.sibling(at, WalkDirection::Down).is_some();
         VisibleRow {
             row: self.row(at),
             indent,
+            guides: self.branches[at.branch].guides << 1 | u64::from(has_next),
             continues_chain: parent_indent == Some(indent),
             fold: self.fold(at),
             is_cursor: at == self.cursor,

@@ -14,20 +14,24 @@
 //! therefore built again, from a [`Bookmark`] that holds the folds and the cursor's path.
 
 mod branches;
+mod chains;
 mod cursor;
 mod folds;
+mod position;
 mod unfolded;
 
 use std::sync::Arc;
 
 pub use self::cursor::{Motion, VisibleRow};
 pub use self::folds::Fold;
+pub use self::position::RowCertainty;
 
 pub(super) use self::branches::WalkDirection;
 
 use self::branches::{Branch, BranchId, ROOT_BRANCH};
 use self::cursor::ScrollState;
 use self::folds::FoldChoices;
+use self::position::TopWalk;
 use super::{Arrangement, RowId};
 
 /// One occurrence of a row in the outline. A `RowId` would not do, since a graph shows one row in many places.
@@ -56,6 +60,9 @@ pub struct Outline {
     choices: FoldChoices,
     /// Every row is open, whatever the choices say.
     is_unfolded: bool,
+    /// Rows can be open that the user has not opened one by one in this outline.
+    opens_unseen_rows: bool,
+    top_walk: Option<TopWalk>,
     cursor: BranchRow,
     scroll: ScrollState,
     /// A row whose children must be prepared before it can show them.
@@ -90,7 +97,10 @@ impl Outline {
 
     /// Without `open_levels`, every row is open for good.
     fn build(arrangement: Arc<Arrangement>, open_levels: Option<u32>, bookmark: Bookmark) -> Self {
+        let is_searched = arrangement.matches.is_some();
         let mut outline = Self {
+            opens_unseen_rows: open_levels != Some(0) || is_searched || bookmark.choices.count > 0,
+            top_walk: None,
             branches: vec![Branch::of_roots(&arrangement, open_levels.unwrap_or(0))],
             is_unfolded: open_levels.is_none(),
             arrangement,
@@ -189,6 +199,9 @@ impl Outline {
                 break;
             };
             self.cursor = found;
+            if self.arrangement.rows.unfolded(self.row(found)).first() == Some(&sought.row) {
+                self.unfold(found, sought.row);
+            }
             depth += 1;
         }
         depth

@@ -2,12 +2,12 @@
 
 use super::{App, Effect, Pane, Popup};
 use crate::report::OutputFormat;
-use crate::source::Location;
-use crate::table::{Flame, Motion, Sort, Structure};
-use crate::tui::jobs::{CursorTarget, Job};
+use crate::source::{Location, Scope};
+use crate::table::{Flame, Motion};
+use crate::tui::jobs::Job;
 use crate::tui::keymap::Action;
-use crate::tui::time_cursor::TimeCursor;
-use crate::views::{Chart, Link, catalogue};
+
+use crate::views::{Link, SCREENS, catalogue};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
@@ -16,12 +16,21 @@ impl App {
             .as_mut()
             .is_some_and(|live| std::mem::take(&mut live.is_confirming));
         if self.is_live_in_front() && !self.works_without_table(action) {
-            return;
+            return self.say("the charts have no rows; take a sample, or press a screen's digit");
+        }
+        if let Some(reason) = self.why_idle(action) {
+            return self.say(reason);
         }
         self.is_page_untouched = false;
         match action {
             Action::Sample(kind) => self.request_sample(kind, is_confirmed),
             Action::ShowLive => self.bring_live_to_front(true),
+            Action::Move(Motion::NextMark) if self.marks_are_on_timeline() => {
+                self.step_to_marker(1)
+            }
+            Action::Move(Motion::PreviousMark) if self.marks_are_on_timeline() => {
+                self.step_to_marker(-1)
+            }
             Action::Move(motion) => self.move_cursor(motion),
             Action::Page(halves) => self.move_by_halves(halves),
             Action::Follow => match self.link() {
@@ -43,19 +52,19 @@ impl App {
             Action::Clear => self.clear(),
             Action::ToggleFlame => self.toggle_flame(),
             Action::Invert => self.invert(),
-            Action::NextSort | Action::ReverseSort if self.flame().is_some() => {
-                self.say("a flame graph puts the heaviest first; f shows the table")
-            }
-            Action::NextSort => self.sort_by_next_column(),
+            Action::StepSort(step) => self.step_sort(step),
             Action::ReverseSort => self.reverse_sort(),
             Action::NextGrouping => self.next_grouping(),
             Action::Step(step) => self.step(step),
+            Action::Leap(step) => self.leap(step),
+            Action::Peak(step) => self.step_to_peak(step),
             Action::Zoom(step) if self.flame().is_some() => self.zoom_flame(step),
             Action::Zoom(step) => self.zoom(step),
-            Action::SelectRange => self.change_time(TimeCursor::toggle_selection),
-            Action::MarkCollection => self.toggle_collection_mark(),
+            Action::SelectRange => self.toggle_range_selection(),
+            Action::Mark => self.toggle_mark(),
+            Action::ToggleDescription => self.toggle_description(),
             Action::Screen(index) => {
-                if let Some(screen) = self.screens().get(index) {
+                if let Some(screen) = SCREENS.get(index) {
                     self.open_screen(screen);
                 }
             }
@@ -77,54 +86,7 @@ impl App {
         }
     }
 
-    /// Whether the footer should offer the action now.
-    pub fn is_useful(&self, action: Action) -> bool {
-        if self.is_live_in_front() {
-            return action == Action::Help;
-        }
-        let Some(table) = self.focused() else {
-            return action == Action::Help || action == Action::Back && self.can_go_back();
-        };
-        let rows = &table.sheet.rows;
-        let page = &self.page;
-        match action {
-            Action::Follow => self.link().is_some(),
-            Action::Back => self.can_go_back() && (page.focus.is_some() || page.view.is_drill_down),
-            Action::ToggleFlame => self.can_open_flame() || self.is_in_flame(),
-            Action::Invert => self.is_in_flame() && page.view.inverse().is_some(),
-            Action::Zoom(_) => self.is_in_flame(),
-            Action::Move(Motion::NextMark) if self.is_in_flame() => !page.query.filter.is_empty(),
-            Action::Move(_) | Action::NextSort if self.is_in_flame() => false,
-            Action::Move(Motion::In) => table
-                .outline
-                .selected()
-                .is_some_and(|row| rows.child_count(row) > 0),
-            Action::Move(Motion::Parent) => {
-                rows.structure() == Structure::Chains && table.outline.lineage().nth(1).is_some()
-            }
-            Action::Move(Motion::NextMark) => table.sheet.has_marks,
-            Action::Clear => {
-                !page.query.filter.is_empty()
-                    || self.can_zoom_flame_out()
-                    || page.time.range.is_some()
-                    || self.is_comparing_collections()
-            }
-            Action::NextGrouping => !page.view.groupings.is_empty(),
-            Action::Step(_) => self.chart().is_some_and(Chart::has_steps),
-            Action::MarkCollection => page.view.shows_one_collection,
-            Action::Table(_) => self.sibling_tables().len() > 1,
-            Action::NextPane => self.described.related.is_some(),
-            Action::NextScope => table.sheet.hidden > 0,
-            Action::NextIsolate => self.next_choice().is_some(),
-            Action::Edit => self
-                .location()
-                .and_then(|location| location.script)
-                .is_some_and(|script| !script.local_paths().is_empty()),
-            _ => true,
-        }
-    }
-
-    fn link(&self) -> Option<Link> {
+    pub fn link(&self) -> Option<Link> {
         let shown = self.shown()?;
         let table = self.focused()?;
         // A group's row stands for its first member in the detail pane, but Enter opens it.
@@ -139,7 +101,7 @@ impl App {
         catalogue::follow(&shown.context, from, &table.subject()?)
     }
 
-    fn location(&self) -> Option<Location> {
+    pub(super) fn location(&self) -> Option<Location> {
         self.focused()?.subject()?.location()
     }
 
@@ -166,6 +128,8 @@ impl App {
         let is_stuck_at_top = motion == Motion::Parent && !has_moved && self.pane == Pane::Table;
         if is_stuck_at_top && let Some(link) = self.link_to_parent() {
             self.follow(link);
+        } else if !has_moved && let Some(reason) = why_unmoved(motion) {
+            self.say(reason);
         }
     }
 
@@ -196,20 +160,15 @@ impl App {
 
     fn step_through_tables(&mut self, step: isize) {
         let tables = self.sibling_tables();
-        if tables.len() > 1 {
-            let current = tables
-                .iter()
-                .position(|&view| view == self.page.view)
-                .unwrap_or(0);
-            let next = (current as isize + step).rem_euclid(tables.len() as isize);
-            self.open_table(tables[next as usize]);
-        }
+        let current = tables
+            .iter()
+            .position(|&view| view == self.page.view)
+            .unwrap_or(0);
+        let next = (current as isize + step).rem_euclid(tables.len() as isize);
+        self.open_table(tables[next as usize]);
     }
 
     fn next_grouping(&mut self) {
-        if self.page.view.groupings.is_empty() {
-            return self.say("this table has no groupings");
-        }
         self.page.grouping += 1;
         self.rebuild_in_place();
     }
@@ -217,7 +176,11 @@ impl App {
     fn next_scope(&mut self) {
         self.settings.scope = self.settings.scope.next();
         self.rebuild_in_place();
-        self.say(format!("scope {}", self.settings.scope.name()));
+        self.say(match self.settings.scope {
+            Scope::App => "showing your own code",
+            Scope::Deps => "showing your code and its packages",
+            Scope::All => "showing everything, the runtime's own code too",
+        });
     }
 
     fn toggle_cold_code(&mut self) {
@@ -259,9 +222,11 @@ impl App {
             self.set_filter("");
         } else if self.can_zoom_flame_out() {
             self.change_flame(Flame::reset_zoom);
-        } else if self.page.time.range.is_some() {
-            self.page.time.clear();
-            self.rebuild_in_place();
+        } else if self.is_comparing_maps() {
+            self.settings.marked_map = None;
+            self.describe_again();
+        } else if self.is_narrowed_in_time() {
+            self.clear_range();
         } else if self.is_comparing_collections() {
             self.settings.marked_collection = None;
             self.rebuild_in_place();
@@ -269,61 +234,21 @@ impl App {
             self.leave_flame();
         } else if self.page.focus.is_some() && self.can_go_back() {
             self.go_back();
+        } else {
+            self.say("there is no search, range or mark to clear");
         }
     }
+}
 
-    /// The keys of the columns that can be sorted, whether or not they fit, and the place of the one that is.
-    fn sortable_columns(&self) -> Option<(Vec<String>, Option<usize>)> {
-        let table = &self.shown()?.table;
-        let columns = table.sheet.rows.columns();
-        let sortable = columns
-            .iter()
-            .filter(|column| column.is_on_screen() && !column.is_picture());
-        let keys: Vec<_> = sortable.map(|column| column.key.clone()).collect();
-        let sorted_key = table
-            .outline
-            .arrangement
-            .order
-            .map(|order| &columns[order.column].key);
-        let sorted = keys.iter().position(|key| Some(key) == sorted_key);
-        Some((keys, sorted))
-    }
-
-    /// After the last column comes the table's own order, if that is by no column.
-    fn sort_by_next_column(&mut self) {
-        let Some((keys, sorted)) = self.sortable_columns() else {
-            return;
-        };
-        let mut columns = self
-            .shown()
-            .into_iter()
-            .flat_map(|shown| shown.table.sheet.rows.columns());
-        let has_default_column = columns.any(|column| column.is_default_sort);
-        let mut next = sorted.map_or(0, |sorted| sorted + 1);
-        if next == keys.len() && has_default_column {
-            next = 0;
+/// `None` where the screen makes that plain, as on the last row.
+fn why_unmoved(motion: Motion) -> Option<&'static str> {
+    match motion {
+        Motion::In | Motion::Toggle | Motion::OpenSubtree => Some("this row has nothing to open"),
+        Motion::Out | Motion::Parent => Some("this row has no parent"),
+        Motion::NextSibling | Motion::PreviousSibling => {
+            Some("there is no further row at this level")
         }
-        self.sort_by(keys.get(next), false);
-    }
-
-    fn reverse_sort(&mut self) {
-        let Some((keys, sorted)) = self.sortable_columns() else {
-            return;
-        };
-        let was_reversed = self
-            .page
-            .query
-            .sort
-            .as_ref()
-            .is_some_and(|sort| sort.is_reversed);
-        self.sort_by(keys.get(sorted.unwrap_or(0)), !was_reversed);
-    }
-
-    fn sort_by(&mut self, key: Option<&String>, is_reversed: bool) {
-        self.page.query.sort = key.map(|key| Sort {
-            key: key.clone(),
-            is_reversed,
-        });
-        self.rearrange(CursorTarget::Start);
+        Motion::NextMark | Motion::PreviousMark => Some("there is no further mark"),
+        Motion::Down(_) | Motion::Up(_) | Motion::First | Motion::Last => None,
     }
 }

@@ -127,7 +127,7 @@ impl App {
         }
         let page = Page {
             file: Some(file.clone()),
-            ..Page::new(view, None)
+            ..Page::new(view)
         };
         self.visit(page);
         if kind == SampleKind::Snapshot && !self.has_two_snapshots() {

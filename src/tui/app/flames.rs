@@ -93,18 +93,18 @@ impl App {
         self.rearrange(CursorTarget::Kept(self.bookmark()));
     }
 
-    /// Another table of the same samples: it keeps the file, the time range and the search.
+    /// Another table of the same samples: it keeps the file and the search.
     fn flame_page(&self, view: &'static View, form: PageForm) -> Page {
         let file = self.file_for(self.page.view);
         Page {
             form,
             file: file.filter(|file| file.has(view.needs)),
-            time: self.page.time,
+
             query: Query {
                 filter: self.page.query.filter.clone(),
                 sort: None,
             },
-            ..self.new_page(view)
+            ..Page::new(view)
         }
     }
 }

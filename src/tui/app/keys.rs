@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::type_ahead::KeyMode;
+use super::type_ahead::{KeyMode, help_scroll};
 use super::{App, Pane, Popup};
 use crate::load::Completeness;
 use crate::table::Motion;
@@ -105,11 +105,10 @@ impl App {
             Some(Popup::Search(input)) => self.press_in_search(input, key),
             Some(Popup::Jump { input, selected }) => self.press_in_jump(input, selected, key),
             Some(Popup::Help { scroll }) => self.press_in_help(scroll, key),
-            None => {
-                if let Some(action) = keymap::action(key) {
-                    self.act(action);
-                }
-            }
+            None => match keymap::action(key) {
+                Some(action) => self.act(action),
+                None => self.say(format!("{} is not a key here; ? lists the keys", key.code)),
+            },
         }
     }
 
@@ -148,12 +147,10 @@ impl App {
     }
 
     fn press_in_help(&mut self, scroll: usize, key: KeyEvent) {
-        let scroll = match keymap::action(key) {
-            Some(Action::Move(Motion::Down(_))) => scroll + 1,
-            Some(Action::Move(Motion::Up(_))) => scroll.saturating_sub(1),
-            _ => return,
-        };
-        self.popup = Some(Popup::Help { scroll });
+        if let Some(rows) = keymap::action(key).and_then(help_scroll) {
+            let scroll = scroll.saturating_add_signed(rows);
+            self.popup = Some(Popup::Help { scroll });
+        }
     }
 
     /// A new search puts the cursor on its best match. Clearing one leaves it where it is.

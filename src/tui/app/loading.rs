@@ -137,7 +137,10 @@ impl App {
         self.loading.completeness = completeness;
         self.loading.why_nothing = None;
         match (self.analysis.replace(analysis.clone()), succession) {
-            (None, _) => self.rebuild(CursorTarget::Start),
+            (None, _) => {
+                self.page.view = self.start.table(Some(&analysis.loaded));
+                self.rebuild(CursorTarget::Start);
+            }
             (Some(_), Some(succession)) => self.show_reloaded(&succession),
             (Some(before), None) => {
                 self.show_grown(&Succession::of_growth(&before.loaded, &analysis))
@@ -179,7 +182,7 @@ impl App {
         }
         let kept = self.page.reloaded(succession);
         let is_kept = kept.is_some();
-        self.page = kept.unwrap_or_else(|| self.new_page(self.page_without_focus()));
+        self.page = kept.unwrap_or_else(|| Page::new(self.page_without_focus()));
         is_kept
     }
 }

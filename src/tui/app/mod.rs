@@ -6,10 +6,13 @@ mod charts;
 mod flames;
 mod keys;
 mod loading;
+mod marks;
 mod mouse;
 mod navigation;
 mod requests;
+mod sorting;
 mod type_ahead;
+mod usefulness;
 
 use std::sync::Arc;
 
@@ -22,21 +25,22 @@ use self::requests::Requests;
 use self::type_ahead::TypeAhead;
 use super::events::Event;
 use super::jobs::{BuiltDetail, BuiltTable, Job};
-use super::layout::Panes;
+use super::layout::{PaneDemands, Panes};
 use super::live::Live;
 use super::table_state::TableState;
 use super::theme::Theme;
+use super::time_cursor::TimeCursor;
 use crate::attach::SampleKind;
-use crate::base::TimeRange;
+use crate::base::{HashMap, TimeRange};
 use crate::input::Progress;
 use crate::load::Loaded;
 use crate::source::Location;
 use crate::table::Query;
-use crate::views::{Analysis, OVERVIEW, Settings, View};
+use crate::views::{Analysis, Settings, StartingPoint};
 
 #[derive(Default)]
 pub struct ExplorerOptions {
-    pub view: Option<&'static View>,
+    pub start: StartingPoint,
     pub settings: Settings,
     pub query: Query,
     pub is_ascii: bool,
@@ -85,12 +89,14 @@ pub enum Popup {
 /// Where the last frame put things, for paging and the mouse.
 #[derive(Default)]
 pub struct Geometry {
+    pub screen: Rect,
+    pub demands: PaneDemands,
     pub panes: Panes,
     pub rows: Rect,
     pub cursor_row: u16,
     pub has_detail: bool,
-    /// The column at which each screen's tab ends.
-    pub tab_ends: Vec<u16>,
+    /// The column at which each tab ends, and its digit.
+    pub tab_ends: Vec<(u16, usize)>,
     /// The columns that fit, in order.
     pub columns: Vec<usize>,
 }
@@ -117,7 +123,11 @@ pub struct App {
     history: Vec<Page>,
     /// Where each screen was left.
     parked: Vec<Page>,
-    /// What `--range` gives every new page.
+    /// What `--view` asks for. It names a table once the files say what they hold.
+    start: StartingPoint,
+    /// By the name of a clock. All tables on one clock share their zoom and their range.
+    times: HashMap<String, TimeCursor>,
+    /// What `--range` gives every clock.
     initial_range: Option<TimeRange>,
     can_reload: bool,
     /// No key has been pressed since the page opened.
@@ -130,7 +140,7 @@ pub struct App {
 impl App {
     pub fn new(theme: Theme, can_reload: bool, options: ExplorerOptions) -> Self {
         let ExplorerOptions {
-            view,
+            start,
             settings,
             query,
             live,
@@ -144,8 +154,10 @@ impl App {
             analysis: None,
             page: Page {
                 query,
-                ..Page::new(view.unwrap_or(&OVERVIEW), settings.range)
+                ..Page::new(start.table(None))
             },
+            start,
+            times: HashMap::new(),
             initial_range: settings.range,
             settings,
             shown: None,
@@ -200,7 +212,7 @@ impl App {
         self.shown.as_ref()?.as_deref().ok()
     }
 
-    fn table_mut(&mut self) -> Option<&mut TableState> {
+    pub fn table_mut(&mut self) -> Option<&mut TableState> {
         Some(&mut self.shown.as_mut()?.as_mut().ok()?.table)
     }
 
@@ -212,7 +224,7 @@ impl App {
         }
     }
 
-    fn focused_mut(&mut self) -> Option<&mut TableState> {
+    pub fn focused_mut(&mut self) -> Option<&mut TableState> {
         match self.pane {
             Pane::Related => self.described.related.as_mut(),
             Pane::Table | Pane::Detail => self.table_mut(),

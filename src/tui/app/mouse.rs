@@ -49,9 +49,12 @@ impl App {
     fn action_of_click(&self, at: Position) -> Option<Action> {
         let geometry = &self.geometry;
         if geometry.panes.header.contains(at) {
-            let tab = geometry.tab_ends.partition_point(|&end| end <= at.x);
-            let screen = tab.checked_sub(self.live.is_some().into());
-            return Some(screen.map_or(Action::ShowLive, Action::Screen));
+            let (_, digit) = geometry.tab_ends.iter().find(|&&(end, _)| at.x < end)?;
+            return Some(
+                digit
+                    .checked_sub(1)
+                    .map_or(Action::ShowLive, Action::Screen),
+            );
         }
         if !geometry.rows.contains(at) || self.flame().is_some() {
             return None;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::App;
-use crate::base::TimeRange;
+
 use crate::load::File;
 use crate::table::{Bookmark, Matcher, Query};
 use crate::tui::jobs::CursorTarget;
-use crate::tui::time_cursor::TimeCursor;
-use crate::views::{Link, SCREENS, Screen, Settings, Subject, View, catalogue};
+
+use crate::views::{Link, Screen, Settings, Subject, View, catalogue};
 
 const HISTORY_KEPT: usize = 200;
 
@@ -30,7 +30,8 @@ pub struct Page {
     /// How often the user has asked for the next grouping.
     pub grouping: usize,
     pub query: Query,
-    pub time: TimeCursor,
+    /// A link must find its target, so its page covers the whole run until the user chooses a range on it.
+    pub(super) ignores_range: bool,
     /// The file that it must show. `None` takes whichever the user has chosen.
     pub(super) file: Option<Arc<File>>,
     /// Where it was left.
@@ -48,14 +49,14 @@ impl PageForm {
 }
 
 impl Page {
-    pub(super) fn new(view: &'static View, range: Option<TimeRange>) -> Self {
+    pub(super) fn new(view: &'static View) -> Self {
         Self {
             view,
             form: PageForm::Table,
             focus: None,
             grouping: 0,
             query: Query::default(),
-            time: TimeCursor::selecting(range),
+            ignores_range: false,
             file: None,
             bookmark: None,
         }
@@ -86,20 +87,7 @@ impl App {
     }
 
     pub fn first_table(&self, screen: &Screen) -> Option<&'static View> {
-        screen
-            .tables
-            .iter()
-            .copied()
-            .find(|view| self.is_available(view))
-    }
-
-    /// Those that have data.
-    pub fn screens(&self) -> Vec<&'static Screen> {
-        SCREENS
-            .iter()
-            .copied()
-            .filter(|screen| self.first_table(screen).is_some())
-            .collect()
+        screen.first_table(&self.analysis.as_ref()?.loaded)
     }
 
     /// Those of the page's screen, the page's own included.
@@ -121,7 +109,7 @@ impl App {
         for view in catalogue::tables().filter(|view| !view.is_drill_down) {
             // A table's own name beats its screen's.
             let screen_score = score(catalogue::screen_of(view).name).map(|score| score - 1);
-            let name_score = score(view.name).max(screen_score);
+            let name_score = score(view.name).max(score(view.title)).max(screen_score);
             if let Some(any_score) = name_score.or(score(view.about)) {
                 let is_exact = view.name == search.trim();
                 matches.push((
@@ -144,10 +132,6 @@ impl App {
 
     pub fn can_go_back(&self) -> bool {
         !self.history.is_empty()
-    }
-
-    pub(super) fn new_page(&self, view: &'static View) -> Page {
-        Page::new(view, self.initial_range)
     }
 
     /// The page's table or, if that is about one row of another, its screen's first.
@@ -173,6 +157,7 @@ impl App {
         self.parked.retain(|page| page.screen() != left.screen());
         self.parked.push(Page {
             form: left.form.on_its_own(),
+            ignores_range: false,
             ..left.clone()
         });
         left
@@ -188,6 +173,7 @@ impl App {
             (None, None) => CursorTarget::Start,
         };
         self.page = page;
+        self.requests.changes_page = true;
         self.is_page_untouched = matches!(cursor, CursorTarget::Start);
         self.bring_live_to_front(false);
         self.rebuild(cursor);
@@ -222,21 +208,19 @@ impl App {
         let parked = self.parked.iter().find(|page| page.screen() == screen);
         let can_resume = |page: &&Page| {
             let shows_chosen_file = page.file == self.file_for(page.view);
-            shows_chosen_file && !page.view.is_drill_down && screen != self.page.screen()
+            let is_narrowed = page.view.is_drill_down
+                || page.focus.as_ref().is_some_and(Subject::narrows_its_table);
+            shows_chosen_file && !is_narrowed && screen != self.page.screen()
         };
-        let afresh = || self.first_table(screen).map(|view| self.new_page(view));
-        if let Some(page) = parked.filter(can_resume).cloned().or_else(afresh) {
-            self.visit(page);
+        let afresh = || self.first_table(screen).map(Page::new);
+        match parked.filter(can_resume).cloned().or_else(afresh) {
+            Some(page) => self.visit(page),
+            None => self.say(screen.how_to_fill()),
         }
     }
 
-    /// Tables of one screen share its time range.
     pub(super) fn open_table(&mut self, view: &'static View) {
-        let mut page = self.new_page(view);
-        if page.screen() == self.page.screen() && view.needs == self.page.view.needs {
-            page.time = self.page.time;
-        }
-        self.visit(page);
+        self.visit(Page::new(view));
     }
 
     pub(super) fn follow(&mut self, link: Link) {
@@ -247,16 +231,16 @@ impl App {
             file,
             collection,
         } = link;
-        // A link must find its target at any time, so the page has no range.
-        let mut page = Page {
+        // A script has all its lines at any time.
+        let ignores_range = reveal
+            .as_ref()
+            .is_some_and(|target| !matches!(target, Subject::Place(_)));
+        let page = Page {
             focus,
             file,
-            ..Page::new(view, None)
+            ignores_range,
+            ..Page::new(view)
         };
-        // The exception is a count of maps, which stands for those in its own table's range.
-        if matches!(page.focus, Some(Subject::Maps(_))) && page.screen() == self.page.screen() {
-            page.time = self.page.time;
-        }
         self.remember_page();
         if let Some(collection) = collection {
             self.settings.choose_isolate(collection.isolate);
@@ -277,7 +261,7 @@ impl App {
         let page = Page {
             form: self.page.form.on_its_own(),
             grouping: self.page.grouping,
-            ..self.new_page(self.page_without_focus())
+            ..Page::new(self.page_without_focus())
         };
         self.remember_page();
         self.settings = settings;

@@ -7,7 +7,7 @@ use super::{App, Pane};
 use crate::base::Cancellation;
 use crate::table::{Bookmark, RowId};
 use crate::tui::jobs::{BuiltDetail, BuiltTable, CursorTarget, Job, JobResult, TableRequest};
-use crate::views::{Context, Settings, Subject};
+use crate::views::{Context, Subject};
 
 /// Requests of one kind. Each cancels the one before, so only the newest is ever answered.
 #[derive(Default)]
@@ -46,6 +46,8 @@ pub struct Requests {
     table: NewestRequest,
     /// Whether the table being built has other rows than the one shown.
     changes_rows: bool,
+    /// It is another page's, so the panes share the room anew.
+    pub changes_page: bool,
     /// They are the same table's, with more input, so its detail stays on the screen until the next has come.
     is_refresh: bool,
     /// The rows of that table whose children a worker has been asked to put in order.
@@ -72,16 +74,14 @@ impl App {
     /// For the page, which may be ahead of the table that is shown.
     pub(super) fn context(&self) -> Option<Context> {
         let page = &self.page;
-        let settings = Settings {
-            range: page.time.range,
-            ..self.settings.clone()
-        };
-        let context = page.view.context(self.analysis.as_ref()?, settings);
-        Some(
-            context
-                .focused(page.focus.clone())
-                .on_screen(page.view.grouping(page.grouping)),
-        )
+        let context = page
+            .view
+            .context(self.analysis.as_ref()?, self.settings.clone());
+        let mut context = context
+            .focused(page.focus.clone())
+            .on_screen(page.view.grouping(page.grouping));
+        context.settings.range = self.time_on(&page.view.clock(&context)).range;
+        Some(context)
     }
 
     /// Builds the page's rows anew.
@@ -171,6 +171,9 @@ impl App {
 
     fn show_table(&mut self, table: Result<Box<BuiltTable>>) {
         self.requests.preparing.clear();
+        if std::mem::take(&mut self.requests.changes_page) {
+            self.geometry.demands = Default::default();
+        }
         if self.requests.changes_rows {
             self.requests.changes_rows = false;
             // The same subject can have another detail now, say for another collection.
@@ -197,6 +200,11 @@ impl App {
         self.show_detail(Box::default());
     }
 
+    /// After a change to how rows are described.
+    pub(super) fn describe_again(&mut self) {
+        self.requests.detail_subject = None;
+    }
+
     /// Does nothing unless the cursor has come to another subject.
     pub(super) fn request_detail(&mut self) {
         let Some(shown) = self.shown() else { return };
@@ -205,6 +213,11 @@ impl App {
             return;
         }
         let mut context = shown.context.clone();
+        context
+            .settings
+            .marked_map
+            .clone_from(&self.settings.marked_map);
+        context.settings.shows_description = self.settings.shows_description;
         self.requests.detail_subject.clone_from(&subject);
         self.geometry.has_detail = true;
         match subject {

@@ -34,9 +34,21 @@ impl KeyMode {
             (Self::Commands, Some(Action::Search | Action::Jump)) => Self::Text,
             (Self::Commands, Some(Action::Help)) => Self::Help,
             (Self::Text, _) if !matches!(key.code, KeyCode::Enter | KeyCode::Esc) => Self::Text,
-            (Self::Help, Some(Action::Move(Motion::Down(_) | Motion::Up(_)))) => Self::Help,
+            (Self::Help, Some(action)) if help_scroll(action).is_some() => Self::Help,
             _ => Self::Commands,
         }
+    }
+}
+
+/// The rows by which the action scrolls the help. Any other action closes it.
+pub fn help_scroll(action: Action) -> Option<isize> {
+    const ROWS_OF_HALF_PAGE: isize = 10;
+    match action {
+        Action::Move(Motion::Down(_)) => Some(1),
+        Action::Move(Motion::Up(_)) => Some(-1),
+        Action::Move(Motion::Toggle) => Some(2 * ROWS_OF_HALF_PAGE),
+        Action::Page(halves) => Some(halves * ROWS_OF_HALF_PAGE),
+        _ => None,
     }
 }
 

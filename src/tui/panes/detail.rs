@@ -2,15 +2,17 @@
 
 use ratatui::layout::Rect;
 
-use super::pen::{Canvas, is_blank};
-use super::table;
+use super::pen::{Canvas, is_blank, spans_width, title_tone};
+use super::scrollbar;
+use super::table::{self, RowMarks};
 use super::wrap::wrap;
-use crate::base::text::{clip, printable, width};
+use crate::base::text::{clip, printable};
 use crate::base::units::count;
 use crate::table::Tone;
 use crate::tui::app::{App, Pane};
-use crate::tui::layout::{take_bottom, take_left, take_top};
-use crate::views::Subject;
+use crate::tui::jobs::BuiltDetail;
+use crate::tui::layout::{DetailDemand, take_bottom, take_left};
+
 use crate::views::detail::{DetailLine, Span};
 
 /// A title and a row.
@@ -19,14 +21,44 @@ const SHORTEST_RELATED: usize = 2;
 const SHORTEST_ROOMY_PANE: usize = 17;
 /// On each side of the text.
 const TEXT_MARGIN: usize = 1;
+const DIVIDER_CELLS: usize = 1;
 /// The dashes and spaces around the title and the remark.
 const RULE_DECORATION_CELLS: usize = 8;
+
+/// Anything wider is as well served by the whole width of the screen.
+const WIDEST_DEMAND: usize = 80;
 
 /// The rows that the pane's contents would take if there were room, without their titles.
 struct ContentRows {
     essential_text: usize,
     all_text: usize,
     related: usize,
+}
+
+/// What the pane needs to show all that it has.
+pub fn demand(described: &mut BuiltDetail, screen_width: u16) -> DetailDemand {
+    let lines = &described.detail.lines;
+    let text_cells = usize::from(screen_width).saturating_sub(2 * TEXT_MARGIN);
+    let unwrapped = lines.iter().filter(|line| !line.wraps);
+    let widest = unwrapped
+        .map(|line| spans_width(&line.spans))
+        .max()
+        .unwrap_or(0);
+    let mut cells = widest + 2 * TEXT_MARGIN;
+    let mut rows = lay_out(lines, text_cells)
+        .iter()
+        .filter(|line| !is_blank(line))
+        .count();
+    if let Some(related) = &mut described.related {
+        let table = table::demand(related, screen_width);
+        cells = cells.max(table.essential_cells);
+        // Its own title takes the row that was counted for those of its columns.
+        rows += table.rows;
+    }
+    DetailDemand {
+        cells: cells.min(WIDEST_DEMAND) + DIVIDER_CELLS,
+        rows,
+    }
 }
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
@@ -46,13 +78,13 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
     }
 
     let mut related_area = Rect::ZERO;
-    if let Some(related) = &app.described.related {
+    if let Some(related) = &mut app.described.related {
         let essential = &detail.lines[..detail.essential_lines.min(detail.lines.len())];
         let essential = lay_out(essential, text_cells);
         let content = ContentRows {
             essential_text: essential.iter().filter(|line| !is_blank(line)).count(),
             all_text: lines.len(),
-            related: related.outline.roots().len(),
+            related: related.outline.position().rows,
         };
         let height = related_height(area.height.into(), &content, app.pane);
         related_area = take_bottom(&mut area, height as u16);
@@ -86,7 +118,7 @@ fn related_height(pane_height: usize, content: &ContentRows, focus: Pane) -> usi
         Pane::Table if is_roomy => pane_height / 2,
         Pane::Table => left_by(content.essential_text),
     };
-    let rows_and_title = content.related + 1;
+    let rows_and_title = content.related + 1 + usize::from(is_roomy);
     let height = rows_and_title.min(limit).max(left_by(content.all_text));
     if height >= SHORTEST_RELATED {
         height
@@ -116,51 +148,50 @@ fn draw_text(canvas: &mut Canvas, area: Rect, lines: &[Vec<Span>], app: &mut App
     let rows_below_title = usize::from(area.height.saturating_sub(1));
     let hidden_lines = lines.len().saturating_sub(rows_below_title);
     app.detail_scroll = app.detail_scroll.min(hidden_lines);
-    let remark = if app.pane == Pane::Detail {
+    let is_focused = app.pane == Pane::Detail;
+    let remark = if is_focused {
         "j k scroll"
     } else if hidden_lines > 0 {
-        "Tab: more"
+        "Tab for more"
     } else {
         ""
     };
     let title_room = usize::from(area.width).saturating_sub(remark.len() + RULE_DECORATION_CELLS);
     let title = clip(&printable(&title(app)), title_room).into_owned();
-    let mut body = canvas.rule(area, &[(title, Tone::Strong)], remark);
+    let mut body = canvas.pane_rule(area, &[(title, title_tone(is_focused))], remark, is_focused);
+    let text_area = body;
     for line in lines.iter().skip(app.detail_scroll).take(rows_below_title) {
         let mut pen = canvas.next_row(&mut body);
         pen.skip(TEXT_MARGIN);
         pen.spans(line);
     }
+    scrollbar::draw(canvas, text_area, app.detail_scroll, lines.len());
 }
 
-/// A group is described by its first member, unless the members have a note in common.
+/// A group is described by its first member.
 fn title(app: &App) -> String {
     let title = &app.described.detail.title;
-    let members = app.shown().and_then(|shown| match shown.table.subject()? {
-        Subject::Note(_) => None,
-        _ => shown.table.selected_group_size(),
-    });
+    let members = app
+        .shown()
+        .and_then(|shown| shown.table.selected_group_size());
     match members {
         Some(members @ 2..) => format!("1 of {}: {title}", count(members)),
         _ => title.clone(),
     }
 }
 
-fn draw_related(canvas: &mut Canvas, mut area: Rect, app: &mut App) {
+fn draw_related(canvas: &mut Canvas, area: Rect, app: &mut App) {
     let Some(related) = &mut app.described.related else {
         return;
     };
     let is_focused = app.pane == Pane::Related;
-    let title = related.sheet.notes.join(" · ");
-    let rule = take_top(&mut area, 1);
-    let columns = table::draw_related(canvas, area, related, is_focused).join(", ");
-    let hint = if is_focused { "" } else { "Tab" };
-    let with_columns = [columns.as_str(), hint]
-        .into_iter()
-        .filter(|part| !part.is_empty());
-    let with_columns = with_columns.collect::<Vec<_>>().join(" · ");
-    let fits =
-        width(&title) + width(&with_columns) + RULE_DECORATION_CELLS <= usize::from(rule.width);
-    let remark = if fits { &with_columns } else { hint };
-    canvas.rule(rule, &[(title, Tone::Strong)], remark);
+    let title = [(related.sheet.notes.join(" · "), title_tone(is_focused))];
+    let remark = if is_focused { "" } else { "Tab goes here" };
+    let body = canvas.pane_rule(area, &title, remark, is_focused);
+    let marks = RowMarks {
+        is_focused,
+        shows_cursor: is_focused,
+        marked: app.settings.marked_map.as_ref(),
+    };
+    table::draw_related(canvas, body, related, marks);
 }

@@ -35,8 +35,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, division: &Division) {
     for (part, label) in parts {
         let cells = 1 + (part.share * bar_cells as f64) as usize;
         pen.write(
-            &theme.series_fill(part.series).repeat(cells),
-            Tone::Series(part.series),
+            &theme.series_fill(part.hue).repeat(cells),
+            Tone::Series(part.hue),
         );
         pen.write(&label, Tone::Plain);
     }

@@ -6,7 +6,7 @@ use super::pen::Canvas;
 use crate::base::text::file_name;
 use crate::base::units::{bytes, share};
 use crate::input::{Progress, Status};
-use crate::table::Tone;
+use crate::table::{Hue, Tone};
 use crate::tui::layout::take_top;
 use crate::views::detail::Span;
 
@@ -62,7 +62,7 @@ fn progress_bar(status: &Status, width: u16) -> [Span; 2] {
         .unwrap_or(0.0);
     let filled = (share_read.min(1.0) * f64::from(width)) as usize;
     [
-        ("━".repeat(filled), Tone::Series(0)),
+        ("━".repeat(filled), Tone::Series(Hue::Blue)),
         ("─".repeat(usize::from(width) - filled), Tone::Dim),
     ]
 }

@@ -6,10 +6,13 @@ mod collections;
 mod detail;
 mod division;
 mod flame;
+mod help;
+mod legend;
 mod live;
 mod loading;
 mod pen;
 mod popups;
+mod scrollbar;
 mod table;
 mod timeline;
 mod wrap;
@@ -18,18 +21,45 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use self::pen::Canvas;
+use self::table::RowMarks;
 use super::app::{App, Pane};
 use super::layout::{LivePlacement, PaneContents, Panes};
 use super::terminal::Drawn;
-use crate::table::{Structure, Tone};
+use crate::table::Tone;
 use crate::views::Chart;
 
 pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
+    let panes = lay_out(buffer.area, app);
+    let drawn = draw_panes(buffer, app, panes);
+    // Rows are measured as they come into view, so drawing can show that the table needs more room.
+    let better_panes = lay_out(buffer.area, app);
+    if better_panes == panes {
+        return drawn;
+    }
+    buffer.reset();
+    draw_panes(buffer, app, better_panes)
+}
+
+fn lay_out(screen: Rect, app: &mut App) -> Panes {
+    if screen != app.geometry.screen {
+        app.geometry.screen = screen;
+        app.geometry.demands = Default::default();
+    }
+    let detail = detail::demand(&mut app.described, screen.width);
+    if let Some(table) = app.table_mut()
+        && table.flame.is_none()
+    {
+        let table = table::demand(table, screen.width);
+        app.geometry.demands.raise(table, detail);
+    }
     let contents = PaneContents {
         live: live_placement(app),
         ..pane_contents(app)
     };
-    let panes = Panes::new(buffer.area, contents);
+    Panes::new(screen, contents)
+}
+
+fn draw_panes(buffer: &mut Buffer, app: &mut App, panes: Panes) -> Drawn {
     app.geometry.panes = panes;
     let mut canvas = Canvas {
         buffer,
@@ -60,7 +90,7 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) -> Drawn {
 fn draw_chart(canvas: &mut Canvas, area: Rect, app: &App) {
     match app.chart() {
         Some(Chart::Timeline(chart)) => timeline::draw(canvas, area, chart, app),
-        Some(Chart::Collections(chart)) => collections::draw(canvas, area, chart, app),
+        Some(Chart::Collections(chart)) => collections::draw(canvas, area, chart),
         Some(Chart::Division(chart)) => division::draw(canvas, area, chart),
         None => {}
     }
@@ -81,14 +111,18 @@ fn draw_table_pane(canvas: &mut Canvas, area: Rect, app: &mut App) {
         return;
     }
     let body = bars::title::draw(canvas, area, app);
-    let is_focused = app.pane == Pane::Table;
+    let marks = RowMarks {
+        is_focused: app.pane == Pane::Table,
+        shows_cursor: true,
+        marked: app.settings.marked_map.as_ref(),
+    };
     match &mut app.shown {
         Some(Ok(shown)) => {
             let table = &mut shown.table;
             let geometry = &mut app.geometry;
             match &mut table.flame {
                 Some(flame) => flame::draw(canvas, body, flame, &mut table.outline, geometry),
-                None => table::draw_main(canvas, body, table, is_focused, geometry),
+                None => table::draw_main(canvas, body, table, marks, geometry),
             }
         }
         Some(Err(message)) => canvas.notice(body, message, Tone::Warning),
@@ -108,12 +142,7 @@ fn pane_contents(app: &App) -> PaneContents {
     let Some(table) = app.shown().map(|shown| &shown.table) else {
         return PaneContents::default();
     };
-    // Folding, searching, moving in time and more input change the number of rows, and the panes must not move with it.
-    let has_fixed_rows = table.sheet.rows.structure() == Structure::Flat
-        && app.page.query.filter.is_empty()
-        && app.page.time.range.is_none()
-        && (app.progress.is_none() || app.live.is_some());
-    let row_count = u16::try_from(table.outline.roots().len()).unwrap_or(u16::MAX);
+
     PaneContents {
         chart_frame_rows: app.chart().map(|chart| match chart {
             Chart::Timeline(_) => timeline::FRAME_ROWS,
@@ -121,11 +150,12 @@ fn pane_contents(app: &App) -> PaneContents {
             Chart::Division(_) => 1,
         }),
         has_chart_bars: !matches!(app.chart(), Some(Chart::Division(_))),
+        has_tall_stacks: matches!(app.chart(), Some(Chart::Collections(_))),
         has_detail: app.geometry.has_detail,
         is_detail_focused: app.pane != Pane::Table,
         prefers_rows: table.sheet.prefers_rows,
         is_flame: table.flame.is_some(),
-        most_table_rows: has_fixed_rows.then_some(row_count),
+        demands: app.geometry.demands,
         ..PaneContents::default()
     }
 }

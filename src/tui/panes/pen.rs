@@ -1,8 +1,9 @@
 //! The one way by which text reaches the screen: escaped, and cut to its place.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Position, Rect};
+use ratatui::layout::{Margin, Position, Rect, Size};
 use ratatui::style::Style;
+use ratatui::widgets::{Block, Clear, Widget};
 
 use super::wrap::wrap;
 use crate::base::text::{clip, head, printable, width};
@@ -12,13 +13,16 @@ use crate::tui::theme::Theme;
 use crate::views::detail::Span;
 
 /// With less room, a rule's remark would be cut beyond reading.
-const NARROWEST_REMARK: usize = 12;
+const NARROWEST_REMARK: usize = 16;
 /// A dash and a space on each side of a remark.
 const REMARK_MARGINS: usize = 4;
 /// Lines a notice up with the text of a table's rows.
 const NOTICE_INDENT: u16 = 2;
 /// A shorter pane cannot spare a blank row above and below a notice.
 const SHORTEST_PADDED_NOTICE: u16 = 5;
+
+/// Around a popup, one on each side.
+pub const BORDER_CELLS: u16 = 2;
 
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
@@ -60,27 +64,67 @@ impl Canvas<'_> {
     }
 
     /// A line across the top of the area with a title, and a remark at its right end. Returns the rest of the area.
-    pub fn rule(&mut self, mut area: Rect, title: &[Span], remark: &str) -> Rect {
+    pub fn rule(&mut self, area: Rect, title: &[Span], remark: &str) -> Rect {
+        self.pane_rule(area, title, remark, false)
+    }
+
+    /// The same, but heavy and in colour for the pane that has the keys.
+    pub fn pane_rule(
+        &mut self,
+        mut area: Rect,
+        title: &[Span],
+        remark: &str,
+        is_focused: bool,
+    ) -> Rect {
+        let (dash, tone) = if is_focused {
+            ("━", Tone::Focus)
+        } else {
+            ("─", Tone::Dim)
+        };
         let mut pen = self.next_row(&mut area);
-        pen.write("─", Tone::Dim);
+        pen.write(dash, tone);
         if !is_blank(title) {
             pen.write(" ", Tone::Plain);
             pen.spans(title);
             pen.write(" ", Tone::Plain);
         }
-        let shows_remark = !remark.is_empty() && pen.room() >= NARROWEST_REMARK;
+        let least_room = NARROWEST_REMARK.min(width(remark)) + REMARK_MARGINS;
+        let shows_remark = !remark.is_empty() && pen.room() >= least_room;
         let ending = if shows_remark {
             format!(
-                " {} ─",
+                " {} ",
                 clip(&printable(remark), pen.room() - REMARK_MARGINS)
             )
         } else {
             String::new()
         };
-        let dashes = pen.room().saturating_sub(width(&ending));
-        pen.write(&"─".repeat(dashes), Tone::Dim);
+        let dashes = pen.room().saturating_sub(width(&ending) + 1);
+        pen.write(&dash.repeat(dashes), tone);
         pen.write(&ending, Tone::Dim);
+        pen.write(dash, tone);
         area
+    }
+
+    /// Clears a box in the middle of the screen, and returns its inside.
+    pub fn popup_box(&mut self, title: &str, wanted_inside: Size) -> Rect {
+        let screen = self.buffer.area;
+        let width = screen
+            .width
+            .min(wanted_inside.width.saturating_add(BORDER_CELLS));
+        let height = screen
+            .height
+            .min(wanted_inside.height.saturating_add(BORDER_CELLS));
+        let area = Rect {
+            x: (screen.width - width) / 2,
+            y: (screen.height - height) / 2,
+            width,
+            height,
+        };
+        let block = Block::bordered().title(title);
+        let inside = block.inner(area);
+        Clear.render(area, self.buffer);
+        block.render(area, self.buffer);
+        inside
     }
 
     /// A message in place of a pane's content.
@@ -159,4 +203,12 @@ pub fn spans_width(spans: &[Span]) -> usize {
 
 pub fn is_blank(spans: &[Span]) -> bool {
     spans.iter().all(|(text, _)| text.is_empty())
+}
+
+pub fn title_tone(is_focused: bool) -> Tone {
+    if is_focused {
+        Tone::Focus
+    } else {
+        Tone::Strong
+    }
 }

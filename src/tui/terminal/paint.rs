@@ -20,6 +20,8 @@ use crate::base::text::width;
 const CHEAP_BYTES: usize = 2000;
 /// Up to this many unchanged cells are cheaper to write again than to jump over.
 const LONGEST_REWRITE: usize = 4;
+/// From the code of a colour for text to that of the same colour behind it.
+const BACKGROUND_CODE_OFFSET: u8 = 10;
 
 /// Which way the text moves.
 #[derive(Clone, Copy)]
@@ -209,45 +211,53 @@ impl Painter {
                 self.out.push_str(code);
             }
         }
-        self.out.push_str(colour_code(style.colour));
+        if let Some(code) = colour_code(style.colour) {
+            write!(self.out, ";{code}").ok();
+        }
+        if let Some(code) = colour_code(style.background) {
+            write!(self.out, ";{}", code + BACKGROUND_CODE_OFFSET).ok();
+        }
         self.out.push('m');
     }
 }
 
-/// All that the theme sets. It never sets a background.
+/// All that the theme sets. Only a chart has a background, where two of its parts share a cell.
 #[derive(Clone, Copy, PartialEq)]
 struct CellStyle {
     colour: Color,
+    background: Color,
     modifier: Modifier,
 }
 
 impl CellStyle {
     const PLAIN: Self = Self {
         colour: Color::Reset,
+        background: Color::Reset,
         modifier: Modifier::empty(),
     };
 
     fn of(cell: &Cell) -> Self {
         Self {
             colour: cell.fg,
+            background: cell.bg,
             modifier: cell.modifier,
         }
     }
 }
 
 /// Covers the theme's colours. Any other is drawn in the terminal's default.
-fn colour_code(colour: Color) -> &'static str {
-    match colour {
-        Color::Red => ";31",
-        Color::Green => ";32",
-        Color::Yellow => ";33",
-        Color::Blue => ";34",
-        Color::Magenta => ";35",
-        Color::Cyan => ";36",
-        Color::DarkGray => ";90",
-        Color::LightBlue => ";94",
-        _ => "",
-    }
+fn colour_code(colour: Color) -> Option<u8> {
+    Some(match colour {
+        Color::Red => 31,
+        Color::Green => 32,
+        Color::Yellow => 33,
+        Color::Blue => 34,
+        Color::Magenta => 35,
+        Color::Cyan => 36,
+        Color::DarkGray => 90,
+        Color::LightBlue => 94,
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

@@ -43,7 +43,7 @@ fn u_goes_through_the_scopes() {
         [".field", ".units", ".price", ".path"]
     );
     assert_eq!(sites().keys("uu").rows(&["access"]), [".units", ".price"]);
-    assert_has(sites().keys("uu").screen(), "scope app hides 2");
+    assert_has(sites().keys("uu").screen(), "u shows 2 more");
 }
 
 #[test]
@@ -66,10 +66,7 @@ fn b_groups_and_counts_each_tick_once() {
         Session::of_files(loaded, "ics")
             .keys("b")
             .rows(&["code", "state", "events", "cost_share"]),
-        [
-            "total (2) polymorphic 3 75.0%",
-            "parse (1) megamorphic 1 0.0%"
-        ]
+        ["total (2) polymorphic 3 75.0%", "parse (1) megamorphic 1 "]
     );
     assert_eq!(
         sites().keys("bb").rows(&["code"]),
@@ -102,10 +99,10 @@ fn i_goes_through_the_logs_and_other_screens_stay_with_the_chosen_one() {
         )
         .keys(keys)
     };
-    assert_eq!(after("i").rows(&["map"]), ["Second"]);
+    assert_eq!(after("i").rows(&["map"]), ["Second instances"]);
     assert_eq!(after("itt").rows(&["name"]), ["b"]);
-    assert_eq!(after("ii").rows(&["map"]), ["First"]);
-    assert_eq!(after("i⌫").rows(&["map"]), ["First"]);
+    assert_eq!(after("ii").rows(&["map"]), ["First instances"]);
+    assert_eq!(after("i⌫").rows(&["map"]), ["First instances"]);
     assert_has(
         Session::of_text(&first, "maps").keys("i").screen(),
         "no other isolate",

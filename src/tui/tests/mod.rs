@@ -5,11 +5,14 @@ mod choices;
 mod flames;
 mod growth;
 mod manual;
+mod maps;
 mod navigation;
 mod owners;
 mod screens;
+mod statistics;
 #[cfg(unix)]
 mod terminal;
+mod timeline;
 mod type_ahead;
 
 use std::sync::Arc;
@@ -29,7 +32,7 @@ use crate::load::{Completeness, Loaded};
 use crate::report::Report;
 use crate::table::Arrangement;
 use crate::testing::{DEMO, load};
-use crate::views::{Analysis, Succession, catalogue};
+use crate::views::{Analysis, StartingPoint, Succession};
 
 struct Session {
     app: App,
@@ -65,7 +68,7 @@ impl Session {
         Self::with_options(
             analysis,
             ExplorerOptions {
-                view: catalogue::table_named(view),
+                start: StartingPoint::named(view),
                 ..ExplorerOptions::default()
             },
             size,
@@ -190,6 +193,7 @@ impl Session {
         let screen = self.screen();
         let row = screen.lines().find(|line| line.starts_with('>'));
         row.unwrap_or_default()
+            .trim_end_matches('┃')
             .split_whitespace()
             .collect::<Vec<_>>()
             .join(" ")

@@ -17,15 +17,15 @@ fn a_search_selects_a_map_and_its_parents_lead_to_the_constructor() {
 }
 
 #[test]
-fn enter_leads_from_a_site_to_its_map_to_the_line_and_backspace_returns() {
+fn enter_leads_from_a_site_to_its_shapes_to_the_whole_tree_and_backspace_returns() {
     let site = Session::demo("ics").keys("/units⏎");
     let row = site.selected();
-    let map = site.keys("⏎");
-    assert_has(map.selected(), "+price");
-    let line = map.keys("⏎o");
-    assert_has(line.selected(), "order.price = ");
-    assert_eq!(line.outside, ["edit /app/shop.js:59:1"]);
-    assert_eq!(line.keys("⌫⌫").selected(), row);
+    let shape = site.keys("⏎G");
+    assert_has(shape.selected(), "+price");
+    let map = shape.keys("⏎o");
+    assert_has(map.screen(), "Yours ▼");
+    assert_eq!(map.outside, ["edit /app/shop.js:59:15"]);
+    assert_eq!(map.keys("⌫⌫").selected(), row);
 }
 
 #[test]
@@ -126,15 +126,18 @@ fn an_object_opens_to_what_it_alone_holds_before_what_it_shares() {
 fn a_dart_library_in_the_overview_says_what_it_holds_and_leads_to_its_row() {
     let session = Session::of_text(&dart("43 (RO)_Instructions 500 total"), "overview");
     assert_eq!(session.selected(), "> package:shop 600 B 98.8%");
-    assert_has(session.screen(), "2 Size");
-    assert_has(session.screen(), "Why ");
+    assert_has(session.screen(), "9 Size");
+    assert_has(
+        session.screen(),
+        "Why its largest function is reached by root › total",
+    );
     let session = session.keys("jjj");
     assert_eq!(session.selected(), "> package:shop/cart.dart 600 B 98.8%");
     assert_has(
         session.screen(),
         "Holds 2 parts: _Cart 590 B, (its own data) 10 B",
     );
-    assert_has(session.keys("⏎").selected(), "> ▸ package:shop/cart.dart");
+    assert_has(session.keys("⏎").selected(), "> └─▸ package:shop/cart.dart");
 }
 
 #[test]
@@ -146,7 +149,7 @@ fn a_dart_constant_shows_its_strings_and_how_to_learn_whose_it_is() {
     assert!(!screen.contains("\"City\""), "{screen}");
     assert_has(screen.clone(), "isCity of");
     assert_has(screen, "--inlining_depth_threshold=0");
-    assert_has(session.keys("⏎").selected(), "> main class 995 B");
+    assert_has(session.keys("⏎").selected(), "> ├── main class 995 B");
 }
 
 #[test]

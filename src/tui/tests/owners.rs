@@ -8,7 +8,7 @@ use crate::input::Source;
 use crate::load::Plan;
 use crate::testing::{load_files, log_with_properties};
 use crate::tui::ExplorerOptions;
-use crate::views::{Analysis, Settings, catalogue};
+use crate::views::{Analysis, Settings, StartingPoint};
 
 fn small_log() -> Source {
     let bytes = log_with_properties("/small.js", "Small", &["a"]).into_bytes();
@@ -29,7 +29,7 @@ fn evidence_of_first_finding(plan: Plan) -> Session {
         ..Settings::default()
     };
     let options = ExplorerOptions {
-        view: catalogue::table_named("evidence"),
+        start: StartingPoint::named("evidence"),
         settings,
         ..ExplorerOptions::default()
     };
@@ -51,10 +51,7 @@ fn evidence_is_read_in_the_log_of_its_finding() {
     };
     for plan in [after_another_log, gone] {
         let map = evidence_of_first_finding(plan).keys("G⏎");
-        assert_has(
-            map.selected(),
-            "⊡ DeletingProperty dictionary 1 1 shop.js:87",
-        );
+        assert_has(map.selected(), "to dictionary mode (delete) 1 1 shop.js:87");
         assert_has(map.screen(), "shop-maps.log");
     }
 }

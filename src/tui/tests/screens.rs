@@ -21,6 +21,7 @@ fn every_screen_of_the_demo() {
         ("runtime-calls", "l"),
         ("classes", "/Session⏎⎋lj"),
         ("leaks", ""),
+        ("shapes", "/Payment⏎⎋l"),
     ];
     for (view, keys) in screens {
         insta::assert_snapshot!(
@@ -32,6 +33,18 @@ fn every_screen_of_the_demo() {
         "maps_160x45",
         Session::of(&DEMO, "maps", (160, 45))
             .keys("/coupon⏎⎋p*")
+            .screen()
+    );
+    insta::assert_snapshot!(
+        "forks_160x45",
+        Session::of(&DEMO, "ics", (160, 45))
+            .keys("/units⏎⏎jjmG")
+            .screen()
+    );
+    insta::assert_snapshot!(
+        "instance-types_120x36",
+        Session::of(&DEMO, "instance-types", (120, 36))
+            .keys("b")
             .screen()
     );
     insta::assert_snapshot!("help_80x24", Session::demo("overview").keys("?").screen());
@@ -61,7 +74,7 @@ fn a_chain_of_400_is_one_row_which_a_search_finds_by_any_name() {
         Session::of_text(&log_with_properties("/a.js", "Deep", &names), "maps").keys("/p217⏎");
     assert_has(
         session.selected(),
-        "> +p1 +p2 +p3 +p4 +p5 … +p400 (400) 400 400 a.js:2",
+        "> └── +p1 +p2 +p3 +p4 … +p400 (400 steps) 400 a.js:2",
     );
     assert_has(session.screen(), "Deep {…, p395");
 }
@@ -78,10 +91,10 @@ fn each_side_of_a_fork_starts_with_what_differs() {
     assert_eq!(
         rows[..4],
         [
-            "▾ +id 6 6 a.js:2 0.0 ms",
-            "▾ +b 4 4 a.js:2 0.0 ms",
-            "+c +d +e 3 3 a.js:2 0.0 ms",
-            "+other 1 1 a.js:7 0.0 ms"
+            "└─▾ +id 6 a.js:2 0.0 ms",
+            "├─▾ +b 4 a.js:2 0.0 ms",
+            "│ └── +c +d +e (3 steps) 3 a.js:2 0.0 ms",
+            "└── +other 1 a.js:7 0.0 ms"
         ]
     );
 }
@@ -96,7 +109,7 @@ fn controls_are_escaped_and_wide_characters_line_up() {
     assert_eq!(session.outside, ["copy \\x1b[31m\\x9b\\u202e\t1"]);
     let bar_starts: Vec<_> = screen
         .lines()
-        .filter_map(|line| Some(width(&line[..line.find('■')?])))
+        .filter_map(|line| Some(width(&line[..line.find("■■")?])))
         .collect();
     assert_eq!(bar_starts, [bar_starts[0]; 3]);
 }

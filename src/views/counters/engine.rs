@@ -54,5 +54,5 @@ fn build(context: &Context) -> Result<Sheet> {
     )
     .bar(|&(_, ticks)| ticks)
     .about(|profile, &((function, _), _)| Some(Subject::Function(Owned::new(profile, function))));
-    Ok(Sheet::of(table))
+    Ok(Sheet::of(table).with_total())
 }

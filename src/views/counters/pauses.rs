@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::base::units::{self, count};
 use crate::gc::PausesOfKind;
 use crate::load::Data;
-use crate::table::{Column, Notation};
+use crate::table::{Column, Notation, Total};
 use crate::views::{Chart, Context, Sheet, Subject, Table, Timeline, View};
 
 pub static GC_PAUSES: View = View::new(
@@ -123,6 +123,7 @@ fn describe(pauses: &PausesOfKind) -> String {
 
 fn by_kind(context: &Context) -> Result<Sheet> {
     let time = |key| Column::micros(key).measure();
+    let rank = |key| time(key).totalled(Total::Blank);
     let table = Table::new((), pause_kinds(context))
         .column(Column::text("kind").identity(), |(), pauses| {
             pauses.kind.name().into()
@@ -133,8 +134,8 @@ fn by_kind(context: &Context) -> Result<Sheet> {
         .column(time("total_us").sorted(), |(), pauses| {
             pauses.total_us().into()
         })
-        .column(time("p50_us"), |(), pauses| pauses.percentile_us(50).into())
-        .column(time("p99_us"), |(), pauses| pauses.percentile_us(99).into())
-        .column(time("max_us"), |(), pauses| pauses.longest_us().into());
-    Ok(captioned(context, Sheet::of(table)))
+        .column(rank("p50_us"), |(), pauses| pauses.percentile_us(50).into())
+        .column(rank("p99_us"), |(), pauses| pauses.percentile_us(99).into())
+        .column(rank("max_us"), |(), pauses| pauses.longest_us().into());
+    Ok(captioned(context, Sheet::of(table).with_total()))
 }

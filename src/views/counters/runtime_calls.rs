@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::base::units::{micros, plural, share};
-use crate::counters::call_group;
+use crate::base::units::share;
+use crate::counters::{call_group, meaning_of};
 use crate::load::Data;
-use crate::table::{Column, Total};
+use crate::table::{Column, Notation, Total};
 use crate::views::{Context, Sheet, Subject, Table, View};
 
 const BY_ISOLATE: &str = "isolate";
@@ -25,6 +25,15 @@ struct CounterKey {
     isolate: Option<String>,
 }
 
+pub fn explanation(counter: &str) -> String {
+    let group = call_group(counter);
+    let of_group = format!("Group {}: {}", group.name(), group.meaning());
+    match meaning_of(counter) {
+        Some(meaning) => format!("{meaning}\n{of_group}"),
+        None => of_group,
+    }
+}
+
 fn build(context: &Context) -> Result<Sheet> {
     let counters = &context.capture.counters;
     let keeps_isolates_apart = context.grouping == Some(BY_ISOLATE);
@@ -35,9 +44,10 @@ fn build(context: &Context) -> Result<Sheet> {
     let total = counters.total_calls();
     let share_column = |key| Column::percent(key).titled("Share").totalled(Total::Sum);
     let table = Table::new((), rows)
-        .column(Column::text("name").identity(), |(), (key, _)| {
-            (&key.name).into()
-        })
+        .column(
+            Column::new("name", Notation::Trail).identity(),
+            |(), (key, _)| (&key.name).into(),
+        )
         .column(
             Column::micros("time_us").measure().sorted(),
             |(), (_, calls)| calls.time_us.into(),
@@ -65,18 +75,6 @@ fn build(context: &Context) -> Result<Sheet> {
             |(), (key, _)| key.isolate.as_ref().into(),
         )
         .bar(|(_, calls)| calls.time_us)
-        .about(|(), (key, _)| {
-            let group = call_group(&key.name);
-            let text = format!(
-                "{} Times are self times, over all threads.",
-                group.meaning()
-            );
-            Some(Subject::note(group.name(), text))
-        });
-    let note = format!(
-        "total {}, {}",
-        micros(total.time_us as f64),
-        plural(total.count, "call")
-    );
-    Ok(Sheet::of(table).preferring_rows().noting(note))
+        .about(|(), (key, _)| Some(Subject::note(&key.name, explanation(&key.name))));
+    Ok(Sheet::of(table).preferring_rows().with_total())
 }

@@ -28,14 +28,14 @@ pub static DEOPTS: View = View::new(
 fn chart(context: &Context) -> Chart {
     let log = context.log();
     if log.has_untimed_deopts {
-        return event_chart(context, "Deopts", std::iter::empty());
+        return event_chart(context, "Deopts", &[], std::iter::empty());
     }
     let events = log.deopts.iter().map(|deopt| ChartEvent {
         origin: deopt.origin(),
         series: deopt.kind.name(),
         time: deopt.time,
     });
-    event_chart(context, "Deopts", events)
+    event_chart(context, "Deopts", &[], events)
 }
 
 fn build(context: &Context) -> Result<Sheet> {

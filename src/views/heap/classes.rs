@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::object_tree::opening_to_objects;
-use super::set_subject;
+use super::{instances, set_subject};
 use crate::base::Owned;
 use crate::base::units::{bytes, plural};
 use crate::heap::{ClassChange, ClassTotals, Heap, NodeKind, dart};
@@ -31,6 +31,9 @@ pub static CLASS_TOTALS: View = View::new(
 .needing_baseline();
 
 fn build(context: &Context) -> Result<Sheet> {
+    if let Some(Subject::Instances(instances)) = &context.focus {
+        return Ok(instances::by_class(context, &instances.id));
+    }
     let heap = context.heap();
     let kind = if heap.graph.is_dart {
         Data::Dart

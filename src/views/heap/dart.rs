@@ -37,30 +37,63 @@ pub static DROPPED: View = View::new(
     "References to objects that the compiler dropped, and what was written instead",
 );
 
+/// A part of the program or, on the screen, one of the VM's types among what is in no part.
+struct PartRow {
+    name: String,
+    kind: Option<&'static str>,
+    bytes: u64,
+    subject: Subject,
+}
+
 fn libraries(context: &Context) -> Result<Sheet> {
     let heap = context.heap();
     let program = heap.program();
     let parts = program.parts.entries();
-    let rows = parts.map(|(id, part)| (part.parent.map(Id::index), id));
-    let table = Table::tree(heap.clone(), rows)
-        .column(Column::text("name").identity(), |heap, &id| {
-            (&heap.program().parts[id].name).into()
+    let mut rows: Vec<_> = parts
+        .map(|(id, part)| {
+            let row = PartRow {
+                name: part.name.clone(),
+                kind: part.kind.map(PartKind::name),
+                bytes: part.bytes,
+                subject: Subject::Part(Owned::new(heap, id)),
+            };
+            (part.parent.map(Id::index), row)
         })
-        .column(Column::text("kind").minor(), |heap, &id| {
-            heap.program().parts[id].kind.map(PartKind::name).into()
-        })
+        .collect();
+    if context.is_screen
+        && let Some(parent) = program
+            .parts
+            .iter()
+            .position(|part| part.name == UNATTRIBUTED)
+    {
+        rows.extend(
+            program
+                .unattributed_types
+                .iter()
+                .filter(|&&(_, bytes)| bytes > 0)
+                .map(|(name, bytes)| {
+                    let row = PartRow {
+                        name: name.clone(),
+                        kind: Some("VM type"),
+                        bytes: *bytes,
+                        subject: Subject::note(name, ABOUT_UNATTRIBUTED),
+                    };
+                    (Some(parent), row)
+                }),
+        );
+    }
+    let table = Table::tree(program.bytes, rows)
+        .column(Column::text("name").identity(), |_, row| (&row.name).into())
+        .column(Column::text("kind").minor(), |_, row| row.kind.into())
         .column(
             Column::bytes("bytes").measure().sorted().weight(),
-            |heap, &id| heap.program().parts[id].bytes.into(),
+            |_, row| row.bytes.into(),
         )
-        .column(Column::percent("share"), |heap, &id| {
-            share(heap.program().parts[id].bytes, heap.program().bytes).into()
+        .column(Column::percent("share"), |&total, row| {
+            share(row.bytes, total).into()
         })
-        .bar({
-            let heap = heap.clone();
-            move |&id| heap.program().parts[id].bytes
-        })
-        .about(|heap, &id| Some(Subject::Part(Owned::new(heap, id))));
+        .bar(|row| row.bytes)
+        .about(|_, row| Some(row.subject.clone()));
     Ok(Sheet::of(table).noting(format!("total {}", bytes(program.bytes))))
 }
 
@@ -78,11 +111,7 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if let Some(constant) = program.constant_in(id) {
         describe_constant(detail, heap, constant);
     }
-    // The program's own functions are where paths start.
-    let path = program.node_of(id).map(|node| heap.path_text(node));
-    if let Some(path) = path.filter(|path| *path != part.name) {
-        detail.labelled("Why", format!("{path} (inlined steps are left out)"));
-    }
+    describe_reason(detail, heap, id);
     let children = part.children.iter().map(|&child| {
         let child = &program.parts[child];
         format!("{} {}", child.name, bytes(child.bytes))
@@ -101,6 +130,27 @@ pub fn describe_part(detail: &mut Detail, heap: &Arc<Heap>, id: PartId) {
     if let Some(node) = part.node {
         relate_retainers(detail, heap, node);
     }
+}
+
+/// A package, library or class is in the build because its functions are, so the largest of those speaks for it.
+fn describe_reason(detail: &mut Detail, heap: &Heap, id: PartId) {
+    let program = heap.program();
+    let function = program.largest_function_in(id);
+    let part = &program.parts[function.unwrap_or(id)];
+    let is_large_part = matches!(part.kind, Some(PartKind::Package | PartKind::Library));
+    let Some(path) = part.node.map(|node| heap.path_text(node)) else {
+        return;
+    };
+    // The program's own functions are where paths start.
+    if path == part.name || is_large_part {
+        return;
+    }
+    let lead = if function.is_some_and(|function| function != id) {
+        "its largest function is reached by "
+    } else {
+        ""
+    };
+    detail.labelled("Why", format!("{lead}{path} (inlined steps are left out)"));
 }
 
 /// What it holds, and how to learn whose it is.

@@ -9,7 +9,8 @@ use super::object_tree::opening_to_objects;
 use crate::heap::{Heap, NodeId};
 use crate::load::Data;
 use crate::table::Column;
-use crate::views::{Context, Sheet, Table, View};
+use crate::views::maps::name_of_shape;
+use crate::views::{Context, Sheet, Subject, Table, View};
 
 pub static OBJECTS: View = View::new(
     "objects",
@@ -29,6 +30,17 @@ fn all(context: &Context) -> Result<Sheet> {
     let heap = context.heap();
     // This runs the analyses that the cells need on both cores, where the first cell would use one.
     heap.class_totals();
+    if let Some(Subject::Shape(live)) = &context.focus {
+        let objects = heap.objects_in_branch(live.shape.id);
+        let has_forks = heap.shapes()[live.shape.id].branch.used_maps > 1;
+        let note = name_of_shape(heap, live.shape.id)
+            + if has_forks {
+                ", and the maps below"
+            } else {
+                ""
+            };
+        return Ok(opening_to_objects(context, object_table(heap, objects)).noting(note));
+    }
     Ok(opening_to_objects(
         context,
         object_table(heap, heap.graph.nodes()),

@@ -1,61 +1,217 @@
-//! What the detail pane says about a map, or a set of them.
-
-use std::borrow::Cow;
-use std::cmp::Reverse;
+//! What the detail pane says about a map.
 
 use anyhow::Result;
 
-use super::selection::shown_among;
-use crate::base::text::list_some;
-use crate::base::units::{count, moment, plural};
-use crate::base::{HashMap, Owned, tally};
-use crate::table::{Column, Tone};
+use super::comparison::describe_comparison;
+use super::forks::nearest_relative;
+use super::layout::MapLayout;
+use super::names::keys_after;
+use super::selection::maps_seen_at;
+use super::shapes::live_shape;
+use crate::heap::{BranchTotals, NodeTally};
+use crate::views::subject::LiveShape;
+
+use crate::base::Owned;
+use crate::base::units::{bytes, count, moment, plural};
+use crate::table::{Column, Notation, Tone};
 use crate::v8log::{Log, MapDetails, MapId, MapSet, OwnedMap};
 use crate::views::detail::Detail;
-use crate::views::sites::tone_of_state;
+use crate::views::ic_states::{name_of_state, tone_of_state};
 use crate::views::{Context, Sheet, Subject, Table};
 
 const CRUMBS_KEPT: usize = 24;
-const SOURCES_SHOWN: usize = 6;
-const NAMES_SHOWN: usize = 12;
+
 const DEPRECATED: &str =
     "Deprecated: a field changed its representation, and a new branch replaced this one.";
+const NO_DESCRIPTION: &str =
+    "The log has no text for this map. v8scope record --maps writes one for each.";
+const ABOUT_DICTIONARY_MODE: &str = "Each keeps its properties in a hash table of its own, after a delete or with very many keys. Set a property to undefined instead, or use a Map.";
+const ABOUT_SPLIT_CLASS: &str = "Code that meets more than four shapes is megamorphic, and slower. Give every object all its properties in the constructor, in one order.";
 
-pub fn describe_map(detail: &mut Detail, owned: &OwnedMap) -> Result<()> {
+/// For a map of a log or of a snapshot.
+pub fn describe_map(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
+    let Some(layout) = MapLayout::of(context, subject)? else {
+        return Ok(());
+    };
+    detail.title.clone_from(&layout.name);
+    detail.crumbs = crumbs(&layout);
+    if let Subject::Map(map) = subject {
+        detail.time = Some(map.owner.maps.time(map.id));
+    }
+    if context.settings.shows_description {
+        return describe_raw(detail, subject);
+    }
+    if let Some((whose, other)) = compared_map(context, subject)
+        && let Some(other) = MapLayout::of(context, &other)?
+    {
+        detail.title = format!("This map against {whose}");
+        describe_comparison(detail, &other, &layout);
+        return Ok(());
+    }
+    detail.code(&subject.location().unwrap_or_default());
+    match subject {
+        Subject::Map(map) => describe_logged(detail, map, layout),
+        Subject::Shape(live) => describe_live(detail, live, &layout),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The marked map or, among the shapes of a site, the one that is most alike.
+fn compared_map(context: &Context, subject: &Subject) -> Option<(&'static str, Subject)> {
+    if let Some(marked) = &context.settings.marked_map {
+        return (marked != subject).then(|| ("◆, the marked one", marked.clone()));
+    }
+    let (Subject::Map(map), Some(Subject::Maps(set))) = (subject, &context.focus) else {
+        return None;
+    };
+    let MapSet::SeenAt(site) = set.id else {
+        return None;
+    };
+    let seen = maps_seen_at(context, &map.owner, site);
+    let relative = nearest_relative(&map.owner, map.id, &seen)?;
+    Some((
+        "◆, the site's nearest shape",
+        Subject::Map(map.sibling(relative)),
+    ))
+}
+
+/// From the root down to the map.
+fn crumbs(layout: &MapLayout) -> Vec<String> {
+    let skipped = layout.steps.len().saturating_sub(CRUMBS_KEPT);
+    let steps = layout.steps[skipped..].iter();
+    steps
+        .map(|step| step.name.trim_start_matches('+').to_owned())
+        .collect()
+}
+
+fn describe_raw(detail: &mut Detail, subject: &Subject) -> Result<()> {
+    detail.title += ", in V8's words";
+    match subject {
+        Subject::Map(map) => match map.owner.description(map.id)? {
+            Some(text) => detail.grid(text.lines().map(|line| [(line.to_owned(), Tone::Plain)])),
+            None => detail.say(NO_DESCRIPTION, Tone::Plain),
+        },
+        Subject::Shape(live) => {
+            let heap = &live.shape.owner;
+            let graph = &heap.graph;
+            let Some(map) = heap.shapes()[live.shape.id].map else {
+                detail.say("This row groups several maps. l opens it.", Tone::Plain);
+                return Ok(());
+            };
+            detail.say(
+                format!("{} @{}", graph.name(map), graph.id(map)),
+                Tone::Plain,
+            );
+            detail.grid(graph.edges(map).map(|edge| {
+                let target = graph.target(edge);
+                [
+                    (graph.edge_label(edge).into_owned(), Tone::Dim),
+                    (
+                        format!("{} @{}", graph.name(target), graph.id(target)),
+                        Tone::Plain,
+                    ),
+                ]
+            }));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn describe_logged(detail: &mut Detail, owned: &OwnedMap, layout: MapLayout) {
     let &Owned {
         owner: ref log,
         id: map,
     } = owned;
-    detail.title = log.shape_name(map);
-    detail.time = Some(log.maps.time(map));
-    detail.crumbs = crumbs(log, map);
-    detail.code(&log.location_of_map(map));
     detail.say(making(log, map), Tone::Plain);
     if log.maps.is_deprecated(map) {
         detail.say(DEPRECATED, Tone::Warning);
     }
-    let details = log.details(map)?;
     detail.blank();
-    properties(detail, log, map, details.as_ref());
+    fields(detail, &layout);
     detail.relate(sites(owned));
     detail.blank();
-    detail.facts(layout_facts(log, map, details.unwrap_or_default()));
+    detail.facts(layout_facts(log, map, layout.details));
     detail.facts(edge_facts(log, map));
-    Ok(())
 }
 
-/// From the constructor down to the map.
-fn crumbs(log: &Log, map: MapId) -> Vec<String> {
-    let steps = log.maps.lineage(map).take(CRUMBS_KEPT);
-    let mut crumbs: Vec<_> = steps
-        .map(|map| log.step_name(map).trim_start_matches('+').to_owned())
-        .collect();
-    if log.maps.depth(map) as usize >= CRUMBS_KEPT {
-        crumbs.push("…".to_owned());
-        crumbs.push(log.class_name(map).to_owned());
+fn describe_live(detail: &mut Detail, live: &LiveShape, layout: &MapLayout) {
+    let heap = &live.shape.owner;
+    let shape = &heap.shapes()[live.shape.id];
+    let objects =
+        |tally: NodeTally| format!("{}, {}", plural(tally.count, "object"), bytes(tally.bytes));
+    if shape.own.count > 0 {
+        detail.labelled("This map:", objects(shape.own));
     }
-    crumbs.reverse();
-    crumbs
+    if shape.branch.objects.count > shape.own.count {
+        detail.labelled(
+            "This branch:",
+            format!(
+                "{}, in {}",
+                objects(shape.branch.objects),
+                plural(shape.branch.used_maps, "shape")
+            ),
+        );
+    }
+    if let Some(cost) = cost_of_dictionary_mode(shape.branch) {
+        detail.say(cost, Tone::Warning);
+    }
+    if shape.branch.has_many_in_dictionary_mode() {
+        detail.say(ABOUT_DICTIONARY_MODE, Tone::Plain);
+    }
+    if shape.parent.is_none() && shape.branch.is_split() && live.location().is_known() {
+        detail.say(ABOUT_SPLIT_CLASS, Tone::Plain);
+    }
+    detail.blank();
+    fields(detail, layout);
+    detail.relate(commonest_shapes(live).or_else(|| sites(live.logged.as_ref()?)));
+    detail.labelled("Example", heap.path_text(shape.sample));
+}
+
+/// `1,000 in dictionary mode, at 280 B each against 48 B`
+pub fn cost_of_dictionary_mode(totals: BranchTotals) -> Option<String> {
+    let mut text = format!(
+        "{} in dictionary mode, at {} each",
+        count(totals.in_dictionary_mode.count),
+        bytes(totals.dictionary_object_bytes()?)
+    );
+    if let Some(fast) = totals.fast_object_bytes() {
+        text += &format!(" against {}", bytes(fast));
+    }
+    Some(text)
+}
+
+fn fields(detail: &mut Detail, layout: &MapLayout) {
+    detail.grid(layout.fields.iter().map(|field| {
+        [
+            (field.name.clone(), Tone::Plain),
+            (field.representation.to_owned(), Tone::Dim),
+            (field.added_at.short(), Tone::Link),
+        ]
+    }));
+}
+
+/// `None` unless the branch has several.
+fn commonest_shapes(top: &LiveShape) -> Option<Sheet> {
+    let heap = &top.shape.owner;
+    let tree = heap.shapes();
+    if tree[top.shape.id].branch.used_maps < 2 {
+        return None;
+    }
+    let used = tree
+        .branch(top.shape.id)
+        .filter(|&id| tree[id].own.count > 0);
+    let shared_keys = tree[tree.first_fork(top.shape.id)].key_count;
+    let table = Table::new(heap.clone(), used)
+        .column(Column::new("shape", Notation::Trail), move |heap, &id| {
+            keys_after(heap, id, shared_keys).into()
+        })
+        .column(Column::count("objects").sorted(), |heap, &id| {
+            heap.shapes()[id].own.count.into()
+        })
+        .about(|heap, &id| Some(Subject::Shape(live_shape(heap, None, id))));
+    Some(Sheet::of(table).noting("Commonest shapes"))
 }
 
 fn making(log: &Log, map: MapId) -> String {
@@ -92,48 +248,12 @@ fn layout_facts(log: &Log, map: MapId, details: MapDetails) -> Vec<String> {
 }
 
 fn edge_facts(log: &Log, map: MapId) -> [String; 4] {
-    let reason = log
-        .maps
-        .edge(map)
-        .map_or("", |edge| &log.strings[edge.reason]);
     [
         log.edge_type(map).to_owned(),
-        reason.to_owned(),
+        log.reason_for(map).to_owned(),
         format!("depth {}", log.maps.depth(map)),
         format!("{:#x}", log.maps.address(map)),
     ]
-}
-
-/// The details know every property and its representation; the edges know the lines.
-fn properties(detail: &mut Detail, log: &Log, map: MapId, details: Option<&MapDetails>) {
-    let additions = log.additions(map);
-    let added_by: HashMap<_, _> = additions
-        .iter()
-        .map(|added| (log.property_name(added.name), added.map))
-        .collect();
-    let row = |name: Cow<str>, representation: &str| {
-        let line = added_by
-            .get(&*name)
-            .map(|&map| log.location_of_map(map).short());
-        [
-            (name.into_owned(), Tone::Plain),
-            (representation.to_owned(), Tone::Dim),
-            (line.unwrap_or_default(), Tone::Link),
-        ]
-    };
-    match details {
-        Some(details) => detail.grid(
-            details
-                .properties
-                .iter()
-                .map(|property| row(Cow::from(&property.name), property.representation.name())),
-        ),
-        None => detail.grid(
-            additions
-                .iter()
-                .map(|added| row(log.property_name(added.name), "")),
-        ),
-    }
 }
 
 fn sites(map: &OwnedMap) -> Option<Sheet> {
@@ -160,46 +280,10 @@ fn sites(map: &OwnedMap) -> Option<Sheet> {
             log.access_name(site).into()
         })
         .column(Column::text("state").toned(), |_, (_, state)| {
-            state.name().into()
+            name_of_state(*state).into()
         })
         .located("At", |log, &(site, _)| log.frame_of_site(site).location())
         .toned(|_, &(_, state)| tone_of_state(state))
         .about(|log, &(site, _)| Some(Subject::Site(Owned::new(log, site))));
     Some(Sheet::of(table).noting(title))
-}
-
-pub fn describe_set(
-    detail: &mut Detail,
-    context: &Context,
-    Owned {
-        owner: log,
-        id: set,
-    }: &Owned<Log, MapSet>,
-) {
-    detail.title = set.describe(log);
-    let (members, _hidden) = shown_among(context, log, set.members(log));
-
-    let mut sources = log.map_sources(members.iter().copied());
-    sources.retain(|source| source.location.is_known());
-    sources.sort_by_cached_key(|source| Reverse(source.maps));
-    for source in sources.iter().take(SOURCES_SHOWN) {
-        detail.code_between("", &source.location, &format!("  ×{}", count(source.maps)));
-    }
-
-    let mut names = tally(
-        members
-            .iter()
-            .filter_map(|&map| log.maps.added_property(map)),
-    );
-    names.sort_by_cached_key(|&(_, maps)| Reverse(maps));
-    if !names.is_empty() && !matches!(set, MapSet::Adding(_)) {
-        detail.blank();
-        detail.labelled(
-            "Adds",
-            list_some(
-                names.iter().map(|&(name, _)| log.property_name(name)),
-                NAMES_SHOWN,
-            ),
-        );
-    }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::names::why_to_dictionary;
 use crate::base::Owned;
 use crate::load::Data;
 use crate::table::{Column, Tone};
@@ -14,16 +15,17 @@ pub static NORMALIZATIONS: View = View::new(
     build,
     "Where objects went to dictionary mode, how often and why",
 )
+.titled("dictionary-mode")
 .charted(chart);
 
 fn chart(context: &Context) -> Chart {
     let log = context.log();
     let events = log.normalizations.iter().map(|record| ChartEvent {
         origin: log.frames[record.frame].origin(),
-        series: &log.strings[record.reason],
+        series: why_to_dictionary(&log.strings[record.reason]),
         time: record.time,
     });
-    event_chart(context, "Normalizations", events)
+    event_chart(context, "To dictionary mode", &[], events)
 }
 
 fn build(context: &Context) -> Result<Sheet> {

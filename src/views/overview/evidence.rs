@@ -11,7 +11,9 @@ use crate::load::Data;
 use crate::source::Scope;
 use crate::table::{Column, Tone};
 use crate::v8log::{OwnedMap, OwnedSite};
-use crate::views::sites::tone_of_state;
+use crate::views::ic_states::name_of_state;
+use crate::views::ic_states::tone_of_state;
+use crate::views::maps::name_of_map;
 use crate::views::view::Coverage;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
@@ -114,7 +116,7 @@ fn site_row(site: &OwnedSite) -> EvidenceRow {
         text: format!(
             "{} in {function}: {}",
             log.access_name(site.id),
-            state.name()
+            name_of_state(state)
         ),
         tone: tone_of_state(state),
         subject: Subject::Site(site.clone()),
@@ -123,7 +125,7 @@ fn site_row(site: &OwnedSite) -> EvidenceRow {
 
 fn map_row(map: &OwnedMap) -> EvidenceRow {
     EvidenceRow {
-        text: map.owner.shape_name(map.id),
+        text: name_of_map(&map.owner, map.id),
         tone: Tone::Plain,
         subject: Subject::Map(map.clone()),
     }

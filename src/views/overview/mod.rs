@@ -12,6 +12,7 @@ pub use self::digest::OVERVIEW;
 pub use self::findings::FINDINGS;
 use super::detail::Detail;
 use super::finding_detail::describe_finding;
+use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
 
@@ -25,7 +26,29 @@ pub static SCREEN: Screen = Screen::new(
         &warnings::WARNINGS,
     ],
 )
-.with_subjects(describe, follow);
+.with_subjects(describe, follow)
+.with_words(WORDS)
+.with_dead_end("this row is only a note");
+
+const WORDS: Glossary = &[
+    (
+        "tick",
+        "one sample of what the program was running, about every millisecond",
+    ),
+    ("GC", "garbage collection"),
+    (
+        "shape",
+        "an object's properties and their order. Screen 2 shows them all",
+    ),
+    (
+        "dictionary",
+        "a slower, larger mode, in which an object has a hash table of its own",
+    ),
+    (
+        "holder",
+        "one object whose entries multiply, such as a Map of sessions",
+    ),
+];
 
 fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     if let Subject::Finding(ranked) = subject

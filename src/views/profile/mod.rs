@@ -14,12 +14,13 @@ pub use self::costs::COSTS;
 use super::deopts::tier_history;
 use super::detail::Detail;
 use super::event_chart::{ChartEvent, event_chart};
+use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Chart, Context, Screen, Subject, View};
 use crate::load::{Data, File};
-use crate::profile::FunctionKind;
+use crate::profile::{Activity, FunctionKind};
 use crate::source::{Location, Origin};
-use crate::table::{Column, Tone, Total};
+use crate::table::{Column, Hue, Tone, Total};
 
 pub static SCREEN: Screen = Screen::new(
     "Profile",
@@ -33,7 +34,36 @@ pub static SCREEN: Screen = Screen::new(
         &timers::TIMERS,
     ],
 )
-.with_subjects(describe, follow);
+.with_subjects(describe, follow)
+.with_words(WORDS);
+
+const WORDS: Glossary = &[
+    (
+        "tick",
+        "one sample of what the thread was running, about every millisecond",
+    ),
+    (
+        "self, total",
+        "in the function itself; in it and in all that it called",
+    ),
+    (
+        "built-in",
+        "code that V8 supplies, such as Array.prototype.sort",
+    ),
+    (
+        "stall",
+        "one call that kept the thread busy for 50 ms or more",
+    ),
+];
+
+const ACTIVITY_HUES: [(Activity, Hue); 6] = [
+    (Activity::JavaScript, Hue::Blue),
+    (Activity::SlowPaths, Hue::Magenta),
+    (Activity::RegExp, Hue::Cyan),
+    (Activity::Gc, Hue::Green),
+    (Activity::Compiling, Hue::Yellow),
+    (Activity::Logging, Hue::Red),
+];
 
 fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     let Subject::Function(owned) = subject else {
@@ -79,17 +109,33 @@ fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option
     matches!(subject, Subject::Function(_)).then_some(Lead::Source)
 }
 
+/// Waiting is left out, so that a bar is as high as the thread was busy.
 pub fn chart(context: &Context) -> Chart {
     let profile = context.profile();
-    if !profile.has_clock {
-        return event_chart(context, "Ticks", std::iter::empty());
-    }
-    let events = profile.samples.iter().map(|sample| ChartEvent {
+    let activities = if profile.has_clock {
+        profile.activities()
+    } else {
+        Vec::new()
+    };
+    let busy = profile
+        .samples
+        .iter()
+        .zip(&activities)
+        .filter(|&(_, &activity)| activity != Activity::Idle);
+    let events = busy.map(|(sample, activity)| ChartEvent {
         origin: Origin::App,
-        series: sample.state.name(),
+        series: activity.name(),
         time: sample.time,
     });
-    event_chart(context, "Ticks", events)
+    let palette = ACTIVITY_HUES.map(|(activity, hue)| (activity.name(), hue));
+    event_chart(context, "Ticks", &palette, events)
+}
+
+pub fn hue_of_activity(activity: Activity) -> Hue {
+    let listed = ACTIVITY_HUES
+        .iter()
+        .find(|&&(listed, _)| listed == activity);
+    listed.map_or(Hue::Grey, |&(_, hue)| hue)
 }
 
 /// The function's own share of the ticks in the clean profile that goes with this log.

@@ -23,7 +23,7 @@ fn chart(context: &Context) -> Chart {
         series: &log.strings[timer.name],
         time: timer.start,
     });
-    event_chart(context, "Timer events", events)
+    event_chart(context, "Timer events", &[], events)
 }
 
 fn build(context: &Context) -> Result<Sheet> {

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::tone_of_state;
 use crate::base::Owned;
 use crate::findings::Prices;
 use crate::load::Data;
 use crate::source::Origin;
-use crate::table::{Cell, Column, Total};
+use crate::table::{Cell, Column, Hue, Total};
 use crate::v8log::{IcState, Log, Miss, SiteId, SiteSummary};
+use crate::views::chart::Palette;
 use crate::views::event_chart::{ChartEvent, event_chart};
+use crate::views::ic_states::{name_of_state, tone_of_state};
 use crate::views::profile::{cost_share_column, tick_share};
 use crate::views::quotes::SourceQuotes;
 use crate::views::{Chart, Context, Sheet, Subject, Table, View};
@@ -23,8 +24,18 @@ pub static ICS: View = View::new(
     build,
     "Inline-cache sites, costliest or worst state first",
 )
+.titled("sites")
 .grouped_by(&["site", "function", "script", "property", "state"])
 .charted(chart);
+
+/// The table has the same colours for these states.
+const PALETTE: Palette = &[
+    ("monomorphic", Hue::Blue),
+    ("polymorphic", Hue::Magenta),
+    ("megamorphic", Hue::Red),
+];
+/// A smaller share shows as 0.0%. It is a tick or two, and must not put a harmless site above a megamorphic one.
+const LEAST_COST_SHOWN: f64 = 0.0005;
 
 struct SiteRow {
     site: SiteId,
@@ -50,10 +61,10 @@ fn chart(context: &Context) -> Chart {
         .filter(|miss| is_shown(context, miss));
     let events = misses.map(|miss| ChartEvent {
         origin: log.frame_of_site(miss.site).origin(),
-        series: miss.new_state.name(),
+        series: name_of_state(miss.new_state),
         time: miss.time,
     });
-    event_chart(context, "Cache misses", events)
+    event_chart(context, "Cache misses", PALETTE, events)
 }
 
 fn row(context: &Context, prices: Option<&Prices>, site: SiteId) -> Option<SiteRow> {
@@ -95,6 +106,7 @@ fn build(context: &Context) -> Result<Sheet> {
     if context.is_screen {
         let mut quotes = SourceQuotes::default();
         for row in context.cancellation.watch(&mut rows) {
+            row.cost_share.take_if(|share| *share < LEAST_COST_SHOWN);
             row.code = quotes.at(&log.frame_of_site(row.site).location());
         }
     }
@@ -109,22 +121,10 @@ fn ranked(state: IcState) -> Cell<'static> {
     Cell::Ranked(state as u8, state.name())
 }
 
-fn in_plain_words(state: IcState) -> Cell<'static> {
-    let words = match state {
-        IcState::NoFeedback => "cold code",
-        IcState::Uninitialized | IcState::Premonomorphic => "nothing yet",
-        IcState::Monomorphic | IcState::RecomputeHandler => "one shape",
-        IcState::Polymorphic => "a few shapes",
-        IcState::Homomorphic | IcState::MegaDom => "many, all alike",
-        // It may be the keys that vary, and not the shapes.
-        IcState::Generic | IcState::Megamorphic => "too many to cache",
-    };
-    Cell::Ranked(state as u8, words)
-}
-
 fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
-    let is_priced = context.capture.logged_ticks_of(&context.file).is_some();
     let is_screen = context.is_screen;
+    let has_ticks = context.capture.logged_ticks_of(&context.file).is_some();
+    let is_priced = has_ticks && (!is_screen || rows.iter().any(|row| row.cost_share.is_some()));
     Table::new(context.log().clone(), rows)
         .column(Column::text("code").screen_only(), |log, row| {
             match &row.code {
@@ -133,27 +133,18 @@ fn table(context: &Context, rows: Vec<SiteRow>) -> Table<Arc<Log>, SiteRow> {
             }
         })
         .column(
-            Column::text("sees")
+            Column::text("state")
                 .major()
                 .toned()
-                .screen_only()
-                .sorted_if(is_screen && !is_priced)
+                .sorted_if(!is_priced)
                 .totalled(Total::Highest),
             move |_, row| {
                 if is_screen {
-                    in_plain_words(row.state)
+                    Cell::Ranked(row.state as u8, name_of_state(row.state))
                 } else {
-                    Cell::Null
+                    ranked(row.state)
                 }
             },
-        )
-        .column(
-            Column::text("state")
-                .toned()
-                .minor()
-                .sorted_if(!is_screen && !is_priced)
-                .totalled(Total::Highest),
-            |_, row| ranked(row.state),
         )
         .column(Column::text("access").screen_only().minor(), |log, row| {
             log.access_name(row.site).into()

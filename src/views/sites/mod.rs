@@ -6,16 +6,44 @@ mod ics;
 use anyhow::Result;
 
 use super::detail::Detail;
+use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
-use crate::table::Tone;
-use crate::v8log::IcState;
 
-pub static SCREEN: Screen = Screen::new("Sites", &[&ics::ICS]).with_subjects(describe, follow);
+use crate::v8log::MapSet;
 
-fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
+pub static SCREEN: Screen = Screen::new("Sites", &[&ics::ICS])
+    .with_subjects(describe, follow)
+    .with_words(WORDS);
+
+const WORDS: Glossary = &[
+    (
+        "site",
+        "one property access in the source. V8 keeps an inline cache there, of the shapes that it has seen",
+    ),
+    (
+        "shape",
+        "an object's properties and their order; V8 calls it a map. Those that the site saw are bold in its tree",
+    ),
+    ("monomorphic", "one shape: the fastest"),
+    ("polymorphic", "up to four shapes, checked in turn"),
+    (
+        "megamorphic",
+        "too many shapes or keys to cache, so each access takes a slower path",
+    ),
+    (
+        "miss",
+        "the cache met something new; it is not a count of accesses",
+    ),
+    (
+        "Cost",
+        "the share of all ticks that V8 spent on slow paths for this site",
+    ),
+];
+
+fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     match subject {
-        Subject::Site(site) => detail::describe_site(detail, site),
+        Subject::Site(site) => detail::describe_site(detail, context, site),
         _ => Ok(()),
     }
 }
@@ -32,23 +60,10 @@ fn follow(_context: &Context, from: Option<&View>, subject: &Subject) -> Option<
                 .into(),
         );
     }
-    let last_map = site
-        .owner
-        .sites
-        .misses_at(site.id)
-        .rev()
-        .find_map(|miss| miss.map);
-    Some(match last_map {
-        Some(map) => Lead::Subject(Subject::Map(site.sibling(map))),
-        None => Lead::Source,
-    })
-}
-
-pub fn tone_of_state(state: IcState) -> Tone {
-    match state {
-        IcState::NoFeedback => Tone::Dim,
-        _ if state.is_megamorphic() => Tone::Bad,
-        _ if state.is_mixed() => Tone::Warning,
-        _ => Tone::Plain,
+    if site.owner.sites.maps_at(site.id).next().is_none() {
+        return Some(Lead::Source);
     }
+    Some(Lead::Subject(Subject::Maps(
+        site.sibling(MapSet::SeenAt(site.id)),
+    )))
 }

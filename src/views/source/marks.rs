@@ -7,7 +7,7 @@ use crate::base::{Owned, group_in_order};
 use crate::source::{Location, Script};
 use crate::table::Tone;
 use crate::v8log::MapSet;
-use crate::views::sites::tone_of_state;
+use crate::views::ic_states::tone_of_state;
 use crate::views::subject::Mark;
 use crate::views::{Context, Subject};
 

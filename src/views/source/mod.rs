@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::detail::Detail;
 use super::finding_detail::describe_finding;
+use super::glossary::Glossary;
 use super::link::Lead;
 use super::subject::{Mark, SourceLine};
 use super::{Context, Link, Screen, Sheet, Subject, Table, View};
@@ -20,8 +21,17 @@ use crate::load::{Capture, Data, File, LATE_PROFILE};
 use crate::source::{Location, Script};
 use crate::table::{Column, Tone};
 
-pub static SCREEN: Screen =
-    Screen::new("Source", &[&text::SOURCE, &scripts::SCRIPTS]).with_subjects(describe, follow);
+pub static SCREEN: Screen = Screen::new("Source", &[&text::SOURCE, &scripts::SCRIPTS])
+    .with_subjects(describe, follow)
+    .with_words(WORDS)
+    .with_dead_end("nothing was logged for this line; n goes to the next mark");
+
+const WORDS: Glossary = &[
+    ("! $", "a finding; a costly line"),
+    ("D", "a deopt"),
+    ("M P", "a megamorphic site; a polymorphic one"),
+    ("+", "maps were made here"),
+];
 
 fn describe(detail: &mut Detail, _context: &Context, subject: &Subject) -> Result<()> {
     match subject {

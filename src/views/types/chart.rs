@@ -1,40 +1,62 @@
-//! Live bytes at each collection, and how the chosen one divides.
+//! Live bytes at each collection, stacked by group.
 
-use crate::base::units::{bytes, plural, share};
-use crate::gc::{Collection, GcStats, Isolate, Liveness};
-use crate::views::{Chart, Collections, Context, Division, DivisionPart};
+use crate::base::units::{bytes, plural};
+use crate::gc::{Collection, GcStats, Isolate, Liveness, Role, TypeGroup, TypeSet};
+use crate::table::Hue;
+use crate::views::chart::CollectionLayer;
+use crate::views::{Chart, Collections, Context};
+
+/// From the bottom of a bar up: first what a program's data takes. The other groups are V8's own, and share the grey.
+const HUES: [(&str, Hue); 6] = [
+    ("objects", Hue::Blue),
+    ("storage", Hue::Cyan),
+    ("strings", Hue::Green),
+    ("closures", Hue::Magenta),
+    ("shapes", Hue::Red),
+    ("code", Hue::Yellow),
+];
+
+pub fn hue_of_group(group: Option<&TypeGroup>) -> Hue {
+    let listed = HUES
+        .iter()
+        .find(|&&(name, _)| group.is_some_and(|group| group.name == name));
+    listed.map_or(Hue::Grey, |&(_, hue)| hue)
+}
 
 pub fn chart(context: &Context) -> Chart {
     let gc = context.gc();
     let Some(chosen) = context.collection() else {
         return Chart::Collections(Collections::default());
     };
-    let isolate = &gc.isolates[chosen.isolate];
+    let compared = context.compared_collection();
+    let layers = HUES.into_iter().chain([("the rest", Hue::Grey)]);
     Chart::Collections(Collections {
-        title: title(context, isolate),
-        bars: gc.history_of_live_heap(chosen.isolate),
-        peak: isolate.peak,
+        title: title(context, &gc.isolates[chosen.isolate]),
+        totals: gc.history_of_live_heap(chosen.isolate),
+        layers: layers
+            .map(|(name, hue)| layer(gc, chosen.isolate, name, hue))
+            .collect(),
+        chosen: chosen.index,
         chosen_label: label(&gc[chosen]),
-        division: division(gc, &gc[chosen]),
+        compared: compared.map(|compared| compared.index),
+        compared_label: compared.map(|compared| label(&gc[compared])),
     })
 }
 
-fn division(gc: &GcStats, collection: &Collection) -> Division {
-    let mut parts = Vec::new();
-    if let Some(census) = collection.complete(Liveness::Live) {
-        let total = gc.heap_bytes(census);
-        for (series, (group, sums)) in gc.sums_by_group(census).into_iter().enumerate() {
-            let share = share(sums.bytes, total).unwrap_or(0.0);
-            parts.push(DivisionPart {
-                name: group.name,
-                share,
-                series,
-            });
-        }
-    }
-    Division {
-        title: format!("GC {}", collection.id),
-        parts,
+fn layer(gc: &GcStats, isolate: usize, name: &'static str, hue: Hue) -> CollectionLayer {
+    let mut types = gc.types_with_role(Role::Heap);
+    types.retain(|&id| hue_of_group(gc.types[id].group) == hue);
+    let set = TypeSet {
+        name: name.to_owned(),
+        meaning: "",
+        isolate,
+        liveness: Liveness::Live,
+        types,
+    };
+    CollectionLayer {
+        name,
+        hue,
+        bytes: gc.history(&set),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::base::units::millis_to_micros;
 use crate::gc::{Census, CollectionId, GcStats, Liveness};
 use crate::table::Column;
 use crate::views::{Context, Table};
@@ -24,8 +23,8 @@ pub fn in_range(context: &Context) -> Vec<CollectionId> {
             .enumerate()
         {
             if collection
-                .time_ms
-                .is_none_or(|time| context.in_range(millis_to_micros(time)))
+                .time_us()
+                .is_none_or(|time| context.in_range(time))
             {
                 ids.push(CollectionId { isolate, index });
             }

@@ -1,31 +1,47 @@
 //! What the detail pane says about a collection, or a set of instance types in one.
 
+use std::sync::Arc;
+
+use super::type_subject;
 use crate::base::units::{bytes, count, percent, share};
-use crate::gc::{Census, CollectionId, GcStats, Liveness, TypeSet};
-use crate::table::Tone;
-use crate::views::Context;
+use crate::gc::{Census, CollectionId, GcStats, Liveness, Role, TypeSet};
+use crate::table::{Column, Hue, Notation, Tone};
 use crate::views::detail::Detail;
+use crate::views::{Context, Sheet, Table};
 
 const BAR_CELLS: u64 = 14;
+const HOW_TO_SEE_OBJECTS: &str = "To list its objects, take a snapshot of the same process: v8scope record --gc-stats --heap -- node app.js, or H when attached.";
 const INCOMPLETE: &str =
     "Records of this collection were lost, so the totals that need them are blank.";
 
-pub fn describe_types(detail: &mut Detail, context: &Context, gc: &GcStats, set: &TypeSet) {
+pub fn describe_types(detail: &mut Detail, context: &Context, gc: &Arc<GcStats>, set: &TypeSet) {
     detail.title.clone_from(&set.name);
     detail.say(set.meaning, Tone::Plain);
     if set.types.is_empty() {
         return;
     }
-    detail.history = gc.history(set);
-    detail.facts(course(&detail.history));
+    detail.facts(course(&gc.history(set)));
     let chosen = context
         .collection()
         .filter(|collection| collection.isolate == set.isolate);
     let Some(census) = chosen.and_then(|collection| gc[collection].census(set.liveness)) else {
         return;
     };
+    let is_type = gc.only_type_of(set).is_some();
+    if is_type
+        && set.liveness == Liveness::Live
+        && context
+            .capture
+            .snapshot_of_isolate(&gc.isolates[set.isolate])
+            .is_none()
+    {
+        detail.say(HOW_TO_SEE_OBJECTS, Tone::Dim);
+    }
+    if !is_type && set.liveness == Liveness::Live {
+        detail.relate(growth(context, gc, set, census));
+    }
     histogram(detail, census, set);
-    if set.liveness == Liveness::Live {
+    if set.types == gc.types_with_role(Role::Heap) && set.liveness == Liveness::Live {
         fields(detail, gc, census);
     }
 }
@@ -42,6 +58,25 @@ pub fn describe_collection(detail: &mut Detail, gc: &GcStats, id: CollectionId) 
     if let Some(live) = &collection.live {
         fields(detail, gc, live);
     }
+}
+
+fn growth(context: &Context, gc: &Arc<GcStats>, set: &TypeSet, census: &Census) -> Option<Sheet> {
+    let earlier = &gc[context.compared_collection()?];
+    let rises = gc.growth_within(set, earlier.complete(Liveness::Live)?, census);
+    if rises.is_empty() {
+        return None;
+    }
+    let isolate = set.isolate;
+    let table = Table::new(gc.clone(), rises)
+        .column(Column::new("type", Notation::Trail), |gc, &(id, _)| {
+            (&gc.types[id].name).into()
+        })
+        .column(
+            Column::bytes("growth").titled("Δ Bytes").signed().sorted(),
+            |_, &(_, bytes)| bytes.into(),
+        )
+        .about(move |gc, &(id, _)| Some(type_subject(gc, isolate, id)));
+    Some(Sheet::of(table).noting(format!("Grew most since GC {}", earlier.id)))
 }
 
 fn course(history: &[Option<u64>]) -> Option<String> {
@@ -75,7 +110,7 @@ fn histogram(detail: &mut Detail, census: &Census, set: &TypeSet) {
         [
             (sizes.replace(".0 ", " "), Tone::Plain),
             (format!("{:>9}", count(objects)), Tone::Plain),
-            (bar, Tone::Series(0)),
+            (bar, Tone::Series(Hue::Blue)),
         ]
     }));
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::chart::chart;
 use super::collections;
 use crate::base::Owned;
-use crate::base::units::millis_to_micros;
+
 use crate::gc::{Collection, GcStats, Liveness, Role};
 use crate::load::Data;
 use crate::table::{Column, Tone};
@@ -17,6 +17,7 @@ pub static GCS: View = View::new(
     build,
     "Live and dead totals at each full GC; blank where records were lost",
 )
+.titled("collections")
 .charted(chart);
 
 /// Each is `None` if records of its set were lost.
@@ -53,7 +54,7 @@ fn build(context: &Context) -> Result<Sheet> {
             |gc, &(at, _)| gc[at].id.into(),
         )
         .column(Column::moment("time_us"), |gc, &(at, _)| {
-            gc[at].time_ms.map(millis_to_micros).into()
+            gc[at].time_us().into()
         })
         .column(Column::bytes("live_bytes").measure(), |_, (_, totals)| {
             totals.live_bytes.into()

@@ -19,6 +19,7 @@ pub static INSTANCE_TYPES: View = View::new(
     "Objects and bytes of each instance type at each full GC",
 )
 .explored_as(tree::build)
+.grouped_by(&["group", tree::BY_GROWTH])
 .of_one_collection()
 .charted(chart);
 

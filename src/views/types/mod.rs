@@ -16,10 +16,11 @@ use anyhow::Result;
 
 pub use self::instance_types::INSTANCE_TYPES;
 use super::detail::Detail;
+use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
 use crate::base::Owned;
-use crate::gc::{GcStats, Liveness, TypeId};
+use crate::gc::{GcStats, Liveness, TypeId, TypeSet};
 
 pub static SCREEN: Screen = Screen::new(
     "Types",
@@ -31,7 +32,34 @@ pub static SCREEN: Screen = Screen::new(
         &fields::FIELDS,
     ],
 )
-.with_subjects(describe, follow);
+.with_subjects(describe, follow)
+.with_words(WORDS)
+.with_dead_end("only a snapshot has the live objects: v8scope record --gc-stats --heap");
+
+const WORDS: Glossary = &[
+    (
+        "instance type",
+        "V8's own name for a kind of heap object, such as JS_ARRAY_TYPE",
+    ),
+    (
+        "GC",
+        "a full garbage collection, at which V8 counted the heap",
+    ),
+    ("live, dead", "what survived it; what it freed"),
+    (
+        "Δ",
+        "the change since the GC with the ◆: the first, or the one that m marked",
+    ),
+    (
+        "Trend",
+        "the bytes at each GC, from zero, in the colour that the chart gives the group",
+    ),
+    (
+        "Unused",
+        "room that is reserved and empty, as an array keeps for push",
+    ),
+    ("overlays", "other views of bytes that are counted above"),
+];
 
 fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result<()> {
     match subject {
@@ -44,7 +72,7 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
     Ok(())
 }
 
-fn follow(_context: &Context, from: Option<&View>, subject: &Subject) -> Option<Lead> {
+fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Option<Lead> {
     let link = Link::to(&INSTANCE_TYPES);
     match subject {
         Subject::Collection(collection) => Some(
@@ -54,9 +82,26 @@ fn follow(_context: &Context, from: Option<&View>, subject: &Subject) -> Option<
             }
             .into(),
         ),
-        Subject::Types(_) if from != Some(&INSTANCE_TYPES) => Some(link.revealing(subject).into()),
+        Subject::Types(set) => match objects_of(context, &set.owner, &set.id) {
+            Some(objects) => Some(Lead::Subject(objects)),
+            None => (from != Some(&INSTANCE_TYPES)).then(|| link.revealing(subject).into()),
+        },
         _ => None,
     }
+}
+
+/// Those of a single live type, in a snapshot of its isolate.
+fn objects_of(context: &Context, gc: &GcStats, set: &TypeSet) -> Option<Subject> {
+    if set.liveness != Liveness::Live {
+        return None;
+    }
+    let name = &gc.types[gc.only_type_of(set)?].name;
+    let heap = context
+        .capture
+        .snapshot_of_isolate(&gc.isolates[set.isolate])?
+        .heap
+        .as_ref()?;
+    Some(Subject::Instances(Owned::new(heap, name.as_str().into())))
 }
 
 /// The live objects of one type.

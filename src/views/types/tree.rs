@@ -2,73 +2,108 @@
 
 use anyhow::Result;
 
-use crate::base::Owned;
+use super::chart::hue_of_group;
 use crate::base::units::share;
-use crate::gc::TypeNode;
-use crate::table::{Cell, Column, Notation, Tone, sparkline};
+use crate::base::{Owned, distinct};
+use crate::gc::{GcStats, Liveness, Role, TypeNode};
+use crate::load::Data;
+use crate::table::{Cell, Column, ComparisonLayout, Hue, Notation, Tone, sparkline};
 use crate::views::{Context, Sheet, Subject, Table};
 
 const TREND_CELLS: usize = 8;
+/// The live types in one list, with no groups.
+pub const BY_GROWTH: &str = "growth";
 
 pub fn build(context: &Context) -> Result<Sheet> {
-    let collection = context.collection();
-    let index = collection.map_or(0, |collection| collection.index);
-    let nodes = collection
-        .map(|collection| context.gc().type_tree(collection))
+    let gc = context.gc();
+    let mut nodes = context
+        .collection()
+        .map(|collection| gc.type_tree(collection))
         .unwrap_or_default();
     let is_incomplete = nodes.iter().any(|node| !node.is_complete);
-    let table = Table::tree(
-        context.gc().clone(),
-        nodes.into_iter().map(|node| (node.parent, node)),
-    )
-    .column(Column::text("type").toned(), |_, node| label(node))
-    .column(Column::text("name").hidden().identity(), |_, node| {
-        (&node.set.name).into()
-    })
-    .column(Column::bytes("bytes").measure(), |_, node| {
-        node.known_sums().map(|sums| sums.bytes).into()
-    })
-    .column(Column::percent("share"), |_, node| {
-        share_of_bytes(node).into()
-    })
-    .column(Column::count("count").measure(), |_, node| {
-        node.known_sums().map(|sums| sums.count).into()
-    })
-    .column(
-        Column::bytes("change_bytes").signed().major(),
-        move |_, node| node.change_at(index).into(),
-    )
-    .column(
-        Column::new("trend", Notation::Drawing)
-            .screen_only()
-            .major(),
-        |_, node| sparkline(&node.history, TREND_CELLS).into(),
-    )
-    .column(Column::bytes("peak_bytes").minor(), |_, node| {
-        node.history.iter().flatten().copied().max().into()
-    })
-    .column(
-        Column::bytes("over_allocated_bytes")
-            .titled("Unused")
-            .minor(),
-        |_, node| node.sums.over_allocated.into(),
-    )
-    .column(
-        Column::percent("over_allocated_share")
-            .titled("of unused")
-            .minor(),
-        |_, node| share_of_unused(node).into(),
-    )
-    .toned(|_, node| match node.parent {
-        None if !node.is_complete => Tone::Warning,
-        None => Tone::Strong,
-        Some(_) => Tone::Plain,
-    })
-    .about(|gc, node| Some(Subject::Types(Owned::new(gc, node.set.clone()))));
-    Ok(Sheet::of(table)
+    let is_one_list = context.grouping == Some(BY_GROWTH);
+    let table = if is_one_list {
+        let groups: Vec<_> = nodes.iter().map(|node| node.parent == Some(0)).collect();
+        nodes.retain(|node| {
+            node.set.liveness == Liveness::Live && node.parent.is_some_and(|parent| groups[parent])
+        });
+        Table::new(gc.clone(), nodes)
+    } else {
+        Table::tree(
+            gc.clone(),
+            nodes.into_iter().map(|node| (node.parent, node)),
+        )
+        .with_fixed_roots(true)
+    };
+    let table = table
+        .column(Column::new("type", Notation::Trail), |_, node| label(node))
+        .column(Column::text("name").hidden().identity(), |_, node| {
+            (&node.set.name).into()
+        })
+        .column(Column::text("meaning").hidden(), |_, node| {
+            node.set.meaning.into()
+        })
+        .column(
+            Column::bytes("live_bytes").hidden().ranking_matches(),
+            |gc, node| live_bytes_of_type(gc, node).into(),
+        )
+        .column(
+            Column::bytes("bytes").measure().sorted().major(),
+            |_, node| node.known_sums().map(|sums| sums.bytes).into(),
+        )
+        .column(
+            Column::new("trend", Notation::Drawing)
+                .screen_only()
+                .major()
+                .toned(),
+            |_, node| sparkline(&node.history, TREND_CELLS).into(),
+        )
+        .column(Column::count("count").measure(), |_, node| {
+            node.known_sums().map(|sums| sums.count).into()
+        })
+        .column(
+            Column::bytes("over_allocated_bytes").titled("Unused"),
+            |_, node| node.sums.over_allocated.filter(|&bytes| bytes > 0).into(),
+        )
+        .column(Column::percent("share").minor(), |_, node| {
+            share_of_bytes(node).into()
+        })
+        .column(Column::bytes("peak_bytes").minor(), |_, node| {
+            node.history.iter().flatten().copied().max().into()
+        })
+        .toned(|gc, node| Tone::Series(hue(gc, node)))
+        .about(|gc, node| Some(Subject::Types(Owned::new(gc, node.set.clone()))));
+    let has_chosen_comparison = context.settings.marked_collection.is_some()
+        || context.loaded().baseline_with(Data::ObjectStats).is_some();
+    let comparison_layout = if is_one_list || has_chosen_comparison {
+        ComparisonLayout::ByGrowth
+    } else {
+        ComparisonLayout::BySize
+    };
+    let sheet = Sheet {
+        comparison_layout,
+        ..Sheet::of(table)
+    };
+    Ok(sheet
         .preferring_rows()
         .opened(1)
         .noting_if(is_incomplete, "records were lost in this GC"))
+}
+
+/// That of its group, if it is a part of the chart.
+fn hue(gc: &GcStats, node: &TypeNode) -> Hue {
+    let types = node.set.types.iter().map(|&id| &gc.types[id]);
+    let charted = types.filter(|instance_type| instance_type.role == Role::Heap);
+    match distinct(charted.map(|instance_type| instance_type.group))[..] {
+        [group] if node.set.liveness == Liveness::Live => hue_of_group(group),
+        _ => Hue::Grey,
+    }
+}
+
+/// A search is for a type, so groups and the dead count for nothing.
+fn live_bytes_of_type(gc: &GcStats, node: &TypeNode) -> Option<u64> {
+    let is_live_type = node.set.liveness == Liveness::Live && gc.only_type_of(&node.set).is_some();
+    is_live_type.then_some(node.sums.bytes)
 }
 
 fn label(node: &TypeNode) -> Cell<'_> {
@@ -84,8 +119,4 @@ fn share_of_bytes(node: &TypeNode) -> Option<f64> {
         return None;
     }
     share(node.sums.bytes, node.parent_sums?.bytes)
-}
-
-fn share_of_unused(node: &TypeNode) -> Option<f64> {
-    share(node.sums.over_allocated?, node.parent_sums?.over_allocated?)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{BuildSheet, Coverage, View};
 use crate::source::Scope;
-use crate::table::{Comparison, FileRows, Grouped, Linked, Stacked};
+use crate::table::{Comparison, ComparisonLayout, FileRows, Grouped, Linked, Stacked, totals};
 use crate::views::{Context, Sheet, Subject};
 
 /// What a table is compared with.
@@ -28,6 +28,11 @@ impl View {
         let is_emptied_by_scope = sheet.hidden > 0 && sheet.rows.roots().is_empty();
         if is_emptied_by_scope && self.coverage == Coverage::File {
             return self.sheet_of_all_scopes(context);
+        }
+        if sheet.wants_total {
+            let mut cells = totals(&*sheet.rows, &sheet.rows.roots());
+            cells[sheet.rows.name_column()] = "Total".into();
+            sheet.total = Some(cells);
         }
         if let Some(grouping) = context.grouping {
             if let Some(column) = sheet.rows.column_named(grouping) {
@@ -103,25 +108,30 @@ impl View {
         let comparison = Comparison {
             old: old.as_deref().map(|old| old as _),
             leaves_out_same: sheet.compares_only_changes,
+            layout: if context.is_screen {
+                sheet.comparison_layout
+            } else {
+                ComparisonLayout::Report
+            },
             cancellation: &context.cancellation,
         };
         sheet.rows = Arc::new(comparison.of(&*sheet.rows));
         Ok(sheet)
     }
 
-    /// The marked collection, or else the baseline.
+    /// An earlier or a marked collection, or else the baseline.
     fn counterpart(&self, context: &Context) -> Counterpart {
         let mut other = Context {
             is_comparing: true,
             focus: None,
             ..context.clone()
         };
-        other.settings.collection = other.settings.marked_collection.take();
+        other.settings.marked_collection = None;
         if self.shows_one_collection
-            && other.settings.collection.is_some()
-            && let Some(marked) = other.collection()
+            && let Some(compared) = context.compared_collection()
         {
-            let name = format!("GC {}", other.gc()[marked].id);
+            other.settings.collection = Some(compared.index);
+            let name = format!("GC {}", other.gc()[compared].id);
             return Counterpart::Paired {
                 name,
                 context: Box::new(other),
@@ -133,6 +143,9 @@ impl View {
         };
         other.capture = baseline.clone();
         other.settings.collection = None;
+        if self.shows_one_collection {
+            other.settings.range = None;
+        }
         let mut name = match &baseline.files[..] {
             [only] => only.short_name(),
             _ => "the baseline",

@@ -46,6 +46,23 @@ impl View {
         Some(settings)
     }
 
+    /// Tables with the same clock share their time range.
+    pub fn clock(&self, context: &Context) -> String {
+        let log_of_isolate = || {
+            context
+                .capture
+                .log_of_isolate(context.gc().isolates.get(context.settings.isolate)?)
+        };
+        match self.coverage {
+            Coverage::File => context.file.name.clone(),
+            Coverage::Isolate => log_of_isolate()
+                .map(|log| log.name.clone())
+                .unwrap_or_default(),
+            Coverage::Run => format!("run {}", context.settings.run),
+            Coverage::Capture | Coverage::Digest => self.name.to_owned(),
+        }
+    }
+
     /// What is being shown, most important first: the file, and its V8.
     pub fn caption(&self, context: &Context) -> Vec<String> {
         if self.coverage != Coverage::File {

@@ -32,6 +32,8 @@ pub enum Coverage {
 pub struct View {
     /// A contract, like the keys of its columns.
     pub name: &'static str,
+    /// What the explorer calls it, where the name is V8's jargon.
+    pub title: &'static str,
     pub about: &'static str,
     pub needs: Data,
     coverage: Coverage,
@@ -73,6 +75,7 @@ impl View {
         };
         Self {
             name,
+            title: name,
             about,
             needs,
             coverage,
@@ -86,6 +89,10 @@ impl View {
             report_scope: Scope::All,
             reads_series: false,
         }
+    }
+
+    pub(super) const fn titled(self, title: &'static str) -> Self {
+        Self { title, ..self }
     }
 
     pub(super) const fn covering(self, coverage: Coverage) -> Self {

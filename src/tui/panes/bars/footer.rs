@@ -6,8 +6,8 @@ use super::prompt;
 use crate::base::text::{clip, clip_start, printable, width};
 use crate::base::units::count;
 use crate::load::Completeness;
-use crate::table::Tone;
-use crate::tui::app::{App, Popup};
+use crate::table::{RowCertainty, Tone};
+use crate::tui::app::{App, Pane, Popup};
 use crate::tui::keymap::{Action, BINDINGS, Binding};
 use crate::tui::panes::pen::{Canvas, spans_width};
 use crate::tui::panes::{live, loading};
@@ -21,7 +21,7 @@ const CRUMBS_IN_A_ROW: usize = 3;
 /// A space before the status, and one after it.
 const STATUS_MARGINS: usize = 2;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &mut App) {
     if let Some(Popup::Search(input)) = &app.popup {
         prompt::draw(canvas, area, "/", input, "Enter keeps · Esc clears ");
         return;
@@ -38,7 +38,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         draw_row(canvas, area, &message, tone, &hints);
     } else {
         // Crumbs leave half the row to the hints, and lose their start.
-        let crumbs = crumbs(app, cells);
+        let place = app.focused_mut().and_then(place_of_cursor);
+        let crumbs = crumbs(app, place, cells);
         let crumbs = printable(&crumbs);
         let hints = hints(app, room_for_hints(&crumbs).max(cells / 2));
         let crumbs = clip_start(&crumbs, room_for_status(&hints));
@@ -85,7 +86,7 @@ fn message(app: &App) -> Option<Span> {
 }
 
 /// The detail's own crumbs, or else the table's. A flame graph shows the parents itself.
-fn crumbs(app: &App, cells: usize) -> String {
+fn crumbs(app: &App, place: Option<String>, cells: usize) -> String {
     if app.is_live_in_front() {
         let has_ended = app.live.as_ref().is_some_and(|live| live.has_ended);
         let leaving = if has_ended {
@@ -98,15 +99,37 @@ fn crumbs(app: &App, cells: usize) -> String {
     let Some(shown) = app.shown() else {
         return String::new();
     };
-    let detail_crumbs = &app.described.detail.crumbs;
-    if detail_crumbs.is_empty() && shown.table.flame.is_none() {
-        table_crumbs(&shown.table, cells / CRUMBS_IN_A_ROW).join(" › ")
-    } else {
-        detail_crumbs.join(" › ")
+    let mut crumbs = app.described.detail.crumbs.clone();
+    if crumbs.is_empty() && shown.table.flame.is_none() {
+        crumbs = table_crumbs(&shown.table, cells / CRUMBS_IN_A_ROW);
     }
+    let mut parts = Vec::from_iter(place);
+    if !crumbs.is_empty() && app.pane == Pane::Table {
+        parts.insert(0, crumbs.join(" › "));
+    }
+    parts.join(" · ")
 }
 
-/// The selected row's parents from the top down, then its place among its siblings.
+/// Among all open rows or, where those have not been counted, among its siblings.
+fn place_of_cursor(table: &mut TableState) -> Option<String> {
+    if table.flame.is_some() || table.outline.selected().is_none() {
+        return None;
+    }
+    let position = table.outline.position();
+    let among_all = format!(
+        "{} of {}",
+        count(position.rows_above + 1),
+        count(position.rows)
+    );
+    let (place, siblings) = table.outline.rank();
+    Some(match position.certainty {
+        RowCertainty::Exact => among_all,
+        RowCertainty::MoreMayFollow => among_all + "+",
+        RowCertainty::Rough => format!("{} of {} at this level", count(place), count(siblings)),
+    })
+}
+
+/// The selected row's parents from the top down.
 fn table_crumbs(table: &TableState, widest: usize) -> Vec<String> {
     let rows = &table.sheet.rows;
     let mut crumbs = Vec::new();
@@ -114,8 +137,7 @@ fn table_crumbs(table: &TableState, widest: usize) -> Vec<String> {
         crumbs.push(clip(&rows.name(parent), widest).into_owned());
     }
     crumbs.reverse();
-    let (place, siblings) = table.outline.rank();
-    crumbs.push(format!("{} of {}", count(place), count(siblings)));
+
     crumbs
 }
 
@@ -137,6 +159,7 @@ fn hints(app: &App, room: usize) -> Vec<Span> {
 /// The key, and the word for what it does.
 fn hint(app: &App, binding: &Binding) -> Option<[Span; 2]> {
     let word = match binding.first_action() {
+        Action::Follow => app.link()?.view.title,
         Action::ToggleFlame if app.flame().is_some() => "table",
         Action::Table(_) if app.flame().is_some() => "next table",
         _ => binding.hint?,

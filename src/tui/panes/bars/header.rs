@@ -8,6 +8,7 @@ use crate::table::Tone;
 use crate::tui::app::App;
 use crate::tui::layout::take_right;
 use crate::tui::panes::pen::{Canvas, Pen, spans_width};
+use crate::views::SCREENS;
 use crate::views::detail::Span;
 
 /// Enough to tell the screens apart.
@@ -35,15 +36,16 @@ struct Tab {
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &mut App) {
     let mark = mark(app).unwrap_or_default();
     let room = usize::from(area.width).saturating_sub(width(mark));
-    let tabs = fitting_tabs(&tabs(app), room);
+    let tabs = tabs(app);
+    let texts = fitting_tabs(&tabs, room);
     let mut rest = area;
     let mark_area = take_right(&mut rest, width(mark) as u16);
     canvas.pen(mark_area).write(mark, Tone::Warning);
     let mut pen = canvas.pen(rest);
     app.geometry.tab_ends.clear();
-    for (text, tone) in &tabs {
+    for (tab, (text, tone)) in tabs.iter().zip(&texts) {
         pen.write(text, *tone);
-        app.geometry.tab_ends.push(pen.x);
+        app.geometry.tab_ends.push((pen.x, tab.number));
     }
     draw_caption(&mut pen, app);
 }
@@ -64,12 +66,12 @@ fn tabs(app: &App) -> Vec<Tab> {
         name: "Live",
         is_active: live.is_in_front,
     });
-    let screens = (1..).zip(app.screens()).map(|(number, screen)| Tab {
-        number,
-        name: app
-            .first_table(screen)
-            .map_or(screen.name, |first| screen.title(first)),
-        is_active: screen == app.page.screen() && !app.is_live_in_front(),
+    let screens = (1..).zip(SCREENS).filter_map(|(number, &screen)| {
+        Some(Tab {
+            number,
+            name: screen.title(app.first_table(screen)?),
+            is_active: screen == app.page.screen() && !app.is_live_in_front(),
+        })
     });
     live.chain(screens).collect()
 }

@@ -6,9 +6,10 @@ use ratatui::layout::Rect;
 
 use crate::base::text::{clip, width};
 use crate::base::units::{count, percent, share};
+
 use crate::table::{Flame, Outline, Tone};
-use crate::tui::app::App;
-use crate::tui::panes::pen::Canvas;
+use crate::tui::app::{App, Pane};
+use crate::tui::panes::pen::{Canvas, title_tone};
 use crate::views::detail::Span;
 
 /// The dashes and spaces around the names and the remarks, and an ellipsis at each end of the names.
@@ -20,7 +21,12 @@ const WIDEST_SEARCH: usize = 16;
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) -> Rect {
     let remarks = remarks(app).join(" · ");
     let room = usize::from(area.width).saturating_sub(width(&remarks) + DECORATION_CELLS);
-    canvas.rule(area, &table_names(app, room), &remarks)
+    canvas.pane_rule(
+        area,
+        &table_names(app, room),
+        &remarks,
+        app.pane == Pane::Table,
+    )
 }
 
 /// The current table's name and its neighbours' that fit, with an ellipsis where some are left out.
@@ -32,9 +38,12 @@ fn table_names(app: &App, room: usize) -> Vec<Span> {
         .unwrap_or(0);
     let mut names: Vec<_> = tables
         .iter()
-        .map(|view| (format!(" {} ", view.name), Tone::Dim))
+        .map(|view| (format!(" {} ", view.title), Tone::Dim))
         .collect();
-    names[current] = (format!("[{}]", tables[current].name), Tone::Strong);
+    names[current] = (
+        format!("[{}]", tables[current].title),
+        title_tone(app.pane == Pane::Table),
+    );
 
     let fitting = fitting_range(&names, current, room);
     let mut title = names[fitting.clone()].to_vec();
@@ -96,9 +105,11 @@ fn remarks(app: &App) -> Vec<String> {
     {
         remarks.push(format!("sorted by {}", sort.key));
     }
+    if app.time().range.is_some() && !app.page.view.has_clock() {
+        remarks.push("whole run".to_owned());
+    }
     if table.sheet.hidden > 0 {
-        let scope = app.settings.scope.name();
-        remarks.push(format!("scope {scope} hides {}", count(table.sheet.hidden)));
+        remarks.push(format!("u shows {} more", count(table.sheet.hidden)));
     }
     remarks
 }

@@ -1,11 +1,10 @@
 //! The five charts of an attached process: one column for each second, and the newest on the right.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
 use crate::attach::Vitals;
 use crate::base::units::{bytes, micros};
-use crate::table::Tone;
+use crate::table::{Hue, Tone};
 use crate::tui::layout::{column_at, take_bottom, take_left, take_top};
 use crate::tui::live::Live;
 use crate::tui::panes::chart_bar;
@@ -123,18 +122,17 @@ impl Gauge {
 
     fn draw_bars(&self, canvas: &mut Canvas, area: Rect, values: &[Option<u64>], live: &Live) {
         let peak = values.iter().flatten().copied().max().unwrap_or(0);
-        let style = if live.trouble.is_some() {
-            Style::new().dim()
+        let hue = if live.trouble.is_some() {
+            Hue::Grey
         } else {
-            Style::new()
+            Hue::Blue
         };
         for (x, value) in (area.left()..area.right()).rev().zip(values) {
             chart_bar::draw(
                 canvas,
                 column_at(area, x),
-                value.unwrap_or(0),
+                &[(hue, value.unwrap_or(0))],
                 peak.max(self.least_scale),
-                style,
             );
         }
     }

@@ -8,7 +8,7 @@ use super::pen::Canvas;
 use super::wrap::wrap;
 use crate::attach::{CONTINUOUS_DURATION, SampleKind};
 use crate::base::units::span;
-use crate::table::Tone;
+use crate::table::{Hue, Tone};
 use crate::tui::keymap::{Action, LIVE_BINDINGS};
 use crate::tui::layout::take_bottom;
 use crate::tui::live::Live;
@@ -89,7 +89,7 @@ fn progress(kind: SampleKind, share: f64) -> Vec<Span> {
         ""
     };
     vec![
-        ("━".repeat(filled), Tone::Series(0)),
+        ("━".repeat(filled), Tone::Series(Hue::Blue)),
         ("─".repeat(PROGRESS_CELLS - filled), Tone::Dim),
         (format!(" {:.0}%{way_out}", share * 100.0), Tone::Plain),
     ]

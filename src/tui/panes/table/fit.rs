@@ -4,18 +4,28 @@
 //! column gets what is left. While that is too little, other columns are dropped, by importance and from the right.
 //! A file and line is never dropped.
 
-use super::{TablePlacement, sort_arrow};
+use super::sort_arrow;
 use crate::base::text::width;
 use crate::table::{Column, Importance, Notation, Structure};
+use crate::tui::layout::TableDemand;
 use crate::tui::table_state::TableState;
 
 pub const COLUMN_GAP: usize = 2;
 /// Text outside the main column is cut to this, or to a quarter of the table if that is more.
 const WIDEST_SIDE_TEXT: usize = 20;
+/// Enough for a package, a file and a line. A longer path gets more only if there is room to spare.
+const WIDEST_SIDE_PATH: usize = 26;
+/// The names of a tree get their room in such steps, so that opening a row seldom moves the figures.
+const TREE_WIDTH_STEP: usize = 12;
 /// One cell for each tenth.
 const NARROWEST_BAR: usize = 10;
+/// Three cells on each side of the middle.
+const NARROWEST_SIGNED_BAR: usize = 7;
+/// A line of source can be of any length, and its start says enough.
+const WIDEST_DEMANDED_NAME: usize = 56;
 /// Room in the main column for a fold mark and three levels of indent.
 const TREE_PREFIX_CELLS: usize = 8;
+const WIDEST_TREE_PREFIX: usize = 28;
 
 #[derive(Clone, Copy)]
 pub struct FittedColumn {
@@ -25,39 +35,39 @@ pub struct FittedColumn {
 }
 
 /// The columns to draw in `room` cells, from left to right.
-pub fn fit_columns(
-    table: &TableState,
-    room: usize,
-    placement: TablePlacement,
-) -> Vec<FittedColumn> {
-    let columns = table.sheet.rows.columns();
-    let on_screen: Vec<_> = (0..columns.len())
-        .filter(|&index| columns[index].is_on_screen())
-        .collect();
-    let flexible = on_screen.iter().find(|&&index| columns[index].is_flexible);
-    let Some(&main) = flexible.or(on_screen.first()) else {
+pub fn fit_columns(table: &TableState, room: usize, has_titles: bool) -> Vec<FittedColumn> {
+    let Some(mut fitter) = ColumnFitter::new(table, room, has_titles) else {
         return Vec::new();
     };
-    let mut fitter = ColumnFitter {
-        table,
-        columns,
-        room,
-        placement,
-        main,
-        sorted: table.outline.arrangement.order.map(|order| order.column),
-        kept: on_screen,
-    };
-    fitter.drop_empty_columns();
     while let Some(place) = fitter.next_to_drop() {
         fitter.kept.remove(place);
     }
     fitter.share_room()
 }
 
+/// The cells that the table needs to cut nothing, on a screen of this width.
+pub fn demand(table: &TableState, screen_width: u16, has_titles: bool) -> TableDemand {
+    let Some(mut fitter) = ColumnFitter::new(table, screen_width.into(), has_titles) else {
+        return TableDemand::default();
+    };
+    let main_cells =
+        fitter.tree_prefix_width() + fitter.content_width(fitter.main).min(WIDEST_DEMANDED_NAME);
+    let all_cells = main_cells + fitter.side_columns_width();
+    fitter
+        .kept
+        .retain(|&index| fitter.columns[index].importance != Importance::Minor);
+    let essential_cells = main_cells + fitter.side_columns_width();
+    TableDemand {
+        essential_cells,
+        all_cells,
+        rows: 0,
+    }
+}
+
 /// A column gives way before the main one gets less than this share of the table.
 fn least_main_percent(beside: Importance) -> usize {
     match beside {
-        Importance::Minor => 60,
+        Importance::Minor => 100,
         Importance::Ordinary => 40,
         Importance::Major => 25,
     }
@@ -68,14 +78,34 @@ struct ColumnFitter<'a> {
     table: &'a TableState,
     columns: &'a [Column],
     room: usize,
-    placement: TablePlacement,
+    has_titles: bool,
     main: usize,
     sorted: Option<usize>,
     /// From left to right. It always includes `main`.
     kept: Vec<usize>,
 }
 
-impl ColumnFitter<'_> {
+impl<'a> ColumnFitter<'a> {
+    /// `None` if no column is for the screen.
+    fn new(table: &'a TableState, room: usize, has_titles: bool) -> Option<Self> {
+        let columns = table.sheet.rows.columns();
+        let on_screen: Vec<_> = (0..columns.len())
+            .filter(|&index| columns[index].is_on_screen())
+            .collect();
+        let flexible = on_screen.iter().find(|&&index| columns[index].is_flexible);
+        let mut fitter = Self {
+            table,
+            columns,
+            room,
+            has_titles,
+            main: *flexible.or(on_screen.first())?,
+            sorted: table.outline.arrangement.order.map(|order| order.column),
+            kept: on_screen,
+        };
+        fitter.drop_empty_columns();
+        Some(fitter)
+    }
+
     fn drop_empty_columns(&mut self) {
         self.kept.retain(|&index| {
             let is_empty = self.table.widths[index] == 0;
@@ -91,7 +121,8 @@ impl ColumnFitter<'_> {
             .filter(|&place| self.may_drop(self.kept[place]))
             .min_by_key(importance_at)?;
         let least_share = self.room * least_main_percent(importance_at(&place)) / 100;
-        let least_main = self.main_content_width().min(least_share);
+        let longest_main = self.tree_prefix_width() + WIDEST_DEMANDED_NAME;
+        let least_main = self.main_content_width().min(longest_main).min(least_share);
         (self.side_columns_width() + least_main > self.room).then_some(place)
     }
 
@@ -102,37 +133,51 @@ impl ColumnFitter<'_> {
         index != self.main && !is_place && (self.sorted != Some(index) || is_only_side_column)
     }
 
+    /// What the main column does not need goes to text that is cut, and then to a bar.
     fn share_room(&self) -> Vec<FittedColumn> {
         let left_over = self.room.saturating_sub(self.side_columns_width());
-        let main_cells = self.main_width(left_over);
-        let fit = |index: usize| {
-            let cells = if index == self.main {
-                main_cells
-            } else if self.is_bar(index) {
-                NARROWEST_BAR + left_over - main_cells
-            } else {
-                self.side_width(index)
-            };
-            FittedColumn { index, cells }
+        let main_cells = left_over.min(self.main_wanted_width());
+        let mut spare = left_over - main_cells;
+        let mut fitted = Vec::new();
+        for &index in &self.kept {
+            let mut cells = main_cells;
+            if index != self.main {
+                let extra = (self.content_width(index) - self.side_width(index)).min(spare);
+                spare -= extra;
+                cells = self.side_width(index) + extra;
+            }
+            fitted.push(FittedColumn { index, cells });
+        }
+        let takes_the_rest = |column: &&mut FittedColumn| {
+            self.is_bar(column.index) || self.columns[column.index].is_flexible
         };
-        self.kept.iter().copied().map(fit).collect()
+        if let Some(column) = fitted.iter_mut().find(takes_the_rest) {
+            column.cells += spare;
+        }
+        fitted
     }
 
-    /// A main column that does not stretch keeps the figures near their names. A bar takes the spare room.
-    fn main_width(&self, left_over: usize) -> usize {
-        let main = &self.columns[self.main];
-        let has_bar = self.kept.iter().any(|&index| self.is_bar(index));
-        let stretches = !has_bar && (self.is_tree() || main.is_flexible);
-        if stretches {
-            return left_over;
-        }
-        let padding = if main.is_text() { COLUMN_GAP } else { 0 };
-        left_over.min(self.main_content_width() + padding)
+    /// No more than it needs, which keeps the figures near their names.
+    fn main_wanted_width(&self) -> usize {
+        let padding = if self.columns[self.main].is_text() {
+            COLUMN_GAP
+        } else {
+            0
+        };
+        let step = if self.is_tree() { TREE_WIDTH_STEP } else { 1 };
+        (self.main_content_width() + padding).next_multiple_of(step)
     }
 
     fn main_content_width(&self) -> usize {
-        let prefix = if self.is_tree() { TREE_PREFIX_CELLS } else { 0 };
-        prefix + self.content_width(self.main)
+        self.tree_prefix_width() + self.content_width(self.main)
+    }
+
+    fn tree_prefix_width(&self) -> usize {
+        if !self.is_tree() {
+            return 0;
+        }
+        // A level takes two cells, and so does the fold mark.
+        (2 * (self.table.deepest_indent + 1)).clamp(TREE_PREFIX_CELLS, WIDEST_TREE_PREFIX)
     }
 
     /// All that is kept besides the main column, with the gaps.
@@ -147,7 +192,7 @@ impl ColumnFitter<'_> {
     fn side_width(&self, index: usize) -> usize {
         let content = self.content_width(index);
         if self.columns[index].notation == Notation::Path {
-            content.min(self.room / 3)
+            content.min(WIDEST_SIDE_PATH).min(self.room / 3)
         } else if self.columns[index].is_text() {
             content.min(WIDEST_SIDE_TEXT.max(self.room / 4))
         } else {
@@ -158,13 +203,16 @@ impl ColumnFitter<'_> {
     /// What the column needs to show its title and its cells whole.
     fn content_width(&self, index: usize) -> usize {
         if self.is_bar(index) {
-            return NARROWEST_BAR;
+            return if self.columns[index].is_signed {
+                NARROWEST_SIGNED_BAR
+            } else {
+                NARROWEST_BAR
+            };
         }
-        let title = match self.placement {
-            TablePlacement::MainPane => {
-                width(&self.columns[index].title) + width(sort_arrow(self.table, index))
-            }
-            TablePlacement::DetailPane => 0,
+        let title = if self.has_titles {
+            width(&self.columns[index].title) + width(sort_arrow(self.table, index))
+        } else {
+            0
         };
         self.table.widths[index].max(title)
     }

@@ -1,16 +1,19 @@
 //! One row of a table: its indent, its fold mark and its cells.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use ratatui::style::Style;
 
 use super::fit::{COLUMN_GAP, FittedColumn};
 use crate::base::text::{clip, clip_middle, clip_path, printable, width};
-use crate::table::{Cell, Column, Fold, Notation, Structure, Tone, VisibleRow};
+use crate::table::{Cell, Column, Fold, Hue, Notation, Structure, Tone, VisibleRow};
 use crate::tui::panes::pen::Pen;
 use crate::tui::table_state::TableState;
 
 const INDENT: &str = "  ";
+/// Takes the place of a fold mark, and leads the guide line on to the name.
+const LEAF_GUIDE: &str = "─ ";
 /// A deep tree slides left, so that the cursor's indent takes at most this share of the first column.
 const MOST_INDENT_PERCENT: usize = 40;
 
@@ -40,12 +43,25 @@ impl Indentation {
     }
 
     /// An ellipsis stands for an indent that has slid off the screen.
-    fn text(self, level: usize) -> String {
-        match level.checked_sub(self.hidden_levels) {
-            Some(level) => INDENT.repeat(level.min(self.deepest_level)),
-            None => "…".to_owned(),
+    fn text(self, visible: &VisibleRow, has_guides: bool) -> String {
+        let Some(levels) = visible.indent.checked_sub(self.hidden_levels) else {
+            return "…".to_owned();
+        };
+        let levels = levels.min(self.deepest_level);
+        if !has_guides {
+            return INDENT.repeat(levels);
         }
+        (0..levels)
+            .rev()
+            .map(|outward| guide(visible, outward))
+            .collect()
     }
+}
+
+/// What stands before the name of a row in a tree.
+struct TreePrefix {
+    guides: String,
+    fold_mark: &'static str,
 }
 
 pub struct RowWriter<'a> {
@@ -70,7 +86,11 @@ impl RowWriter<'_> {
         if self.table.sheet.rows.structure() == Structure::Flat {
             self.write_cell(first, None);
         } else {
-            let prefix = indentation.text(self.visible.indent) + fold_mark(self.visible);
+            let has_guides = !self.table.sheet.has_headings;
+            let prefix = TreePrefix {
+                guides: indentation.text(self.visible, has_guides),
+                fold_mark: fold_mark(self.visible, has_guides),
+            };
             self.write_cell(first, Some(&prefix));
         }
         for &column in others {
@@ -86,23 +106,39 @@ impl RowWriter<'_> {
         column.title.is_empty() && column.is_text() && column.show(&cell).is_empty()
     }
 
-    fn write_cell(&mut self, fitted: FittedColumn, tree_prefix: Option<&str>) {
+    fn write_cell(&mut self, fitted: FittedColumn, tree_prefix: Option<&TreePrefix>) {
         let rows = &self.table.sheet.rows;
         let column = &rows.columns()[fitted.index];
         let start = self.pen.x;
         if let Some(prefix) = tree_prefix {
-            self.pen.write(&clip(prefix, fitted.cells), Tone::Plain);
+            let guides = clip(&prefix.guides, fitted.cells);
+            let guide_tone = if self.is_highlighted {
+                Tone::Plain
+            } else {
+                Tone::Dim
+            };
+            let mark_tone = if prefix.fold_mark == LEAF_GUIDE {
+                guide_tone
+            } else {
+                Tone::Plain
+            };
+            self.pen.write(&guides, guide_tone);
+            self.pen.write(
+                &clip(prefix.fold_mark, fitted.cells - width(&guides)),
+                mark_tone,
+            );
         }
         let room = fitted.cells.saturating_sub((self.pen.x - start).into());
-        let mut text = cell_text(column, &rows.cell(self.visible.row, fitted.index), room);
+        let cell = rows.cell(self.visible.row, fitted.index);
+        let mut text = cell_text(column, &cell, room);
         if tree_prefix.is_some() && self.visible.fold == Fold::Cycle {
             text.insert_str(0, "(cycle) ");
         }
-        self.write_text(column, &text, room);
+        self.write_text(column, &text, self.tone(column, &cell), room);
         self.pen.skip_to(start, fitted.cells + COLUMN_GAP);
     }
 
-    fn write_text(&mut self, column: &Column, text: &str, room: usize) {
+    fn write_text(&mut self, column: &Column, text: &str, tone: Tone, room: usize) {
         let text = match column.notation {
             Notation::Path => clip_path(text, room),
             Notation::Trail => clip_middle(text, room),
@@ -118,7 +154,7 @@ impl RowWriter<'_> {
             self.pen.skip(room.saturating_sub(width(&text)));
         }
         let start = self.pen.x;
-        self.pen.write(&text, self.tone(column));
+        self.pen.write(&text, tone);
         if column.is_code && !self.is_highlighted {
             self.colour_code(start);
         }
@@ -139,7 +175,7 @@ impl RowWriter<'_> {
         }
     }
 
-    fn tone(&self, column: &Column) -> Tone {
+    fn tone(&self, column: &Column, cell: &Cell) -> Tone {
         // Coloured reverse video is hard to read.
         if self.is_highlighted {
             return Tone::Plain;
@@ -148,8 +184,9 @@ impl RowWriter<'_> {
             return self.table.sheet.rows.tone(self.visible.row);
         }
         match column.notation {
+            _ if column.is_signed => tone_of_change(cell),
             Notation::Path if !column.is_identity => Tone::Link,
-            Notation::Bar | Notation::Drawing => Tone::Series(0),
+            Notation::Bar | Notation::Drawing => Tone::Series(Hue::Blue),
             Notation::Id | Notation::Plain => Tone::Dim,
             _ => Tone::Plain,
         }
@@ -166,9 +203,25 @@ impl RowWriter<'_> {
     }
 }
 
-fn fold_mark(visible: &VisibleRow) -> &'static str {
+/// The piece of guide line that is `outward` levels to the left of the row's own.
+fn guide(visible: &VisibleRow, outward: usize) -> &'static str {
+    let goes_on = visible
+        .guides
+        .checked_shr(outward as u32)
+        .is_some_and(|bits| bits & 1 == 1);
+    let leads_to_row = outward == 0 && !visible.continues_chain;
+    match (leads_to_row, goes_on) {
+        (true, true) => "├─",
+        (true, false) => "└─",
+        (false, true) => "│ ",
+        (false, false) => INDENT,
+    }
+}
+
+fn fold_mark(visible: &VisibleRow, has_guides: bool) -> &'static str {
     match visible.fold {
         Fold::Leaf | Fold::Open if visible.continues_chain => "↳ ",
+        Fold::Leaf if has_guides && visible.indent > 0 => LEAF_GUIDE,
         Fold::Leaf => "  ",
         Fold::Closed => "▸ ",
         Fold::Open => "▾ ",
@@ -177,14 +230,34 @@ fn fold_mark(visible: &VisibleRow) -> &'static str {
     }
 }
 
+/// Every signed figure is time or memory, of which more is worse.
+pub fn tone_of_change(cell: &Cell) -> Tone {
+    match cell.sign() {
+        Some(Ordering::Greater) => Tone::Bad,
+        Some(Ordering::Less) => Tone::Good,
+        Some(Ordering::Equal) | None => Tone::Dim,
+    }
+}
+
 fn cell_text(column: &Column, cell: &Cell, room: usize) -> String {
     match *cell {
-        Cell::Float(share) if column.notation == Notation::Bar => {
-            let filled = (share * room as f64).round() as usize;
-            "■".repeat(filled.min(room))
+        Cell::Float(share) if column.notation == Notation::Bar && column.is_signed => {
+            signed_bar(share, room)
         }
+        Cell::Float(share) if column.notation == Notation::Bar => bar(share, room),
         _ => column.show(cell).into_owned(),
     }
+}
+
+fn bar(share: f64, room: usize) -> String {
+    let filled = (share * room as f64).round() as usize;
+    "■".repeat(filled.min(room))
+}
+
+/// A loss reaches to the left of the middle, and a gain to the right.
+fn signed_bar(share: f64, room: usize) -> String {
+    let half = room.saturating_sub(1) / 2;
+    format!("{:>half$}│{}", bar(-share, half), bar(share, half))
 }
 
 /// With only the trend's two ends or, if those do not fit either, without it.

@@ -6,6 +6,7 @@ mod dart;
 mod files;
 mod memory;
 mod profile;
+mod shapes;
 mod time;
 
 use anyhow::Result;
@@ -173,7 +174,9 @@ fn build(context: &Context) -> Result<Sheet> {
     ]);
     sections.extend(dart::sections(context));
     sections.extend([
+        shapes::section(context),
         time::pauses(context),
+        changes::of_counters(context),
         time::runtime_calls(context),
         files::contents(context),
         files::skipped(context),

@@ -8,9 +8,9 @@ use crate::base::units::{bytes, micros, percent, plural, share};
 use crate::base::{Owned, count_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::{Data, File};
-use crate::profile::{Activity, FunctionId, FunctionWeight, Profile, TopDown};
+use crate::profile::{FunctionId, FunctionWeight, Profile, TopDown};
 use crate::views::chart::{Division, DivisionPart};
-use crate::views::profile::{TOP_DOWN, selection};
+use crate::views::profile::{TOP_DOWN, hue_of_activity, selection};
 use crate::views::{Chart, Context, Subject};
 
 const SECOND: u64 = 1_000_000;
@@ -50,8 +50,7 @@ pub fn division(context: &Context) -> Division {
         Some(DivisionPart {
             name: activity.name(),
             share: share(ticks, threads.all_ticks)?,
-            // What is not the program's own work shares the last colour.
-            series: (activity as usize).min(Activity::Logging as usize),
+            hue: hue_of_activity(activity),
         })
     });
     Division {

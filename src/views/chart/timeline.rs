@@ -1,58 +1,28 @@
-//! The data behind the chart above a table.
+//! Events over time. The events of any stretch are found by binary search, so it can be cut into chunks as it is drawn.
 
-use crate::base::TimeRange;
-use crate::base::group_in_order;
-use crate::gc::History;
-use crate::table::Notation;
+use std::cmp::Reverse;
+
+use super::part::BarPart;
+use crate::base::{TimeRange, group_in_order};
+use crate::table::{Hue, Notation};
 
 /// Bounds the work for one cell of a frame, since a log can have millions of timers.
 const MOST_MARKERS_SEARCHED: usize = 1000;
+/// For the largest series of a timeline that has no palette.
+const HUES_BY_RANK: [Hue; 5] = [Hue::Blue, Hue::Magenta, Hue::Cyan, Hue::Green, Hue::Yellow];
+const REST: &str = "other";
 
-pub enum Chart {
-    Timeline(Timeline),
-    Collections(Collections),
-    Division(Division),
-}
+/// The series that always have the same hue, from the bottom of a bar up. It is empty where the file names the series.
+pub type Palette<'a> = &'a [(&'a str, Hue)];
 
-/// How a run divides.
-#[derive(Default)]
-pub struct Division {
-    /// What the whole is, such as how long a run took.
-    pub title: String,
-    /// Largest first.
-    pub parts: Vec<DivisionPart>,
-}
-
-pub struct DivisionPart {
-    pub name: &'static str,
-    pub share: f64,
-    /// Chooses its colour.
-    pub series: usize,
-}
-
-impl Chart {
-    /// Whether keys can move through it.
-    pub fn has_steps(&self) -> bool {
-        !matches!(self, Self::Division(_))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        match self {
-            Self::Timeline(timeline) => timeline.series.is_empty(),
-            Self::Collections(collections) => collections.bars.is_empty(),
-            Self::Division(division) => division.parts.is_empty(),
-        }
-    }
-}
-
-/// Events over time. The events of any stretch are found by binary search, so it can be cut into chunks as it is drawn.
 pub struct Timeline {
     pub title: String,
     pub span: TimeRange,
     /// Of the heights.
     pub notation: Notation,
     /// A stretch is as high as its highest event, not their sum.
-    pub is_gauge: bool,
+    is_gauge: bool,
+    /// From the bottom of a bar up.
     series: Vec<ChartSeries>,
     /// Each with its time, and sorted by that.
     markers: Vec<(u64, Marker)>,
@@ -63,12 +33,15 @@ pub struct Timeline {
 pub enum Marker {
     Timer,
     Deopt,
+    Collection,
+    Stall,
     /// Some kind of record is no longer logged from here on.
     Cut,
 }
 
 struct ChartSeries {
     name: String,
+    hue: Hue,
     /// Sorted.
     times: Vec<u64>,
     /// One for each time, or empty if every event counts 1.
@@ -76,26 +49,6 @@ struct ChartSeries {
 }
 
 impl ChartSeries {
-    fn counted(name: &str, mut times: Vec<u64>) -> Self {
-        times.sort_unstable();
-        Self {
-            name: name.to_owned(),
-            times,
-            weights: Vec::new(),
-        }
-    }
-
-    /// Each event is a time and a weight.
-    fn weighted(name: &str, mut events: Vec<(u64, u64)>) -> Self {
-        events.sort_unstable();
-        let (times, weights) = events.into_iter().unzip();
-        Self {
-            name: name.to_owned(),
-            times,
-            weights,
-        }
-    }
-
     fn count_before(&self, time: u64) -> usize {
         self.times.partition_point(|&other| other < time)
     }
@@ -105,12 +58,50 @@ impl ChartSeries {
     }
 }
 
+/// Each series with its hue and its sorted events. Those that get no hue of their own become one.
+fn coloured<'a, Event: Ord>(
+    palette: Palette,
+    events: impl IntoIterator<Item = (&'a str, Event)>,
+) -> Vec<(&'a str, Hue, Vec<Event>)> {
+    let mut groups = group_in_order(events);
+    let place_in_palette = |name| palette.iter().position(|&(listed, _)| listed == name);
+    groups.sort_by_key(|(name, events)| (place_in_palette(*name), Reverse(events.len())));
+    let mut series = Vec::new();
+    let mut rest = Vec::new();
+    for (rank, (name, events)) in groups.into_iter().enumerate() {
+        let hue = match palette {
+            [] => HUES_BY_RANK.get(rank).copied(),
+            _ => place_in_palette(name).map(|place| palette[place].1),
+        };
+        match hue {
+            Some(hue) => series.push((name, hue, events)),
+            None => rest.extend(events),
+        }
+    }
+    if !rest.is_empty() {
+        series.push((REST, Hue::Grey, rest));
+    }
+    for (_, _, events) in &mut series {
+        events.sort_unstable();
+    }
+    series
+}
+
 impl Timeline {
     /// Each event is the name of its series and a time.
-    pub fn counting<'a>(title: &str, events: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
-        let series = group_in_order(events)
+    pub fn counting<'a>(
+        title: &str,
+        palette: Palette,
+        events: impl IntoIterator<Item = (&'a str, u64)>,
+    ) -> Self {
+        let series = coloured(palette, events)
             .into_iter()
-            .map(|(name, times)| ChartSeries::counted(name, times));
+            .map(|(name, hue, times)| ChartSeries {
+                name: name.to_owned(),
+                hue,
+                times,
+                weights: Vec::new(),
+            });
         Self::new(title, Notation::Count, series.collect())
     }
 
@@ -120,9 +111,17 @@ impl Timeline {
         notation: Notation,
         events: impl IntoIterator<Item = (&'a str, (u64, u64))>,
     ) -> Self {
-        let series = group_in_order(events)
+        let series = coloured(&[], events)
             .into_iter()
-            .map(|(name, events)| ChartSeries::weighted(name, events));
+            .map(|(name, hue, events)| {
+                let (times, weights) = events.into_iter().unzip();
+                ChartSeries {
+                    name: name.to_owned(),
+                    hue,
+                    times,
+                    weights,
+                }
+            });
         Self::new(title, notation, series.collect())
     }
 
@@ -156,22 +155,31 @@ impl Timeline {
         Self { markers, ..self }
     }
 
-    /// Makes the timeline reach this time, though no event does.
-    pub fn reaching(mut self, time: u64) -> Self {
-        self.span.end = self.span.end.max(time);
+    /// Makes the timeline reach these times, though no event does.
+    pub fn reaching(mut self, times: impl IntoIterator<Item = u64>) -> Self {
+        for time in times {
+            self.span.start = self.span.start.min(time);
+            self.span.end = self.span.end.max(time);
+        }
         self
     }
 
-    /// Each series that has anything in the range, highest first.
-    pub fn breakdown(&self, range: TimeRange) -> Vec<(&str, u64)> {
-        let mut parts: Vec<_> = self
-            .series
-            .iter()
-            .map(|series| (series.name.as_str(), self.measure(series, range)))
-            .collect();
-        parts.retain(|&(_, height)| height > 0);
-        parts.sort_by_cached_key(|&(_, height)| std::cmp::Reverse(height));
-        parts
+    pub fn is_empty(&self) -> bool {
+        self.series.is_empty()
+    }
+
+    /// Each series that has anything in the range, from the bottom up. Of a gauge, only the highest.
+    pub fn parts(&self, range: TimeRange) -> Vec<BarPart<'_>> {
+        let all = self.series.iter().map(|series| BarPart {
+            name: &series.name,
+            hue: series.hue,
+            height: self.measure(series, range),
+        });
+        let parts = all.filter(|part| part.height > 0);
+        if self.is_gauge {
+            return Vec::from_iter(parts.max_by_key(|part| part.height));
+        }
+        parts.collect()
     }
 
     pub fn height(&self, range: TimeRange) -> u64 {
@@ -194,6 +202,26 @@ impl Timeline {
             .filter_map(|series| series.times[..series.count_before(time)].last())
             .max()
             .copied()
+    }
+
+    pub fn has_markers(&self) -> bool {
+        !self.markers.is_empty()
+    }
+
+    /// The time of the first marker after `time`, or of the very first.
+    pub fn marker_after(&self, time: Option<u64>) -> Option<u64> {
+        let index = self
+            .markers
+            .partition_point(|&(other, _)| Some(other) <= time);
+        self.markers.get(index).map(|&(time, _)| time)
+    }
+
+    /// The time of the last marker before `time`, or of the very last.
+    pub fn marker_before(&self, time: Option<u64>) -> Option<u64> {
+        let count = self
+            .markers
+            .partition_point(|&(other, _)| time.is_none_or(|time| other < time));
+        self.markers[..count].last().map(|&(time, _)| time)
     }
 
     /// The most important marker in the range.
@@ -227,18 +255,4 @@ impl Timeline {
             heights.fold(0, u64::saturating_add)
         }
     }
-}
-
-/// Live bytes at each collection, stacked by group.
-#[derive(Default)]
-pub struct Collections {
-    pub title: String,
-    /// The live bytes of each. `None` for an incomplete collection, whose partial sum would look like a smaller heap.
-    pub bars: History,
-    /// The index of the bar that is chosen at first.
-    pub peak: usize,
-    /// That of the collection which the table shows.
-    pub chosen_label: String,
-    /// Its heap by group. A cell has one colour, so only a whole row can show that in proportion.
-    pub division: Division,
 }

@@ -1,8 +1,15 @@
 //! Any table against its baseline.
 
+mod columns;
+mod row;
+
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
+pub use self::columns::ComparisonLayout;
+
+use self::columns::with_columns;
+use self::row::{ComparedList, ComparedRow, RowIdentity};
 use super::rows::{children_of, walk};
 use super::{Cell, Column, Linked, List, Notation, RowId, Rows, Structure, Tone};
 use crate::base::{Cancellation, Change, HashMap, group_in_order, stable_hash};
@@ -11,24 +18,8 @@ pub struct Comparison<'a> {
     /// `None` for a file that has no partner. It gets the same columns, with null in them.
     pub old: Option<&'a dyn Rows>,
     pub leaves_out_same: bool,
+    pub layout: ComparisonLayout,
     pub cancellation: &'a Cancellation,
-}
-
-struct ComparedRow<Subject> {
-    identity: RowIdentity,
-    cells: Vec<Cell<'static>>,
-    /// One for each column. Null but for measures.
-    deltas: Vec<Cell<'static>>,
-    change: Option<Change>,
-    subject: Option<Subject>,
-    tone: Tone,
-}
-
-/// What a row is matched by: a hash of its identity columns and its parents'.
-#[derive(Clone, Copy)]
-struct RowIdentity {
-    own: u64,
-    parent: Option<u64>,
 }
 
 impl Comparison<'_> {
@@ -58,19 +49,16 @@ impl Comparison<'_> {
         if self.leaves_out_same {
             rows.retain(|row| row.change != Some(Change::Same));
         }
-        let leading = new
-            .columns()
-            .iter()
-            .position(|column| column.is_measure && column.is_default_sort);
-        if let Some(leading) = leading {
+        let leading = columns::leading_measure(new.columns());
+        if let Some(leading) = leading
+            && self.layout == ComparisonLayout::Report
+        {
             rows.sort_by_key(|row| Reverse(row.deltas[leading].as_int().map(i128::abs)));
         }
-        let list = with_columns(into_list(rows, new.structure()), new.columns());
-        if leading.is_some() {
-            list.unsorted()
-        } else {
-            list
-        }
+        let changes = rows.iter().filter_map(|row| row.deltas[leading?].as_int());
+        let largest_change = changes.map(i128::abs).max().unwrap_or(0);
+        let list = into_list(rows, new.structure()).with_fixed_roots(new.has_fixed_roots());
+        with_columns(list, new.columns(), self.layout, largest_change)
     }
 
     fn present_row<Subject>(
@@ -152,8 +140,6 @@ fn of_measures(columns: &[Column], value: impl Fn(usize) -> Option<i128>) -> Vec
     columns.iter().enumerate().map(cell).collect()
 }
 
-type ComparedList<Subject> = List<(), ComparedRow<Subject>, Subject>;
-
 fn into_list<Subject>(
     rows: Vec<ComparedRow<Subject>>,
     structure: Structure,
@@ -168,31 +154,6 @@ fn into_list<Subject>(
         .collect();
     let parent_of = |row: &ComparedRow<Subject>| indices.get(&row.identity.parent?).copied();
     List::tree((), rows.into_iter().map(|row| (parent_of(&row), row)))
-}
-
-fn with_columns<Subject: Clone>(
-    mut list: ComparedList<Subject>,
-    columns: &[Column],
-) -> ComparedList<Subject> {
-    for (index, column) in columns.iter().enumerate() {
-        list = list.column(column.clone(), move |(), row| row.cells[index].borrowed());
-        if column.is_measure {
-            let delta = Column {
-                key: format!("{}_delta", column.key),
-                title: format!("Δ {}", column.title),
-                is_weight: false,
-                ..column.clone()
-            };
-            list = list.column(delta.sorted_if(false).signed(), move |(), row| {
-                row.deltas[index].borrowed()
-            });
-        }
-    }
-    list.column(Column::text("change").minor(), |(), row| {
-        row.change.map(Change::name).into()
-    })
-    .about(|(), row| row.subject.clone())
-    .toned(|(), row| row.tone)
 }
 
 /// Every row with its identity, parents first.

@@ -1,0 +1,82 @@
+//! Some maps as a tree of their own: what they share comes once, and each side of a fork starts with what differs.
+
+use std::cmp::Reverse;
+
+use super::{Forest, MapId};
+use crate::base::{HashMap, HashSet};
+
+/// A run of maps with no fork in it.
+pub struct Stretch {
+    /// An index in the same list, which is lower than its own.
+    pub parent: Option<usize>,
+    /// From the top down. Never empty.
+    pub maps: Vec<MapId>,
+    /// Whether the last is one of the chosen maps. No other is.
+    pub ends_in_chosen: bool,
+    /// The chosen maps in it and below it.
+    pub chosen_maps: u64,
+}
+
+impl Stretch {
+    pub fn first(&self) -> MapId {
+        self.maps[0]
+    }
+
+    pub fn last(&self) -> MapId {
+        self.maps[self.maps.len() - 1]
+    }
+}
+
+impl Forest {
+    pub fn forks(&self, chosen: &[MapId]) -> Vec<Stretch> {
+        let mut children = self.children_toward(chosen);
+        let chosen: HashSet<_> = chosen.iter().copied().collect();
+        let roots = children.remove(&None).unwrap_or_default();
+        let mut pending: Vec<_> = roots.into_iter().map(|root| (None, root)).collect();
+        let mut stretches = Vec::new();
+        while let Some((parent, mut map)) = pending.pop() {
+            let mut maps = vec![map];
+            let mut below = children.remove(&Some(map)).unwrap_or_default();
+            while let [only] = below[..]
+                && !chosen.contains(&map)
+            {
+                map = only;
+                maps.push(map);
+                below = children.remove(&Some(map)).unwrap_or_default();
+            }
+            pending.extend(
+                below
+                    .into_iter()
+                    .map(|child| (Some(stretches.len()), child)),
+            );
+            let ends_in_chosen = chosen.contains(&map);
+            stretches.push(Stretch {
+                parent,
+                maps,
+                ends_in_chosen,
+                chosen_maps: ends_in_chosen.into(),
+            });
+        }
+        for index in (0..stretches.len()).rev() {
+            if let Some(parent) = stretches[index].parent {
+                stretches[parent].chosen_maps += stretches[index].chosen_maps;
+            }
+        }
+        stretches
+    }
+
+    /// By parent, the children that are one of the maps or lead to one, youngest first.
+    fn children_toward(&self, maps: &[MapId]) -> HashMap<Option<MapId>, Vec<MapId>> {
+        let mut children = HashMap::<_, Vec<_>>::new();
+        let mut met = HashSet::new();
+        for &map in maps {
+            for step in self.lineage(map).take_while(|&step| met.insert(step)) {
+                children.entry(self.parent(step)).or_default().push(step);
+            }
+        }
+        for siblings in children.values_mut() {
+            siblings.sort_unstable_by_key(|&map| Reverse(map));
+        }
+        children
+    }
+}

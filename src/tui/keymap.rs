@@ -114,7 +114,7 @@ pub const BINDINGS: &[Binding] = {
         bind("next; previous chunk or GC", Some("time"), &[(key(']'), Step(1)), (key('['), Step(-1))]),
         bind("next pane", Some("pane"), &[(Plain(Code::Tab), NextPane)]),
         bind("open the line in $EDITOR", Some("edit"), &[(key('o'), Edit)]),
-        bind("next; previous mark or match", Some("next mark"), &[(key('n'), Move(NextMark)), (key('N'), Move(PreviousMark))]),
+        bind("next mark or match; back", Some("next mark"), &[(key('n'), Move(NextMark)), (key('N'), Move(PreviousMark))]),
         bind("start or end a time range", Some("range"), &[(key('v'), SelectRange)]),
         bind("big step; big step back", Some("leap"), &[(key('}'), Leap(1)), (key('{'), Leap(-1))]),
         bind("sort: next; previous column", Some("sort"), &[(key('>'), StepSort(1)), (key('<'), StepSort(-1))]),

@@ -40,7 +40,7 @@ pub fn describe(context: &Context, subject: &Subject) -> Detail {
 /// Where Enter leads. `from` is the table that the row is in, unless it is in the detail pane.
 pub fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Option<Link> {
     if let Subject::Note(note) = subject {
-        return Some(Link::to(table_named(note.table?)?));
+        return Some(Link::to(table_named(note.table?)?).revealing(subject));
     }
     match SCREENS
         .iter()

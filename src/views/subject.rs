@@ -174,6 +174,7 @@ impl Subject {
     /// Whether a link to `target` ends on this row.
     pub fn is_at(&self, target: &Self) -> bool {
         match (self, target) {
+            (Self::Note(own), Self::Note(wanted)) => own.title == wanted.title,
             (Self::Line(line), Self::Place(place)) => line.holds(&place.id),
             (Self::Types(own), Self::Types(wanted)) => {
                 own.id.name == wanted.id.name && own.id.liveness == wanted.id.liveness

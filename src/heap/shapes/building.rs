@@ -64,10 +64,7 @@ pub fn tree_of(graph: &Graph) -> ShapeTree {
     let mut builder = ShapeTreeBuilder {
         graph,
         least_key_counts: least_counts(graph, &maps),
-        prototypes: maps
-            .iter()
-            .filter_map(|&map| graph.follow(map, EdgeKind::Internal, "prototype"))
-            .collect(),
+        prototypes: prototypes(graph, &maps),
         shapes: IdVec::default(),
         by_map: HashMap::new(),
     };
@@ -88,6 +85,19 @@ pub fn tree_of(graph: &Graph) -> ShapeTree {
     }
     builder.add_classes();
     ShapeTree::new(builder.shapes, builder.by_map)
+}
+
+/// Those of maps, and those of functions that have made no object yet.
+fn prototypes(graph: &Graph, maps: &[NodeId]) -> HashSet<NodeId> {
+    let functions = graph
+        .nodes()
+        .filter(|&node| graph.kind(node) == NodeKind::Closure);
+    let of_functions =
+        functions.filter_map(|function| graph.follow(function, EdgeKind::Property, "prototype"));
+    let of_maps = maps
+        .iter()
+        .filter_map(|&map| graph.follow(map, EdgeKind::Internal, "prototype"));
+    of_maps.chain(of_functions).collect()
 }
 
 impl ShapeTreeBuilder<'_> {

@@ -69,7 +69,7 @@ impl App {
                 }
             }
             Action::Table(step) => self.step_through_tables(step),
-            Action::NextPane => self.next_pane(),
+            Action::NextPane => self.pane = self.pane_after_tab(),
             Action::NextScope => self.next_scope(),
             Action::NextIsolate => self.next_isolate(),
             Action::ToggleColdCode => self.toggle_cold_code(),
@@ -150,12 +150,12 @@ impl App {
         };
     }
 
-    fn next_pane(&mut self) {
-        self.pane = match self.pane {
+    pub fn pane_after_tab(&self) -> Pane {
+        match self.pane {
             Pane::Table if self.described.related.is_some() => Pane::Related,
             Pane::Table | Pane::Related if !self.described.detail.lines.is_empty() => Pane::Detail,
             _ => Pane::Table,
-        };
+        }
     }
 
     fn step_through_tables(&mut self, step: isize) {

@@ -39,7 +39,7 @@ impl App {
         time
     }
 
-    pub(super) fn is_narrowed_in_time(&self) -> bool {
+    pub fn is_narrowed_in_time(&self) -> bool {
         self.page.view.has_clock() && self.time().range.is_some()
     }
 

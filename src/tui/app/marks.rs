@@ -2,7 +2,7 @@
 
 use super::{App, Pane};
 use crate::load::Data;
-use crate::views::Subject;
+use crate::views::{Link, Subject};
 
 impl App {
     pub(super) fn selected_map(&self) -> Option<Subject> {
@@ -34,10 +34,19 @@ impl App {
             self.settings.marked_map = Some(map);
             self.say("marked: now move to another map");
         }
-        // The comparison needs the detail pane, so a map that was marked in that pane gets a page.
-        match self.link() {
-            Some(link) if self.pane == Pane::Related => self.follow(link),
-            _ => self.describe_again(),
+        if self.pane != Pane::Related {
+            return self.describe_again();
+        }
+        // The comparison needs the detail pane, so the maps that are listed there get a page.
+        let marked = self.link();
+        self.pane = Pane::Table;
+        match (self.link(), marked) {
+            (Some(list), Some(marked)) if list.view == marked.view => self.follow(Link {
+                reveal: marked.reveal,
+                ..list
+            }),
+            (_, Some(marked)) => self.follow(marked),
+            (_, None) => self.describe_again(),
         }
     }
 

@@ -172,6 +172,9 @@ impl App {
             (None, Some(bookmark)) => CursorTarget::Kept(bookmark),
             (None, None) => CursorTarget::Start,
         };
+        if self.page.screen() == page.screen() && self.page.view != page.view {
+            self.settings.marked_map = None;
+        }
         self.page = page;
         self.requests.changes_page = true;
         self.is_page_untouched = matches!(cursor, CursorTarget::Start);

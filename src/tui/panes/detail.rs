@@ -151,7 +151,7 @@ fn draw_text(canvas: &mut Canvas, area: Rect, lines: &[Vec<Span>], app: &mut App
     let is_focused = app.pane == Pane::Detail;
     let remark = if is_focused {
         "j k scroll"
-    } else if hidden_lines > 0 {
+    } else if hidden_lines > 0 && app.pane_after_tab() == Pane::Detail {
         "Tab for more"
     } else {
         ""
@@ -186,7 +186,11 @@ fn draw_related(canvas: &mut Canvas, area: Rect, app: &mut App) {
     };
     let is_focused = app.pane == Pane::Related;
     let title = [(related.sheet.notes.join(" · "), title_tone(is_focused))];
-    let remark = if is_focused { "" } else { "Tab goes here" };
+    let remark = if app.pane == Pane::Table {
+        "Tab goes here"
+    } else {
+        ""
+    };
     let body = canvas.pane_rule(area, &title, remark, is_focused);
     let marks = RowMarks {
         is_focused,

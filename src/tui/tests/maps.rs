@@ -42,7 +42,7 @@ fn a_marked_map_is_compared_with_the_selected_one() {
         .keys("*jjjjmG")
         .screen();
     let words = screen.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert_has(words.clone(), "They part after +b, with 3 steps in common");
+    assert_has(words.clone(), "They part after +b, with 2 steps in common");
     assert_has(words.clone(), "◆ +c a.js:2");
     assert_has(words.clone(), "> +d a.js:7");
     assert_has(words, "c #3 #4 order d #4 #3 order");
@@ -57,6 +57,24 @@ fn a_site_s_shapes_show_what_they_share_once() {
         words,
         "> ▾ Order +a +b 2 a.js:1 ├── +c +d 1 a.js:2 └── +d +c 1 a.js:7",
     );
+}
+
+#[test]
+fn a_long_run_of_shapes_with_no_fork_is_one_row() {
+    let keys = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+    let mut log = log_with_properties("/a.js", "Order", &keys);
+    for map in 2..=11 {
+        log += &format!("LoadIC,0x100,{},9,1,N,N,{map:#x},a,,\n", 100 + map);
+    }
+    assert_has(Session::of_text(&log, "ics").screen(), "(10 steps)");
+}
+
+#[test]
+fn marking_one_of_a_site_s_shapes_opens_the_list_of_those_shapes() {
+    let log = forked_log() + "LoadIC,0x100,10,9,1,0,1,0x5,a,,\nLoadIC,0x100,11,9,1,1,P,0x90,a,,\n";
+    let session = Session::of_text(&log, "ics").keys("⇥jmJ");
+    assert_has(session.selected(), "+d +c");
+    assert_has(session.screen(), "They part after +b");
 }
 
 #[test]
@@ -76,7 +94,7 @@ fn a_snapshot_alone_fills_the_maps_screen_and_enter_goes_to_the_objects_and_back
     let objects = class.keys("/units⏎⏎");
     assert_eq!(objects.rows(&["id"]), ["@46", "@44", "@45"]);
     assert_has(
-        objects.keys("⏎⏎").selected(),
+        objects.keys("⏎k⏎").selected(),
         "frozen, sealed or other elements",
     );
 }

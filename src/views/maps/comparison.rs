@@ -23,7 +23,7 @@ pub fn describe_comparison(detail: &mut Detail, other: &MapLayout, selected: &Ma
             format!(
                 "{}, with {} in common",
                 selected.steps[last].name,
-                plural(shared, "step")
+                plural(last, "step")
             ),
         ),
         None => detail.labelled(

@@ -37,7 +37,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .column(Column::text("reason").identity().toned(), |log, row| {
             log.strings[row.first.reason].into()
         })
-        .column(Column::text("class"), |log, row| {
+        .column(Column::text("class").major(), |log, row| {
             row.first.from.map(|map| log.class_name(map)).into()
         })
         .column(Column::text("function").identity().minor(), |log, row| {

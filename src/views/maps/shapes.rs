@@ -17,7 +17,7 @@ pub static SHAPES: View = View::new(
     "shapes",
     Data::JavaScriptHeap,
     build,
-    "The maps that a snapshot's objects have, with their number and size",
+    "The maps of a snapshot's objects, fast or in dictionary mode, with their number and size",
 )
 .explored_as(tree);
 

@@ -160,6 +160,10 @@ fn hints(app: &App, room: usize) -> Vec<Span> {
 fn hint(app: &App, binding: &Binding) -> Option<[Span; 2]> {
     let word = match binding.first_action() {
         Action::Follow => app.link()?.view.title,
+        Action::NextGrouping => &format!("by {}", app.page.view.grouping(app.page.grouping + 1)?),
+        Action::Clear if app.is_narrowed_in_time() && app.page.query.filter.is_empty() => {
+            "whole run"
+        }
         Action::ToggleFlame if app.flame().is_some() => "table",
         Action::Table(_) if app.flame().is_some() => "next table",
         _ => binding.hint?,

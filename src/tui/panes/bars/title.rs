@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 
 use crate::base::text::{clip, width};
 use crate::base::units::{count, percent, share};
+use crate::views::Chart;
 
 use crate::table::{Flame, Outline, Tone};
 use crate::tui::app::{App, Pane};
@@ -105,8 +106,13 @@ fn remarks(app: &App) -> Vec<String> {
     {
         remarks.push(format!("sorted by {}", sort.key));
     }
-    if app.time().range.is_some() && !app.page.view.has_clock() {
-        remarks.push("whole run".to_owned());
+    if let Some(range) = app.time().range {
+        if !app.page.view.has_clock() {
+            remarks.push("whole run".to_owned());
+        } else if !matches!(app.chart(), Some(Chart::Timeline(_))) {
+            // A timeline shows the range itself.
+            remarks.push(format!("only {range}"));
+        }
     }
     if table.sheet.hidden > 0 {
         remarks.push(format!("u shows {} more", count(table.sheet.hidden)));

@@ -4,7 +4,7 @@
 const { takesCoverage } = require('./coverage.cjs');
 
 /**
- * @param {import('./link.cjs').Link} link
+ * @param {import('./link.cjs').Asker} link
  * @param {import('inspector').Session} session
  * @returns {() => void} Sends the scripts that are new since its last call.
  */

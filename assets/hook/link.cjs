@@ -4,11 +4,11 @@
 const { EventEmitter } = require('events');
 const path = require('path');
 const { setFlagsFromString } = require('v8');
-const { MessageChannel, Worker, receiveMessageOnPort } = require('worker_threads');
+const { MessageChannel, Worker } = require('worker_threads');
 const { settings, quietly } = require('./settings.cjs');
+const { awaitReply } = require('./replies.cjs');
+const { CHANNELS } = require('./workers.cjs');
 
-/** An answer takes a millisecond, and the watcher's start some tens. After this the program goes on without. */
-const ANSWER_LIMIT_MS = 10000;
 /** A watcher with V8's defaults would reserve more address space than `ulimit -v` may leave. */
 const WATCHER_LIMITS = { codeRangeSizeMb: 8, maxYoungGenerationSizeMb: 4, stackSizeMb: 1 };
 
@@ -29,6 +29,8 @@ const WATCHER_LIMITS = { codeRangeSizeMb: 8, maxYoungGenerationSizeMb: 4, stackS
  * @property {EventEmitter} orders Emits `snapshot`, `stop` and `end`.
  * @property {Shared} shared
  */
+
+/** @typedef {Pick<Link, 'ask'>} Asker */
 
 /**
  * The flags that switch all logging off, and those that switch it on again. `--no-log` comes last, since a thread that
@@ -60,12 +62,13 @@ function startWatcher(flags, shared, replies) {
   if (reducesMemory) setFlagsFromString('--no-memory-reducer');
   const restored = [...(reducesMemory ? ['--memory-reducer'] : []), ...(isLogging ? ['--logfile-per-isolate'] : [])];
   const opensFileAtDeopt = flags.includes('--redirect-code-traces');
+  const channels = settings.run.samplesStacks ? CHANNELS : null;
   // Node announces a worker to the program's `process.on('worker')` in the next tick.
   const { nextTick } = process;
   process.nextTick = () => {};
   try {
     return new Worker(path.join(__dirname, 'watcher.cjs'), {
-      workerData: { address: settings.address, replies, restored, off, on, opensFileAtDeopt, shared },
+      workerData: { address: settings.address, channels, replies, restored, off, on, opensFileAtDeopt, shared },
       transferList: [replies],
       // A warning from the watcher would keep the program from exiting until that output was read.
       // The internals are for `stop-signals.cjs`, and the option holds in this thread alone.
@@ -96,13 +99,7 @@ function connect(flags) {
   function call(request) {
     const number = ++requests;
     watcher.postMessage(Object.assign({ number }, request));
-    // The answers to earlier requests come first, if those have been given up.
-    for (;;) {
-      const answers = Atomics.load(shared.answers, 0);
-      const reply = receiveMessageOnPort(replies);
-      if (reply && reply.message.number === number) return reply.message.answer;
-      if (!reply && Atomics.wait(shared.answers, 0, answers, ANSWER_LIMIT_MS) === 'timed-out') return null;
-    }
+    return awaitReply(replies, shared.answers, number);
   }
 
   function prepareForOtherUser() {

@@ -56,7 +56,8 @@ function startRecording(launcherFlags) {
   if (!welcome) return;
   announceChangeOfUser(link);
   if (flags.some((flag) => flag.endsWith('-maps-details'))) describeArrayMaps();
-  const { heap, gcStats, allocations } = settings.run;
+  const { heap, gcStats, allocations, samplesStacks } = settings.run;
+  if (samplesStacks) require('./workers.cjs').inviteWorkers();
   if (heap || gcStats || allocations || welcome.cpuProfile) require('./schedule.cjs').start(link, welcome, flags);
 }
 

@@ -2,13 +2,13 @@
 'use strict';
 const { renameSync, unlinkSync, writeFileSync } = require('fs');
 const v8 = require('v8');
+const { threadId } = require('worker_threads');
 const { settings, quietly } = require('./settings.cjs');
 const { compiledScriptSender } = require('./compiled-scripts.cjs');
 const { takesCoverage } = require('./coverage.cjs');
+const readVitals = require('./vitals.cjs');
 
-/** Less than this comes and goes in any program. */
-const LEAST_RELEASED_BYTES = 256 * 1024;
-const { heap, gcStats } = settings.run;
+const { heap, gcStats, samplesStacks } = settings.run;
 
 const programsGc = global.gc;
 /** @type {(() => void) | undefined} */
@@ -24,23 +24,32 @@ function collectGarbage() {
   v8.setFlagsFromString('--no-expose-gc');
 }
 
-function usedBytes() {
-  return v8.getHeapStatistics().used_heap_size;
+/**
+ * No reader sees the file until it is whole.
+ * @param {string} file
+ * @param {(draft: string) => void} write
+ * @returns {boolean} Whether it was written.
+ */
+function save(file, write) {
+  const isWritten = quietly(() => {
+    write(`${file}.partial`);
+    renameSync(`${file}.partial`, file);
+    return true;
+  });
+  return Boolean(isWritten);
 }
 
 /**
- * No reader sees the file until it is whole.
  * @param {string} file
  * @param {unknown} contents
  */
 function saveJson(file, contents) {
-  writeFileSync(`${file}.partial`, JSON.stringify(contents), { mode: 0o600 });
-  renameSync(`${file}.partial`, file);
+  save(file, (draft) => writeFileSync(draft, JSON.stringify(contents), { mode: 0o600 }));
 }
 
 class Sampler {
   /**
-   * @param {import('./link.cjs').Link} link
+   * @param {import('./link.cjs').Asker} link
    * @param {import('./recording.cjs').Welcome} welcome
    * @param {string[]} flags Those that the launcher has added.
    */
@@ -50,8 +59,6 @@ class Sampler {
     this.allocations = welcome.allocations;
     this.isTracing = gcStats && flags.some((flag) => flag.startsWith('--trace-event-'));
     this.hasHeapProfFlag = flags.includes('--heap-prof');
-    this.snapshots = 0;
-    this.bytesAtLastSnapshot = 0;
     // It is never disconnected, since that makes V8 number its objects afresh.
     this.session = new (require('inspector').Session)();
     this.session.connect();
@@ -62,9 +69,11 @@ class Sampler {
       this.session.post('Profiler.start');
     }
     // An isolate has one sampler. If a flag has started it, ours or the program's, it is only read.
-    if (this.allocations) {
+    this.hasOwnInterval = this.hasHeapProfFlag;
+    if (this.allocations || samplesStacks) {
       this.session.post('HeapProfiler.getSamplingProfile', (error) => {
         if (error) this.session.post('HeapProfiler.startSampling');
+        if (error) this.hasOwnInterval = true;
       });
     }
     // Node opens the trace with its first event, and hangs at exit if it cannot do so by then, as after `setuid`.
@@ -88,39 +97,31 @@ class Sampler {
   }
 
   /**
-   * @param {string} [replaced] An earlier snapshot, which stays until this one is whole.
-   * @returns {string | undefined} The file, unless snapshots are not recorded or there is no room for this one.
+   * All that is recorded of one moment, with the vital figures before and after it.
+   * @param {boolean} isLast The thread is about to end.
    */
-  takeSnapshot(replaced) {
-    if (!heap) return undefined;
-    /** @type {string | null} */
-    const file = this.link.ask({ wantsSnapshot: { heapBytes: usedBytes(), replacesLast: Boolean(replaced) } });
-    if (!file) return undefined;
-    quietly(this.sendCompiledScripts);
-    const isWhole = quietly(() => {
-      v8.writeHeapSnapshot(replaced ? `${file}.partial` : file);
-      if (replaced) renameSync(`${file}.partial`, file);
-      return true;
-    });
-    this.link.ask({ tookSnapshot: { isWhole: Boolean(isWhole) } });
-    this.snapshots++;
-    this.bytesAtLastSnapshot = usedBytes();
-    return file;
+  takeSample(isLast) {
+    const before = readVitals();
+    this.takeObjectStatistics();
+    /** @type {{ snapshot: string | null, stacks: string | null } | null} */
+    const files = this.link.ask({ wantsSample: { thread: threadId, heapBytes: heap ? before.heap_used : null } });
+    if (!files) return;
+    if (samplesStacks) quietly(this.sendCompiledScripts);
+    const isWhole = !files.snapshot || save(files.snapshot, v8.writeHeapSnapshot);
+    if (files.stacks) this.saveProfile(files.stacks);
+    const { hasOwnInterval } = this;
+    this.link.ask({ tookSample: { thread: threadId, isWhole, isLast, hasOwnInterval, before, after: readVitals() } });
   }
 
-  /** Whether there is a series of snapshots, and the program has let go of data since the last. */
-  hasShrunkSinceSeries() {
-    if (this.snapshots < 2) return false;
-    collectGarbage();
-    return usedBytes() < this.bytesAtLastSnapshot - LEAST_RELEASED_BYTES;
+  /** @param {string} file */
+  saveProfile(file) {
+    this.session.post('HeapProfiler.getSamplingProfile', (error, result) => {
+      if (!error) saveJson(file, result.profile);
+    });
   }
 
   saveAllocations() {
-    const file = this.allocations;
-    if (!file) return;
-    this.session.post('HeapProfiler.getSamplingProfile', (error, result) => {
-      if (!error) quietly(() => saveJson(file, result.profile));
-    });
+    if (this.allocations) this.saveProfile(this.allocations);
   }
 
   /** Under `--heap-prof` Node writes a profile for each thread at exit, and ours only stood in for it until then. */
@@ -137,7 +138,7 @@ class Sampler {
     if (!file) return;
     this.cpuProfile = null;
     this.session.post('Profiler.stop', (error, result) => {
-      if (!error) quietly(() => saveJson(file, result.profile));
+      if (!error) saveJson(file, result.profile);
     });
     this.sendCompiledScripts();
   }

@@ -9,7 +9,20 @@ const { delayStopSignals } = require('./signals.cjs');
 const SAVE_ALLOCATIONS_MS = 2000;
 /** The inspector keeps a CPU profile in the program's memory until it ends. */
 const LONGEST_CPU_PROFILE_MS = 10 * 60 * 1000;
-const { uptime } = process;
+const { everyMs, gcStats, samplesStacks } = settings.run;
+
+/**
+ * The wait starts after each sample, so the program gets to run however long one takes.
+ * @param {() => void} take
+ * @param {() => boolean} hasEnded
+ */
+function repeat(take, hasEnded) {
+  if (everyMs === 0) return;
+  setTimeout(() => {
+    take();
+    if (!hasEnded()) repeat(take, hasEnded);
+  }, everyMs).unref();
+}
 
 /**
  * @param {import('./link.cjs').Link} link
@@ -17,10 +30,7 @@ const { uptime } = process;
  * @param {string[]} flags Those that the launcher has added.
  */
 function start(link, welcome, flags) {
-  const { everyMs, gcStats } = settings.run;
   const sampler = new Sampler(link, welcome, flags);
-  /** @type {{ file: string, uptime: number }[]} */
-  const periodic = [];
   let hasEnded = false;
 
   /**
@@ -34,45 +44,28 @@ function start(link, welcome, flags) {
     Atomics.store(link.shared.isSampling, 0, 0);
   }
 
-  function takePeriodicSamples() {
-    sampler.takeObjectStatistics();
-    const file = sampler.takeSnapshot();
-    if (file) periodic.push({ file, uptime: uptime() });
+  function takeSample() {
+    whileSampling(() => sampler.takeSample(false));
   }
 
-  // The wait starts after each sample, so the program gets to run however long one takes.
-  function sampleLater() {
-    setTimeout(() => {
-      whileSampling(takePeriodicSamples);
-      if (!hasEnded) sampleLater();
-    }, everyMs).unref();
-  }
-
-  /** @param {boolean} hasFinished Then its data may be gone, and a last snapshot would hide that it grew. */
-  function takeLastSamples(hasFinished) {
+  function takeLastSamples() {
     whileSampling(() => {
       link.ask('takesLastSamples');
       sampler.finishCpuProfile();
-      // A verdict rests on the last step of a series, so that step must not be much shorter than the others.
-      const latest = periodic[periodic.length - 1];
-      const isTooRecent = periodic.length > 1 && (uptime() - latest.uptime) * 1000 < everyMs / 2;
-      if (!(hasFinished && sampler.hasShrunkSinceSeries())) {
-        sampler.takeObjectStatistics();
-        sampler.takeSnapshot(isTooRecent ? latest.file : undefined);
-      }
+      if (gcStats || samplesStacks) sampler.takeSample(true);
       sampler.finishAllocations();
     });
     hasEnded = true;
   }
 
-  delayStopSignals(link, () => takeLastSamples(false));
-  process.on('exit', () => takeLastSamples(true));
-  link.orders.on('snapshot', () => whileSampling(() => sampler.takeSnapshot()));
+  delayStopSignals(link, takeLastSamples);
+  process.on('exit', takeLastSamples);
+  link.orders.on('snapshot', takeSample);
   link.orders.on('end', () => {
     whileSampling(() => sampler.finishCpuProfile());
     hasEnded = true;
   });
-  if (everyMs > 0) sampleLater();
+  repeat(takeSample, () => hasEnded);
   if (welcome.allocations) setInterval(() => whileSampling(() => sampler.saveAllocations()), SAVE_ALLOCATIONS_MS).unref();
   if (welcome.cpuProfile) setTimeout(() => whileSampling(() => sampler.finishCpuProfile()), LONGEST_CPU_PROFILE_MS).unref();
   if (gcStats) afterFullCollections(() => whileSampling(() => sampler.flushTrace()));
@@ -89,4 +82,26 @@ function afterFullCollections(action) {
   observer.observe({ entryTypes: ['gc'] });
 }
 
-module.exports = { start };
+/**
+ * A pool may start thousands of workers, so only one that has taken a sample takes another at its end.
+ * @param {import('./link.cjs').Asker} link
+ * @param {import('events').EventEmitter} orders
+ */
+function startInWorker(link, orders) {
+  const sampler = new Sampler(link, { cpuProfile: null, allocations: null, hasRoomForLastSnapshot: false }, []);
+  let hasSampled = false;
+  let hasEnded = false;
+
+  /** @param {boolean} isLast */
+  function takeSample(isLast) {
+    if (!hasEnded) quietly(() => sampler.takeSample(isLast));
+    hasSampled = true;
+  }
+
+  process.on('exit', () => hasSampled && takeSample(true));
+  orders.on('snapshot', () => takeSample(false));
+  orders.on('end', () => (hasEnded = true));
+  repeat(() => takeSample(false), () => hasEnded);
+}
+
+module.exports = { start, startInWorker };

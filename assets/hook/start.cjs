@@ -27,7 +27,9 @@ reachChildren();
 
 const isWorker = quietly(() => !require('worker_threads').isMainThread);
 const isPackageManager = new RegExp(settings.packageManager).test(process.argv[1] || '');
-if (!isWorker && !isPackageManager) {
+if (isWorker) {
+  if (settings.run.samplesStacks) require('./workers.cjs').sampleIfInvited();
+} else if (!isPackageManager) {
   if (!flags) quietly(() => require('./relaunch.cjs').relaunchIfHarmless());
   require('./recording.cjs').startRecording(flags);
 }

@@ -4,7 +4,7 @@
 const { closeSync, openSync } = require('fs');
 const net = require('net');
 const { setFlagsFromString } = require('v8');
-const { parentPort, workerData } = require('worker_threads');
+const { BroadcastChannel, parentPort, workerData } = require('worker_threads');
 
 /** V8 aborts if it cannot open a file at a deopt. The launcher logs deopts only with a limit far above this. */
 const MOST_DESCRIPTORS_WITH_DEOPTS = 4096;
@@ -15,6 +15,7 @@ const LOG_OFF_DELAY_MS = 100;
 /**
  * @typedef {object} WatcherData
  * @property {string} address
+ * @property {{ requests: string, orders: string } | null} channels To the program's workers, if they take samples.
  * @property {MessagePort} replies
  * @property {string[]} restored The flags that were changed for this thread's start, as they were before.
  * @property {string[]} off The flags that end logging.
@@ -24,7 +25,7 @@ const LOG_OFF_DELAY_MS = 100;
  */
 
 /** @type {WatcherData} */
-const { address, replies, restored, off, on, opensFileAtDeopt, shared } = workerData;
+const { address, channels, replies, restored, off, on, opensFileAtDeopt, shared } = workerData;
 const main = /** @type {import('worker_threads').MessagePort} */ (parentPort);
 const socket = net.connect(address);
 /** @type {((answer: unknown) => void)[]} In the order of asking, which is that of the answers. */
@@ -49,12 +50,28 @@ function ask(message, takeAnswer) {
   socket.write(`${JSON.stringify(message)}\n`);
 }
 
+/**
+ * @param {string} name
+ * @param {unknown} message
+ */
+function broadcast(name, message) {
+  const channel = new BroadcastChannel(name);
+  channel.postMessage(message);
+  channel.close();
+}
+
+/** @param {string} order */
+function tellAll(order) {
+  main.postMessage(order);
+  if (channels && BroadcastChannel) broadcast(channels.orders, order);
+}
+
 /** @param {{ flags?: string[], answer?: unknown, order?: string }} message */
 function obey({ flags = [], answer, order }) {
   if (!hasStarted && answer) startLogging();
   setFlags(flags);
   if (order === 'end') end();
-  else if (order) main.postMessage(order);
+  else if (order) tellAll(order);
   const takeAnswer = answer === undefined ? undefined : waiting.shift();
   if (takeAnswer) takeAnswer(answer);
 }
@@ -92,7 +109,7 @@ function end() {
   setTimeout(() => setFlags(off.slice(-1)), LOG_OFF_DELAY_MS);
   socket.destroy();
   if (stopSignals) stopSignals.delayOnly([]);
-  main.postMessage('end');
+  tellAll('end');
   for (const takeAnswer of waiting.splice(0)) takeAnswer(null);
 }
 
@@ -112,6 +129,15 @@ function serve(request) {
   reply(true);
 }
 
+/** @param {{ number: number, ask: unknown, replyTo: string, answers: Int32Array }} request */
+function serveWorker(request) {
+  ask(request.ask, (answer) => {
+    broadcast(request.replyTo, { number: request.number, answer });
+    Atomics.add(request.answers, 0, 1);
+    Atomics.notify(request.answers, 0);
+  });
+}
+
 let unfinishedLine = '';
 socket.setEncoding('utf8');
 socket.on('data', (text) => {
@@ -122,4 +148,7 @@ socket.on('data', (text) => {
 socket.on('error', end);
 socket.on('close', end);
 main.on('message', serve);
+if (channels && BroadcastChannel) {
+  new BroadcastChannel(channels.requests).onmessage = (event) => serveWorker(/** @type {any} */ (event).data);
+}
 setFlags(restored);

@@ -37,7 +37,7 @@ use self::inspector::{Connection, Session, TargetThread, dial};
 use self::process::OpenSession;
 use self::program::{Program, RuntimeKind, exposure_warning};
 use self::recording_folder::RecordingFolder;
-use self::samples::{AllocationSampling, Profiling};
+use self::samples::{AllocationSampling, Profiling, Samplers};
 use self::target::Address;
 use crate::base::Cancellation;
 use crate::base::text::list_some;
@@ -73,6 +73,7 @@ pub struct Attachment {
     options: AttachOptions,
     profiling: Option<Profiling>,
     allocation_sampling: Option<AllocationSampling>,
+    samplers: Samplers,
     /// A request for a source map went unanswered, and so would the next.
     has_unanswered_map_request: bool,
     /// What the user should know before anything is taken.
@@ -128,6 +129,7 @@ impl Attachment {
             options,
             profiling: None,
             allocation_sampling: None,
+            samplers: Samplers::default(),
             has_unanswered_map_request: false,
             remarks,
             listener: Box::new(|_| {}),

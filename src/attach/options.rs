@@ -16,8 +16,8 @@ pub struct AttachOptions {
     /// A CPU profile. With --for, this is the default
     #[arg(long)]
     pub profile: bool,
-    /// A sampled heap profile: which functions allocated, from now on, what stays live
-    #[arg(long)]
+    /// A sampled heap profile: which functions allocated, from now on, what stays live. With --every, which of them hold ever more
+    #[arg(long, group = "periodic")]
     pub allocations: bool,
     /// Object statistics, at the start, the middle and the end of --for
     #[arg(long, group = "periodic")]
@@ -28,7 +28,7 @@ pub struct AttachOptions {
     /// Record for this long and then leave, instead of opening the live explorer
     #[arg(long = "for", value_name = "SECONDS", value_parser = seconds)]
     pub duration: Option<Duration>,
-    /// With --heap or --gc-stats: take one this often
+    /// With --heap, --allocations or --gc-stats: take one this often
     #[arg(long, value_name = "SECONDS", requires = "periodic", value_parser = seconds)]
     pub every: Option<Duration>,
     /// Take a snapshot even if the process seems to lack the memory, and a profile even if that resets its coverage
@@ -45,9 +45,15 @@ pub struct AttachOptions {
 impl AttachOptions {
     /// Those that the flags name. The ones that stop the process come last.
     pub(super) fn kinds(&self) -> Vec<SampleKind> {
+        // Each snapshot comes with an allocation profile.
+        let is_series = self.every.is_some();
         let flags = [
             (self.profile, SampleKind::Profile),
-            (self.allocations, SampleKind::Allocations),
+            (self.allocations && !is_series, SampleKind::Allocations),
+            (
+                self.allocations && is_series && !self.heap,
+                SampleKind::AllocationStep,
+            ),
             (self.gc_stats, SampleKind::ObjectStats),
             (self.heap, SampleKind::Snapshot),
         ];

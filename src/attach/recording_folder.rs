@@ -12,7 +12,7 @@ use super::program::Program;
 use crate::base::units::bytes;
 use crate::base::{HashMap, private};
 use crate::input::{
-    Disk, Header, ManifestWriter, OutputKind, Process, Provenance, UNFINISHED_ENDING,
+    Disk, Header, ManifestWriter, OutputKind, Process, Provenance, SampleRecord, UNFINISHED_ENDING,
 };
 use crate::record::{claim_folder, disk_reserve, free_bytes, remove_unused_folder};
 
@@ -94,24 +94,19 @@ impl RecordingFolder {
 
     pub fn name(&self, kind: SampleKind, number: usize, isolate: TargetThread) -> SampleName {
         let pid = self.pid;
-        let (thread, worker) = match isolate {
-            TargetThread::Main => (0, String::new()),
-            TargetThread::Worker(worker) => (worker, format!("-worker{worker}")),
-        };
-        let of_thread = |kind, start: &str, ending: &str| SampleName {
-            file_name: format!("{start}-{pid}-{number:03}{worker}.{ending}"),
-            provenance: Provenance {
-                thread: Some(thread),
-                number: Some(number),
-                ..Provenance::new(kind, pid)
-            },
+        let of_thread = |kind| {
+            let (file_name, provenance) = Provenance::numbered(kind, pid, isolate.number(), number);
+            SampleName {
+                file_name,
+                provenance,
+            }
         };
         match kind {
-            SampleKind::Profile => of_thread(OutputKind::CpuProfile, "cpu", "cpuprofile"),
-            SampleKind::Allocations => {
-                of_thread(OutputKind::Allocations, "allocations", "heapprofile")
+            SampleKind::Profile => of_thread(OutputKind::CpuProfile),
+            SampleKind::Allocations | SampleKind::AllocationStep => {
+                of_thread(OutputKind::Allocations)
             }
-            SampleKind::Snapshot => of_thread(OutputKind::Snapshot, "heap", "heapsnapshot"),
+            SampleKind::Snapshot => of_thread(OutputKind::Snapshot),
             // One file, since the collections of two files would be taken for two processes.
             SampleKind::ObjectStats => SampleName {
                 file_name: format!("gc-{pid}.json"),
@@ -170,6 +165,17 @@ impl RecordingFolder {
             .write_all(bytes)
             .with_context(|| self.cannot_write())?;
         self.commit(draft)
+    }
+
+    pub fn add_sample(&self, sample: SampleRecord) -> Result<()> {
+        let sample = SampleRecord {
+            pid: self.pid,
+            ..sample
+        };
+        let manifest = ManifestWriter::open(&self.folder).with_context(|| self.cannot_write())?;
+        manifest
+            .add_sample(sample)
+            .with_context(|| self.cannot_write())
     }
 
     pub fn cannot_write(&self) -> String {

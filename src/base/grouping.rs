@@ -49,3 +49,13 @@ pub fn fold_in_order<K: Hash + Eq, V, T: Default>(
     }
     totals.into_iter().collect()
 }
+
+/// Cuts the values into at most `count` stretches, and gives the highest value of each.
+pub fn highs(values: &[Option<u64>], count: usize) -> Vec<Option<u64>> {
+    let count = count.min(values.len());
+    let start_of = |stretch: usize| stretch * values.len() / count;
+    (0..count)
+        .map(|stretch| &values[start_of(stretch)..start_of(stretch + 1)])
+        .map(|values| values.iter().flatten().max().copied())
+        .collect()
+}

@@ -22,7 +22,9 @@ use std::hash::{BuildHasher, Hash};
 pub use buckets::Buckets;
 pub use cancel::Cancellation;
 pub use change::Change;
-pub use grouping::{count_in_order, distinct, fold_in_order, group_in_order, sum_in_order, tally};
+pub use grouping::{
+    count_in_order, distinct, fold_in_order, group_in_order, highs, sum_in_order, tally,
+};
 pub use hashbrown::{HashMap, HashSet};
 pub(crate) use ids::define_id;
 pub use ids::{Id, IdVec, Interner};

@@ -35,7 +35,7 @@ pub fn check_data(view: &View, analysis: &Analysis) -> Result<()> {
     }
     ensure!(
         view != &LEAKS || analysis.loaded.can_show_growth(),
-        "the gate needs two whole snapshots of one process, since one cannot show growth; record with: v8scope record --heap --every 60 -- node app.js"
+        "the gate needs two whole samples of one process, since one cannot show growth; record with: v8scope record --heap --every 60 -- node app.js"
     );
     Ok(())
 }

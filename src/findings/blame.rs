@@ -50,6 +50,12 @@ pub enum LineRole {
     /// The user's call that makes a library add to a holder.
     AddingCall,
     OneOfCalls,
+    /// The user's call that sets up a library, which then adds by itself.
+    SetUpCall,
+    /// The function that allocated what stays.
+    Allocator,
+    /// The function that ran when the heap reached its limit.
+    Running,
     /// The user's variable that keeps a library's object.
     UsersVariable,
 }

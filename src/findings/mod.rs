@@ -18,13 +18,17 @@ use anyhow::{Result, anyhow};
 pub use blame::{Blame, LineRole};
 pub use finding::{Cause, Finding, FindingKind};
 pub use gate::Gate;
-pub use memory::{GrowthAccount, HeldObjects, Leak, LeakKind, Retention, Verdict};
+pub use memory::{
+    FEWEST_COLLECTIONS, GrowthAccount, GrowthTotals, HeldObjects, Leak, LeakKind, Retention,
+    Unexamined, Verdict,
+};
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
 pub use time::{
     Cost, CostAccount, CostKind, LEAST_CAUSE_SHARE, Occupation, Prices, Spender, TimeChange,
     TimedRun, logging_share,
 };
 
+use self::memory::MemoryReport;
 use self::time::Shapes;
 use crate::load::{Capture, File, Loaded};
 use crate::source::Scope;
@@ -34,7 +38,7 @@ pub struct Findings {
     loaded: Loaded,
     /// In the order of `Loaded::files`.
     by_file: Vec<OfFile>,
-    leaks: OnceLock<Vec<RankedFinding>>,
+    memory: OnceLock<MemoryReport>,
 }
 
 #[derive(Default)]
@@ -51,7 +55,7 @@ impl Findings {
         Self {
             loaded: loaded.clone(),
             by_file: loaded.files().map(|_| OfFile::default()).collect(),
-            leaks: OnceLock::new(),
+            memory: OnceLock::new(),
         }
     }
 
@@ -104,7 +108,15 @@ impl Findings {
 
     /// Of the whole capture, in the order of their table.
     pub fn leaks(&self) -> &[RankedFinding] {
-        self.leaks.get_or_init(|| memory::find(&self.loaded))
+        &self.memory().leaks
+    }
+
+    pub fn growth_account(&self, scope: Scope) -> GrowthAccount<'_> {
+        GrowthAccount::new(self.memory(), scope)
+    }
+
+    fn memory(&self) -> &MemoryReport {
+        self.memory.get_or_init(|| MemoryReport::of(&self.loaded))
     }
 
     fn of_file(&self, file: &Arc<File>) -> Option<&OfFile> {

@@ -116,7 +116,7 @@ impl Findings {
         if let Some(ticks) = self.capture_of(file).logged_ticks_of(file) {
             all.extend(self.notable_costs(ticks, Scope::Deps)?);
         }
-        if file.has(Data::JavaScriptHeap) {
+        if file.has(Data::JavaScriptHeap) || file.has(Data::Allocations) {
             all.extend(
                 self.leaks()
                     .iter()

@@ -10,7 +10,7 @@ mod groups;
 mod pause_totals;
 mod pauses;
 mod reader;
-mod rise;
+
 mod runs;
 #[cfg(test)]
 pub mod tests;
@@ -29,9 +29,9 @@ pub use groups::{InstanceType, Role, TypeGroup};
 pub use pause_totals::PausesOfKind;
 pub use pauses::Pause;
 pub use reader::GcReader;
-pub use rise::FEWEST_COLLECTIONS;
-pub use runs::{RisingFloor, Run};
-pub use trends::TypeGrowth;
+
+pub use runs::Run;
+
 pub use type_sets::{History, TypeSet, TypeSums};
 pub use type_tree::TypeNode;
 pub use zones::ZoneHistory;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::pauses::{PauseKind, PausedThread};
-use super::rise::keeps_rising;
+
 use super::{GcStats, Pause};
 use crate::base::group_in_order;
 
@@ -12,15 +12,6 @@ pub struct Run {
     pub name: String,
     /// Indices of `GcStats::pauses`, in order of time.
     pub pauses: Vec<usize>,
-}
-
-/// From the first full collection of a run to its last.
-pub struct RisingFloor {
-    pub first_bytes: u64,
-    pub last_bytes: u64,
-    pub collections: usize,
-    pub span_us: u64,
-    pub paused_us: u64,
 }
 
 /// A clock that goes back is a new process with the old pid, as in a container that was started again.
@@ -102,25 +93,18 @@ impl GcStats {
         of_runs.chain(of_isolates).max().unwrap_or(0)
     }
 
-    pub fn rising_floor(&self, run: &Run) -> Option<RisingFloor> {
-        let (times, sizes): (Vec<_>, Vec<_>) = self
-            .full_collections(run)
+    /// The time in microseconds, and the bytes that were left, of each full collection.
+    pub fn survivors(&self, run: &Run) -> Vec<(u64, u64)> {
+        self.full_collections(run)
             .filter_map(|pause| Some((pause.time_us(), pause.sizes?.after)))
-            .unzip();
-        if !keeps_rising(&sizes) {
-            return None;
-        }
-        let (&start, &end) = times.first().zip(times.last())?;
-        Some(RisingFloor {
-            first_bytes: *sizes.first()?,
-            last_bytes: *sizes.last()?,
-            collections: sizes.len(),
-            span_us: end - start,
-            // A line's time is that of the pause's end.
-            paused_us: total_us(
-                self.pauses_of(run)
-                    .filter(|pause| pause.time_us() > start && pause.time_us() <= end),
-            ),
-        })
+            .collect()
+    }
+
+    /// A line's time is that of the pause's end.
+    pub fn paused_between(&self, run: &Run, start_us: u64, end_us: u64) -> u64 {
+        total_us(
+            self.pauses_of(run)
+                .filter(|pause| pause.time_us() > start_us && pause.time_us() <= end_us),
+        )
     }
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{Census, InstanceType};
-use crate::testing::{load, report};
+use crate::testing::report;
 
 /// One set in V8's spelling. Each type has one object.
 fn set(isolate: &str, id: u32, key: &str, types: &[(&str, u32)]) -> String {
@@ -165,28 +165,6 @@ fn fifteen_buckets_start_one_step_higher() {
     let fifteen = with_buckets(15);
     assert_eq!(fifteen.bucket_bounds(1), (Some(64), Some(128)));
     assert_eq!(fifteen.bucket_bounds(14), (Some(524_288), None));
-}
-
-#[test]
-fn only_types_that_keep_rising_are_growing() {
-    let gc = |id, objects, arrays| {
-        let types = [("JS_OBJECT_TYPE", objects), ("JS_ARRAY_TYPE", arrays)];
-        collection("0x1", id, &types)
-    };
-    let collections = [
-        gc(1, 100_000, 100_000),
-        gc(2, 200_000, 900_000),
-        gc(3, 300_000, 100_000),
-        gc(4, 400_000, 900_000),
-        gc(5, 1_000, 1_000),
-    ];
-    let stats = load(collections.concat()).capture.gc.clone();
-    assert!(stats.growing(&stats.isolates[0].collections).is_empty());
-    let growing = stats.growing(stats.before_release(&stats.isolates[0]));
-    assert_eq!(growing.len(), 1);
-    assert_eq!(stats.types[growing[0].id].name, "JS_OBJECT_TYPE");
-    assert_eq!(growing[0].first_bytes, 100_000);
-    assert_eq!(growing[0].last_bytes, 400_000);
 }
 
 const PAUSES: &str = "[1:0xa]  10 ms: Mark-sweep 2.0 (3.0) -> 1.0 (3.0) MB, 0.9 / 0.0 ms [allocation failure].\n\

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::groups::TypeGroup;
 use super::{Census, Collection, GcStats, Liveness, Role, TypeId, TypeStats};
+use crate::base::highs;
 use crate::base::{HashMap, fold_in_order};
 
 const OVERLAY_MEANING: &str = "Describes bytes that another row already counts.";
@@ -24,9 +25,17 @@ pub type History = Arc<[Option<u64>]>;
 /// An isolate, and the types that are summed in its live or dead sets.
 type HistoryKey = (usize, Liveness, Vec<TypeId>);
 
+const BRIEF_STRETCHES: usize = 8;
+
+#[derive(Clone)]
+struct SetHistories {
+    whole: History,
+    brief: History,
+}
+
 /// Stepping to the next collection shows the same histories again, and each takes a pass over all collections.
 #[derive(Default)]
-pub struct KnownHistories(Mutex<HashMap<HistoryKey, History>>);
+pub struct KnownHistories(Mutex<HashMap<HistoryKey, SetHistories>>);
 
 #[derive(Clone, Copy, Default)]
 pub struct TypeSums {
@@ -176,6 +185,15 @@ impl GcStats {
 
     /// The set's bytes at each collection. An incomplete collection is a gap.
     pub fn history(&self, set: &TypeSet) -> History {
+        self.histories_of(set).whole
+    }
+
+    /// The most that the set had in each of a few stretches. Unlike its history, that is quick to go through for each row.
+    pub fn history_in_brief(&self, set: &TypeSet) -> History {
+        self.histories_of(set).brief
+    }
+
+    fn histories_of(&self, set: &TypeSet) -> SetHistories {
         let key = (set.isolate, set.liveness, set.types.clone());
         let mut histories = self
             .histories
@@ -186,10 +204,14 @@ impl GcStats {
             Some(collection.complete(set.liveness)?.sums(&set.types).bytes)
         };
         let collections = self.isolates[set.isolate].collections.iter();
-        histories
-            .entry(key)
-            .or_insert_with(|| collections.map(bytes).collect())
-            .clone()
+        let work_out = || {
+            let whole: History = collections.map(bytes).collect();
+            SetHistories {
+                brief: highs(&whole, BRIEF_STRETCHES).into(),
+                whole,
+            }
+        };
+        histories.entry(key).or_insert_with(work_out).clone()
     }
 
     pub fn history_of_live_heap(&self, isolate: usize) -> History {

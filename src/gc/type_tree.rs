@@ -174,7 +174,7 @@ impl<'a> TypeTreeBuilder<'a> {
             sums: self.census.sums(&set.types),
             parent_sums: parent.map(|parent| self.nodes[parent].sums),
             is_complete: self.census.is_complete,
-            history: self.gc.history(&set),
+            history: self.gc.history_in_brief(&set),
             set: Arc::new(set),
         });
         self.nodes.len() - 1

@@ -35,6 +35,13 @@ impl Graph {
         ["first", "second"].map(|name| self.follow(node, EdgeKind::Internal, name))
     }
 
+    /// Node 20 and 22 keep a long string from a buffer outside the heap, and give only the size of its header.
+    pub fn is_unsized_string(&self, node: NodeId) -> bool {
+        self.kind(node) == NodeKind::String
+            && self.file_size(node) < UNITS_KEPT as u64
+            && self.name(node).len() >= UNITS_KEPT
+    }
+
     pub fn duplicate_strings(&self, cancellation: &Cancellation) -> Vec<Duplicate> {
         let mut texts = StringTexts::new(self);
         let is_piece = self.pieces_of_strings();
@@ -53,7 +60,7 @@ impl Graph {
         candidates.sort_unstable();
         let strings = cancellation
             .watch(candidates)
-            .map(|node| (texts.identity(node), node));
+            .filter_map(|node| Some((texts.identity(node)?, node)));
         group_in_order(strings)
             .into_iter()
             .filter(|(_, copies)| copies.len() > 1)
@@ -151,11 +158,13 @@ impl<'a> StringTexts<'a> {
         stable_hash(&self.strings[text]) as u32
     }
 
-    fn identity(&mut self, node: NodeId) -> StringIdentity<'a> {
-        StringIdentity {
-            text: self.text(node),
-            truncated: self.graph.truncated_string(node),
-        }
+    /// `None` for a string that was cut, unless the snapshot tells enough about the rest of it.
+    fn identity(&mut self, node: NodeId) -> Option<StringIdentity<'a>> {
+        let text = self.text(node);
+        let truncated = self.graph.truncated_string(node);
+        let is_cut = utf16_len(&self.strings[text]) == UNITS_KEPT || truncated.is_some();
+        let has_hash = truncated.as_ref().is_some_and(|whole| whole.hash.is_some());
+        (!is_cut || has_hash).then_some(StringIdentity { text, truncated })
     }
 
     /// A concatenation with an empty half only points at the text of the other half.

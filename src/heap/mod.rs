@@ -71,6 +71,7 @@ pub struct Heap {
     scripts: OnceLock<HashMap<u32, Script>>,
     program: OnceLock<DartProgram>,
     shapes: OnceLock<ShapeTree>,
+    native_bytes: OnceLock<u64>,
 }
 
 impl Heap {
@@ -92,6 +93,7 @@ impl Heap {
             scripts: OnceLock::new(),
             program: OnceLock::new(),
             shapes: OnceLock::new(),
+            native_bytes: OnceLock::new(),
         })
     }
 

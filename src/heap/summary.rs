@@ -1,6 +1,6 @@
 //! What is kept of a snapshot to compare later ones with, at a fraction of its graph's size.
 
-use super::{Heap, NodeId, NodeKind, PathId, PathKey, PathTally};
+use super::{Graph, Heap, NodeId, NodeKind, PathId, PathKey, PathTally};
 use crate::base::IdVec;
 
 /// Few objects lead to as much, and a holder with less was as good as empty.
@@ -10,6 +10,7 @@ const LEAST_BYTES_TO_KEEP_ID: u64 = 4 << 10;
 pub struct Summary {
     pub highest_id: u64,
     pub total_bytes: u64,
+    pub native_bytes: u64,
     /// Sorted by key.
     tallies: Vec<(PathKey, PathTally)>,
     /// Sorted by id. Few are left once they are forgotten.
@@ -22,7 +23,7 @@ pub struct Summary {
 #[derive(Clone, Copy)]
 struct PathMember {
     id: u32,
-    /// `None` for a backing store, which is replaced as its owner grows.
+    /// `None` for what gets a new id while it lives on: a backing store as its owner grows, and Node's native objects each time.
     path: Option<PathId>,
 }
 
@@ -41,6 +42,11 @@ impl Summary {
             id: graph.id(node) as u32,
             path: match graph.kind(node) {
                 NodeKind::Array | NodeKind::Code => None,
+                NodeKind::Native | NodeKind::Synthetic
+                    if graph.name(node).starts_with("Node / ") =>
+                {
+                    None
+                }
                 _ => names.path_of[node],
             },
         };
@@ -49,6 +55,7 @@ impl Summary {
         Self {
             highest_id: heap.highest_id(),
             total_bytes: heap.reachable_bytes(),
+            native_bytes: heap.native_bytes(),
             tallies,
             members,
             has_all_ids: true,
@@ -80,8 +87,14 @@ impl Summary {
         }
     }
 
-    pub fn has_id(&self, id: u64) -> bool {
-        self.member(id).is_some()
+    /// For a node of a later snapshot of the process. Native nodes are numbered apart from the rest.
+    pub fn lacks(&self, graph: &Graph, node: NodeId) -> bool {
+        let id = graph.id(node);
+        if self.has_all_ids || graph.is_root_or_native(node) {
+            self.member(id).is_none()
+        } else {
+            id > self.highest_id
+        }
     }
 
     /// The path of the object, if no other object shares it.
@@ -113,6 +126,17 @@ impl Heap {
             .nodes()
             .filter(|&node| !matches!(graph.kind(node), NodeKind::Native | NodeKind::Synthetic));
         on_heap.map(|node| graph.id(node)).max().unwrap_or(0)
+    }
+
+    /// What it counts of the memory outside V8's heap, such as that of buffers.
+    pub fn native_bytes(&self) -> u64 {
+        let graph = &self.graph;
+        let native = graph
+            .nodes()
+            .filter(|&node| graph.kind(node) == NodeKind::Native);
+        *self
+            .native_bytes
+            .get_or_init(|| native.map(|node| graph.file_size(node)).sum())
     }
 
     pub fn reachable_bytes(&self) -> u64 {

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::secrets::without_secrets;
 use super::{
-    Check, Cut, Extent, Line, MAX_RECORD_BYTES, Provenance, Source, Spool, Store, Warnings,
-    for_each_line,
+    Check, Cut, DeathAtLimit, Extent, Line, MAX_RECORD_BYTES, Provenance, SampleRecord, Source,
+    Spool, Store, Warnings, for_each_line,
 };
 use crate::base::{HashMap, private};
 
@@ -61,6 +61,8 @@ pub(super) enum Entry<Text> {
         provenance: Provenance,
     },
     Cut(Cut),
+    Sample(Box<SampleRecord>),
+    Death(DeathAtLimit),
     Script {
         name: String,
         text: Text,
@@ -90,6 +92,9 @@ pub struct Manifest {
     pub header: Header,
     pub processes: BTreeMap<u32, Process>,
     pub cuts: Vec<Cut>,
+    /// Those of one thread are in order of time.
+    pub samples: Vec<SampleRecord>,
+    pub deaths: Vec<DeathAtLimit>,
     pub warnings: Warnings,
     /// By file name.
     outputs: HashMap<String, Provenance>,
@@ -121,6 +126,8 @@ impl Manifest {
             header: Header::default(),
             processes: BTreeMap::new(),
             cuts: Vec::new(),
+            samples: Vec::new(),
+            deaths: Vec::new(),
             warnings: Warnings::default(),
             outputs: HashMap::new(),
             scripts: HashMap::new(),
@@ -150,6 +157,8 @@ impl Manifest {
                 self.outputs.insert(name, provenance);
             }
             Ok(Entry::Cut(cut)) => self.cuts.push(cut),
+            Ok(Entry::Sample(sample)) => self.samples.push(*sample),
+            Ok(Entry::Death(death)) => self.deaths.push(death),
             Ok(Entry::Script { name, .. }) => {
                 self.scripts.insert(name, keep()?);
             }
@@ -175,6 +184,13 @@ impl Manifest {
             .filter_map(|ending| file_name.strip_suffix(ending));
         let stated = names.find_map(|name| self.outputs.get(name).copied());
         stated.or_else(|| Provenance::in_runtime_name(file_name))
+    }
+
+    /// The sample that this file belongs to. The file may have been compressed since.
+    pub fn sample_of(&self, file_name: &str) -> Option<&SampleRecord> {
+        let has_file =
+            |sample: &&SampleRecord| sample.files.iter().any(|own| file_name.starts_with(own));
+        self.samples.iter().rfind(has_file)
     }
 
     /// Whether it holds all that this file of the recording needs. The file may have been compressed since.
@@ -237,6 +253,14 @@ impl ManifestWriter {
 
     pub fn add_cut(&self, cut: Cut) -> Result<()> {
         self.add(Entry::Cut(cut))
+    }
+
+    pub fn add_sample(&self, sample: SampleRecord) -> Result<()> {
+        self.add(Entry::Sample(Box::new(sample)))
+    }
+
+    pub fn add_death(&self, death: DeathAtLimit) -> Result<()> {
+        self.add(Entry::Death(death))
     }
 
     pub fn add_script(&self, name: String, text: &str) -> Result<()> {

@@ -14,6 +14,7 @@ mod manifest;
 mod progress;
 mod provenance;
 mod root;
+mod samples;
 mod secrets;
 mod source;
 mod stamp;
@@ -32,6 +33,9 @@ pub use lines::{Line, LineSplitter, MAX_RECORD_BYTES, for_each_line};
 pub use manifest::{Header, IGNORE_FILE, Manifest, ManifestWriter, Process, UNFINISHED_ENDING};
 pub use progress::{Progress, Status};
 pub use provenance::{OutputKind, Provenance};
+pub use samples::{
+    DeathAtLimit, SAMPLING_INTERVAL, SNAPSHOT_MEMORY_PER_HEAP_BYTE, SampleRecord, VitalFigures,
+};
 pub use source::{Input, Source, Unreadable, read_on};
 pub use stamp::FileStamp;
 pub use store::{Check, Extent, Spool, Store};

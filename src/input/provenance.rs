@@ -58,6 +58,29 @@ impl Provenance {
         }
     }
 
+    /// For one of a thread's numbered files, with the name that we give it.
+    pub fn numbered(kind: OutputKind, pid: u32, thread: usize, number: usize) -> (String, Self) {
+        let (start, ending) = match kind {
+            OutputKind::Snapshot => ("heap", "heapsnapshot"),
+            OutputKind::Allocations => ("allocations", "heapprofile"),
+            _ => ("cpu", "cpuprofile"),
+        };
+        let worker = if thread > 0 {
+            format!("-worker{thread}")
+        } else {
+            String::new()
+        };
+        let provenance = Self {
+            thread: Some(thread),
+            number: Some(number),
+            ..Self::new(kind, pid)
+        };
+        (
+            format!("{start}-{pid}-{number:03}{worker}.{ending}"),
+            provenance,
+        )
+    }
+
     /// For a file that V8 or Node has named.
     pub fn in_runtime_name(name: &str) -> Option<Self> {
         let parts = RUNTIME_NAME.captures(name)?;

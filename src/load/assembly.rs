@@ -88,6 +88,7 @@ impl CaptureBuilder {
         files: Vec<GatheredFile>,
     ) -> Result<()> {
         let first = self.files.len();
+        self.note_missing_samples(&name, manifest, &files);
         let mut strangers = Vec::new();
         let mut first_failure = None;
         for file in files {
@@ -120,6 +121,35 @@ impl CaptureBuilder {
         }
         rank(&mut self.ranking[first..], &self.files);
         Ok(())
+    }
+
+    fn note_missing_samples(
+        &mut self,
+        folder: &str,
+        manifest: Option<&Manifest>,
+        files: &[GatheredFile],
+    ) {
+        let stated = manifest
+            .iter()
+            .flat_map(|manifest| &manifest.samples)
+            .flat_map(|sample| &sample.files);
+        let is_missing = |name: &&String| {
+            !files
+                .iter()
+                .any(|file| file_name(&file.name).starts_with(*name))
+        };
+        let missing: Vec<_> = stated.filter(is_missing).collect();
+        if !missing.is_empty() {
+            let cause = format!(
+                "files of the recording are missing, and the rest is judged: {}",
+                list_some(&missing, STRANGERS_NAMED)
+            );
+            self.left_out.push(FileWarning::new(
+                folder.to_owned(),
+                cause,
+                missing.len() as u64,
+            ));
+        }
     }
 
     pub fn join_lone_snapshots(&mut self) {

@@ -47,7 +47,7 @@ impl Capture {
             Data::Anything => true,
             Data::ObjectStats => !self.gc.isolates.is_empty(),
             Data::Pauses => !self.gc.pauses.is_empty(),
-            Data::Memory => self.has(Data::JavaScriptHeap) || self.has_collector_figures(),
+            Data::Memory => self.has(Data::JavaScriptHeap) || self.has_growth_figures(),
             Data::Zones => !self.gc.zones.is_empty(),
             Data::RuntimeCalls => !self.counters.call_tables.is_empty(),
             Data::CounterDump => !self.counters.dumped.is_empty(),
@@ -55,8 +55,13 @@ impl Capture {
         }
     }
 
-    pub(super) fn has_collector_figures(&self) -> bool {
-        self.has(Data::ObjectStats) || self.has(Data::Pauses) || !self.gc.crashes.is_empty()
+    /// Whether anything but snapshots can show growth.
+    pub(super) fn has_growth_figures(&self) -> bool {
+        let has_collections = self.has(Data::ObjectStats) || self.has(Data::Pauses);
+        let has_crash = !self.gc.crashes.is_empty()
+            || !self.deaths().is_empty()
+            || self.files.iter().any(|file| file.is_from_heap_limit());
+        has_collections || has_crash || !self.sampled_threads().is_empty()
     }
 
     /// The profile that shows where the time of this log's thread goes.

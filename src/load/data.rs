@@ -28,7 +28,7 @@ pub enum Data {
     /// An allocation timeline or a sampled heap profile.
     Allocations,
     Dart,
-    /// Anything that can show growth: snapshots, GC pauses, object statistics or a crash report.
+    /// Anything that can show growth: snapshots, GC pauses, object statistics, a series of samples or a crash report.
     Memory,
 }
 

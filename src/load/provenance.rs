@@ -12,7 +12,7 @@ impl File {
     }
 
     /// The pid, and the thread, which is 0 for the main one.
-    pub(super) fn thread(&self) -> Option<(u32, usize)> {
+    pub fn thread(&self) -> Option<(u32, usize)> {
         let provenance = self.provenance()?;
         Some((provenance.pid, provenance.thread?))
     }

@@ -20,6 +20,7 @@ pub fn rank(ranking: &mut [usize], files: &[File]) {
             (
                 is_bystander,
                 heap.is_of_worker(),
+                file.is_after_release,
                 Reverse(size_of_tool),
                 Reverse(index),
             )

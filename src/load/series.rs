@@ -6,9 +6,10 @@ use std::time::{Duration, SystemTime};
 use super::pairing::Partners;
 use super::{Capture, Data, File, Loaded};
 use crate::heap::{Heap, Summary};
+use crate::input::SampleRecord;
 
-/// Of the earlier snapshots, how many keep their ids: enough to tell whether old entries die.
-const EARLIER_WITH_IDS: usize = 2;
+/// Less than this comes and goes in any program.
+const LEAST_RELEASED_BYTES: u64 = 256 << 10;
 const SHORTEST_SPAN: Duration = Duration::from_secs(2);
 const COMPARED_BY_PATHS: &str = "object ids do not match those of the earlier snapshots, so they are from other processes or inspector sessions; they are compared by paths alone, in the order of the files' times";
 pub(super) const KEPT_APART: &str = "this is from another process or thread than the other snapshots, and is not compared with them";
@@ -16,6 +17,7 @@ pub(super) const KEPT_APART: &str = "this is from another process or thread than
 /// A snapshot whose graph is gone.
 #[derive(Clone)]
 pub struct Snapshot {
+    file_name: String,
     pub written_at: Option<SystemTime>,
     pub summary: Summary,
 }
@@ -30,14 +32,24 @@ pub struct Series<'a> {
     pub shares_ids: bool,
 }
 
-impl Series<'_> {
-    /// The change in the size of the whole heap between the last two snapshots.
-    pub fn last_step(&self) -> i128 {
-        let newest = i128::from(self.heap.reachable_bytes());
-        let previous = self.earlier.last();
-        previous.map_or(0, |previous| {
-            newest - i128::from(previous.summary.total_bytes)
-        })
+impl<'a> Series<'a> {
+    /// For each snapshot, oldest first: the sample that it belongs to, if a recording tells.
+    pub fn samples(&self) -> Vec<Option<&'a SampleRecord>> {
+        let manifest = self.newest.manifest.as_deref();
+        let earlier = self
+            .earlier
+            .iter()
+            .map(|snapshot| manifest?.sample_of(&snapshot.file_name));
+        earlier.chain([self.newest.sample()]).collect()
+    }
+
+    /// In each snapshot.
+    pub fn native_bytes(&self) -> impl Iterator<Item = u64> {
+        let earlier = self
+            .earlier
+            .iter()
+            .map(|snapshot| snapshot.summary.native_bytes);
+        earlier.chain([self.heap.native_bytes()])
     }
 
     /// By the files' times, which say nothing if the files were copied one right after the other.
@@ -81,8 +93,19 @@ impl File {
             })
     }
 
+    /// What a program frees as it ends says nothing about whether it grew, if there is a series without that.
+    fn has_let_go_since(&self, older: &Self) -> bool {
+        let size = |file: &Self| file.heap.as_ref().map_or(0, |heap| heap.reachable_bytes());
+        let is_at_exit = self.sample().is_some_and(|sample| sample.is_last);
+        is_at_exit
+            && self.earlier.is_empty()
+            && !older.earlier.is_empty()
+            && size(self) + LEAST_RELEASED_BYTES < size(older)
+    }
+
     fn as_snapshot(&self, heap: &Heap) -> Snapshot {
         Snapshot {
+            file_name: self.short_name().to_owned(),
             written_at: self.written_at(),
             summary: Summary::of(heap),
         }
@@ -114,11 +137,16 @@ pub(super) fn join<'a>(last: &'a mut File, mut others: impl Iterator<Item = &'a 
     } else {
         (other, last)
     };
+    if newer.has_let_go_since(older) {
+        newer.is_after_release = true;
+        return;
+    }
     newer.earlier.extend(older.take_series());
     newer
         .earlier
         .sort_by_cached_key(|snapshot| snapshot.summary.highest_id);
-    for snapshot in newer.earlier.iter_mut().rev().skip(EARLIER_WITH_IDS) {
+    // The ids of the last step show whether entries die.
+    for snapshot in newer.earlier.iter_mut().rev().skip(1) {
         Arc::make_mut(snapshot).summary.forget_ids();
     }
 }
@@ -175,7 +203,7 @@ pub(super) fn strangers(capture: &Capture, partners: &Partners) -> Vec<usize> {
 
 impl Loaded {
     pub fn can_show_growth(&self) -> bool {
-        self.capture.has_collector_figures()
+        self.capture.has_growth_figures()
             || self
                 .series()
                 .iter()
@@ -186,6 +214,7 @@ impl Loaded {
     pub fn series(&self) -> Vec<Series<'_>> {
         self.capture
             .files_with(Data::JavaScriptHeap)
+            .filter(|file| !file.is_after_release)
             .filter_map(|file| self.series_of(file))
             .collect()
     }

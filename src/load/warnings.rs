@@ -200,6 +200,9 @@ fn merged(warnings: Vec<FileWarning>) -> Vec<FileWarning> {
 
 /// For a recording that holds no file of V8's.
 pub(super) fn why_nothing_was_recorded(manifest: &Manifest) -> String {
+    if !manifest.deaths.is_empty() {
+        return "nothing was recorded: the process ran out of memory, most likely, before its first sample; add --every SECONDS".to_owned();
+    }
     if !manifest.processes.is_empty() {
         return "nothing was recorded: Node wrote no file before it ended or was killed".to_owned();
     }

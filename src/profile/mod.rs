@@ -40,6 +40,15 @@ pub struct Sample {
     pub weight: Weight,
 }
 
+/// A live object that the heap profiler has sampled.
+pub struct SampledAllocation {
+    pub stack: Option<StackId>,
+    /// Its size, times the number of objects that it stands for.
+    pub bytes: u64,
+    /// A later allocation has a higher one.
+    pub ordinal: u64,
+}
+
 /// The ticks that fell on one line while one function ran.
 #[derive(Clone)]
 pub struct LineTicks {
@@ -68,8 +77,8 @@ pub struct Profile {
     pub lines_by_function: OnceLock<Buckets<u32>>,
     pub episodes: OnceLock<episodes::Episodes>,
     pub threads: usize,
-    /// How many allocations a heap profile sampled.
-    pub sampled_allocations: usize,
+    /// Of a heap profile.
+    pub allocations: Vec<SampledAllocation>,
     pub self_shares: OnceLock<HashMap<Location, f64>>,
     /// Of a log's profile. It has only functions, stacks and samples.
     pub with_inlined_frames: OnceLock<Box<Profile>>,

@@ -32,6 +32,12 @@ impl Stacks {
         self.0[stack].function
     }
 
+    /// Innermost first.
+    pub fn frames(&self, stack: StackId) -> impl Iterator<Item = FunctionId> {
+        std::iter::successors(Some(stack), |&stack| self.caller(stack))
+            .map(|stack| self.function(stack))
+    }
+
     pub fn caller(&self, stack: StackId) -> Option<StackId> {
         self.0[stack].caller
     }

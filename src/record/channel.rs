@@ -12,7 +12,7 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::input::{CutCause, MAX_RECORD_BYTES, Process, Records};
+use crate::input::{CutCause, MAX_RECORD_BYTES, Process, Records, VitalFigures};
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -20,13 +20,12 @@ pub enum Request {
     /// The launcher sends this alone, and waits for no answer.
     Launched(Launched),
     Started(Started),
-    WantsSnapshot {
-        heap_bytes: u64,
-        replaces_last: bool,
+    WantsSample {
+        thread: usize,
+        /// `None` if it is to have no snapshot.
+        heap_bytes: Option<u64>,
     },
-    TookSnapshot {
-        is_whole: bool,
-    },
+    TookSample(Box<TakenSample>),
     /// The text that a loader has made of a script.
     Compiled {
         name: String,
@@ -55,6 +54,19 @@ pub struct Started {
     /// Those that the launcher has added. `None` if the launcher did not start it.
     pub flags: Option<Vec<String>>,
     pub heap_limit: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TakenSample {
+    pub thread: usize,
+    /// False if its snapshot could not be written.
+    pub is_whole: bool,
+    pub is_last: bool,
+    /// False if the program started the allocation sampler.
+    pub has_own_interval: bool,
+    pub before: VitalFigures,
+    pub after: VitalFigures,
 }
 
 #[derive(Clone, Copy, Serialize)]

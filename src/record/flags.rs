@@ -6,7 +6,7 @@ use super::RecordedRun;
 use super::node_arguments::NodeArguments;
 use super::stage::StageSettings;
 use crate::base::distinct;
-use crate::input::{CutCause, Records};
+use crate::input::{CutCause, Records, SAMPLING_INTERVAL};
 use crate::v8log::Version;
 
 /// Node 12.17, the first in which the hook can start its watcher.
@@ -79,7 +79,7 @@ impl Flags {
         if run.takes_samples() && !flags.is_watched {
             flags.refuse("--gc-stats, --heap and --allocations need Node 12.17 or later, without the permission model");
         } else {
-            flags.add_samples(settings, own);
+            flags.add_samples(build.version, settings, own);
         }
         flags
     }
@@ -174,7 +174,7 @@ impl Flags {
         flags
     }
 
-    fn add_samples(&mut self, settings: &StageSettings, own: &NodeArguments) {
+    fn add_samples(&mut self, version: Version, settings: &StageSettings, own: &NodeArguments) {
         let StageSettings { run, folder, .. } = settings;
         if run.gc_stats && own.has_any(&["--trace-event"]) {
             self.refuse("a Node with its own --trace-event flags keeps its trace, and gives no object statistics");
@@ -186,9 +186,22 @@ impl Flags {
                 format!("--trace-event-file-pattern={folder}/gc-${{pid}}-${{rotation}}.json"),
             ]);
         }
-        if run.allocations && !own.has_any(&["--heap-prof"]) {
+        if run.has_one_allocation_profile() && !own.has_any(&["--heap-prof"]) {
             self.words.push("--heap-prof".into());
             self.words.push(format!("--heap-prof-dir={folder}"));
+            if run.samples_stacks {
+                self.words
+                    .push(format!("--heap-prof-interval={SAMPLING_INTERVAL}"));
+            }
+        }
+        // An inlined function is in no allocation's stack. A log is about the code as V8 would compile it.
+        if run.samples_stacks && !run.writes_log() {
+            self.words.extend(
+                version
+                    .flags_against_inlining()
+                    .iter()
+                    .map(|&flag| flag.to_owned()),
+            );
         }
         // This is where Node writes the snapshot that it takes as the heap runs out.
         if run.heap && !own.has_any(&OWN_DIAGNOSTICS) {
@@ -304,7 +317,10 @@ mod tests {
         assert_eq!(tracing.omitted, [(Records::Deopts, CutCause::OwnFlags)]);
 
         let samples = run_of(|kinds| (kinds.heap, kinds.allocations) = (true, true));
-        assert!(flags(NODE_24, samples, "--heap-prof").words.is_empty());
+        assert_eq!(
+            flags(NODE_24, samples, "--heap-prof").words,
+            ["--no-turbo-inlining", "--no-maglev-inlining"]
+        );
         assert!(flags(NODE_24, samples, "a.js").has("--diagnostic-dir"));
     }
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::base::units::{bytes, span};
+use crate::input::SNAPSHOT_MEMORY_PER_HEAP_BYTE;
 
 /// For a heap of small objects, which costs most. `docs/performance.md` has the measurements.
-const MEMORY_PER_HEAP_BYTE: u64 = 18;
 const SECONDS_PER_HEAP_MIB: f64 = 0.3;
 const FILE_BYTES_PER_HEAP_BYTE: u64 = 3;
 
@@ -37,12 +37,23 @@ impl Room {
     }
 }
 
+#[cfg(target_os = "linux")]
+pub(super) fn resident_bytes(pid: u32) -> Option<u64> {
+    let process = procfs::process::Process::new(pid.try_into().ok()?).ok()?;
+    Some(process.statm().ok()?.resident * procfs::page_size())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn resident_bytes(_pid: u32) -> Option<u64> {
+    None
+}
+
 impl SnapshotCost {
     pub fn of_heap(used_bytes: u64) -> Self {
         let mib = used_bytes as f64 / f64::from(1 << 20);
         Self {
             pause: Duration::from_secs_f64(mib * SECONDS_PER_HEAP_MIB),
-            bytes: used_bytes.saturating_mul(MEMORY_PER_HEAP_BYTE),
+            bytes: used_bytes.saturating_mul(SNAPSHOT_MEMORY_PER_HEAP_BYTE),
             file_bytes: used_bytes.saturating_mul(FILE_BYTES_PER_HEAP_BYTE),
         }
     }
@@ -62,7 +73,7 @@ impl SnapshotCost {
             return None;
         }
         Some(format!(
-            "a snapshot may need {}, and {} has {} free, so the process could be killed; --allocations and --gc-stats need little, and --force takes it anyway",
+            "a snapshot may need {}, and {} has {} free, so the process could be killed; --allocations --every SECONDS finds what grows with little memory, and --force takes it anyway",
             bytes(self.bytes),
             room.owner,
             bytes(room.bytes)

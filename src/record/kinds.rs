@@ -43,16 +43,16 @@ pub struct Kinds {
     /// Two runs: ticks alone, and then --maps
     #[arg(long)]
     pub twice: bool,
-    /// A sampled heap profile: which functions allocated what is still live
-    #[arg(long)]
+    /// A sampled heap profile: which functions allocated what is still live. With --every, which of them hold ever more
+    #[arg(long, group = "periodic")]
     pub allocations: bool,
     /// Object statistics at each full GC, and at exit
     #[arg(long, group = "periodic")]
     pub gc_stats: bool,
-    /// A heap snapshot at each SIGUSR2 to v8scope itself, just before the heap runs out, and at exit unless it has shrunk since two earlier ones
+    /// Heap snapshots, with allocation stacks: at each SIGUSR2 to v8scope itself, just before the heap runs out, and at exit
     #[arg(long, group = "periodic")]
     pub heap: bool,
-    /// With --heap or --gc-stats: also take one this often
+    /// With --heap, --allocations or --gc-stats: also take one this often
     #[arg(long, value_name = "SECONDS", requires = "periodic", value_parser = seconds)]
     pub every: Option<Duration>,
 }
@@ -70,6 +70,8 @@ pub struct RecordedRun {
     pub allocations: bool,
     pub gc_stats: bool,
     pub heap: bool,
+    /// Each sample has an allocation profile, and workers take samples too.
+    pub samples_stacks: bool,
     /// 0 for no periodic samples.
     pub every_ms: u64,
 }
@@ -107,6 +109,7 @@ impl Kinds {
             allocations: self.allocations,
             gc_stats: self.gc_stats,
             heap: self.heap,
+            samples_stacks: self.heap || self.allocations && self.every.is_some(),
             every_ms: self.every.unwrap_or_default().as_millis() as u64,
         };
         let ticks_alone = RecordedRun {
@@ -124,6 +127,11 @@ impl Kinds {
 impl RecordedRun {
     pub fn writes_log(self) -> bool {
         self.profile || self.maps
+    }
+
+    /// A series of profiles takes the place of this one.
+    pub fn has_one_allocation_profile(self) -> bool {
+        self.allocations && self.every_ms == 0
     }
 
     /// These are taken by the hook.

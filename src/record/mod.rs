@@ -30,6 +30,7 @@ use anyhow::{Context, Result};
 
 use self::folder::FolderInUse;
 pub use self::folder::{announcement, claim_folder, free_bytes, remove_unused_folder};
+use self::headroom::resident_bytes;
 pub use self::headroom::{Room, SnapshotCost};
 use self::kinds::RecordedRun;
 pub use self::kinds::{RecordOptions, seconds};

@@ -39,13 +39,16 @@ const HOOK_FILES: &[(&str, &str)] = &hook_files![
     "link.cjs",
     "recording.cjs",
     "relaunch.cjs",
+    "replies.cjs",
     "samples.cjs",
     "schedule.cjs",
     "settings.cjs",
     "signals.cjs",
     "start.cjs",
     "stop-signals.cjs",
-    "watcher.cjs"
+    "vitals.cjs",
+    "watcher.cjs",
+    "workers.cjs"
 ];
 
 /// What the launcher and the hook read. `assets/hook/settings.cjs` describes the fields that the hook uses.

@@ -8,6 +8,8 @@ use crate::base::HashSet;
 pub enum Basis {
     /// V8 wrote this place into a log or a snapshot.
     Logged,
+    /// A sampled stack has the function, and the parser finds the line in that.
+    Measured,
     /// The parser leads from what V8 wrote to this place.
     Resolved,
     Inferred(Clue),
@@ -34,6 +36,8 @@ pub enum Clue {
     IdleFunction,
     /// It is the user's only call into the package that can repeat.
     OnlyCall,
+    /// The stack that adds has no call of the user's into the library, and this is their only one.
+    SetUp,
     /// It is the code of the objects that pile up, and not that of their holder.
     CodeOfEntries,
 }
@@ -53,6 +57,18 @@ pub enum Obstacle {
 pub struct Placement {
     pub location: Location,
     pub basis: Basis,
+}
+
+impl Basis {
+    /// As the `basis` column of `leaks` has it. `None` if the line was not found.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Measured => Some("measured"),
+            Self::Logged | Self::Resolved => Some("resolved"),
+            Self::Inferred(_) | Self::Function => Some("inferred"),
+            Self::Missing(_) => None,
+        }
+    }
 }
 
 impl Placement {

@@ -118,6 +118,12 @@ impl Location {
             .original_name(name, self.line()?, self.column()?)
     }
 
+    /// The name that someone gave to the variable that stands here, if a source map tells.
+    pub fn original_variable(&self) -> Option<&str> {
+        self.source_map()?
+            .name_at(self.line()? - 1, self.column()? - 1)
+    }
+
     /// The place that someone wrote, if a source map tells. Otherwise this one.
     pub fn original(&self) -> Self {
         let (Some(script), Some(map)) = (&self.script, self.source_map()) else {

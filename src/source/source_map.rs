@@ -161,19 +161,31 @@ impl SourceMap {
 
     /// What the function that starts there was called before it was minified. V8 starts a function after its name.
     pub(super) fn original_name(&self, name: &str, line: u32, column: u32) -> Option<&str> {
-        let Mappings::Tokens(tokens) = &self.mappings else {
-            return None;
-        };
         // In `a.b`, the map names each part alone.
         if name.is_empty() || name.contains(['.', ' ']) {
             return None;
         }
         let right_before = (column - 1).checked_sub(utf16_len(name) as u32)?;
-        GAPS_AFTER_NAME.iter().find_map(|&gap| {
-            let start = (line - 1, right_before.checked_sub(gap)?);
-            let token = tokens.lookup_token(start.0, start.1)?;
-            (token.get_dst() == start).then(|| token.get_name())
-        })?
+        let mut starts = GAPS_AFTER_NAME
+            .iter()
+            .filter_map(|&gap| right_before.checked_sub(gap));
+        starts
+            .find_map(|start| self.token_at(line - 1, start))?
+            .get_name()
+    }
+
+    /// The line and the column count from 0.
+    pub(super) fn name_at(&self, line: u32, column: u32) -> Option<&str> {
+        self.token_at(line, column)?.get_name()
+    }
+
+    fn token_at(&self, line: u32, column: u32) -> Option<Token<'_>> {
+        let Mappings::Tokens(tokens) = &self.mappings else {
+            return None;
+        };
+        tokens
+            .lookup_token(line, column)
+            .filter(|token| token.get_dst() == (line, column))
     }
 
     /// A line that was joined from several, as a minified one is, has no single original.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use crate::base::highs;
+
 /// JSON and CSV round a float to six decimals.
 const FLOAT_ROUNDING: f64 = 1e6;
 
@@ -129,12 +131,7 @@ pub fn sparkline(values: &[Option<u64>], width: usize) -> String {
     const LEVELS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
     const TOP_LEVEL: u128 = LEVELS.len() as u128 - 1;
 
-    let width = width.min(values.len());
-    let start_of = |stretch: usize| stretch * values.len() / width;
-    let heights: Vec<Option<u64>> = (0..width)
-        .map(|stretch| &values[start_of(stretch)..start_of(stretch + 1)])
-        .map(|values| values.iter().flatten().max().copied())
-        .collect();
+    let heights = highs(values, width);
     let highest = u128::from(heights.iter().flatten().copied().max().unwrap_or(0)).max(1);
     let level = |height: u64| (u128::from(height) * TOP_LEVEL + highest / 2) / highest;
     let glyph = |height: u64| LEVELS[level(height) as usize];

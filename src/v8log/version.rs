@@ -62,6 +62,14 @@ impl Version {
         (Self(9, 0)..Self(14, 6)).contains(&self)
     }
 
+    pub fn flags_against_inlining(self) -> &'static [&'static str] {
+        if self >= Self(11, 3) {
+            &["--no-turbo-inlining", "--no-maglev-inlining"]
+        } else {
+            &["--no-turbo-inlining"]
+        }
+    }
+
     pub fn timer_flag(self) -> &'static str {
         if self < Self(12, 0) {
             "--log-internal-timer-events"

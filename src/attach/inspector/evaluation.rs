@@ -28,10 +28,11 @@ impl Session {
     /// The same, for a script that needs `require`.
     pub fn evaluate_with_require<Outcome: DeserializeOwned>(
         &mut self,
+        isolate: TargetThread,
         script: &str,
     ) -> Result<Outcome> {
         let options = json!({ "returnByValue": true, "includeCommandLineAPI": true });
-        let request = self.send_script(TargetThread::Main, script, options)?;
+        let request = self.send_script(isolate, script, options)?;
         self.value_of(request, Limit::USUAL)
     }
 

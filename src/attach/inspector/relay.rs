@@ -13,6 +13,7 @@ use serde_json::json;
 use tungstenite::handshake::client::generate_key;
 
 use super::MOST_MESSAGE_BYTES;
+use super::TargetThread;
 use super::evaluation::SCRIPT_NAME;
 use super::timed_stream::TimedStream;
 use super::{Connection, Session};
@@ -39,7 +40,8 @@ pub fn start_relay(session: &mut Session, listener: &TcpListener) -> Result<Conn
     let port = listener.local_addr()?.port();
     let meeting = json!({ "port": port, "greeting": greeting, "response": response });
     let source = json!(format!("{RELAY}{SCRIPT_NAME}"));
-    let IgnoredAny = session.evaluate_with_require(&format!("{START}({source}, {meeting})"))?;
+    let IgnoredAny = session
+        .evaluate_with_require(TargetThread::Main, &format!("{START}({source}, {meeting})"))?;
 
     listener.set_nonblocking(true)?;
     let deadline = Instant::now() + START_LIMIT;

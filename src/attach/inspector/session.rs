@@ -37,6 +37,16 @@ pub enum TargetThread {
     Worker(usize),
 }
 
+impl TargetThread {
+    /// As the manifest has it.
+    pub fn number(self) -> usize {
+        match self {
+            Self::Main => 0,
+            Self::Worker(number) => number,
+        }
+    }
+}
+
 /// How long a reply may take, and how much may come before it.
 #[derive(Clone, Copy)]
 pub struct Limit {

@@ -12,6 +12,7 @@ use super::SampleKind;
 use crate::attach::inspector::{Limit, TargetThread, Trouble};
 use crate::attach::{Attachment, News};
 use crate::base::HashSet;
+use crate::input::SAMPLING_INTERVAL;
 
 /// Bounds what is lost if the process dies, as a growing one may. A fetch stops it for up to 40 ms.
 const SAVE_INTERVAL: Duration = Duration::from_secs(10);
@@ -21,6 +22,13 @@ const STOP: &str = "HeapProfiler.stopSampling";
 pub struct AllocationSampling {
     number: usize,
     last_save: Instant,
+}
+
+/// The threads in which V8 samples allocations.
+#[derive(Default)]
+pub struct Samplers {
+    /// A series of samples reads them, so they run until we leave.
+    are_kept: bool,
     started: HashSet<TargetThread>,
     /// An isolate has one sampler. In these the program runs it itself, so it is read and never stopped.
     borrowed: HashSet<TargetThread>,
@@ -36,8 +44,6 @@ impl Attachment {
         self.allocation_sampling = Some(AllocationSampling {
             number: self.recording.next_number(SampleKind::Allocations),
             last_save: Instant::now(),
-            started: HashSet::new(),
-            borrowed: HashSet::new(),
         });
         self.start_samplers()
             .inspect_err(|_| self.allocation_sampling = None)
@@ -60,27 +66,41 @@ impl Attachment {
         self.keep_late_sources();
         let fetched = self.fetch_allocations(STOP);
         self.allocation_sampling = None;
+        if !self.samplers.are_kept {
+            self.samplers = Samplers::default();
+        }
         fetched?.context("the sampler was not running")
     }
 
     /// In each thread where none runs, such as a worker that is new.
     fn start_samplers(&mut self) -> Result<()> {
-        let Some(sampling) = &mut self.allocation_sampling else {
+        if self.allocation_sampling.is_none() {
             return Ok(());
-        };
+        }
         let mut isolates = self.session.isolates();
-        isolates.retain(|isolate| !sampling.started.contains(isolate));
-        sampling.started.extend(&isolates);
+        isolates.retain(|isolate| !self.samplers.started.contains(isolate));
         self.on_each(isolates, SampleKind::Allocations, Self::start_sampler)?;
         Ok(())
     }
 
+    /// Saves the profile of one sample of a series. The first starts the sampler, and so is nearly empty.
+    pub(super) fn take_stacks(&mut self, isolate: TargetThread, number: usize) -> Result<PathBuf> {
+        self.samplers.are_kept = true;
+        if !self.samplers.started.contains(&isolate) {
+            self.start_sampler(isolate)?;
+        }
+        self.fetch_profile(isolate, READ, number)
+    }
+
+    pub(super) fn sampling_interval(&self, isolate: TargetThread) -> Option<u64> {
+        (!self.samplers.borrowed.contains(&isolate)).then_some(SAMPLING_INTERVAL)
+    }
+
     fn start_sampler(&mut self, isolate: TargetThread) -> Result<()> {
+        self.samplers.started.insert(isolate);
         match self.session.command(isolate, READ, json!({})) {
             Ok(()) => {
-                if let Some(sampling) = &mut self.allocation_sampling {
-                    sampling.borrowed.insert(isolate);
-                }
+                self.samplers.borrowed.insert(isolate);
                 let remark = "the program samples its allocations itself, so the profile starts where its own does";
                 self.tell(News::Remark(remark.to_owned()));
                 Ok(())
@@ -105,19 +125,25 @@ impl Attachment {
         };
         sampling.last_save = Instant::now();
         let number = sampling.number;
-        let borrowed = sampling.borrowed.clone();
         let mut isolates = self.session.isolates();
-        isolates.retain(|isolate| sampling.started.contains(isolate));
+        isolates.retain(|isolate| self.samplers.started.contains(isolate));
         self.on_each(isolates, SampleKind::Allocations, |own, isolate| {
-            let method = if borrowed.contains(&isolate) {
-                READ
-            } else {
-                method
-            };
-            let request = own.session.send(isolate, method, json!({}))?;
-            let Fetched { profile } = own.session.reply(request, Limit::USUAL)?;
-            let name = own.recording.name(SampleKind::Allocations, number, isolate);
-            own.recording.save(name, profile.get().as_bytes())
+            let runs_on = own.samplers.are_kept || own.samplers.borrowed.contains(&isolate);
+            own.fetch_profile(isolate, if runs_on { READ } else { method }, number)
         })
+    }
+
+    fn fetch_profile(
+        &mut self,
+        isolate: TargetThread,
+        method: &'static str,
+        number: usize,
+    ) -> Result<PathBuf> {
+        let request = self.session.send(isolate, method, json!({}))?;
+        let Fetched { profile } = self.session.reply(request, Limit::USUAL)?;
+        let name = self
+            .recording
+            .name(SampleKind::Allocations, number, isolate);
+        self.recording.save(name, profile.get().as_bytes())
     }
 }

@@ -4,6 +4,7 @@ mod allocations;
 mod joined_profile;
 mod object_stats;
 mod profile;
+mod series;
 mod snapshot;
 mod sources;
 
@@ -14,7 +15,7 @@ use anyhow::{Result, bail};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-pub(super) use self::allocations::AllocationSampling;
+pub(super) use self::allocations::{AllocationSampling, Samplers};
 #[cfg(any(test, fuzzing))]
 pub use self::joined_profile::JoinedProfile;
 pub(super) use self::profile::Profiling;
@@ -33,6 +34,8 @@ const WORKER_TURN_LIMIT: Limit = Limit::of(Duration::from_secs(1));
 pub enum SampleKind {
     Profile,
     Allocations,
+    /// One of a series of allocation profiles.
+    AllocationStep,
     ObjectStats,
     Snapshot,
 }
@@ -42,6 +45,7 @@ impl SampleKind {
         match self {
             Self::Profile => "CPU profile",
             Self::Allocations => "allocation profile",
+            Self::AllocationStep => "allocation sample",
             Self::ObjectStats => "instance-type sample",
             Self::Snapshot => "heap snapshot",
         }
@@ -69,6 +73,7 @@ impl Attachment {
         match kind {
             SampleKind::Profile => self.finish_profile(),
             SampleKind::Allocations => self.finish_allocations(),
+            SampleKind::AllocationStep => self.outside_profile(Self::take_allocation_step),
             SampleKind::ObjectStats => self.outside_profile(Self::take_object_stats),
             SampleKind::Snapshot => self.outside_profile(Self::take_snapshots),
         }

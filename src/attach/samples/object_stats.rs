@@ -73,6 +73,7 @@ impl Attachment {
             ),
         };
         self.release_logged_objects()?;
+        let before = self.vital_figures(TargetThread::Main)?;
         let config = json!({ "includedCategories": [CATEGORY], "excludedCategories": ["*"] });
         let started =
             self.session
@@ -94,6 +95,7 @@ impl Attachment {
             !events.is_empty(),
             "its trace holds no object statistics; this build may have tracing compiled out, and --heap shows the same and more"
         );
+        self.note_sample(TargetThread::Main, before, &[]);
         self.append_to_trace(&events)
             .with_context(|| self.recording.cannot_write())
     }

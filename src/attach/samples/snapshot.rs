@@ -70,15 +70,23 @@ impl Attachment {
         self.keep_sources()?;
         self.release_logged_objects()?;
         let number = self.recording.next_number(SampleKind::Snapshot);
+        let number_of_stacks = self.recording.next_number(SampleKind::Allocations);
         let isolates = self.session.isolates();
         self.on_each(isolates, SampleKind::Snapshot, |own, isolate| {
-            own.take_snapshot(isolate, number)
+            own.check_loop_turns(isolate)?;
+            let before = own.vital_figures(isolate)?;
+            let snapshot = own.take_snapshot(isolate, number)?;
+            let stacks = own.take_stacks(isolate, number_of_stacks).ok();
+            let files: Vec<_> = std::iter::once(&*snapshot)
+                .chain(stacks.as_deref())
+                .collect();
+            own.note_sample(isolate, before, &files);
+            Ok(snapshot)
         })?
         .context("it has no main thread")
     }
 
     fn take_snapshot(&mut self, isolate: TargetThread, number: usize) -> Result<PathBuf> {
-        self.check_loop_turns(isolate)?;
         let cost = self.announce_cost(isolate)?;
         let name = self.recording.name(SampleKind::Snapshot, number, isolate);
         let mut incoming = IncomingSnapshot {

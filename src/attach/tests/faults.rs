@@ -173,7 +173,7 @@ fn a_worker_that_ends_in_mid_snapshot_costs_only_its_own() {
             && peer.send_text(detached.to_string())
     });
     visit.assert_said("worker 1 is left out of the heap snapshot: it has ended");
-    assert_eq!(visit.files().len(), 4);
+    assert_eq!(visit.files().len(), 7);
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn a_snapshot_that_does_not_fit_takes_force() {
     let refused = Visit::new("heap", short_of_memory);
     refused.assert_said("may need 18.0 MiB, and its machine or cgroup has 1.0 MiB free");
     assert!(refused.inspector.methods("HeapProfiler").is_empty());
-    assert_eq!(Visit::new("heap force", short_of_memory).files().len(), 4);
+    assert_eq!(Visit::new("heap force", short_of_memory).files().len(), 7);
 }
 
 #[test]

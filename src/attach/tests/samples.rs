@@ -107,6 +107,17 @@ fn allocations_are_by_function() {
 }
 
 #[test]
+fn each_snapshot_has_its_stacks_and_its_figures() {
+    let loaded = Visit::new("heap", AS_NODE).load();
+    let threads = loaded.capture.sampled_threads();
+    assert_eq!(
+        (threads[0].samples.len(), threads[0].profiles.len()),
+        (3, 3)
+    );
+    assert_eq!(threads[0].samples[2].after.heap_used, 1 << 20);
+}
+
+#[test]
 fn each_worker_has_its_file_and_one_that_fails_is_left_out() {
     let visit = Visit::new("profile", |peer, request| {
         if request.method == "NodeWorker.enable" {

@@ -51,6 +51,9 @@ fn adds(holder: SyntaxNode, idiom: &Idiom) -> bool {
             holder.effect() == AccessEffect::Waits
         }
         LeakKind::Chain => holder.is_assigned_an_object(),
+        LeakKind::UnreadStream => holder
+            .call_on_it()
+            .is_some_and(|call| matches!(call.callee_name(), "write" | "push")),
         _ => holder.effect() == AccessEffect::Adds,
     }
 }

@@ -5,12 +5,15 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::renames::{self, Renames};
+use super::workload::Steps;
 use crate::base::{Buckets, HashMap, HashSet, Id, IdVec, group_in_order};
-use crate::heap::{Heap, Label, NodeId, PathId, PathKey, PathTally, PathTree, Root, Summary};
+use crate::heap::{
+    Heap, Label, NodeId, NodeKind, PathId, PathKey, PathTally, PathTree, Root, Summary,
+};
 use crate::load::Series;
 
-/// Fewer old entries say nothing about eviction.
-const FEWEST_OLD_ENTRIES: u64 = 5;
+const FEWEST_UNSIZED_STRINGS: u32 = 5;
+const MOST_STEPS_TO_INSTANCE: usize = 4;
 const OBJECTS_SAMPLED: usize = 50;
 
 /// Snapshots are numbered from 0, oldest first.
@@ -18,12 +21,14 @@ pub struct PathHistory<'a> {
     pub heap: &'a Arc<Heap>,
     pub tree: &'a PathTree,
     pub total_bytes: u64,
+    pub steps: Steps,
     earlier: Vec<&'a Summary>,
     /// For each earlier snapshot.
     renames: Vec<Renames>,
     shares_ids: bool,
     children: Buckets<PathId>,
     objects: OnceCell<Buckets<NodeId>>,
+    unsized_strings: HashMap<PathId, u64>,
 }
 
 /// What became of the entries that a holder had before the newest snapshot.
@@ -34,7 +39,7 @@ pub struct Turnover {
 }
 
 impl<'a> PathHistory<'a> {
-    pub fn new(series: &Series<'a>) -> Self {
+    pub fn new(series: &Series<'a>, steps: Steps) -> Self {
         let tree = &series.heap.names().tree;
         let by_parent = tree
             .paths
@@ -53,6 +58,8 @@ impl<'a> PathHistory<'a> {
             shares_ids: series.shares_ids,
             children: Buckets::new(tree.paths.len(), by_parent),
             objects: OnceCell::new(),
+            unsized_strings: unsized_strings(series.heap),
+            steps,
         }
     }
 
@@ -72,6 +79,28 @@ impl<'a> PathHistory<'a> {
         commonest.map_or(first, |(_, nodes)| nodes[0])
     }
 
+    /// The path's first object or, for a native one, the instance that it stands for, such as the `Socket` of a TCP handle.
+    pub fn object_behind(&self, path: PathId) -> NodeId {
+        let first = self.tree.paths[path].first;
+        if !self.heap.graph.is_root_or_native(first) {
+            return first;
+        }
+        let largest = |&path: &PathId| {
+            self.children(path)
+                .iter()
+                .copied()
+                .max_by_key(|&child| self.tree.tallies[child].bytes)
+        };
+        let below = std::iter::successors(Some(path), largest).take(MOST_STEPS_TO_INSTANCE);
+        let mut objects = below.map(|path| self.tree.paths[path].first);
+        objects
+            .find(|&node| {
+                self.heap.graph.kind(node) == NodeKind::Object
+                    && self.heap.origin_of(node).is_some()
+            })
+            .unwrap_or(first)
+    }
+
     pub fn newest(&self) -> usize {
         self.earlier.len()
     }
@@ -88,10 +117,43 @@ impl<'a> PathHistory<'a> {
         renamed.unwrap_or(self.tree.paths[path].key)
     }
 
-    /// The bytes that the path and those below it have gained since that snapshot. With none, it is all of them.
-    pub fn growth(&self, path: PathId, since: Option<usize>) -> u64 {
-        let before = since.map_or(0, |snapshot| self.tally(path, snapshot).bytes);
+    /// The snapshot that growth is measured from. `None` if there is only one.
+    pub fn first(&self) -> Option<usize> {
+        (self.newest() > 0).then_some(0)
+    }
+
+    /// The bytes that the path and those below it have gained over the series. With one snapshot, it is all of them.
+    pub fn growth(&self, path: PathId) -> u64 {
+        let before = self
+            .first()
+            .map_or(0, |first| self.tally(path, first).bytes);
         self.tree.tallies[path].bytes.saturating_sub(before)
+    }
+
+    /// What native objects and the contents of buffers have gained at and below these paths.
+    pub fn native_growth(&self, tops: &[PathId]) -> u64 {
+        let mut pending = tops.to_vec();
+        let mut growth = 0;
+        while let Some(path) = pending.pop() {
+            if self.heap.graph.kind(self.tree.paths[path].first) == NodeKind::Native {
+                let before = self
+                    .first()
+                    .map_or(0, |first| self.tally(path, first).own_bytes);
+                growth += self.tree.tallies[path].own_bytes.saturating_sub(before);
+            }
+            pending.extend(self.children(path));
+        }
+        growth
+    }
+
+    /// Of the whole heap, in each snapshot.
+    pub fn totals(&self) -> Vec<u64> {
+        let earlier = self.earlier.iter().map(|summary| summary.total_bytes);
+        earlier.chain([self.total_bytes]).collect()
+    }
+
+    pub fn unsized_strings_below(&self, path: PathId) -> u64 {
+        self.unsized_strings.get(&path).copied().unwrap_or(0)
     }
 
     pub fn children(&self, path: PathId) -> &[PathId] {
@@ -124,7 +186,7 @@ impl<'a> PathHistory<'a> {
         for (node, path) in self.heap.names().path_of.entries() {
             if let Some(path) = *path
                 && is_wanted[path]
-                && !earlier.has_id(graph.id(node))
+                && earlier.lacks(graph, node)
             {
                 tallies[path].own_bytes += graph.file_size(node);
             }
@@ -133,7 +195,7 @@ impl<'a> PathHistory<'a> {
         Some(tallies)
     }
 
-    fn at_or_below(&self, tops: impl Iterator<Item = PathId>) -> IdVec<PathId, bool> {
+    pub fn at_or_below(&self, tops: impl Iterator<Item = PathId>) -> IdVec<PathId, bool> {
         let mut is_marked = IdVec::filled(false, self.tree.paths.len());
         for top in tops {
             is_marked[top] = true;
@@ -145,20 +207,18 @@ impl<'a> PathHistory<'a> {
         is_marked
     }
 
-    /// For each list of paths. Entries that come and go between two snapshots are work in progress and no sign of
-    /// eviction, so those that lasted through two count, if there are any.
-    pub fn turnovers(&self, entry_paths: &[&[PathId]]) -> Option<Vec<Turnover>> {
-        let previous = self.previous_with_ids()?;
-        let before_previous = self.earlier.iter().rev().nth(1);
+    /// For each list of paths, in the last step. The snapshots must share their ids.
+    pub fn turnovers(&self, entry_paths: &[&[PathId]]) -> Vec<Turnover> {
+        let previous = self.newest() - 1;
         let mut list_of_path = HashMap::new();
         for (list, paths) in entry_paths.iter().enumerate() {
             list_of_path.extend(
                 paths
                     .iter()
-                    .map(|&path| (self.key_in(self.newest() - 1, path), list)),
+                    .map(|&path| (self.key_in(previous, path), list)),
             );
         }
-        let entries: Vec<_> = previous
+        let entries: Vec<_> = self.earlier[previous]
             .objects()
             .filter_map(|(id, key)| Some((id, *list_of_path.get(&key)?)))
             .collect();
@@ -166,38 +226,26 @@ impl<'a> PathHistory<'a> {
         for node in self.heap.graph.nodes() {
             dead.remove(&self.heap.graph.id(node));
         }
-
-        let mut of_all = vec![Turnover::default(); entry_paths.len()];
-        let mut of_lasting = of_all.clone();
+        let mut turnovers = vec![Turnover::default(); entry_paths.len()];
         for (id, list) in entries {
-            let is_dead = dead.contains(&id);
-            of_all[list].count(is_dead);
-            if before_previous.is_some_and(|summary| summary.has_id(id)) {
-                of_lasting[list].count(is_dead);
-            }
+            turnovers[list].old += 1;
+            turnovers[list].dead += u64::from(dead.contains(&id));
         }
-        let telling = |(lasting, all): (Turnover, Turnover)| {
-            if lasting.old >= FEWEST_OLD_ENTRIES {
-                lasting
-            } else {
-                all
-            }
-        };
-        Some(of_lasting.into_iter().zip(of_all).map(telling).collect())
-    }
-
-    fn previous_with_ids(&self) -> Option<&Summary> {
-        if self.shares_ids {
-            self.earlier.last().copied()
-        } else {
-            None
-        }
+        turnovers
     }
 }
 
-impl Turnover {
-    fn count(&mut self, is_dead: bool) {
-        self.old += 1;
-        self.dead += u64::from(is_dead);
+/// For each path, those at and below it.
+fn unsized_strings(heap: &Heap) -> HashMap<PathId, u64> {
+    let tree = &heap.names().tree;
+    let mut counts = HashMap::new();
+    for (id, path) in tree.paths.entries() {
+        let count = tree.tallies[id].count;
+        if count >= FEWEST_UNSIZED_STRINGS && heap.graph.is_unsized_string(path.first) {
+            for above in tree.ancestry(id) {
+                *counts.entry(above).or_default() += u64::from(count);
+            }
+        }
     }
+    counts
 }

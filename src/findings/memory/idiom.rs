@@ -2,6 +2,7 @@
 
 use super::history::PathHistory;
 use super::holders::Holder;
+use super::keepers::{self, Keeper};
 use super::naming::{HolderName, NameKind, text_of};
 use crate::base::Id;
 use crate::heap::{EdgeId, EdgeKind, Heap, Label, NodeId, NodeKind, Path, PathId, Root};
@@ -13,6 +14,7 @@ const HEAVY_PERCENT: u64 = 40;
 const MOST_STEPS_BELOW: usize = 12;
 /// A library wraps a callback in a few objects. What lies deeper is merely reachable from it.
 const MOST_STEPS_TO_CALLBACK: usize = 5;
+const BUFFER_POOL_BYTES: u64 = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LeakKind {
@@ -25,7 +27,12 @@ pub enum LeakKind {
     Modules,
     AppendedString,
     Chain,
+    UnreadStream,
     Collection,
+    Allocations,
+    Unexplained,
+    OutsideHeap,
+    Descriptors,
     OutOfMemory,
     HeapGrowth,
     TypeGrowth,
@@ -33,12 +40,17 @@ pub enum LeakKind {
 
 pub struct Idiom {
     pub kind: LeakKind,
+    pub keeper: Option<Keeper>,
     /// Of the objects that multiply.
     pub entry_class: Option<String>,
     /// The property by which the links of a chain hold each other.
     pub link: Option<String>,
     /// The entries' property that has the sliced string.
     pub slice: Option<String>,
+    /// For the queue of a stream: how many of the holder's names are the stream's.
+    pub stream_names: Option<usize>,
+    /// Its buffers are of the size from which Node cuts small ones.
+    pub has_pooled_buffers: bool,
     pub emitter: Option<Emitter>,
     /// The first closure or instance below the holder that comes from the program's code.
     pub culprit: Option<NodeId>,
@@ -67,10 +79,12 @@ impl Idiom {
             .first()
             .map(|&path| &history.tree.paths[path]);
         let emitter = emitter(history, holder, name, &heavy);
+        let stream_names = keepers::names_of_stream(name);
         let kind = match own.label {
             Label::Root(Root::Timers { .. }) => LeakKind::Timers,
             Label::Root(Root::Engine) => LeakKind::Collection,
             _ if emitter.is_some() => LeakKind::Listeners,
+            _ if stream_names.is_some() => LeakKind::UnreadStream,
             _ => kind_of_entries(heap, entry, &heavy),
         };
         let mut candidates = below
@@ -82,7 +96,12 @@ impl Idiom {
         }
         Self {
             kind,
-            entry_class: entry.map(|path| heap.plain_class_name(path.first).to_owned()),
+            keeper: keepers::of(history, holder, name, &heavy),
+            entry_class: holder.entry_paths.first().map(|&path| {
+                heap.plain_class_name(history.object_behind(path))
+                    .to_owned()
+            }),
+            stream_names,
             link: entry.and_then(|path| match path.label {
                 Label::Property(name) if path.is_loop => Some(heap.graph.strings[name].to_owned()),
                 _ => None,
@@ -93,6 +112,9 @@ impl Idiom {
                 }
                 _ => None,
             }),
+            has_pooled_buffers: heavy
+                .iter()
+                .any(|path| heap.graph.file_size(path.first) == BUFFER_POOL_BYTES),
             emitter,
             culprit: candidates.into_iter().find(|&node| {
                 heap.origin_of(node)
@@ -100,6 +122,18 @@ impl Idiom {
             }),
             callback: users_callback(history, holder),
         }
+    }
+
+    pub fn is_added_to_by_runtime(&self) -> bool {
+        let is_node_s = matches!(
+            self.keeper,
+            Some(Keeper::PerformanceEntries | Keeper::Console | Keeper::OpenHandles)
+        );
+        is_node_s
+            || matches!(
+                self.kind,
+                LeakKind::Timers | LeakKind::Listeners | LeakKind::UnreadStream | LeakKind::Modules
+            )
     }
 
     /// Whether the holder is a promise, as opposed to a collection of them.
@@ -110,7 +144,7 @@ impl Idiom {
 
 /// From the entries down, each time to the child that grew most; and how many of these steps are heavy.
 fn paths_below(history: &PathHistory, holder: &Holder) -> (Vec<PathId>, usize) {
-    let growth = |path| history.growth(path, holder.since);
+    let growth = |path| history.growth(path);
     let most_grown = |&path: &_| {
         history
             .children(path)

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::history::PathHistory;
-use super::holders::{Holder, Verdict};
+use super::holders::Holder;
 use super::naming::HolderName;
 use crate::heap::Root;
 
@@ -17,13 +17,16 @@ pub struct Leaders<'a>(Vec<&'a (HolderName, Holder)>);
 
 impl<'a> Leaders<'a> {
     /// What only V8 or native code holds is no cause that a program could remove.
-    pub fn among(history: &PathHistory, holders: &'a [(HolderName, Holder)]) -> Self {
+    pub fn among(
+        history: &PathHistory,
+        growing: impl Iterator<Item = &'a (HolderName, Holder)>,
+    ) -> Self {
         let may_lead = |(_, holder): &&(HolderName, Holder)| {
             let (root, _) = history.root_of(holder.path);
             !matches!(root, Root::Engine | Root::Native)
         };
-        let mut leaders: Vec<_> = holders.iter().filter(may_lead).collect();
-        leaders.sort_by_key(|(_, holder)| Reverse(holder.bytes));
+        let mut leaders: Vec<_> = growing.filter(may_lead).collect();
+        leaders.sort_by_key(|(_, holder)| Reverse(holder.series_bytes));
         leaders.truncate(MOST_LEADERS);
         Self(leaders)
     }
@@ -33,7 +36,7 @@ impl<'a> Leaders<'a> {
         let mut larger = self
             .0
             .iter()
-            .filter(|(_, leader)| leader.bytes > holder.bytes);
+            .filter(|(_, leader)| leader.series_bytes > holder.series_bytes);
         let (name, _) = larger.find(|(_, leader)| grow_in_step(leader, holder))?;
         Some(name)
     }
@@ -47,11 +50,8 @@ fn grow_in_step(leader: &Holder, follower: &Holder) -> bool {
     leading.zip(following).all(is_alike)
 }
 
-/// Of entries, in each step. `None` unless it grows.
+/// Of entries, in each step.
 fn gains(holder: &Holder) -> Option<impl Iterator<Item = u64>> {
-    if holder.verdict != Verdict::Growing {
-        return None;
-    }
     let steps = holder.counts.as_ref()?.windows(2);
     Some(steps.map(|step| step[1].saturating_sub(step[0])))
 }

@@ -2,13 +2,16 @@
 
 use super::additions;
 use super::idiom::{Idiom, LeakKind};
+use super::measured::{LineSearch, MeasuredLine};
 use super::naming::{HolderName, Name, NameKind};
 use super::sources::Sources;
+use super::stacks::HolderMeasures;
 use super::tracer::Trace;
-use super::users_lines::UsersLines;
+use super::users_lines::{self, UsersLines};
 use crate::base::HashSet;
 use crate::findings::{Blame, LineRole};
 use crate::heap::Heap;
+use crate::profile::Function;
 use crate::source::js::SyntaxNode;
 use crate::source::{Basis, Choice, Clue, Location, Obstacle, Origin};
 
@@ -21,6 +24,10 @@ pub struct Attribution {
     /// Of the script that ran.
     pub origin: Option<Origin>,
     pub lines: HolderLines,
+    /// Its name before the code was minified.
+    pub name: HolderName,
+    /// That of the measured line, innermost first.
+    pub stack: Vec<Function>,
 }
 
 /// All are in the source that someone wrote.
@@ -32,6 +39,8 @@ pub struct HolderLines {
     pub is_in_library: bool,
     /// A variable of the user's keeps the library's object.
     pub is_kept_by_user: bool,
+    /// Whether the code that adds takes parts of buffers. `None` if that code is unknown.
+    pub takes_slices: Option<bool>,
 }
 
 /// The holder's own lines, in the text that ran.
@@ -41,22 +50,29 @@ struct OwnLines<'a> {
     anchor_role: LineRole,
     addition: Option<Location>,
     rivals: Vec<SyntaxNode<'a>>,
+    chosen: Option<SyntaxNode<'a>>,
     basis: Basis,
 }
 
 impl Attribution {
-    pub fn of(sources: &Sources, name: &HolderName, idiom: &Idiom) -> Self {
-        let count = idiom
-            .emitter
-            .as_ref()
-            .map_or(name.names.len(), |emitter| emitter.names);
+    pub fn of(
+        sources: &Sources,
+        name: &HolderName,
+        idiom: &Idiom,
+        measures: &HolderMeasures,
+    ) -> Self {
+        let of_emitter = idiom.emitter.as_ref().map(|emitter| emitter.names);
+        let count = of_emitter
+            .or(idiom.stream_names)
+            .unwrap_or(name.names.len());
         let names = &name.names[..count];
         let traces = sources.traces(names);
         let own = OwnLines::of(sources, names, &traces[count - 1], idiom);
         let is_in_library = own.addition.as_ref().unwrap_or(&own.anchor).origin()
             == Origin::Dependency
             || !own.has_additions() && is_property_of_library(sources.heap, names);
-        let users = if is_in_library {
+        let mut measured = own.measured(sources, names, is_in_library, measures);
+        let mut users = if is_in_library {
             UsersLines::of(sources, &traces, idiom.callback, &own.anchor)
         } else {
             UsersLines::default()
@@ -67,6 +83,18 @@ impl Attribution {
             .script
             .as_ref()
             .and_then(|script| script.package());
+        // A call into another library that leads to this one says less than the user's own call of this one.
+        let is_reached_indirectly = measured.as_ref().map_or(
+            users.call.is_none() && measures.lacks_users_code(),
+            |line| line.entered_package.is_some() && line.entered_package.as_deref() != package,
+        );
+        if is_reached_indirectly
+            && let Some(call) =
+                package.and_then(|package| users_lines::set_up_call(sources, package))
+        {
+            users.call = Some(call);
+            measured = None;
+        }
         let has_no_lead = is_in_library && users.is_empty() && package.is_some();
         let basis = if has_no_lead {
             Basis::Missing(Obstacle::NoCall)
@@ -84,16 +112,33 @@ impl Attribution {
             None
         };
         let nearest = keeper.or(addition.clone()).unwrap_or(anchor.clone());
-        let blame = users.call.clone().unwrap_or(nearest.with_basis(basis));
+        let measured_line = measured.as_ref().map(|line| {
+            let role = match (line.only_allocates, is_in_library) {
+                (true, _) => LineRole::PilingCode,
+                (false, true) => LineRole::AddingCall,
+                (false, false) => LineRole::Addition,
+            };
+            Blame::resolved(role, &line.node.location()).with_basis(Basis::Measured)
+        });
+        let blame = measured_line
+            .clone()
+            .or(users.call.clone())
+            .unwrap_or(nearest.with_basis(basis));
 
         let lines = HolderLines {
             declared_at: anchor.location.clone(),
-            added_at: addition
-                .as_ref()
-                .or(users.call.as_ref())
+            added_at: [&measured_line, &users.call, &addition]
+                .into_iter()
+                .flatten()
+                .find(|line| !matches!(line.role, LineRole::PilingCode))
                 .map(|line| line.location.clone()),
             is_in_library,
             is_kept_by_user: users.keeps_object,
+            takes_slices: measured
+                .as_ref()
+                .map(|line| line.node)
+                .or(own.chosen)
+                .map(SyntaxNode::is_near_a_slice),
         };
         let mut related = users.rivals;
         related.extend(users.variable);
@@ -111,6 +156,8 @@ impl Attribution {
             related,
             origin: own.anchor.script.as_ref().map(|script| script.origin()),
             lines,
+            name: with_original_variable(name, &traces[0]),
+            stack: measured.map_or_else(|| measures.heaviest_stack(), |line| line.frames),
         }
     }
 }
@@ -150,8 +197,35 @@ impl<'a> OwnLines<'a> {
             anchor_role,
             addition,
             rivals: choice.rivals().to_vec(),
+            chosen: choice.chosen().copied(),
             basis,
         }
+    }
+
+    /// `None` if no stack leads to a line, or the parser knows better.
+    fn measured(
+        &self,
+        sources: &'a Sources,
+        names: &[Name],
+        is_in_library: bool,
+        measures: &HolderMeasures,
+    ) -> Option<MeasuredLine<'a>> {
+        let additions: Vec<_> = self.chosen.iter().chain(&self.rivals).copied().collect();
+        let property = names.iter().rfind(|name| name.kind == NameKind::Property);
+        let shared_owner = property.filter(|property| measures.is_class_shared(property.owner));
+        let search = LineSearch {
+            sources,
+            names,
+            additions: &additions,
+            shared_class: shared_owner.and_then(|property| sources.class_of(property.owner)),
+            is_foreign: is_in_library || measures.is_in_runtime,
+            heap_bytes: measures.heap_bytes,
+        };
+        let line = search.line(&measures.stacks)?;
+        let resolved = self.chosen.filter(|node| {
+            node.location().origin() == Origin::App && search.shared_class.is_none()
+        });
+        (line.is_certain || resolved.is_none_or(|node| node == line.node)).then_some(line)
     }
 
     fn has_additions(&self) -> bool {
@@ -196,6 +270,18 @@ fn addition_to<'a>(
     );
     let clue = by_name.had_candidates().then_some(Clue::PropertyName);
     (by_name, clue)
+}
+
+fn with_original_variable(name: &HolderName, trace: &Trace) -> HolderName {
+    let mut name = name.clone();
+    let first = &mut name.names[0];
+    if first.kind == NameKind::Variable
+        && let Some(declaration) = trace.declaration
+        && let Some(original) = declaration.location().original_variable()
+    {
+        original.clone_into(&mut first.text);
+    }
+    name
 }
 
 fn is_property_of_library(heap: &Heap, names: &[Name]) -> bool {

@@ -54,8 +54,8 @@ impl HolderName {
         let mut names = Vec::new();
         let mut top = &history.tree.paths[holder.path];
         let mut below = top;
-        for path in history.tree.ancestry(holder.path).take(MOST_STEPS) {
-            let path = &history.tree.paths[path];
+        for id in history.tree.ancestry(holder.path).take(MOST_STEPS) {
+            let path = &history.tree.paths[id];
             if let Some(local) = local_variable(history.heap, path, below) {
                 names.push(local);
                 names.reverse();
@@ -73,6 +73,9 @@ impl HolderName {
                 },
                 Label::Variable(name) if &graph.strings[name] != "this" => {
                     (NameKind::Variable, graph.strings[name].to_owned())
+                }
+                Label::Property(_) if holder.any_key == Some(id) => {
+                    (NameKind::Entry, String::new())
                 }
                 Label::Property(name) => (NameKind::Property, graph.strings[name].to_owned()),
                 Label::Entry | Label::EntryHalf => (NameKind::Entry, String::new()),
@@ -151,6 +154,22 @@ fn local_variable(heap: &Heap, frame: &Path, value: &Path) -> Option<Name> {
     })
 }
 
+/// V8 names the handles by which an open inspector keeps what was logged.
+pub fn is_kept_by_console(history: &PathHistory, holder: &Holder) -> bool {
+    let heap = history.heap;
+    let mut paths = holder
+        .entry_paths
+        .iter()
+        .take(1)
+        .copied()
+        .chain(history.tree.ancestry(holder.path));
+    paths.any(|path| {
+        let edge = heap.last_edge_to(history.tree.paths[path].first);
+        edge.and_then(|edge| heap.graph.edge_name(edge))
+            .is_some_and(|name| name.ends_with("DevTools console"))
+    })
+}
+
 /// For a path that starts at no variable.
 fn description(history: &PathHistory, holder: &Holder, root: Root, top: &Path) -> Name {
     let heap = history.heap;
@@ -158,7 +177,7 @@ fn description(history: &PathHistory, holder: &Holder, root: Root, top: &Path) -
     let entry = holder
         .entry_paths
         .first()
-        .map(|&path| history.tree.paths[path].first);
+        .map(|&path| history.object_behind(path));
     let class = heap.plain_class_name(if is_list_of_roots {
         entry.unwrap_or(top.first)
     } else {
@@ -170,6 +189,9 @@ fn description(history: &PathHistory, holder: &Holder, root: Root, top: &Path) -
         .any(|path| heap.graph.name(history.tree.paths[path].first) == "(Stack roots)");
     let text = match root {
         Root::Engine => "(V8's own data)".to_owned(),
+        Root::Native if is_kept_by_console(history, holder) => {
+            format!("({class} in the inspector's console)")
+        }
         Root::Native if is_on_stack => format!("({class} in a local variable)"),
         Root::Native => format!("({class} held by native code)"),
         _ => format!("({class})"),

@@ -64,10 +64,11 @@ impl<'a> Sources<'a> {
 
     /// The code of a closure. For the function of a whole module, that is the program.
     pub fn function_of(&self, closure: NodeId) -> Option<SyntaxNode<'_>> {
-        let start = self.heap.generated_location(closure);
-        self.parsed(start.script.as_ref()?)
-            .ok()?
-            .function_at(&start)
+        self.function_starting_at(&self.heap.generated_location(closure))
+    }
+
+    pub fn function_starting_at(&self, start: &Location) -> Option<SyntaxNode<'_>> {
+        self.parsed(start.script.as_ref()?).ok()?.function_at(start)
     }
 
     /// The class or the constructor function that a closure is, or that made an object.

@@ -69,11 +69,7 @@ impl UsersLines {
 
     /// For a holder that no variable of the user's leads to: their calls of what they import from its package.
     fn into_package(sources: &Sources, package: &str) -> Self {
-        let imports = sources.own_scripts().flat_map(|script| script.imports());
-        let of_package = imports.filter(|import| imported_package(import.module) == Some(package));
-        let variables = of_package.flat_map(|import| import.variables());
-        let uses: Vec<_> = variables.flat_map(|variable| variable.reads()).collect();
-        let choice = repeated_call(sources, &uses);
+        let choice = repeated_call(sources, &uses_of_package(sources, package));
         let guess = |call: &SyntaxNode| {
             Blame::resolved(LineRole::AddingCall, &call.location())
                 .with_basis(Basis::Inferred(Clue::OnlyCall))
@@ -84,6 +80,25 @@ impl UsersLines {
             ..Self::default()
         }
     }
+}
+
+fn uses_of_package<'a>(sources: &'a Sources, package: &str) -> Vec<SyntaxNode<'a>> {
+    let imports = sources.own_scripts().flat_map(|script| script.imports());
+    let of_package = imports.filter(|import| imported_package(import.module) == Some(package));
+    let variables = of_package.flat_map(|import| import.variables());
+    variables.flat_map(|variable| variable.reads()).collect()
+}
+
+/// The user's only call of a package, for one that adds with no code of theirs on the stack, as middleware does.
+pub fn set_up_call(sources: &Sources, package: &str) -> Option<Blame> {
+    let calls = uses_of_package(sources, package)
+        .into_iter()
+        .filter_map(SyntaxNode::call_on_it);
+    let call = *choose_active(sources, calls.filter(|&call| is_own(call)).collect()).chosen()?;
+    Some(
+        Blame::resolved(LineRole::SetUpCall, &call.location())
+            .with_basis(Basis::Inferred(Clue::SetUp)),
+    )
 }
 
 fn is_own(node: SyntaxNode) -> bool {

@@ -7,7 +7,7 @@ use crate::source::{Basis, Clue, Obstacle, Origin};
 /// A clause on why the line is not certain. `None` if V8 logged it or the parser resolved it.
 pub fn doubt(basis: Basis) -> Option<String> {
     let clause = match basis {
-        Basis::Logged | Basis::Resolved => return None,
+        Basis::Logged | Basis::Measured | Basis::Resolved => return None,
         Basis::Function => {
             "the ticks name only the function, so the line is its first, and the cost may be on any of them"
         }
@@ -22,7 +22,7 @@ pub fn doubt(basis: Basis) -> Option<String> {
             "no line that adds to it was found, so the line is a declaration"
         }
         Basis::Missing(Obstacle::NoCall) => {
-            "for a lead, `record --allocations` with --scope app lists your functions that made what is live"
+            "no call of yours stands out; `record --heap` and `attach --heap` measure the stacks that add"
         }
         Basis::Missing(Obstacle::Unparsed(failure)) => {
             return Some(format!("{}, so there is no line", of_failure(failure)));
@@ -59,6 +59,9 @@ fn of_clue(clue: Clue) -> &'static str {
         }
         Clue::OnlyCall => {
             "your line is a guess: it is your only call into this package that can repeat"
+        }
+        Clue::SetUp => {
+            "the stack that adds has no call of yours into this library, and this is your only one"
         }
         Clue::CodeOfEntries => "the line is that of the code whose objects pile up",
     }
@@ -112,6 +115,9 @@ impl Blame {
             LineRole::Declaration => "the holder is declared here",
             LineRole::PilingCode => "the code whose objects pile up",
             LineRole::AddingCall => "your call into the library",
+            LineRole::SetUpCall => "your code sets the library up",
+            LineRole::Allocator => "the function that allocates",
+            LineRole::Running => "the function that was running",
             LineRole::OneOfCalls => "your code calls it here",
             LineRole::UsersVariable => "your variable is declared here",
         };

@@ -4,58 +4,44 @@ use std::time::Duration;
 
 use super::Words;
 use super::basis::doubt;
+use super::leak_advice::{explanation, fix};
+use crate::base::text::file_name;
 use crate::base::units::{bytes, count, percent, plural, span};
-use crate::findings::memory::{LeakEvidence, Retention, TypeTrend};
+use crate::findings::memory::{
+    DescriptorGrowth, FloorTrend, Keeper, LeakEvidence, OutsideGrowth, Retention, TypeTrend,
+};
 use crate::findings::{Finding, Leak, LeakKind, LineRole, Verdict};
-use crate::gc::{Crash, RisingFloor};
-use crate::heap::Root;
+use crate::gc::Crash;
 use crate::source::Origin;
 
 const MICROS_IN_A_MINUTE: f64 = 60e6;
 
-const ABOUT_ENGINE: &str =
-    "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
-const FIX_FOR_ENGINE: &str =
-    "Usually none. If it never levels off, look for eval, new Function or vm in a loop.";
-
-const FIX_FOR_LIBRARY: &str = "A library keeps these. Give it fewer distinct keys, make its objects once, or call its own way to remove them.";
-const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long as your variable keeps it. Remove or dispose of each when it is done with, use fewer distinct keys, or let the object live for one task only.";
-const FIX_FOR_OPEN_OBJECTS: &str = "A library adds these for each of its objects that you make. Make one and keep it, or close or shut down each when its work ends.";
-const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that your call gives it. Unsubscribe or dispose of it when the work ends, or make the call only once.";
-const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
-const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
-
-pub struct AboutLeak {
-    pub name: &'static str,
-    explanation: &'static str,
-    fix: &'static str,
-}
-
 pub fn words(finding: &Finding, leak: &Leak) -> Words {
     let subject = match &leak.evidence {
-        LeakEvidence::Floor { run: Some(run), .. } => format!("the heap of {run}"),
+        LeakEvidence::Floor(FloorTrend { run: Some(run), .. }) => format!("the heap of {run}"),
+        LeakEvidence::Unexplained { .. } => "the rest of the heap".to_owned(),
+        LeakEvidence::Outside(_) => "memory outside V8's heap".to_owned(),
+        LeakEvidence::Descriptors(_) => "open descriptors".to_owned(),
         _ => leak.name().unwrap_or("the heap").to_owned(),
     };
-    let title = match &leak.evidence {
-        LeakEvidence::Snapshots(retention) => title(retention),
-        LeakEvidence::Crashes { .. } => "the process ran out of memory".to_owned(),
-        LeakEvidence::InstanceType(TypeTrend {
-            noun: Some(noun), ..
-        }) => format!("{noun} pile up"),
-        LeakEvidence::Floor { .. } | LeakEvidence::InstanceType(_) => {
-            format!("{subject} keeps growing")
-        }
+    let mut clauses = match &leak.evidence {
+        LeakEvidence::Snapshots(retention) => of_snapshots(finding, leak, retention),
+        LeakEvidence::Allocations { .. } => vec![growth(leak, "sample"), "the sizes are estimates from sampled allocations, and the line is the function's first".to_owned()],
+        LeakEvidence::Unexplained { classes } => of_unexplained(leak, classes),
+        LeakEvidence::Outside(outside) => of_outside(leak, outside),
+        LeakEvidence::Descriptors(descriptors) => of_descriptors(leak, descriptors),
+        LeakEvidence::HeapLimit => vec![format!("The heap held {} at its limit, and no one holder has much of that", bytes(leak.bytes))],
+        LeakEvidence::Death(death) => vec![format!("Pid {} ended abruptly with {} in memory, and its heap's limit was {}", death.pid, bytes(death.rss), bytes(death.heap_limit))],
+        LeakEvidence::Crashes { last, count } => of_crashes(last, *count),
+        LeakEvidence::Floor(floor) => vec![of_floor(leak, floor)],
+        LeakEvidence::InstanceType(trend) => vec![of_type(leak, trend)],
     };
+    clauses.extend(load_clause(leak));
     Words {
-        title,
+        title: headline(leak, &subject),
         subject,
         explanation: explanation(finding, leak),
-        evidence: match &leak.evidence {
-            LeakEvidence::Snapshots(retention) => of_snapshots(finding, retention),
-            LeakEvidence::Crashes { last, count } => of_crashes(last, *count),
-            LeakEvidence::Floor { floor, .. } => of_floor(floor),
-            LeakEvidence::InstanceType(trend) => of_type(trend),
-        },
+        evidence: clauses.join("; ") + ".",
         fix: fix(finding, leak),
         improves: String::new(),
     }
@@ -64,24 +50,59 @@ pub fn words(finding: &Finding, leak: &Leak) -> Words {
 impl Leak {
     /// Over time: the number of entries or, where there are none, the size.
     pub fn counts(&self) -> Vec<String> {
-        match &self.evidence {
-            LeakEvidence::Snapshots(retention) => match &retention.holder.counts {
-                Some(counts) => counts.iter().copied().map(count).collect(),
-                None => retention.holder.sizes.iter().copied().map(bytes).collect(),
-            },
-            LeakEvidence::Crashes { last, .. } => {
-                let pauses = last.last_pauses.iter();
-                pauses
-                    .filter_map(|pause| Some(bytes(pause.sizes?.after)))
-                    .collect()
+        let entries = self
+            .retention()
+            .and_then(|retention| retention.holder.counts.as_ref());
+        match (entries, &self.evidence, &self.sizes[..]) {
+            (Some(counts), ..) => counts.iter().copied().map(count).collect(),
+            (_, LeakEvidence::Descriptors(_), counts) => {
+                counts.iter().copied().map(count).collect()
             }
-            LeakEvidence::Floor { floor, .. } => {
-                vec![bytes(floor.first_bytes), bytes(floor.last_bytes)]
-            }
-            LeakEvidence::InstanceType(trend) => {
-                vec![bytes(trend.first_bytes), bytes(trend.last_bytes)]
-            }
+            // Only the differences of an estimate mean anything.
+            (_, LeakEvidence::Outside(_), _) => Vec::new(),
+            (_, _, &[first, .., last]) if self.is_collector_s() => vec![bytes(first), bytes(last)],
+            (_, _, sizes) => sizes.iter().copied().map(bytes).collect(),
         }
+    }
+}
+
+fn headline(leak: &Leak, subject: &str) -> String {
+    if leak.kind == LeakKind::OutOfMemory {
+        let running = leak
+            .running
+            .as_ref()
+            .map(|function| format!(" in {}", function.label()));
+        let holder = leak
+            .retention()
+            .map(|retention| format!(", with {}", title(retention)));
+        let doubt = if matches!(leak.evidence, LeakEvidence::Death(_)) {
+            "most likely "
+        } else {
+            ""
+        };
+        return format!(
+            "the process {doubt}ran out of memory{}{}",
+            running.unwrap_or_default(),
+            holder.unwrap_or_default()
+        );
+    }
+    match &leak.evidence {
+        LeakEvidence::Snapshots(retention) => title(retention),
+        LeakEvidence::Allocations { function } => format!("what {function} allocates"),
+        LeakEvidence::Unexplained { classes } if !classes.is_empty() => {
+            format!("not explained by a holder, most of all {}", classes[0].0)
+        }
+        LeakEvidence::Descriptors(DescriptorGrowth {
+            target: Some(target),
+            ..
+        }) => format!("open descriptors, mostly {}", file_name(target)),
+        LeakEvidence::InstanceType(TypeTrend {
+            noun: Some(noun), ..
+        }) if leak.verdict == Verdict::Growing => format!("{noun} pile up"),
+        _ if leak.is_collector_s() && leak.verdict == Verdict::Growing => {
+            format!("{subject} keeps growing")
+        }
+        _ => subject.to_owned(),
     }
 }
 
@@ -94,6 +115,17 @@ fn title(retention: &Retention) -> String {
     }
     let heap = &retention.objects.holder.owner;
     match (idiom.kind, idiom.entry_class.as_deref()) {
+        _ if idiom.keeper == Some(Keeper::DetachedElements) => {
+            format!("detached elements in {name}")
+        }
+        _ if idiom.keeper == Some(Keeper::ImportedModules) => {
+            "modules that are imported again".to_owned()
+        }
+        (_, Some(class)) if idiom.keeper == Some(Keeper::OpenHandles) => {
+            format!("{class} objects that are never closed")
+        }
+        _ if idiom.keeper == Some(Keeper::Console) => name.trim_matches(['(', ')']).to_owned(),
+        (LeakKind::UnreadStream, _) => format!("unread chunks in {name}"),
         (_, None) => name.clone(),
         (LeakKind::Timers, _) => format!("{name} timers"),
         (LeakKind::PendingPromise, _) if idiom.has_waits_for_entries() => {
@@ -119,64 +151,19 @@ fn title(retention: &Retention) -> String {
     }
 }
 
-fn explanation(finding: &Finding, leak: &Leak) -> String {
-    let Some(retention) = leak.retention() else {
-        return about(leak.kind).explanation.to_owned();
-    };
-    match &retention.library_variable {
-        _ if finding.origin == Origin::Runtime => ABOUT_ENGINE.to_owned(),
-        // A name from inside a library is new to the user, and may be that of a mere bystander, such as its logger.
-        Some((variable, package)) if leak.kind == LeakKind::Collection => {
-            format!("{variable} is a variable inside {package}, and the shortest way to these.")
-        }
-        _ => about(leak.kind).explanation.to_owned(),
-    }
-}
-
-fn fix(finding: &Finding, leak: &Leak) -> &'static str {
-    let usual = about(leak.kind).fix;
-    let Some(retention) = leak.retention() else {
-        return usual;
-    };
-    let is_library_s_own = retention.lines.is_in_library && retention.idiom.callback.is_none();
-    match (leak.verdict, leak.kind) {
-        _ if finding.origin == Origin::Runtime => FIX_FOR_ENGINE,
-        (Verdict::Evicting, _) => {
-            "It probably has a limit. Check that the limit suits the memory that you have."
-        }
-        (Verdict::OneOff, _) => "Take another snapshot to see whether it goes on.",
-        (Verdict::Growing, LeakKind::Collection) => fix_for_collection(finding, retention),
-        (Verdict::Growing, LeakKind::Timers | LeakKind::Listeners) if is_library_s_own => {
-            FIX_FOR_OPEN_OBJECTS
-        }
-        (Verdict::Growing | Verdict::Large, _) => usual,
-    }
-}
-
-/// The fix depends on whose collection it is, and on what it holds.
-fn fix_for_collection(finding: &Finding, retention: &Retention) -> &'static str {
-    let Retention { idiom, lines, .. } = retention;
-    if idiom.callback.is_some() && matches!(finding.blame.role, LineRole::AddingCall) {
-        FIX_FOR_CALLBACKS
-    } else if lines.is_kept_by_user {
-        FIX_FOR_LIBRARY_OBJECT
-    } else if lines.is_in_library {
-        FIX_FOR_LIBRARY
-    } else if retention.root == Root::Native && finding.location().script.is_none() {
-        FIX_FOR_NATIVE
-    } else if idiom.entry_class.as_deref() == Some("function") {
-        FIX_FOR_FUNCTIONS
-    } else {
-        about(LeakKind::Collection).fix
-    }
-}
-
-fn of_snapshots(finding: &Finding, retention: &Retention) -> String {
-    let mut clauses = vec![growth(retention)];
-    if let Some(moved) = retention.holder.moved_bytes {
+fn of_snapshots(finding: &Finding, leak: &Leak, retention: &Retention) -> Vec<String> {
+    let holder = &retention.holder;
+    let mut clauses = vec![growth(leak, "snapshot")];
+    if holder.has_much_that_moved() {
         clauses.push(format!(
             "{} of that was in the heap from the start, under another path",
-            bytes(moved)
+            bytes(holder.moved_bytes)
+        ));
+    }
+    if holder.unsized_strings > 0 {
+        clauses.push(format!(
+            "that leaves out the text of {}, which this Node keeps outside the heap with no size",
+            plural(holder.unsized_strings, "long string")
         ));
     }
     clauses.extend(turnover_clause(retention));
@@ -190,7 +177,9 @@ fn of_snapshots(finding: &Finding, retention: &Retention) -> String {
     }
     let line = finding.location().short();
     match finding.blame.role {
-        LineRole::AddingCall => clauses.push(format!("your call is at {line}")),
+        LineRole::AddingCall | LineRole::SetUpCall => {
+            clauses.push(format!("your call is at {line}"))
+        }
         LineRole::UsersVariable => clauses.push(format!("your variable at {line} keeps it")),
         _ if retention.lines.is_in_library => {
             let places = finding.related.iter().map(|line| &line.location);
@@ -199,163 +188,186 @@ fn of_snapshots(finding: &Finding, retention: &Retention) -> String {
         }
         _ => {}
     }
-    clauses.extend(doubt(finding.blame.basis));
-    clauses.join("; ") + "."
+    if !matches!(finding.blame.role, LineRole::Running) {
+        clauses.extend(doubt(finding.blame.basis));
+    }
+    clauses
 }
 
-fn growth(Retention { holder, .. }: &Retention) -> String {
-    let newest = holder.sizes.len() - 1;
-    let size = bytes(holder.sizes[newest]);
-    match holder.verdict {
-        Verdict::Large => format!("It holds {size}; one snapshot cannot show whether that grows"),
-        Verdict::OneOff => format!(
-            "It grew by {} to {size} in the last step, and hardly before",
-            bytes(holder.bytes)
+/// `noun` is what each of its sizes comes from.
+fn growth(leak: &Leak, noun: &str) -> String {
+    match leak.sizes[..] {
+        [first, .., last] => format!(
+            "It grew from {} to {} over {}{}",
+            bytes(first),
+            bytes(last),
+            plural(leak.sizes.len(), noun),
+            pace(leak)
         ),
-        Verdict::Growing | Verdict::Evicting => {
-            let low_point = (0..newest).min_by_key(|&snapshot| holder.sizes[snapshot]);
-            let rising = &holder.sizes[low_point.unwrap_or(0)..];
-            format!(
-                "It grew from {} to {size} over {}",
-                bytes(rising[0]),
-                plural(rising.len(), "snapshot")
-            )
-        }
+        _ if leak.kind == LeakKind::OutOfMemory => format!(
+            "It held {} when the heap reached its limit",
+            bytes(leak.bytes)
+        ),
+        _ => format!(
+            "It holds {}; one snapshot cannot show whether that grows",
+            bytes(leak.bytes)
+        ),
     }
 }
 
+fn pace(leak: &Leak) -> &'static str {
+    match leak.verdict {
+        Verdict::Evicting | Verdict::Levelling => ", but not steadily",
+        Verdict::OneOff if leak.sizes.len() > 2 => ", nearly all in one step",
+        _ => "",
+    }
+}
+
+fn load_clause(leak: &Leak) -> Option<String> {
+    match leak.load {
+        Some(load) if load.idle_steps > 0 => Some(format!(
+            "the process was idle in {} of the steps",
+            count(load.idle_steps)
+        )),
+        None if leak.verdict == Verdict::Levelling => Some(
+            "either it has filled or the load ended, and these files do not tell which".to_owned(),
+        ),
+        _ => None,
+    }
+}
+
+/// Entries that come and go between two snapshots are in neither.
 fn turnover_clause(Retention { holder, .. }: &Retention) -> Option<String> {
     Some(match holder.turnover {
-        _ if holder.is_rebuilt => {
-            "its entries are made anew, and each time there are more".to_owned()
-        }
         Some(turnover) if turnover.dead > 0 => format!(
-            "{} of its {} older objects died",
+            "{} of its {} older objects died in the last step",
             count(turnover.dead),
             count(turnover.old)
         ),
-        Some(turnover) if turnover.old > 0 => "nothing was removed".to_owned(),
-        None if holder.since.is_some() => {
+        Some(turnover) if turnover.old > 0 => "all its older objects are still alive".to_owned(),
+        None if holder.sizes.len() > 1 => {
             "ids do not match, so a cache that evicts looks the same".to_owned()
         }
         _ => return None,
     })
 }
 
-fn of_crashes(last: &Crash, crashes: usize) -> String {
-    let pause = last.last_pauses.last();
-    let mut evidence = match pause.and_then(|pause| Some((pause.time_ms, pause.sizes?))) {
-        Some((time_ms, sizes)) => format!(
-            "After {} the last collection took the heap from {} to {}",
-            span(Duration::from_millis(time_ms)),
-            bytes(sizes.before),
-            bytes(sizes.after)
-        ),
-        None => "The report has no sizes".to_owned(),
-    };
-    if let Some(reason) = &last.reason {
-        evidence += &format!("; V8 said: {reason}");
-    }
-    if crashes > 1 {
-        evidence += &format!("; it happened {}", plural(crashes, "time"));
-    }
-    evidence + "."
+fn of_unexplained(leak: &Leak, classes: &[(String, u64)]) -> Vec<String> {
+    let named: Vec<_> = classes
+        .iter()
+        .map(|(class, growth)| format!("{class} +{}", bytes(*growth)))
+        .collect();
+    let classes = (!named.is_empty()).then(|| format!("by class, {}", named.join(", ")));
+    std::iter::once(growth(leak, "sample"))
+        .chain(classes)
+        .collect()
 }
 
-fn of_floor(floor: &RisingFloor) -> String {
-    let growth = floor.last_bytes - floor.first_bytes;
+fn of_outside(leak: &Leak, outside: &OutsideGrowth) -> Vec<String> {
+    let mut clauses = vec![format!(
+        "It grew by {} over {}{}",
+        bytes(leak.series_bytes),
+        plural(leak.sizes.len(), "sample"),
+        pace(leak)
+    )];
+    let parts = [
+        (outside.array_buffers, "buffers"),
+        (
+            outside.other_external,
+            "strings and native objects that V8 knows of",
+        ),
+    ];
+    for (growth, name) in parts
+        .into_iter()
+        .filter(|&(growth, _)| growth > leak.series_bytes / 10)
+    {
+        clauses.push(format!("{name} grew by {}", bytes(growth)));
+    }
+    if outside.is_estimate {
+        clauses.push("that is RSS, less the heap and what any snapshots have cost".to_owned());
+    }
+    clauses
+}
+
+fn of_descriptors(leak: &Leak, descriptors: &DescriptorGrowth) -> Vec<String> {
+    let mut clauses = vec![format!(
+        "They rose by {} over {}{}",
+        count(leak.rise()),
+        plural(leak.sizes.len(), "sample"),
+        pace(leak)
+    )];
+    clauses.extend(
+        descriptors
+            .target
+            .as_ref()
+            .map(|target| format!("most are for {target}")),
+    );
+    clauses.extend(
+        descriptors
+            .handles
+            .as_ref()
+            .map(|(kind, rise)| format!("{} more {kind} handles are active", count(*rise))),
+    );
+    clauses
+}
+
+fn of_crashes(last: &Crash, crashes: usize) -> Vec<String> {
+    let pause = last.last_pauses.last();
+    let mut clauses = vec![
+        match pause.and_then(|pause| Some((pause.time_ms, pause.sizes?))) {
+            Some((time_ms, sizes)) => format!(
+                "After {} the last collection took the heap from {} to {}",
+                span(Duration::from_millis(time_ms)),
+                bytes(sizes.before),
+                bytes(sizes.after)
+            ),
+            None => "The report has no sizes".to_owned(),
+        },
+    ];
+    clauses.extend(
+        last.reason
+            .as_ref()
+            .map(|reason| format!("V8 said: {reason}")),
+    );
+    if crashes > 1 {
+        clauses.push(format!("it happened {}", plural(crashes, "time")));
+    }
+    clauses
+}
+
+fn of_floor(leak: &Leak, floor: &FloorTrend) -> String {
     let span_us = floor.span_us.max(1) as f64;
+    let change = match leak.verdict {
+        Verdict::Growing => format!(
+            "rose by {} a minute",
+            bytes((leak.series_bytes as f64 / span_us * MICROS_IN_A_MINUTE) as u64)
+        ),
+        _ => rise_to_peak(leak),
+    };
     format!(
-        "Over {} in {}, what survives rose by {} a minute, and {} of that time went into GC.",
-        plural(floor.collections, "full collection"),
+        "Over {} in {}, what survives {change}, and {} of that time went into GC",
+        plural(leak.sizes.len(), "full collection"),
         span(Duration::from_micros(floor.span_us)),
-        bytes((growth as f64 / span_us * MICROS_IN_A_MINUTE) as u64),
         percent((floor.paused_us as f64 / span_us).min(1.0))
     )
 }
 
-fn of_type(trend: &TypeTrend) -> String {
+fn rise_to_peak(leak: &Leak) -> String {
+    let peak = leak.sizes.iter().max().copied().unwrap_or(0);
     format!(
-        "The live bytes of {} rose from {} to {} over {} of isolate {}, and have not levelled off.",
-        trend.type_name,
-        bytes(trend.first_bytes),
-        bytes(trend.last_bytes),
-        plural(trend.collections, "full collection"),
-        trend.isolate
+        "rose from {} to {}{}",
+        bytes(leak.sizes[0]),
+        bytes(peak),
+        pace(leak)
     )
 }
 
-pub fn about(kind: LeakKind) -> AboutLeak {
-    let (name, explanation, fix) = match kind {
-        LeakKind::Timers => (
-            "timers",
-            "A timer keeps its callback alive until it fires or is cleared, with all that the callback can reach and the AsyncLocalStorage store of its start.",
-            "Call clearInterval or clearTimeout when the work ends. unref() frees nothing.",
-        ),
-        LeakKind::Listeners => (
-            "listeners",
-            "The emitter outlives its listeners' work, and each listener keeps the variables that it closes over.",
-            "Remove each listener when its work ends, with off() or removeEventListener(), or add one listener only once.",
-        ),
-        LeakKind::PendingPromise => (
-            "pending-promise",
-            "A promise keeps every then, await and Promise.race that waits for it until it settles, with their results.",
-            "Do not wait again and again for one long-lived promise: make a new one each time, or use a signal whose listener you remove.",
-        ),
-        LeakKind::SlicedStrings => (
-            "sliced-strings",
-            "A substring or a regular expression's match points into the string that it came from, and keeps all of that alive.",
-            "Copy the short string before you keep it, as with Buffer.from(text).toString(), and bound the collection.",
-        ),
-        LeakKind::BufferViews => (
-            "buffer-views",
-            "A Buffer or typed array keeps the whole of its ArrayBuffer alive, however small a part it shows. These bytes are outside V8's heap.",
-            "Copy the bytes that you keep, as with Uint8Array.prototype.slice.call(view), and bound the collection.",
-        ),
-        LeakKind::ErrorStacks => (
-            "error-stacks",
-            "An Error keeps `this` and the function of each frame of its stack alive.",
-            "Keep the error's message or stack as text instead, and bound the collection.",
-        ),
-        LeakKind::Modules => (
-            "modules",
-            "Each require() that loads a file adds it to its parent's module.children, even once it is gone from require.cache.",
-            "Load the file once, or also take the old module out of module.children.",
-        ),
-        LeakKind::AppendedString => (
-            "appended-string",
-            "Each += makes a string that points at the one before, so every piece stays alive.",
-            "Write the text out and start again, or keep only its end.",
-        ),
-        LeakKind::Chain => (
-            "chain",
-            "Each object holds another, through a property or through variables that closures share, so the first keeps all alive.",
-            "Cut the chain: move its head on, or set the variable that holds the previous one to null.",
-        ),
-        LeakKind::Collection => (
-            "collection",
-            "Whatever is in a collection stays alive for as long as the collection does.",
-            "Remove entries when they are done with, give the collection a limit, or use a WeakMap.",
-        ),
-        LeakKind::OutOfMemory => (
-            "out-of-memory",
-            "The heap reached its limit, and collecting freed too little.",
-            "See what fills it with: v8scope record --heap -- node app.js, which keeps a snapshot from just before the crash.",
-        ),
-        LeakKind::HeapGrowth => (
-            "heap-growth",
-            "What is left after a full collection is what the program still holds.",
-            "See what holds it with: v8scope record --heap --every 60 -- node app.js",
-        ),
-        LeakKind::TypeGrowth => (
-            "type-growth",
-            "More and more objects of this instance type survive full collections.",
-            "See what holds them with: v8scope record --heap --every 60 -- node app.js",
-        ),
-    };
-    AboutLeak {
-        name,
-        explanation,
-        fix,
-    }
+fn of_type(leak: &Leak, trend: &TypeTrend) -> String {
+    format!(
+        "Over {} of isolate {}, the live bytes of {} {}",
+        plural(leak.sizes.len(), "full collection"),
+        trend.isolate,
+        trend.type_name,
+        rise_to_peak(leak)
+    )
 }

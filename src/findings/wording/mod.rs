@@ -2,6 +2,7 @@
 
 mod basis;
 mod costs;
+mod leak_advice;
 mod leaks;
 mod shapes;
 
@@ -41,7 +42,7 @@ impl FindingKind {
             Self::Shape(kind) => shapes::name_of(kind),
             Self::Cost(kind) => costs::about(kind).name,
             Self::LibraryCall => "library-call",
-            Self::Leak(kind) => leaks::about(kind).name,
+            Self::Leak(kind) => leak_advice::about(kind).name,
         }
     }
 }

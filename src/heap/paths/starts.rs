@@ -163,10 +163,13 @@ fn module_scopes(heap: &Heap, closures: &ContextClosures) -> Vec<ModuleScope> {
             outer_context(graph, context).and_then(|outer| closures.script_id(graph, outer));
         (outer_script_id != Some(script_id)).then(|| (&heap.scripts()[&script_id], context))
     });
+    // Each import of a file under a new query is a script of its own.
+    let by_file =
+        outermost.map(|(script, context)| (script.name().split('?').next(), (script, context)));
     let mut modules = Vec::new();
-    for (script, contexts) in group_in_order(outermost) {
+    for (_, contexts) in group_in_order(by_file) {
         if contexts.len() <= MOST_COPIES_OF_A_MODULE {
-            modules.extend(contexts.into_iter().map(|context| ModuleScope {
+            modules.extend(contexts.into_iter().map(|(script, context)| ModuleScope {
                 context,
                 script: script.clone(),
             }));

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 
 use self::frames::Frames;
 use self::thread::ThreadNodes;
-use super::{LineTicks, Profile, Sample, StacksBuilder, Unit};
+use super::{LineTicks, Profile, Sample, SampledAllocation, StacksBuilder, Unit};
 use crate::base::count_in_order;
 use crate::input::json::Scanner;
 use crate::input::{Disk, Warnings};
@@ -31,7 +31,7 @@ pub struct ProfileReader {
     lines: Vec<LineTicks>,
     threads: usize,
     is_of_memory: bool,
-    sampled_allocations: usize,
+    allocations: Vec<SampledAllocation>,
     lacks_times: bool,
     warnings: Warnings,
 }
@@ -108,7 +108,7 @@ impl ProfileReader {
                 .collect(),
             scripts,
             threads: self.threads,
-            sampled_allocations: self.sampled_allocations,
+            allocations: self.allocations,
             ..Profile::default()
         }
     }

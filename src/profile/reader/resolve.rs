@@ -5,7 +5,9 @@ use super::frames::{GARBAGE_COLLECTOR, IDLE};
 use super::nodes::{NodeId, NodeIndex, Nodes};
 use super::thread::ThreadNodes;
 use crate::base::{HashMap, IdVec};
-use crate::profile::{FunctionId, FunctionKind, LineTicks, Sample, StackId, VmState, Weight};
+use crate::profile::{
+    FunctionId, FunctionKind, LineTicks, Sample, SampledAllocation, StackId, VmState, Weight,
+};
 use crate::source::Location;
 
 const MISSING_NODE: &str = "samples of a node that the profile lacks, counted as (unknown)";
@@ -46,7 +48,14 @@ impl ProfileReader {
 
         if nodes.have_sizes {
             self.is_of_memory = true;
-            self.sampled_allocations += thread.sampled_allocations;
+            let allocations = thread.allocations.iter().map(|listed| SampledAllocation {
+                stack: indices
+                    .get(&listed.node_id)
+                    .and_then(|&index| paths[index].stack),
+                bytes: listed.size as u64,
+                ordinal: listed.ordinal as u64,
+            });
+            self.allocations.extend(allocations);
             self.add_sums(
                 &paths,
                 nodes.list.iter().map(|node| Weight::of_bytes(node.own)),

@@ -3,6 +3,7 @@
 use std::io::BufRead;
 
 use anyhow::Result;
+use serde::Deserialize;
 
 use super::frames::Frames;
 use super::nodes::{NodeId, Nodes, read_id};
@@ -21,7 +22,16 @@ pub struct ThreadNodes {
     pub timestamps: Vec<i64>,
     /// The line of each sample of a trace, or 0.
     pub sample_lines: Vec<i64>,
-    pub sampled_allocations: usize,
+    pub allocations: Vec<ListedAllocation>,
+}
+
+/// An element of a heap profile's `samples`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListedAllocation {
+    pub size: f64,
+    pub node_id: NodeId,
+    pub ordinal: f64,
 }
 
 impl ThreadNodes {
@@ -63,8 +73,8 @@ impl ThreadNodes {
     fn read_samples<R: BufRead>(&mut self, scanner: &mut Scanner<R>) -> Result<()> {
         scanner.items(|scanner| {
             if scanner.look_ahead()?.starts_with(b"{") {
-                scanner.skip_value()?;
-                self.sampled_allocations += 1;
+                self.allocations
+                    .push(serde_json::from_slice(scanner.value_text()?)?);
             } else {
                 self.samples.push(read_id(scanner)?);
             }

@@ -4,6 +4,7 @@ mod bound;
 mod budget;
 mod outputs;
 mod requests;
+mod samples;
 
 use std::path::Path;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -15,12 +16,13 @@ pub use self::bound::disk_reserve;
 use self::bound::{Bound, SizeLimit};
 use self::budget::{LogMeter, Spending};
 use self::outputs::Outputs;
+use self::samples::ThreadSampling;
 use super::channel::{self, ChannelEvent, MonitorOrder, Peer};
 use super::stage::StageSettings;
 use super::{RecordOptions, Tell, flags, free_bytes};
 use crate::base::units::bytes;
 use crate::base::{HashMap, HashSet};
-use crate::input::{Cut, CutCause, ManifestWriter, OutputKind, Provenance, Records};
+use crate::input::{Cut, CutCause, DeathAtLimit, ManifestWriter, OutputKind, Provenance, Records};
 
 /// V8 logs up to 2 MB in this time.
 const LOOK_INTERVAL: Duration = Duration::from_millis(20);
@@ -55,7 +57,10 @@ struct Watched {
     spending: Spending,
     /// One for each thread, for as long as the budget applies.
     meters: Vec<LogMeter>,
-    snapshots: usize,
+    /// By thread.
+    samples: HashMap<usize, ThreadSampling>,
+    /// Its memory at the last look. `None` if a snapshot will show that its heap ran out.
+    memory_watch: Option<DeathAtLimit>,
     is_taking_last_samples: bool,
 }
 
@@ -175,6 +180,7 @@ impl<'a> Monitor<'a> {
         };
         self.state_new_files();
         let process = self.processes.remove(index);
+        self.note_end(&process);
         self.logs.remove(&process.pid);
     }
 
@@ -192,6 +198,9 @@ impl<'a> Monitor<'a> {
 
     fn look(&mut self) {
         self.state_new_files();
+        for process in &mut self.processes {
+            process.measure_memory();
+        }
         if self.settings.run.is_budgeted {
             for index in 0..self.processes.len() {
                 self.apply_budget(index);

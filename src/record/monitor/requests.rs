@@ -5,13 +5,11 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::{Monitor, Watched, now_ms};
-use crate::base::units::{bytes, plural};
-use crate::input::{CutCause, OutputKind, Provenance, Records};
+use crate::base::HashMap;
+use crate::input::{CutCause, DeathAtLimit, OutputKind, Provenance, Records};
 use crate::record::channel::{Launched, MonitorOrder, Peer, Request, Started};
-use crate::record::{Room, SnapshotCost, flags};
+use crate::record::flags;
 
-const REPLACING: &str =
-    "taking the snapshot at exit in place of the last, since so short a step would hide growth";
 const NO_FLAGS: &str = "a Node was started by its path where it cannot be started again with V8's flags, so it gives no maps or object statistics, and a CPU profile in place of ticks; for those, put `v8scope record --` right before that Node's own command";
 /// A thread that starts from now on logs to a nameless temporary file.
 const LOG_ELSEWHERE: [&str; 2] = ["--no-logfile-per-isolate", "--logfile=+"];
@@ -31,11 +29,10 @@ impl Monitor<'_> {
 
     fn answer(&mut self, index: usize, request: Request) -> Value {
         match request {
-            Request::WantsSnapshot {
-                heap_bytes,
-                replaces_last,
-            } => return json!(self.grant_snapshot(index, heap_bytes, replaces_last)),
-            Request::TookSnapshot { is_whole } => self.tell_of_snapshots(is_whole),
+            Request::WantsSample { thread, heap_bytes } => {
+                return self.grant_sample(index, thread, heap_bytes);
+            }
+            Request::TookSample(taken) => self.note_sample(index, *taken),
             Request::Compiled { name, text } => _ = self.manifest.add_script(name, &text),
             Request::TakesLastSamples => self.processes[index].is_taking_last_samples = true,
             Request::ChangesUser => {
@@ -81,7 +78,7 @@ impl Monitor<'_> {
         let run = self.settings.run;
         let pid = started.process.pid;
         let has_flags = started.flags.is_some();
-        let process = Watched {
+        let mut process = Watched {
             peer,
             pid,
             flags: started.flags.unwrap_or_default(),
@@ -89,7 +86,8 @@ impl Monitor<'_> {
             ended: None,
             spending: Default::default(),
             meters: Vec::new(),
-            snapshots: 0,
+            samples: HashMap::new(),
+            memory_watch: None,
             is_taking_last_samples: false,
         };
         self.manifest.add_process(started.process).ok();
@@ -111,7 +109,7 @@ impl Monitor<'_> {
         };
         let cpu_profile = (run.profile && !has_flags)
             .then(|| of_main_thread(OutputKind::CpuProfile, format!("cpu-{pid}.cpuprofile")));
-        let allocations = run.allocations.then(|| {
+        let allocations = run.has_one_allocation_profile().then(|| {
             of_main_thread(
                 OutputKind::Allocations,
                 format!("allocations-{pid}.heapprofile"),
@@ -121,6 +119,13 @@ impl Monitor<'_> {
             && self
                 .objection_to_snapshot(pid, started.heap_limit)
                 .is_none();
+        if run.takes_samples() && !has_room_for_last_snapshot {
+            process.memory_watch = Some(DeathAtLimit {
+                pid,
+                rss: 0,
+                heap_limit: started.heap_limit,
+            });
+        }
         let welcome = json!({
             "cpuProfile": cpu_profile,
             "allocations": allocations,
@@ -149,67 +154,6 @@ impl Monitor<'_> {
             .retain(|flag| !flag.starts_with("--redirect-code-traces"));
         let pid = process.pid;
         self.add_cut(Some(pid), Records::Deopts, cause, now_ms());
-    }
-
-    /// Returns the snapshot's file.
-    fn grant_snapshot(
-        &mut self,
-        index: usize,
-        heap_bytes: u64,
-        replaces_last: bool,
-    ) -> Option<String> {
-        let pid = self.processes[index].pid;
-        if let Some(objection) = self.objection_to_snapshot(pid, heap_bytes) {
-            (self.tell)(&format!("a snapshot of pid {pid} is skipped: {objection}"));
-            return None;
-        }
-        let process = &mut self.processes[index];
-        process.snapshots += usize::from(!replaces_last);
-        let number = process.snapshots;
-        let name = format!("heap-{pid}-{number:03}.heapsnapshot");
-        if replaces_last {
-            (self.tell)(REPLACING);
-        } else {
-            let provenance = Provenance {
-                thread: Some(0),
-                number: Some(number),
-                ..Provenance::new(OutputKind::Snapshot, pid)
-            };
-            self.add_output(&name, provenance);
-            (self.tell)(&format!(
-                "taking snapshot {number} of pid {pid}; the program waits for it"
-            ));
-        }
-        Some(self.outputs.path_of(&name).display().to_string())
-    }
-
-    fn objection_to_snapshot(&self, pid: u32, heap_bytes: u64) -> Option<String> {
-        let cost = SnapshotCost::of_heap(heap_bytes);
-        let limit = self.size_limit();
-        if self.outputs.total_bytes().saturating_add(cost.file_bytes) > limit.bytes {
-            let owner = match limit.cause {
-                CutCause::Size => "--max-size",
-                _ => "the disk",
-            };
-            return Some(format!(
-                "its file may take {}, for which {owner} leaves no room",
-                bytes(cost.file_bytes)
-            ));
-        }
-        if self.options.force {
-            return None;
-        }
-        cost.objection(Room::of_process(pid)?)
-    }
-
-    fn tell_of_snapshots(&mut self, is_whole: bool) {
-        if !is_whole {
-            return self.tell_once("a process cannot write its snapshot to the recording's folder, as after a change of user");
-        }
-        self.state_new_files();
-        let count = plural(self.outputs.snapshots().count(), "snapshot");
-        let size = bytes(self.outputs.snapshots().sum::<u64>());
-        (self.tell)(&format!("{count} so far, {size} on disk"));
     }
 }
 

@@ -59,6 +59,26 @@ impl<'a> SyntaxNode<'a> {
         }
     }
 
+    /// As in `[...it, item]`, wherever that array goes.
+    pub fn is_spread_with_more(self) -> bool {
+        let spread = self
+            .parent_as(SyntaxRole::Value)
+            .filter(|parent| parent.kind() == SyntaxKind::Spread);
+        let array = spread
+            .and_then(SyntaxNode::parent)
+            .filter(|whole| whole.kind() == SyntaxKind::Array);
+        array.is_some_and(|array| array.children().count() > 1)
+    }
+
+    /// Whether the function around it takes a part of a buffer, which shares the whole one's memory.
+    pub fn is_near_a_slice(self) -> bool {
+        let mut code = self
+            .enclosing_function()
+            .unwrap_or(self.root())
+            .descendants();
+        code.any(|node| matches!(node.callee_name(), "subarray" | "slice"))
+    }
+
     /// For a call: what it does to the object whose method it calls.
     pub fn effect_of_method(self) -> AccessEffect<'a> {
         self.effect_of_method_named(self.callee_name(), 0)

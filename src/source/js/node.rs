@@ -236,6 +236,32 @@ impl<'a> SyntaxNode<'a> {
         (self.index.index() + 1..self.construct().end as usize).map(move |index| self.at(index))
     }
 
+    /// What is in it, but for the code of the functions that are written there.
+    pub fn own_code(self) -> impl Iterator<Item = Self> {
+        let end = self.construct().end as usize;
+        let inside = move |index: usize| (index < end).then(|| self.at(index));
+        std::iter::successors(inside(self.index.index() + 1), move |node| {
+            inside(if node.is_function() {
+                node.construct().end as usize
+            } else {
+                node.index.index() + 1
+            })
+        })
+    }
+
+    pub fn with_own_parts(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self).chain(self.own_code())
+    }
+
+    pub fn script(self) -> &'a ParsedScript {
+        self.script
+    }
+
+    /// Whether it reads or sets a variable or a named property.
+    pub fn is_reference(self) -> bool {
+        matches!(self.kind(), SyntaxKind::Name | SyntaxKind::Member)
+    }
+
     pub fn contains(self, other: Self) -> bool {
         let inside = self.index.index()..self.construct().end as usize;
         std::ptr::eq(self.script, other.script) && inside.contains(&other.index.index())

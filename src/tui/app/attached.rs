@@ -139,6 +139,7 @@ impl App {
         catalogue::table_named(match kind {
             SampleKind::Profile => "hot-lines",
             SampleKind::Allocations => "allocations",
+            SampleKind::AllocationStep => "leaks",
             SampleKind::ObjectStats => "instance-types",
             SampleKind::Snapshot if self.has_two_snapshots() => "leaks",
             SampleKind::Snapshot => "classes",

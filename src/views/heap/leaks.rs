@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::holder::HOLDER;
 use crate::base::text::clip;
-use crate::base::units::bytes;
-use crate::findings::{Finding, FindingKind, Leak, LeakKind, RankedFinding, Retention, Verdict};
+use crate::base::units::{bytes, count};
+use crate::findings::{Finding, Leak, LeakKind, RankedFinding, Retention, Verdict};
 use crate::load::Data;
-use crate::source::Scope;
-use crate::table::{Column, Tone};
+use crate::source::{Location, Origin, Scope};
+use crate::table::{Column, Notation, Tone, sparkline};
 use crate::views::counters::GC_PAUSES;
 use crate::views::detail::Detail;
 use crate::views::finding_detail::describe_finding;
@@ -31,19 +31,36 @@ pub const NEXT_SNAPSHOT: &str = "One snapshot shows size, not growth. Take anoth
 /// Of a longer series the screen shows the first count and the last.
 const MOST_COUNTS_SHOWN: usize = 3;
 const WIDEST_KEY: usize = 66;
+const TREND_CELLS: usize = 6;
+const MOST_FRAMES_SHOWN: usize = 12;
 
 fn retention(row: &RankedFinding) -> Option<&Retention> {
     row.finding.leak()?.retention()
 }
 
+/// The holder's declaration or, for a row with no holder, its own place.
+fn declared_at(row: &RankedFinding) -> &Location {
+    retention(row).map_or(row.finding.location(), |held| &held.lines.declared_at)
+}
+
+/// Empty for a single size.
+pub fn trend(sizes: &[u64]) -> String {
+    if sizes.len() < 2 {
+        return String::new();
+    }
+    sparkline(
+        &sizes.iter().copied().map(Some).collect::<Vec<_>>(),
+        TREND_CELLS,
+    )
+}
+
 fn build(context: &Context) -> Result<Sheet> {
     let leaks = context.analysis.findings.leaks().iter().cloned();
     let (rows, hidden) = context.scoped(leaks, |ranked| ranked.finding.origin);
-    let is_of_snapshots = rows.iter().all(|row| retention(row).is_some());
-    let bytes_title = match (context.loaded().can_show_growth(), is_of_snapshots) {
-        (false, _) => "Size",
-        (true, true) => "Last step",
-        (true, false) => "Growth",
+    let growth_title = if context.loaded().can_show_growth() {
+        "Growth"
+    } else {
+        "Size"
     };
     let mut table = Table::new((), rows)
         .column(
@@ -60,14 +77,10 @@ fn build(context: &Context) -> Result<Sheet> {
             row.finding.words().subject.into()
         })
         .column(Column::path("script").reports_only(), |(), row| {
-            retention(row)
-                .and_then(|held| held.lines.declared_at.script_name())
-                .into()
+            declared_at(row).script_name().into()
         })
         .column(Column::plain("line").reports_only(), |(), row| {
-            retention(row)
-                .and_then(|held| held.lines.declared_at.line())
-                .into()
+            declared_at(row).line().into()
         })
         .column(Column::path("added_at").reports_only(), |(), row| {
             retention(row)
@@ -75,13 +88,37 @@ fn build(context: &Context) -> Result<Sheet> {
                 .map(|location| location.without_column().full())
                 .into()
         })
-        .column(Column::bytes("bytes").titled(bytes_title), |(), row| {
-            row.finding.leak().map(|leak| leak.bytes).into()
-        })
+        .column(
+            Column::bytes("series_bytes").titled(growth_title),
+            |(), row| {
+                row.finding
+                    .leak()
+                    .filter(|leak| leak.kind != LeakKind::Descriptors)
+                    .map(|leak| leak.series_bytes)
+                    .into()
+            },
+        )
+        .column(
+            Column::new("trend", Notation::Drawing).screen_only(),
+            |(), row| row.finding.leak().map(|leak| trend(&leak.sizes)).into(),
+        )
+        .column(
+            Column::bytes("bytes").titled("Last step").minor(),
+            |(), row| row.finding.leak().map(|leak| leak.bytes).into(),
+        )
         .column(
             Column::path("at").titled("Edit").screen_only(),
             |(), row| row.finding.location().short().into(),
         )
+        .column(Column::text("basis").minor(), |(), row| {
+            let blame = &row.finding.blame;
+            blame
+                .location
+                .is_known()
+                .then(|| blame.basis.name())
+                .flatten()
+                .into()
+        })
         .column(Column::text("counts").reports_only(), |(), row| {
             row.finding
                 .leak()
@@ -96,10 +133,8 @@ fn build(context: &Context) -> Result<Sheet> {
         });
     if context.loaded().series().len() > 1 {
         table = table.column(Column::path("file").minor(), |(), row| {
-            retention(row)
-                .is_some()
-                .then(|| row.file.short_name())
-                .into()
+            let is_pooled = row.finding.leak().is_some_and(Leak::is_collector_s);
+            (!is_pooled).then(|| row.file.short_name()).into()
         });
     }
     let table = table
@@ -107,7 +142,8 @@ fn build(context: &Context) -> Result<Sheet> {
         .about(|(), row| Some(Subject::Finding(row.clone())));
     let sheet = Sheet::of(table).hiding(hidden);
     Ok(if context.loaded().can_show_growth() {
-        sheet.or_say("Nothing grows.")
+        sheet
+            .or_say("Nothing grows in what was recorded. The Overview says what was not looked at.")
     } else {
         sheet
             .noting("one snapshot: size is not growth")
@@ -128,30 +164,25 @@ pub fn headline(finding: &Finding) -> String {
     };
     match leak.verdict {
         Verdict::Growing | Verdict::Large => format!("{title}: {counts}"),
-        Verdict::Evicting | Verdict::OneOff => {
+        Verdict::Evicting | Verdict::Levelling | Verdict::OneOff => {
             format!("{title}: {counts} ({})", leak.verdict.name())
         }
     }
 }
 
 /// `+3.9 MiB`, with no sign for what is only a size.
-pub fn growth_text(finding: &Finding) -> String {
-    match finding.leak() {
-        Some(leak)
-            if leak.verdict == Verdict::Large
-                || finding.kind() == FindingKind::Leak(LeakKind::OutOfMemory) =>
-        {
-            bytes(leak.bytes)
-        }
-        Some(leak) => format!("+{}", bytes(leak.bytes)),
-        None => String::new(),
+pub fn growth_text(leak: &Leak) -> String {
+    match leak.kind {
+        LeakKind::Descriptors => format!("+{}", count(leak.rise())),
+        _ if leak.counted_bytes() == 0 && leak.series_bytes > 0 => bytes(leak.series_bytes),
+        _ => format!("+{}", bytes(leak.series_bytes)),
     }
 }
 
 pub fn tone_of_leak(leak: &Leak) -> Tone {
     match leak.verdict {
         Verdict::Growing | Verdict::Large => Tone::Plain,
-        Verdict::Evicting | Verdict::OneOff => Tone::Dim,
+        Verdict::Evicting | Verdict::Levelling | Verdict::OneOff => Tone::Dim,
     }
 }
 
@@ -166,6 +197,7 @@ pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
     }
     describe_finding(detail, ranked);
     detail.title = format!("{}, {}", detail.title, leak.verdict.name());
+    describe_stack(detail, leak);
     if let Some(objects) = objects {
         detail.blank();
         detail.labelled("Path", objects.holder.owner.path_text(objects.holder.id));
@@ -176,11 +208,34 @@ pub(super) fn describe(detail: &mut Detail, ranked: &RankedFinding) {
     }
 }
 
+fn describe_stack(detail: &mut Detail, leak: &Leak) {
+    if leak.stack.is_empty() {
+        return;
+    }
+    detail.blank();
+    detail.say("The stack that allocates, innermost first", Tone::Strong);
+    detail.grid(leak.stack.iter().take(MOST_FRAMES_SHOWN).map(|function| {
+        let tone = if function.origin() == Origin::App {
+            Tone::Plain
+        } else {
+            Tone::Dim
+        };
+        [
+            (function.label().to_owned(), tone),
+            (function.location().short(), Tone::Link),
+        ]
+    }));
+}
+
 pub(super) fn follow(ranked: &RankedFinding) -> Option<Lead> {
-    let link = match ranked.finding.kind() {
-        FindingKind::Leak(LeakKind::OutOfMemory | LeakKind::HeapGrowth) => Link::to(&GC_PAUSES),
-        FindingKind::Leak(LeakKind::TypeGrowth) => Link::to(&INSTANCE_TYPES),
-        FindingKind::Leak(_) => Link::to(&HOLDER).focusing(&Subject::Finding(ranked.clone())),
+    let leak = ranked.finding.leak()?;
+    let link = match leak.kind {
+        _ if leak.retention().is_some() => {
+            Link::to(&HOLDER).focusing(&Subject::Finding(ranked.clone()))
+        }
+        _ if ranked.finding.location().is_known() => return Some(Lead::Source),
+        LeakKind::OutOfMemory | LeakKind::HeapGrowth => Link::to(&GC_PAUSES),
+        LeakKind::TypeGrowth => Link::to(&INSTANCE_TYPES),
         _ => return None,
     };
     Some(link.into())

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use self::dart::LIBRARIES;
-pub use self::leaks::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
+pub use self::leaks::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak, trend};
 use super::detail::Detail;
 use super::glossary::Glossary;
 use super::link::Lead;

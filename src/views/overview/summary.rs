@@ -153,7 +153,7 @@ fn of_profile(profile: &Profile) -> Metrics {
     if profile.is_of_memory() {
         return known([
             ("live_bytes", total.amount),
-            ("samples", profile.sampled_allocations as u64),
+            ("samples", profile.allocations.len() as u64),
         ]);
     }
     let by_state = profile.weigh_by(|sample| Some(sample.state));

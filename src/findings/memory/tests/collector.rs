@@ -84,3 +84,19 @@ fn a_growing_instance_type_is_the_holder() {
         json!([["type-growth", "JS_ARRAY_TYPE", 300_000]])
     );
 }
+
+#[test]
+fn a_rise_that_ends_and_then_falls_is_not_called_nothing() {
+    let lines = (1..)
+        .zip([11, 14, 17, 21, 24, 23, 23, 8])
+        .map(|(second, mib)| full_collection(7, second * 1000, mib));
+    let text: String = lines.collect();
+    assert_eq!(report("leaks", &text, &["verdict"]), json!([["levelling"]]));
+    assert_eq!(
+        report("overview", &text, &["item"])[1][0]
+            .as_str()
+            .unwrap()
+            .trim(),
+        "the heap rose and then slowed: either full, or the load ended"
+    );
+}

@@ -187,7 +187,7 @@ fn small_entries_that_keep_large_things_alive_say_how() {
             .node(id + 2, "object", 32, "ArrayBuffer")
             .edge(id, "internal", "buffer", id + 2);
         program
-            .node(id + 4, "native", ENTRY_BYTES, "system / JSArrayBufferData")
+            .node(id + 4, "native", 8 << 10, "system / JSArrayBufferData")
             .edge(id + 2, "internal", "backing_store", id + 4);
     });
     let errors = kind_of_entries(|program, id| {
@@ -260,5 +260,35 @@ fn a_class_of_the_user_s_named_module_is_not_node_s() {
     assert_eq!(
         leaks_of(source, build, &["kind", "holder"]),
         json!([["collection", "lessons"]])
+    );
+}
+
+#[test]
+fn a_weak_map_is_not_told_to_become_one() {
+    let build = |program: &mut Program, entries| {
+        program.variable("orders", HOLDER, "WeakMap");
+        fill(program, HOLDER, entries);
+    };
+    assert!(
+        leaks_of(ORDERS, build, &["fix"])[0][0]
+            .as_str()
+            .unwrap()
+            .starts_with("Find what keeps the keys")
+    );
+}
+
+#[test]
+fn the_queue_of_a_stream_leads_to_the_line_that_writes() {
+    let source = "const sink = open();\nfunction take(row) {\n  sink.write(row);\n}\n";
+    let build = |program: &mut Program, entries| {
+        program
+            .variable("sink", HOLDER, "Writable")
+            .property(HOLDER, "_writableState", 103, "WritableState")
+            .property(103, "buffered", 105, "Array");
+        fill(program, 105, entries);
+    };
+    assert_eq!(
+        leaks_of(source, build, &["kind", "added_at"]),
+        json!([["unread-stream", "/app/a.js:3"]])
     );
 }

@@ -63,10 +63,7 @@ fn a_library_s_object_with_no_call_in_sight_is_the_user_s_if_they_made_it() {
     );
     assert_eq!(
         lead("f();\nconst prices = require('loader');\n"),
-        json!([
-            "1 holder in dependencies: +100.0 KiB in the last step; nothing else grows",
-            ""
-        ])
+        json!(["1 holder in dependencies", ""])
     );
 }
 
@@ -173,7 +170,7 @@ fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
     let (line, evidence) =
         row("const Fuse = require('fusebox');\nconst guard = (f) => new Fuse(f);\n");
     assert_eq!(line, "fuse/status.js:3");
-    assert!(evidence.contains("--allocations"), "{evidence}");
+    assert!(evidence.contains("measure the stacks"), "{evidence}");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Tests that go from snapshots and GC lines to the rows of `leaks`.
 
+mod account;
 mod collector;
 mod idioms;
 mod libraries;
 mod lines;
+mod measured;
+mod recording;
 mod series;
 mod verdicts;
 mod waiting_calls;

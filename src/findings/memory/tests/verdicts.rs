@@ -16,7 +16,7 @@ fn a_growing_holder_has_its_name_its_lines_and_its_figures() {
     let keys = [
         "verdict", "kind", "holder", "script", "line", "added_at", "bytes", "counts", "evidence",
     ];
-    let evidence = "It grew from 50.0 KiB to 150.0 KiB over 3 snapshots; nothing was removed.";
+    let evidence = "It grew from 50.0 KiB to 150.0 KiB over 3 snapshots; all its older objects are still alive.";
     assert_eq!(
         leaks(&snapshots, &keys),
         json!([[
@@ -45,7 +45,7 @@ fn objects_that_only_moved_to_the_holder_are_no_growth_and_the_evidence_says_so(
         program.json()
     });
     let evidence = "It grew from 50.0 KiB to 250.0 KiB over 3 snapshots; \
-        100.0 KiB of that was in the heap from the start, under another path; nothing was removed.";
+        100.0 KiB of that was in the heap from the start, under another path; all its older objects are still alive.";
     assert_eq!(
         leaks(&snapshots, &["bytes", "evidence"]),
         json!([[51200, evidence]])
@@ -67,7 +67,7 @@ fn a_holder_keeps_its_history_when_its_path_changes() {
         fill(&mut program, HOLDER, entries);
         program.json()
     });
-    let evidence = "It grew from 50.0 KiB to 250.0 KiB over 5 snapshots; nothing was removed.";
+    let evidence = "It grew from 50.0 KiB to 250.0 KiB over 5 snapshots; all its older objects are still alive.";
     assert_eq!(
         leaks(&snapshots, &["verdict", "holder", "counts", "evidence"]),
         json!([[
@@ -103,21 +103,10 @@ fn the_slots_of_deleted_entries_are_no_entries() {
 }
 
 #[test]
-fn a_heap_that_has_levelled_off_shows_its_last_step_beside_the_mean() {
-    let snapshots = [0..0, 0..100, 3..101].map(|entries| with_orders(ORDERS, entries));
-    let rows = columns_of("overview", series(&snapshots), &["item", "figure"]);
-    assert_eq!(rows[0][1], "last step");
-    assert_eq!(rows[1], json!(["Nothing grows", "-2.0 KiB"]));
-}
-
-#[test]
-fn a_list_that_is_made_anew_and_ever_longer_grows_though_its_entries_die() {
+fn steady_growth_is_growth_though_entries_die() {
     let verdict = |entries| verdicts(entries)[0][0].clone();
     assert_eq!(verdict(&[0..50, 50..150, 150..300, 300..500]), "growing");
-    let load_is_starting = [0..0, 0..0, 0..100, 100..300];
-    assert_eq!(verdict(&load_is_starting), "evicting");
-    let entries_last_two_steps = [0..0, 0..100, 0..200, 50..300];
-    assert_eq!(verdict(&entries_last_two_steps), "evicting");
+    assert_eq!(verdict(&[0..50, 0..100, 20..170]), "growing");
 }
 
 #[test]
@@ -126,10 +115,10 @@ fn a_full_cache_adds_as_much_as_it_frees_and_is_no_row() {
 }
 
 #[test]
-fn a_cache_that_grows_while_old_entries_die_is_evicting() {
+fn a_cache_whose_rise_slows_while_old_entries_die_is_evicting() {
     assert_eq!(
-        verdicts(&[0..50, 0..100, 20..170]),
-        json!([["evicting", "50 → 100 → 150", 51200]])
+        verdicts(&[0..50, 0..100, 25..150]),
+        json!([["evicting", "50 → 100 → 125", 25600]])
     );
 }
 
@@ -193,8 +182,75 @@ fn growth_in_the_last_step_alone_is_a_one_off() {
 }
 
 #[test]
-fn growth_that_has_stopped_is_no_row() {
-    assert_eq!(verdicts(&[0..50, 0..150, 0..151]), json!([]));
+fn growth_that_has_stopped_is_levelling() {
+    assert_eq!(
+        verdicts(&[0..50, 0..100, 0..150, 0..151]),
+        json!([["levelling", "50 → 100 → 150 → 151", 1024]])
+    );
+}
+
+#[test]
+fn a_store_of_small_integers_is_judged_by_its_doublings() {
+    let verdict = |kib: [u64; 4]| {
+        let snapshots = kib.map(|kib| {
+            let mut program = Program::new(ORDERS);
+            program
+                .variable("orders", HOLDER, "Set")
+                .node(1001 + 2 * kib, "array", kib << 10, "")
+                .edge(HOLDER, "internal", "table", 1001 + 2 * kib);
+            program.json()
+        });
+        leaks(&snapshots, &["verdict"])
+    };
+    assert_eq!(verdict([100, 200, 400, 400]), json!([["growing"]]));
+    assert_eq!(verdict([100, 200, 200, 200]), json!([["one-off"]]));
+}
+
+#[test]
+fn growth_that_is_spread_over_many_keys_is_one_holder() {
+    let snapshots = [5, 10, 15].map(|each| {
+        let mut program = Program::new(ORDERS);
+        program.variable("orders", HOLDER, "Object");
+        for key in 0..20 {
+            program.property(HOLDER, &format!("user{key}"), 201 + 2 * key, "Array");
+            for id in ids(0..each).map(|id| id * 100 + 2 * key + 1) {
+                program
+                    .node(id, "object", ENTRY_BYTES, "Order")
+                    .element(201 + 2 * key, id);
+            }
+        }
+        program.json()
+    });
+    assert_eq!(
+        leaks(&snapshots, &["verdict", "holder", "counts"]),
+        json!([["growing", "orders[*]", "100 → 200 → 300"]])
+    );
+}
+
+#[test]
+fn long_strings_with_no_size_grow_by_their_number() {
+    let snapshots = [0..50, 0..100].map(|entries| {
+        let mut program = Program::new(ORDERS);
+        program.variable("orders", HOLDER, "Array");
+        for id in ids(entries) {
+            program
+                .node(id, "string", 24, &"x".repeat(1024))
+                .element(HOLDER, id);
+        }
+        program.json()
+    });
+    let rows = leaks(&snapshots, &["verdict", "evidence"]);
+    assert_eq!(rows[0][0], "growing");
+    assert!(
+        rows[0][1]
+            .as_str()
+            .unwrap()
+            .contains("the text of 100 long strings")
+    );
+    assert_eq!(
+        columns_of("duplicate-strings", series(&snapshots), &["count"]),
+        json!([])
+    );
 }
 
 #[test]
@@ -237,43 +293,4 @@ fn objects_that_only_changed_their_path_are_no_growth() {
         program.json()
     });
     assert_eq!(leaks(&snapshots, &["holder"]), json!([]));
-}
-
-#[test]
-fn the_overview_says_that_a_holder_s_figure_is_of_the_last_step() {
-    let snapshots = [0..50, 0..100, 0..200].map(|entries| with_orders(ORDERS, entries));
-    let figures = columns_of("overview", series(&snapshots), &["figure"]);
-    assert_eq!(figures[0][0], "last step");
-    assert_eq!(figures[1][0], "+100.0 KiB");
-}
-
-#[test]
-fn the_overview_gives_the_verdict_in_a_sentence() {
-    let overview = |entries: [Range<u64>; 3]| {
-        let items = columns_of(
-            "overview",
-            series(&entries.map(|entries| with_orders(ORDERS, entries))),
-            &["item"],
-        );
-        items
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|row| row[0].as_str().unwrap().trim().to_owned())
-            .take_while(|item| item != "Files")
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        overview([0..50, 0..100, 0..150]),
-        [
-            "Memory: 3 snapshots, +50.0 KiB per step",
-            "Order objects in orders: 50 → 100 → 150",
-            "nothing else grows"
-        ]
-    );
-    assert_eq!(overview([0..50, 50..100, 100..150])[1], "Nothing grows");
-    assert_eq!(
-        overview([0..50, 0..100, 20..170])[1],
-        "orders is a cache that evicts; nothing else grows"
-    );
 }

@@ -72,6 +72,7 @@ fn purpose(kind: SampleKind, live: &Live) -> String {
         (SampleKind::Allocations, _) => {
             format!("who allocates what stays? runs beside it for {seconds} s")
         }
+        (SampleKind::AllocationStep, _) => "who holds ever more? stops it for a full GC".to_owned(),
         (SampleKind::ObjectStats, _) => "what fills the heap? stops it for a full GC".to_owned(),
         (SampleKind::Snapshot, Some(cost)) => format!(
             "why does it grow? take two; each stops it up to {}",

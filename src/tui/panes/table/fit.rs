@@ -13,7 +13,7 @@ use crate::tui::table_state::TableState;
 pub const COLUMN_GAP: usize = 2;
 /// Text outside the main column is cut to this, or to a quarter of the table if that is more.
 const WIDEST_SIDE_TEXT: usize = 20;
-/// Enough for a package, a file and a line. A longer path gets more only if there is room to spare.
+/// Enough for a package, a file and a line. A longer path gets a fifth of a wide table, and any room to spare.
 const WIDEST_SIDE_PATH: usize = 26;
 /// The names of a tree get their room in such steps, so that opening a row seldom moves the figures.
 const TREE_WIDTH_STEP: usize = 12;
@@ -192,7 +192,9 @@ impl<'a> ColumnFitter<'a> {
     fn side_width(&self, index: usize) -> usize {
         let content = self.content_width(index);
         if self.columns[index].notation == Notation::Path {
-            content.min(WIDEST_SIDE_PATH).min(self.room / 3)
+            content
+                .min(WIDEST_SIDE_PATH.max(self.room / 5))
+                .min(self.room / 3)
         } else if self.columns[index].is_text() {
             content.min(WIDEST_SIDE_TEXT.max(self.room / 4))
         } else {

@@ -21,7 +21,7 @@ pub fn contents(context: &Context) -> Section {
         } else {
             capture.files.iter().collect()
         };
-        for file in files {
+        for file in files.into_iter().filter(|file| !file.is_beside_snapshot()) {
             let role = if loaded.is_of_baseline(file) {
                 " (baseline)"
             } else {

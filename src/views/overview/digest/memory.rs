@@ -1,199 +1,250 @@
-//! The section on why it grows: the leaks, and a verdict on everything else.
+//! The section on why it grows: the measured change, divided among the leaks and everything else.
 
-use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest};
+use super::{DigestItem, ITEMS_SHOWN, Section};
 use crate::base::text::clip_middle;
 use crate::base::units::{self, bytes, plural, signed_bytes};
-use crate::findings::{GrowthAccount, RankedFinding};
-use crate::gc::FEWEST_COLLECTIONS;
-use crate::load::{Data, Series};
+use crate::findings::{
+    FEWEST_COLLECTIONS, GrowthAccount, GrowthTotals, Leak, RankedFinding, Unexamined, Verdict,
+};
+use crate::load::Data;
 use crate::table::Tone;
-use crate::views::heap::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak};
+use crate::views::heap::{LEAKS, NEXT_SNAPSHOT, growth_text, headline, tone_of_leak, trend};
 use crate::views::{Context, Subject};
 
-const ABOUT_SERIES: &str = "Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
+const ABOUT_SERIES: &str = "The rows add up to the change from the first sample to the last. Each object is named by the variables and properties that lead to it, and the bytes under each name are compared from snapshot to snapshot. A cache that has not reached its limit looks like a leak.";
 const ABOUT_COLLECTIONS: &str = "What is left after each full collection shows whether the heap grows. Snapshots show what holds it: v8scope record --heap --every 60 -- node app.js";
 const ABOUT_SIDE_EFFECTS: &str = "Each gains an entry whenever a larger holder does, and no line of yours adds to it directly. Fixing the larger one probably ends these too.";
-const WIDEST_HOLDER_IN_A_SENTENCE: usize = 30;
+const ABOUT_ENGINE: &str =
+    "V8 keeps compiled code and feedback for what has run. They grow while a program warms up.";
+const ABOUT_REST: &str = "What is left of the measured change. It has a row of its own once it rises by 1 MiB and 5% of the heap.";
+const ABOUT_UNEXAMINED: &str = "Memory outside V8's heap and open files are judged from four samples or more, which record and attach take of Node with --every. Holders need snapshots: --heap.";
+const WIDEST_HOLDER_IN_A_SENTENCE: usize = 24;
 
 pub fn leaks(context: &Context) -> Section {
     if !context.capture.has(Data::Memory) {
         return Section::default();
     }
-    let all_series = context.loaded().series();
-    let series = all_series
-        .iter()
-        .find(|series| Some(series.newest) == context.file_with(Data::JavaScriptHeap))
-        .or(all_series.first());
     let account = context
         .analysis
         .findings
         .growth_account(context.settings.scope);
-
     let mut items = suspect_items(&account);
-    match series {
-        Some(series) if series.earlier.is_empty() => {
-            items.push(
-                DigestItem::note(
-                    "Size is not growth. Take several: record --heap --every SECONDS",
-                    NEXT_SNAPSHOT,
-                    None,
-                )
-                .toned(Tone::Dim),
-            );
-        }
-        Some(series) => {
-            let mut verdict = verdict_on_the_rest(context, series, &account);
-            // Else the mean in the heading seems to contradict it.
-            if !account.has_suspects() && series.earlier.len() > 1 {
-                verdict.figure = signed_bytes(series.last_step());
-            }
-            items.push(verdict);
-        }
-        None if !account.has_suspects() => items.push(verdict_on_collections(context)),
-        None => {}
+    let all_series = context.loaded().series();
+    let Some(totals) = &account.totals else {
+        let Some(series) = all_series.first() else {
+            items.extend(verdict_on_collections(context, &account));
+            return Section::new("Memory", ABOUT_COLLECTIONS, Some(&LEAKS), items);
+        };
+        let advice = "Size is not growth. Take several: record --heap --every SECONDS";
+        items.push(DigestItem::note(advice, NEXT_SNAPSHOT, None).toned(Tone::Dim));
+        let title = format!(
+            "Memory: 1 snapshot of {}",
+            bytes(series.heap.reachable_bytes())
+        );
+        return Section::new(title, ABOUT_SERIES, Some(&LEAKS), items);
+    };
+    items.extend(all_clear(&account));
+    items.extend(settled_items(&account));
+    items.extend(remainders(totals));
+    items.extend(not_looked_at(&account));
+    let mut section = Section::new(heading(totals), ABOUT_SERIES, Some(&LEAKS), items);
+    section.heading.figure = signed_bytes(totals.growth);
+    if totals.is_all_in_heaps {
+        section.heading.trend = trend(&totals.sizes);
     }
-    match series {
-        Some(series) => {
-            let title = heading(series, all_series.len());
-            let mut section = Section::new(title, ABOUT_SERIES, Some(&LEAKS), items);
-            // The heading gives the mean of all steps.
-            if series.earlier.len() > 1 {
-                section.heading.figure = "last step".to_owned();
-            }
-            section
-        }
-        None => Section::new("Memory", ABOUT_COLLECTIONS, Some(&LEAKS), items),
+    section
+}
+
+/// `Memory: 3 snapshots over 10 min`
+fn heading(totals: &GrowthTotals) -> String {
+    let noun = if totals.has_snapshots {
+        "snapshot"
+    } else {
+        "sample"
+    };
+    let mut text = format!("Memory: {}", plural(totals.sizes.len(), noun));
+    if let Some(span) = totals.span {
+        text += &format!(" over {}", units::span(span));
     }
+    if totals.heaps > 1 {
+        text += &format!(", {}", plural(totals.heaps, "thread"));
+    }
+    text
 }
 
 fn suspect_items(account: &GrowthAccount) -> Vec<DigestItem> {
-    let mut items = folding_the_rest(leak_items(&account.causes), ITEMS_SHOWN, &LEAKS);
+    let (shown, others) = account
+        .causes
+        .split_at(account.causes.len().min(ITEMS_SHOWN));
+    let mut items = leak_items(shown);
+    items.extend(fold(
+        &format!("… and {} more", others.len()),
+        ABOUT_SERIES,
+        others,
+    ));
     let in_step = format!(
         "{} of a larger leak",
         plural(account.side_effects.len(), "likely side effect")
     );
     items.extend(fold(&in_step, ABOUT_SIDE_EFFECTS, &account.side_effects));
-    items.extend(fold(
+    let hidden = format!("{} in dependencies", plural(account.hidden.len(), "holder"));
+    items.extend(fold(&hidden, ABOUT_SERIES, &account.hidden));
+    let confirmations = fold(
         "the GC statistics show growth too",
         ABOUT_COLLECTIONS,
         &account.confirmations,
-    ));
+    );
+    items.extend(confirmations.map(|item| item.with_figure(String::new())));
     items
 }
 
+/// One row for several leaks, with their sum.
 fn fold(title: &str, about: &str, leaks: &[&RankedFinding]) -> Option<DigestItem> {
+    let sum: u64 = leaks
+        .iter()
+        .filter_map(|ranked| ranked.finding.leak())
+        .map(Leak::counted_bytes)
+        .sum();
     (!leaks.is_empty()).then(|| DigestItem {
         folded: leak_items(leaks),
+        figure: if sum > 0 {
+            signed_bytes(sum.into())
+        } else {
+            String::new()
+        },
         ..DigestItem::note(title, about, Some(&LEAKS)).toned(Tone::Dim)
     })
 }
 
 fn leak_items(leaks: &[&RankedFinding]) -> Vec<DigestItem> {
-    leaks.iter().copied().map(leak_item).collect()
+    leaks.iter().copied().filter_map(leak_item).collect()
 }
 
-fn leak_item(ranked: &RankedFinding) -> DigestItem {
+fn leak_item(ranked: &RankedFinding) -> Option<DigestItem> {
     let finding = &ranked.finding;
-    DigestItem {
+    let leak = finding.leak()?;
+    Some(DigestItem {
         text: headline(finding),
         place: finding.location().short(),
-        figure: growth_text(finding),
-        tone: finding.leak().map_or(Tone::Plain, tone_of_leak),
+        figure: growth_text(leak),
+        trend: trend(&leak.sizes),
+        tone: tone_of_leak(leak),
         subject: Some(Subject::Finding(ranked.clone())),
         ..DigestItem::default()
-    }
+    })
 }
 
-/// `Memory: 3 snapshots over 10 min, +4.1 MiB per step`
-fn heading(series: &Series, processes: usize) -> String {
-    let mut text = format!("Memory: {}", plural(series.earlier.len() + 1, "snapshot"));
-    let total = series.heap.reachable_bytes();
-    match series.earlier.first() {
-        Some(oldest) => {
-            if let Some(span) = series.span() {
-                text += &format!(" over {}", units::span(span));
-            }
-            let each = (i128::from(total) - i128::from(oldest.summary.total_bytes))
-                / series.earlier.len() as i128;
-            text += &format!(
-                ", {}{}",
-                signed_bytes(each),
-                if series.earlier.len() > 1 {
-                    " per step"
-                } else {
-                    ""
-                }
-            );
-        }
-        None => text += &format!(" of {}", bytes(total)),
+/// It is a claim about the total, so nothing that rose may be hidden or in doubt.
+fn all_clear(account: &GrowthAccount) -> Option<DigestItem> {
+    if account.has_suspects() || !account.hidden.is_empty() || account.in_doubt().next().is_some() {
+        return None;
     }
-    if processes > 1 {
-        text += &format!(" ({}, one of {processes} series)", series.newest.title());
-    }
-    text
+    let text = match (
+        account.unexamined.contains(&Unexamined::OutsideHeap),
+        account.settled.is_empty(),
+    ) {
+        (false, true) => "Nothing grows",
+        (true, true) => "Nothing grows in the heap",
+        (false, false) => "No part rises steadily",
+        (true, false) => "No part of the heap rises steadily",
+    };
+    Some(DigestItem::note(text, ABOUT_SERIES, Some(&LEAKS)).toned(Tone::Good))
 }
 
-/// `pages is a cache that evicts; nothing else grows`. It opens to the rows that it speaks of.
-fn verdict_on_the_rest(context: &Context, series: &Series, account: &GrowthAccount) -> DigestItem {
-    let mut parts = Vec::new();
-    parts.extend(clause(
-        &account.evicting,
-        "is a cache that evicts",
-        "are caches that evict",
-    ));
-    parts.extend(clause(&account.one_offs, "grew once", "grew once"));
-    let other = context
-        .analysis
-        .findings
-        .other_growth(series, context.settings.scope);
-    if !other.hidden.is_empty() {
-        parts.push(format!(
-            "{} in dependencies: +{} in the last step",
-            plural(other.hidden.len(), "holder"),
-            bytes(other.hidden.iter().sum::<u64>())
-        ));
-    }
-    parts.push(match other.spread {
-        Some(growth) => format!(
-            "{} more is spread over small holders and V8's own data",
-            bytes(growth)
-        ),
-        None if account.has_suspects() || !parts.is_empty() => "nothing else grows".to_owned(),
-        None => "Nothing grows".to_owned(),
-    });
-    let is_calm = !account.has_suspects() && other.hidden.is_empty() && other.spread.is_none();
-    let tone = if is_calm { Tone::Good } else { Tone::Dim };
-    DigestItem {
-        folded: [leak_items(&account.evicting), leak_items(&account.one_offs)].concat(),
-        ..DigestItem::note(parts.join("; "), ABOUT_SERIES, Some(&LEAKS)).toned(tone)
-    }
-}
-
-fn clause(leaks: &[&RankedFinding], of_one: &str, of_several: &str) -> Option<String> {
-    match leaks {
-        [] => None,
-        [only] => {
-            let holder = only.finding.words().subject;
-            Some(format!(
-                "{} {of_one}",
-                clip_middle(&holder, WIDEST_HOLDER_IN_A_SENTENCE)
-            ))
-        }
-        _ => Some(format!("{} {of_several}", plural(leaks.len(), "holder"))),
-    }
-}
-
-fn verdict_on_collections(context: &Context) -> DigestItem {
-    let collections = context.gc().most_full_collections();
-    let counted = plural(collections, "full collection");
-    if collections < FEWEST_COLLECTIONS {
-        DigestItem::note(format!("It takes {FEWEST_COLLECTIONS} full collections to see growth, and there are {collections}"), ABOUT_COLLECTIONS, None).toned(Tone::Dim)
+/// A row for each verdict, which opens to the leaks that it speaks of.
+fn settled_items(account: &GrowthAccount) -> Vec<DigestItem> {
+    let is_in_doubt = account.in_doubt().next().is_some();
+    let levelling = if is_in_doubt {
+        "rose and then slowed: either full, or the load ended"
     } else {
+        "levelled off under load"
+    };
+    let verdicts = [
+        (Verdict::Levelling, levelling),
+        (
+            Verdict::Evicting,
+            "grew while old entries died, like a cache",
+        ),
+        (Verdict::OneOff, "grew once"),
+    ];
+    let item = |(verdict, what): (Verdict, &str)| {
+        let mut leaks = account.settled.clone();
+        leaks.retain(|ranked| {
+            ranked
+                .finding
+                .leak()
+                .is_some_and(|leak| leak.verdict == verdict)
+        });
+        let mut who = clip_middle(
+            &leaks.first()?.finding.words().subject,
+            WIDEST_HOLDER_IN_A_SENTENCE,
+        )
+        .into_owned();
+        if leaks.len() > 1 {
+            who += &format!(" and {} more", leaks.len() - 1);
+        }
+        let tone = if verdict == Verdict::Levelling && is_in_doubt {
+            Tone::Warning
+        } else {
+            Tone::Dim
+        };
+        Some(fold(&format!("{who} {what}"), ABOUT_SERIES, &leaks)?.toned(tone))
+    };
+    verdicts.into_iter().filter_map(item).collect()
+}
+
+fn remainders(totals: &GrowthTotals) -> impl Iterator<Item = DigestItem> {
+    let parts = [
+        ("V8's own code and data", ABOUT_ENGINE, totals.engine),
+        ("the rest, in small parts", ABOUT_REST, totals.rest),
+    ];
+    let changed = parts.into_iter().filter(|&(_, _, growth)| growth != 0);
+    changed.map(|(text, about, growth)| {
+        DigestItem::note(text, about, None)
+            .with_figure(signed_bytes(growth))
+            .toned(Tone::Dim)
+    })
+}
+
+fn not_looked_at(account: &GrowthAccount) -> Option<DigestItem> {
+    let name = |gap: &Unexamined| match gap {
+        Unexamined::Holders => "holders",
+        Unexamined::OutsideHeap => "other memory",
+        Unexamined::Descriptors => "open files",
+    };
+    let names: Vec<_> = account.unexamined.iter().map(name).collect();
+    (!names.is_empty()).then(|| {
         DigestItem::note(
-            format!("Nothing grows over {counted}"),
-            ABOUT_COLLECTIONS,
+            format!("not looked at: {}", names.join(", ")),
+            ABOUT_UNEXAMINED,
             None,
         )
-        .toned(Tone::Good)
+        .toned(Tone::Dim)
+    })
+}
+
+fn verdict_on_collections(context: &Context, account: &GrowthAccount) -> Vec<DigestItem> {
+    let mut items = settled_items(account);
+    if account.has_suspects() || !items.is_empty() {
+        return items;
     }
+    let collections = context.gc().most_full_collections();
+    let (text, tone) = if collections < FEWEST_COLLECTIONS {
+        (
+            format!(
+                "It takes {FEWEST_COLLECTIONS} full collections to see growth, and there are {collections}"
+            ),
+            Tone::Dim,
+        )
+    } else {
+        (
+            format!(
+                "Nothing grows in the heap over {}",
+                plural(collections, "full collection")
+            ),
+            Tone::Good,
+        )
+    };
+    items.push(DigestItem::note(text, ABOUT_COLLECTIONS, None).toned(tone));
+    items
 }

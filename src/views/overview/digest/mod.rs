@@ -13,6 +13,7 @@ use anyhow::Result;
 
 use crate::base::units::percent;
 use crate::base::{HashMap, stable_hash};
+use crate::findings::{FindingKind, LeakKind};
 use crate::load::Data;
 use crate::source::{Origin, Scope};
 use crate::table::{Column, Tone};
@@ -41,6 +42,8 @@ struct DigestItem {
     text: String,
     place: String,
     figure: String,
+    /// A small chart of its course.
+    trend: String,
     /// Of all ticks.
     share: Option<f64>,
     /// Rows that it stands for, which open below it.
@@ -138,6 +141,11 @@ impl Section {
         }
     }
 
+    fn starts_with_crash(&self) -> bool {
+        let first = self.items.first().and_then(|item| item.subject.as_ref());
+        matches!(first, Some(Subject::Finding(ranked)) if ranked.finding.kind() == FindingKind::Leak(LeakKind::OutOfMemory))
+    }
+
     /// By its first row.
     fn weight(&self) -> f64 {
         let Some(top) = self.items.first() else {
@@ -188,6 +196,8 @@ fn build(context: &Context) -> Result<Sheet> {
     if sections[first_of_time].weight() < sections[first_of_time + 1].weight() {
         sections.swap(first_of_time, first_of_time + 1);
     }
+    // A crash is said before all else.
+    sections.sort_by_key(|section| !section.starts_with_crash());
     let mut rows = Vec::new();
     for section in sections
         .into_iter()
@@ -205,6 +215,7 @@ fn build(context: &Context) -> Result<Sheet> {
             }
         }
     }
+    let is_screen = context.is_screen;
     let shares = rows.iter().filter_map(|(_, item)| item.share);
     // A report has no bars.
     let largest_share = if context.is_screen {
@@ -228,6 +239,9 @@ fn build(context: &Context) -> Result<Sheet> {
                     "■".repeat((share / largest * BAR_CELLS).round() as usize)
                 )
                 .into(),
+                None if is_screen && !item.trend.is_empty() => {
+                    format!("{} {}", item.figure, item.trend).into()
+                }
                 None => (&item.figure).into(),
             },
         )

@@ -8,7 +8,8 @@ use crate::base::units::{bytes, micros, percent, plural, share};
 use crate::base::{Owned, count_in_order};
 use crate::findings::LEAST_NOTABLE_SHARE;
 use crate::load::{Data, File};
-use crate::profile::{FunctionId, FunctionWeight, Profile, TopDown};
+use crate::profile::{FunctionId, FunctionKind, FunctionWeight, Profile, TopDown};
+use crate::source::Scope;
 use crate::views::chart::{Division, DivisionPart};
 use crate::views::profile::{TOP_DOWN, hue_of_activity, selection};
 use crate::views::{Chart, Context, Subject};
@@ -82,12 +83,25 @@ pub(super) fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionW
 pub fn allocations(context: &Context) -> Section {
     let Some((file, profile)) = context
         .file_with(Data::Allocations)
+        .filter(|file| !file.is_beside_snapshot())
         .and_then(|file| Some((file, file.profile.as_ref()?)))
     else {
         return Section::default();
     };
-    let mut functions = functions_of(context, file);
-    functions.sort_by_cached_key(|node| Reverse(node.own.amount));
+    let heaviest_first = |context: &Context| {
+        let mut functions = functions_of(context, file);
+        functions.sort_by_cached_key(|node| Reverse(node.own.amount));
+        functions
+    };
+    let mut functions = heaviest_first(context);
+    if functions
+        .first()
+        .is_some_and(|top| profile.functions[top.function].kind == FunctionKind::OutOfScope)
+    {
+        let mut everything = context.clone();
+        everything.settings.scope = Scope::All;
+        functions = heaviest_first(&everything);
+    }
     let heaviest = functions
         .into_iter()
         .take(FUNCTIONS_SHOWN)

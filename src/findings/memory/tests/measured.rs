@@ -1,0 +1,85 @@
+//! Lines and verdicts that come from allocation stacks.
+
+use serde_json::json;
+
+use super::recording::{TestRecording, TestSample, heap_profile};
+use super::*;
+
+const STORE_BYTES: u64 = 1 << 20;
+const THROUGH_HELPER: &str = "const orders = [];
+const recent = [];
+const helpers = { addTo(list, item) { list.push(item); } };
+function take(order) {
+  helpers.addTo(recent, order);
+  helpers.addTo(orders, order);
+}
+";
+const HELPER_FRAMES: [(&str, &str); 3] = [("take", "(order)"), ("addTo", "(list"), ("push", "")];
+
+/// The array's store has `STORE_BYTES` at the end, and the one sampled allocation has `sampled_bytes`.
+fn added_at(source: &str, frames: &[(&str, &str)], sampled_bytes: u64) -> Value {
+    let samples = [1, 2].map(|step| {
+        let mut program = Program::new(source);
+        program.variable("orders", HOLDER, "Array");
+        program
+            .node(201 + 2 * step, "array", step * STORE_BYTES / 2, "")
+            .edge(HOLDER, "internal", "elements", 201 + 2 * step);
+        fill(&mut program, HOLDER, 0..50 * step);
+        TestSample {
+            snapshot: Some(program.json()),
+            profile: Some(heap_profile(source, frames, step * sampled_bytes / 2, step)),
+            ..TestSample::default()
+        }
+    });
+    TestRecording::of(samples).leaks(&["added_at", "basis"])
+}
+
+#[test]
+fn the_stack_of_the_store_leads_through_a_helper_to_the_call_that_names_the_holder() {
+    assert_eq!(
+        added_at(THROUGH_HELPER, &HELPER_FRAMES, STORE_BYTES),
+        json!([["/app/a.js:6", "measured"]])
+    );
+}
+
+#[test]
+fn a_stack_of_another_size_says_nothing() {
+    assert_eq!(
+        added_at(THROUGH_HELPER, &HELPER_FRAMES, STORE_BYTES + 800),
+        json!([[null, null]])
+    );
+}
+
+#[test]
+fn a_stack_decides_among_the_lines_that_add() {
+    let source = "const orders = [];\nfunction seed(first) { orders.push(first); }\nfunction take(order) { orders.push(order); }\n";
+    assert_eq!(
+        added_at(source, &[("take", "(order)"), ("push", "")], STORE_BYTES),
+        json!([["/app/a.js:3", "measured"]])
+    );
+}
+
+#[test]
+fn profiles_alone_give_a_verdict_by_function() {
+    let verdict = |mib: [u64; 4]| {
+        let samples = mib.map(|mib| TestSample {
+            profile: Some(heap_profile(
+                ORDERS,
+                &[("take", "(order) {"), ("push", "")],
+                mib << 20,
+                1,
+            )),
+            ..TestSample::default()
+        });
+        TestRecording::of(samples).leaks(&["verdict", "kind", "holder", "line"])
+    };
+    assert_eq!(
+        verdict([1, 3, 5, 7]),
+        json!([["growing", "allocations", "take", 2]])
+    );
+    assert_eq!(
+        verdict([1, 3, 5, 5]),
+        json!([["levelling", "allocations", "take", 2]])
+    );
+    assert_eq!(verdict([5; 4]), json!([]));
+}

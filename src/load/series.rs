@@ -145,8 +145,8 @@ pub(super) fn join<'a>(last: &'a mut File, mut others: impl Iterator<Item = &'a 
     newer
         .earlier
         .sort_by_cached_key(|snapshot| snapshot.summary.highest_id);
-    // The ids of the last step show whether entries die.
-    for snapshot in newer.earlier.iter_mut().rev().skip(1) {
+    // The ids of the last step show whether entries die. The one before stands in if that is short.
+    for snapshot in newer.earlier.iter_mut().rev().skip(2) {
         Arc::make_mut(snapshot).summary.forget_ids();
     }
 }

@@ -209,7 +209,8 @@ impl<'a> PathHistory<'a> {
 
     /// For each list of paths, in the last step. The snapshots must share their ids.
     pub fn turnovers(&self, entry_paths: &[&[PathId]]) -> Vec<Turnover> {
-        let previous = self.newest() - 1;
+        let oldest_with_ids = self.newest().saturating_sub(2);
+        let previous = self.steps.start_of_last_full().max(oldest_with_ids);
         let mut list_of_path = HashMap::new();
         for (list, paths) in entry_paths.iter().enumerate() {
             list_of_path.extend(

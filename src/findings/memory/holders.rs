@@ -197,6 +197,11 @@ impl Holder {
         self.series_bytes >= self.least_bytes()
     }
 
+    pub fn loses_entries(&self) -> bool {
+        self.turnover
+            .is_some_and(|turnover| turnover.dead >= LEAST_NEW_OBJECTS.into())
+    }
+
     pub fn has_much_that_moved(&self) -> bool {
         self.moved_bytes >= LEAST_BYTES
     }

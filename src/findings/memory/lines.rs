@@ -83,6 +83,17 @@ impl Attribution {
             .script
             .as_ref()
             .and_then(|script| script.package());
+        // Whoever makes the entries, the call on the holder's own object is what keeps them.
+        let has_resolved_call = users
+            .call
+            .as_ref()
+            .is_some_and(|call| call.basis == Basis::Resolved);
+        measured.take_if(|line| {
+            has_resolved_call
+                && line.is_by_entries_alone
+                && (line.only_allocates || line.entered_package.as_deref() != package)
+        });
+        let adds_directly = measured.as_ref().is_some_and(|line| line.adds_directly);
         // A call into another library that leads to this one says less than the user's own call of this one.
         let is_reached_indirectly = measured.as_ref().map_or(
             users.call.is_none() && measures.lacks_users_code(),
@@ -113,7 +124,7 @@ impl Attribution {
         };
         let nearest = keeper.or(addition.clone()).unwrap_or(anchor.clone());
         let measured_line = measured.as_ref().map(|line| {
-            let role = match (line.only_allocates, is_in_library) {
+            let role = match (line.only_allocates, is_in_library && !adds_directly) {
                 (true, _) => LineRole::PilingCode,
                 (false, true) => LineRole::AddingCall,
                 (false, false) => LineRole::Addition,
@@ -132,8 +143,8 @@ impl Attribution {
                 .flatten()
                 .find(|line| !matches!(line.role, LineRole::PilingCode))
                 .map(|line| line.location.clone()),
-            is_in_library,
-            is_kept_by_user: users.keeps_object,
+            is_in_library: is_in_library && !adds_directly,
+            is_kept_by_user: users.keeps_object && !adds_directly,
             takes_slices: measured
                 .as_ref()
                 .map(|line| line.node)
@@ -280,6 +291,13 @@ fn with_original_variable(name: &HolderName, trace: &Trace) -> HolderName {
         && let Some(original) = declaration.location().original_variable()
     {
         original.clone_into(&mut first.text);
+    }
+    // A default export has a name only where it is imported.
+    if first.kind == NameKind::Variable
+        && first.text == "default"
+        && let Some(import) = trace.declaration
+    {
+        import.name().clone_into(&mut first.text);
     }
     name
 }

@@ -13,6 +13,8 @@ use crate::source::{Origin, Script, choose, imported_package};
 /// A call further out is no longer about the holder.
 const MOST_USER_FRAMES: usize = 5;
 
+/// Between the user's call into a library, and the function of that name.
+const MOST_WRAPPERS: usize = 2;
 /// A line that does not name the holder must have allocated about as much as that grew: within this many times.
 const MOST_SIZE_RATIO: u64 = 4;
 
@@ -23,6 +25,10 @@ pub struct MeasuredLine<'a> {
     pub is_certain: bool,
     /// It calls the runtime, which makes the entries. Whether that also adds them is unknown.
     pub only_allocates: bool,
+    /// It neither names the holder nor made its store. All that is known is that the entries are made below it.
+    pub is_by_entries_alone: bool,
+    /// It adds to the holder by the language's own means.
+    pub adds_directly: bool,
     /// Of the library that it calls, if it does not name the holder.
     pub entered_package: Option<String>,
 }
@@ -111,6 +117,8 @@ impl<'a> LineSearch<'a, '_> {
         let package = callee.and_then(|callee| callee.start.script.as_ref()?.package());
         let is_by_call_alone = !support.line.names_holder;
         Some(MeasuredLine {
+            is_by_entries_alone: is_by_call_alone && !support.is_of_store(),
+            adds_directly: support.line.names_holder && may_add(support.line.node, false),
             only_allocates: is_by_call_alone && !support.is_of_store() && package.is_none(),
             entered_package: if is_by_call_alone {
                 package.map(str::to_owned)
@@ -145,7 +153,12 @@ impl<'a> LineSearch<'a, '_> {
             let calls_foreign_code =
                 depth == 0 && callee.is_some_and(|callee| callee.start.script.is_some());
             let is_adding = stack.is_of_store || self.is_foreign && calls_foreign_code;
-            match self.line_in(function, if is_adding { callee } else { None }) {
+            let callees = if is_adding {
+                &stack.frames[..index]
+            } else {
+                &[]
+            };
+            match self.line_in(function, callees) {
                 Some(line) if line.names_holder => return Some(line),
                 Some(line) if calls_foreign_code && self.is_foreign => innermost = Some(line),
                 _ => {}
@@ -154,12 +167,8 @@ impl<'a> LineSearch<'a, '_> {
         innermost
     }
 
-    /// `callee` is the next frame, if that is on the way to the adding.
-    fn line_in(
-        &self,
-        function: SyntaxNode<'a>,
-        callee: Option<&Function>,
-    ) -> Option<FrameLine<'a>> {
+    /// `callees` are the frames below, innermost first, if they are on the way to the adding.
+    fn line_in(&self, function: SyntaxNode<'a>, callees: &[&Function]) -> Option<FrameLine<'a>> {
         let code: Vec<_> = function.own_code().collect();
         let additions = self
             .additions
@@ -168,13 +177,13 @@ impl<'a> LineSearch<'a, '_> {
             .filter(|addition| code.contains(addition));
         let mut candidates: Vec<_> = additions.collect();
         let is_resolved = !candidates.is_empty();
-        if let (false, Some(callee)) = (is_resolved, callee) {
-            candidates = calls_of(&code, callee);
+        if !is_resolved {
+            candidates = calls_of(&code, callees);
         }
         if candidates.is_empty() {
             candidates.extend(
                 code.iter()
-                    .filter(|&&node| self.is_name(node) && may_add(node, callee.is_some())),
+                    .filter(|&&node| self.is_name(node) && may_add(node, !callees.is_empty())),
             );
         }
         let names_holder =
@@ -207,15 +216,30 @@ fn may_add(holder: SyntaxNode, is_adding: bool) -> bool {
         || is_called
 }
 
-/// By the callee's name or, where it is known by another, by what the script imports from its package.
-fn calls_of<'a>(code: &[SyntaxNode<'a>], callee: &Function) -> Vec<SyntaxNode<'a>> {
-    let name = callee.name.rsplit(['.', ' ']).next().unwrap_or_default();
-    let by_name: Vec<_> = code
-        .iter()
-        .copied()
-        .filter(|node| !name.is_empty() && node.callee_name() == name)
-        .collect();
-    let package = callee.start.script.as_ref().and_then(Script::package);
+/// By the name of the nearest callee that has one in the code, since wrappers go by other names.
+/// Failing that, by what the script imports from the next callee's package.
+fn calls_of<'a>(code: &[SyntaxNode<'a>], callees: &[&Function]) -> Vec<SyntaxNode<'a>> {
+    let script = callees
+        .last()
+        .and_then(|callee| callee.start.script.as_ref());
+    let package = script.and_then(Script::package);
+    let is_of_package =
+        |callee: &&&Function| callee.start.script.as_ref().and_then(Script::package) == package;
+    let named = |callee: &&Function| {
+        let name = callee.name.rsplit(['.', ' ']).next().unwrap_or_default();
+        let calls = code
+            .iter()
+            .copied()
+            .filter(|node| !name.is_empty() && node.callee_name() == name);
+        Some(calls.collect::<Vec<_>>()).filter(|calls| !calls.is_empty())
+    };
+    let reach = if package.is_some() {
+        MOST_WRAPPERS + 1
+    } else {
+        1
+    };
+    let nearest = callees.iter().rev().take(reach).take_while(is_of_package);
+    let by_name = nearest.into_iter().find_map(named).unwrap_or_default();
     let (true, Some(package), Some(first)) = (by_name.is_empty(), package, code.first()) else {
         return by_name;
     };

@@ -5,7 +5,7 @@ use super::idiom::LeakKind;
 use super::leak::{DescriptorGrowth, Leak, LeakEvidence, OutsideGrowth};
 use super::verdict::Verdict;
 use super::workload::Workload;
-use crate::input::{SNAPSHOT_MEMORY_PER_HEAP_BYTE, SampleRecord};
+use crate::input::{SNAPSHOT_MEMORY_PER_HEAP_BYTE, SampleRecord, VitalFigures};
 use crate::load::{SampledThread, Series};
 
 /// Two values cannot tell growth from what a request or the allocator holds for a moment.
@@ -84,9 +84,12 @@ impl<'a> ProcessFigures<'a> {
         let external = self.samples_with(|sample| {
             Some(i128::from(sample.after.external) - self.native_bytes_by(sample))
         });
-        let mut resident = self.samples_with(|sample| self.resident_outside(sample));
-        // Until the first sample has run, RSS lacks what that costs.
-        resident.drain(..resident.len().min(1));
+        let resident = |reading: fn(&SampleRecord) -> &VitalFigures| {
+            let mut values = self.samples_with(|sample| self.resident_outside(sample, reading));
+            // Until the first sample has run, RSS lacks what that costs.
+            values.drain(..values.len().min(1));
+            values
+        };
         let judge = |values, least, is_estimate| {
             self.judge(
                 LeakKind::OutsideHeap,
@@ -95,18 +98,32 @@ impl<'a> ProcessFigures<'a> {
                 self.outside_evidence(is_estimate),
             )
         };
-        let both = [
-            judge(&resident, LEAST_RESIDENT_BYTES, true),
-            judge(&external, LEAST_EXTERNAL_BYTES, false),
-        ];
+        let before = resident(|sample| &sample.before);
+        let after = resident(|sample| &sample.after);
+        // Garbage makes one reading noisy, and our snapshot the other, so the milder verdict counts.
+        let by_rss = judge(&before, LEAST_RESIDENT_BYTES, true).and_then(|leak| {
+            let second_opinion = match after[..] {
+                [] => leak.verdict,
+                _ => judge(&after, LEAST_RESIDENT_BYTES / 2, true)?.verdict,
+            };
+            Some(Leak {
+                verdict: leak.verdict.max(second_opinion),
+                ..leak
+            })
+        });
+        let both = [by_rss, judge(&external, LEAST_EXTERNAL_BYTES, false)];
         both.into_iter()
             .flatten()
             .min_by_key(|leak| (leak.verdict, std::cmp::Reverse(leak.series_bytes)))
     }
 
     /// A snapshot needs many times its heap, and the allocator keeps the most that any has needed.
-    fn resident_outside(&self, sample: &SampleRecord) -> Option<i128> {
-        let mut outside = i128::from(sample.before.rss?) - self.native_bytes_by(sample);
+    fn resident_outside(
+        &self,
+        sample: &SampleRecord,
+        reading: fn(&SampleRecord) -> &VitalFigures,
+    ) -> Option<i128> {
+        let mut outside = i128::from(reading(sample).rss?) - self.native_bytes_by(sample);
         for thread in &self.threads {
             let so_far = || {
                 thread
@@ -117,11 +134,18 @@ impl<'a> ProcessFigures<'a> {
             let Some(latest) = so_far().last() else {
                 continue;
             };
-            let garbage = latest.before.external.saturating_sub(latest.after.external);
+            let garbage = reading(latest)
+                .external
+                .saturating_sub(latest.after.external);
             let snapshots =
-                so_far().filter(|own| own.has_snapshot() && own.after.time <= sample.before.time);
+                so_far().filter(|own| own.has_snapshot() && own.after.time <= reading(sample).time);
             let largest = snapshots.map(|own| own.after.heap_used).max().unwrap_or(0);
-            outside -= i128::from(latest.before.heap_total)
+            // The pages of a heap that has shrunk stay resident for a while.
+            let heap = so_far()
+                .map(|own| reading(own).heap_total)
+                .max()
+                .unwrap_or(0);
+            outside -= i128::from(heap)
                 + i128::from(garbage)
                 + i128::from(largest) * i128::from(SNAPSHOT_MEMORY_PER_HEAP_BYTE);
         }

@@ -66,6 +66,15 @@ impl Steps {
         self.iter().skip(value).filter_map(|step| step.work).sum()
     }
 
+    /// The index of the value at which the last step starts. A short one, as before exit, joins the one before it.
+    pub fn start_of_last_full(&self) -> usize {
+        let time_since = |value| self.iter().skip(value).map(|step| step.time).sum::<f64>();
+        let least = time_since(0) / self.steps.len() as f64 / 2.0;
+        (0..self.steps.len())
+            .rfind(|&value| time_since(value) >= least)
+            .unwrap_or(0)
+    }
+
     /// The index of the last value that has half the work still after it.
     pub fn middle(&self) -> usize {
         let half = self.work_since(0) / 2.0;

@@ -15,6 +15,7 @@ const FIX_FOR_LIBRARY_OBJECT: &str = "A library's object keeps these for as long
 const FIX_FOR_OPEN_OBJECTS: &str = "A library adds these for each of its objects that you make. Make one and keep it, or close or shut down each when its work ends.";
 const FIX_FOR_CALLBACKS: &str = "A library keeps each callback that your call gives it. Unsubscribe or dispose of it when the work ends, or make the call only once.";
 const FIX_FOR_FUNCTIONS: &str = "Remove each function when its work ends. That takes the very function that was added, and not one like it.";
+const FIX_FOR_BACKLOG: &str = "Entries come faster than they leave. If it is a queue, slow the producer, refuse work above a limit, or take more at once. If it is a cache, give it a limit.";
 const FIX_FOR_NATIVE: &str = "Native code holds these, often for objects of another row, so fix that first. Otherwise look for sockets, streams or handles that are never closed.";
 
 const FIX_FOR_PEAK: &str = "Keep less at once: stream or page through the data, or bound the collection. If all of it is needed, raise --max-old-space-size.";
@@ -68,6 +69,9 @@ pub fn fix(finding: &Finding, leak: &Leak) -> &'static str {
             "If the load had ended by then, take the snapshots again while it lasts."
         }
         (Verdict::OneOff, _) => "Take more snapshots to see whether it happens again.",
+        (Verdict::Growing, LeakKind::Collection) if retention.holder.loses_entries() => {
+            FIX_FOR_BACKLOG
+        }
         (Verdict::Growing, LeakKind::Collection) => fix_for_collection(finding, retention),
         (Verdict::Growing, LeakKind::Timers | LeakKind::Listeners) if is_library_s_own => {
             FIX_FOR_OPEN_OBJECTS
@@ -194,7 +198,7 @@ pub fn about(kind: LeakKind) -> AboutLeak {
         LeakKind::Descriptors => (
             "descriptors",
             "Each open file, socket or pipe takes a descriptor. At the limit, every further open fails with EMFILE.",
-            "Close each on every path out of the function, early returns and errors included: use try and finally.",
+            "Close each when its work ends, on early returns and errors too, as with try and finally.",
         ),
         LeakKind::Collection => (
             "collection",

@@ -3,6 +3,8 @@
 (() => {
   const TICK_MS = 20;
   const STOP_AFTER_MS = 5000;
+  const STUCK_MS = 500;
+  const MOST_FRAMES = 64;
   const host = /** @type {any} */ (globalThis);
   const isNode = !host.Deno && Boolean(host.process?.versions?.node) && typeof require === 'function';
   // The program may have replaced the globals of these names.
@@ -37,6 +39,24 @@
     for (const entry of list.getEntries()) longestPause = Math.max(longestPause, entry.duration);
   }
 
+  /** The inspector has interrupted the program, so its frames are below ours. The user's own comes first. */
+  function runningLine() {
+    const { prepareStackTrace, stackTraceLimit } = Error;
+    try {
+      Error.prepareStackTrace = (_error, frames) => frames;
+      Error.stackTraceLimit = MOST_FRAMES;
+      const all = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
+      const frames = all.filter((frame) => !/^(node:|ext:|$)/.test(frame.getFileName() ?? ''));
+      const frame = frames.find((frame) => !frame.getFileName()?.includes('node_modules')) ?? frames[0];
+      return { function: frame.getFunctionName() ?? '', script: frame.getFileName(), line: frame.getLineNumber(), column: frame.getColumnNumber() };
+    } catch (_error) {
+      return undefined;
+    } finally {
+      Reflect.set(Error, 'prepareStackTrace', prepareStackTrace);
+      Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+    }
+  }
+
   return {
     read() {
       const now = clock.now();
@@ -54,6 +74,7 @@
         pauseMillis: isNode ? longestPause : undefined,
         // A browser slows the timers of a hidden page.
         delayMillis: host.document?.hidden ? undefined : delay,
+        stuckAt: now - lastTick > STUCK_MS ? runningLine() : undefined,
       };
       ticksSinceRead = 0;
       longestGap = 0;

@@ -8,6 +8,7 @@ const { connect } = require('./link.cjs');
  * @typedef {object} Welcome
  * @property {string | null} cpuProfile The file for a profile by the inspector, where V8's log cannot have the ticks.
  * @property {string | null} allocations The file for the heap profile.
+  * @property {string | null} garbage The file for the one with dead objects, if the sampler is ours alone.
  * @property {boolean} hasRoomForLastSnapshot
  */
 
@@ -56,7 +57,8 @@ function startRecording(launcherFlags) {
   if (!welcome) return;
   announceChangeOfUser(link);
   if (flags.some((flag) => flag.endsWith('-maps-details'))) describeArrayMaps();
-  const { heap, gcStats, allocations, samplesStacks } = settings.run;
+  const { profile, heap, gcStats, allocations, samplesStacks } = settings.run;
+  if (profile) require('./loop-reports.cjs').reportLoop(link);
   if (samplesStacks) require('./workers.cjs').inviteWorkers();
   if (heap || gcStats || allocations || welcome.cpuProfile) require('./schedule.cjs').start(link, welcome, flags);
 }

@@ -6,6 +6,7 @@ const { threadId } = require('worker_threads');
 const { settings, quietly } = require('./settings.cjs');
 const { compiledScriptSender } = require('./compiled-scripts.cjs');
 const { takesCoverage } = require('./coverage.cjs');
+const { GarbageStretch, canSampleGarbage } = require('./garbage.cjs');
 const readVitals = require('./vitals.cjs');
 
 const { heap, gcStats, samplesStacks } = settings.run;
@@ -76,6 +77,10 @@ class Sampler {
         if (error) this.hasOwnInterval = true;
       });
     }
+    this.garbage = welcome.garbage;
+    // A session that ends also ends the program's own coverage.
+    const mayInterrupt = this.garbage && this.hasOwnInterval && canSampleGarbage() && !takesCoverage();
+    this.stretch = mayInterrupt ? new GarbageStretch(this.session) : undefined;
     // Node opens the trace with its first event, and hangs at exit if it cannot do so by then, as after `setuid`.
     this.flushTrace();
     // The flag for this would apply to workers too, and abort the process when one reaches its own limit.
@@ -120,15 +125,35 @@ class Sampler {
     });
   }
 
-  saveAllocations() {
-    if (this.allocations) this.saveProfile(this.allocations);
+  /** @returns {boolean} Whether to look again. */
+  lookAtGarbage() {
+    if (!this.stretch) return false;
+    const isUndecided = this.stretch.look();
+    if (!isUndecided) this.saveAllocations();
+    return isUndecided;
   }
 
-  /** Under `--heap-prof` Node writes a profile for each thread at exit, and ours only stood in for it until then. */
+  saveAllocations() {
+    const { allocations, garbage, stretch } = this;
+    if (!allocations) return;
+    if (!garbage || !stretch || !stretch.liveBefore) return this.saveProfile(allocations);
+    this.session.post('HeapProfiler.getSamplingProfile', (error, result) => {
+      if (error) return;
+      saveJson(allocations, stretch.live(stretch.isOpen ? undefined : result.profile));
+      saveJson(garbage, stretch.keepPlaces(stretch.garbage || result.profile));
+    });
+  }
+
+  /**
+   * Under `--heap-prof` Node writes a profile for each thread at exit, and ours only stood in for it until then,
+   * unless the sampler was switched.
+   */
   finishAllocations() {
     const file = this.allocations;
     if (!file) return;
-    if (this.hasHeapProfFlag) quietly(() => unlinkSync(file));
+    const wasSwitched = Boolean(this.stretch && this.stretch.liveBefore);
+    if (wasSwitched) this.link.ask('replacesHeapProfile');
+    if (this.hasHeapProfFlag && !wasSwitched) quietly(() => unlinkSync(file));
     else this.saveAllocations();
     this.sendCompiledScripts();
   }

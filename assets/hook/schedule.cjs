@@ -51,6 +51,7 @@ function start(link, welcome, flags) {
   function takeLastSamples() {
     whileSampling(() => {
       link.ask('takesLastSamples');
+      if (sampler.stretch) link.call({ interrupts: false });
       sampler.finishCpuProfile();
       if (gcStats || samplesStacks) sampler.takeSample(true);
       sampler.finishAllocations();
@@ -67,6 +68,11 @@ function start(link, welcome, flags) {
   });
   repeat(takeSample, () => hasEnded);
   if (welcome.allocations) setInterval(() => whileSampling(() => sampler.saveAllocations()), SAVE_ALLOCATIONS_MS).unref();
+  if (sampler.stretch) {
+    // A program that makes garbage may never return to its loop, so the watcher interrupts it.
+    /** @type {any} */ (process)[Symbol.for('v8scope')].look = () => !hasEnded && quietly(() => sampler.lookAtGarbage());
+    link.post({ interrupts: true });
+  }
   if (welcome.cpuProfile) setTimeout(() => whileSampling(() => sampler.finishCpuProfile()), LONGEST_CPU_PROFILE_MS).unref();
   if (gcStats) afterFullCollections(() => whileSampling(() => sampler.flushTrace()));
 }
@@ -88,7 +94,7 @@ function afterFullCollections(action) {
  * @param {import('events').EventEmitter} orders
  */
 function startInWorker(link, orders) {
-  const sampler = new Sampler(link, { cpuProfile: null, allocations: null, hasRoomForLastSnapshot: false }, []);
+  const sampler = new Sampler(link, { cpuProfile: null, allocations: null, garbage: null, hasRoomForLastSnapshot: false }, []);
   let hasSampled = false;
   let hasEnded = false;
 

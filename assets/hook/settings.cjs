@@ -11,7 +11,7 @@ const path = require('path');
  * @property {string} preload What NODE_OPTIONS needs to load the hook.
  * @property {string} address Of the socket on which `record` listens.
  * @property {string} packageManager A pattern for the scripts that are not recorded.
- * @property {{ heap: boolean, gcStats: boolean, allocations: boolean, samplesStacks: boolean, everyMs: number }} run
+ * @property {{ profile: boolean, heap: boolean, gcStats: boolean, allocations: boolean, samplesStacks: boolean, everyMs: number }} run
  */
 
 const settingsFile = path.join(__dirname, 'private', 'settings.json');

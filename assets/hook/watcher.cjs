@@ -113,7 +113,7 @@ function end() {
   for (const takeAnswer of waiting.splice(0)) takeAnswer(null);
 }
 
-/** @param {{ number?: number, ask?: unknown, delaySignals?: string[] }} request */
+/** @param {{ number?: number, ask?: unknown, delaySignals?: string[], interrupts?: boolean }} request */
 function serve(request) {
   /** @param {unknown} answer */
   function reply(answer) {
@@ -123,6 +123,10 @@ function serve(request) {
     Atomics.notify(shared.answers, 0);
   }
 
+  if (request.interrupts !== undefined) {
+    require('./interrupts.cjs').setInterrupts(request.interrupts);
+    return reply(true);
+  }
   if (!request.delaySignals) return ask(request.ask, reply);
   if (!stopSignals) stopSignals = require('./stop-signals.cjs').watchStopSignals(shared, main);
   stopSignals.delayOnly(hasEnded ? [] : request.delaySignals);

@@ -12,7 +12,8 @@ use super::program::Program;
 use crate::base::units::bytes;
 use crate::base::{HashMap, private};
 use crate::input::{
-    Disk, Header, ManifestWriter, OutputKind, Process, Provenance, SampleRecord, UNFINISHED_ENDING,
+    Disk, Header, LoopRecord, ManifestWriter, OutputKind, Process, Provenance, SampleRecord,
+    UNFINISHED_ENDING,
 };
 use crate::record::{claim_folder, disk_reserve, free_bytes, remove_unused_folder};
 
@@ -41,6 +42,13 @@ pub struct Draft {
 pub struct SampleName {
     pub file_name: String,
     provenance: Provenance,
+}
+
+impl SampleName {
+    pub fn started_at(mut self, time: Option<u64>) -> Self {
+        self.provenance.started = time;
+        self
+    }
 }
 
 impl RecordingFolder {
@@ -165,6 +173,13 @@ impl RecordingFolder {
             .write_all(bytes)
             .with_context(|| self.cannot_write())?;
         self.commit(draft)
+    }
+
+    pub fn add_loop(&self, seen: LoopRecord) -> Result<()> {
+        ManifestWriter::open(&self.folder)?.add_loop(LoopRecord {
+            pid: self.pid,
+            ..seen
+        })
     }
 
     pub fn add_sample(&self, sample: SampleRecord) -> Result<()> {

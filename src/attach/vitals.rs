@@ -9,13 +9,14 @@ use serde_json::json;
 use super::Attachment;
 use super::inspector::{Limit, RemoteId, RequestId, TargetThread, Trouble};
 use super::program::RuntimeKind;
+use crate::input::CallSite;
 
 const PROBE: &str = include_str!("../../assets/attach/probe.js");
 /// After this the explorer says that the process is silent.
 const ANSWER_LIMIT: Limit = Limit::of(Duration::from_secs(1));
 
 /// Of the time since the reading before. `None` is what this runtime does not tell.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Vitals {
     pub heap_used: u64,
     pub rss: Option<u64>,
@@ -23,6 +24,8 @@ pub struct Vitals {
     pub cpu_share: Option<f64>,
     pub longest_pause_us: Option<u64>,
     pub longest_delay_us: Option<u64>,
+    /// What runs right now, if the loop has not turned for half a second.
+    pub stuck_at: Option<CallSite>,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +35,7 @@ struct ProbeReading {
     cpu_micros: Option<f64>,
     pause_millis: Option<f64>,
     delay_millis: Option<f64>,
+    stuck_at: Option<CallSite>,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +87,7 @@ impl Probe {
             cpu_share: cpu_micros.and_then(|total| self.share_since_last(total)),
             longest_pause_us: reading.pause_millis.map(micros),
             longest_delay_us: reading.delay_millis.map(micros),
+            stuck_at: reading.stuck_at,
         })
     }
 

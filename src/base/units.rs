@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// The least amount that one decimal would show as `1024.0`, and that so takes the next unit.
 const ROUNDS_TO_1024: f64 = 1023.95;
@@ -78,6 +78,16 @@ pub fn micros(value: f64) -> String {
     }
 }
 
+/// `4.1 ms`, `260 ms`, `8.4 s`, for a sentence.
+pub fn brief_micros(value: f64) -> String {
+    match value.abs() {
+        size if size < 1e3 => micros(value),
+        size if size < 1e4 => format!("{:.1} ms", value / 1e3),
+        size if size < 999.5e3 => format!("{:.0} ms", value / 1e3),
+        _ => format!("{:.1} s", value / 1e6),
+    }
+}
+
 /// A moment on an isolate's clock, in the unit that `--range` takes.
 pub fn moment(time_us: u64) -> String {
     format!("{:.1} ms", time_us as f64 / 1e3)
@@ -86,6 +96,12 @@ pub fn moment(time_us: u64) -> String {
 /// `12.5%` for 0.125
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
+}
+
+/// Since 1970.
+pub fn now_ms() -> Option<u64> {
+    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().ok()?;
+    Some(since_1970.as_millis() as u64)
 }
 
 /// `part / whole`, unless the whole is nothing.

@@ -1,7 +1,7 @@
 //! What every finding has, whichever rule and file it came from. It holds figures and names; `wording` has the sentences.
 
 use super::shapes::{ShapeCause, ShapeKind};
-use super::time::{CostCause, LibraryCause};
+use super::time::{CostCause, LibraryCause, Occupation, StallFigures};
 use super::{Blame, CostKind, Leak, LeakKind, LineRole};
 use crate::profile::Function;
 use crate::source::{Location, Origin};
@@ -23,6 +23,7 @@ pub enum Cause {
     Shape(ShapeCause),
     Cost(CostCause),
     LibraryCall(LibraryCause),
+    Time(Occupation),
     Leak(Leak),
 }
 
@@ -32,13 +33,15 @@ pub enum FindingKind {
     Shape(ShapeKind),
     Cost(CostKind),
     LibraryCall,
+    /// By its name.
+    Time(&'static str),
     Leak(LeakKind),
 }
 
 impl FindingKind {
     /// Whether ticks alone show it.
     pub fn is_cost(self) -> bool {
-        matches!(self, Self::Cost(_) | Self::LibraryCall)
+        matches!(self, Self::Cost(_) | Self::LibraryCall | Self::Time(_))
     }
 }
 
@@ -57,6 +60,7 @@ impl Finding {
             Cause::Shape(shape) => FindingKind::Shape(shape.problem.kind()),
             Cause::Cost(cost) => FindingKind::Cost(cost.kind),
             Cause::LibraryCall(_) => FindingKind::LibraryCall,
+            Cause::Time(occupation) => FindingKind::Time(occupation.name()),
             Cause::Leak(leak) => FindingKind::Leak(leak.kind),
         }
     }
@@ -74,7 +78,7 @@ impl Finding {
         match &self.cause {
             Cause::Shape(shape) => &shape.sites,
             Cause::Cost(cost) => &cost.sites,
-            Cause::LibraryCall(_) | Cause::Leak(_) => &[],
+            Cause::LibraryCall(_) | Cause::Time(_) | Cause::Leak(_) => &[],
         }
     }
 
@@ -82,7 +86,7 @@ impl Finding {
         match &self.cause {
             Cause::Shape(shape) => &shape.maps,
             Cause::Cost(cost) => &cost.maps,
-            Cause::LibraryCall(_) | Cause::Leak(_) => &[],
+            Cause::LibraryCall(_) | Cause::Time(_) | Cause::Leak(_) => &[],
         }
     }
 
@@ -100,6 +104,37 @@ impl Finding {
         }
     }
 
+    pub fn occupation(&self) -> Option<&Occupation> {
+        match &self.cause {
+            Cause::Time(occupation) => Some(occupation),
+            _ => None,
+        }
+    }
+
+    pub fn stall(&self) -> Option<&StallFigures> {
+        match self.occupation()? {
+            Occupation::Stall(figures) => Some(figures),
+            _ => None,
+        }
+    }
+
+    /// The first of its stable names is then that package.
+    pub fn is_about_package(&self) -> bool {
+        matches!(
+            self.cause,
+            Cause::LibraryCall(_)
+                | Cause::Time(Occupation::Package { .. } | Occupation::Loading { .. })
+        )
+    }
+
+    /// Its function does not run during its time.
+    pub fn is_of_collector_or_wait(&self) -> bool {
+        matches!(
+            self.occupation(),
+            Some(Occupation::Gc(_) | Occupation::Wait(_))
+        )
+    }
+
     /// Measures how far a problem of shapes has spread, not its time. 0 for other causes.
     pub fn score(&self) -> f64 {
         self.shape().map_or(0.0, |shape| shape.score)
@@ -110,7 +145,7 @@ impl Finding {
         self.shape().is_some_and(|shape| shape.is_start_up)
     }
 
-    /// Of a call into a library: the user's call that leads to most of it.
+    /// Of a wait, or of a call into a library: the user's call that leads to most of it.
     pub fn outer_call(&self) -> Option<&Location> {
         let mut related = self.related.iter();
         let outer = related.find(|line| matches!(line.role, LineRole::OuterCall))?;
@@ -128,6 +163,7 @@ impl Finding {
             Cause::Shape(shape) => shape.problem.stable_names(),
             Cause::Cost(_) => Vec::new(),
             Cause::LibraryCall(call) => vec![&call.library],
+            Cause::Time(occupation) => occupation.stable_names(),
             Cause::Leak(leak) => Vec::from_iter(leak.name()),
         }
     }

@@ -24,12 +24,13 @@ pub use memory::{
 };
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
 pub use time::{
-    Cost, CostAccount, CostKind, LEAST_CAUSE_SHARE, Occupation, Prices, Spender, TimeChange,
-    TimedRun, logging_share,
+    Cost, CostAccount, CostKind, LEAST_CAUSE_SHARE, Occupation, Prices, RatioInterval,
+    StallFigures, TimeAccount, TimeChange, TimeRow, WaitAccount, gap_time, mean, time_changes,
 };
 
 use self::memory::MemoryReport;
-use self::time::Shapes;
+use self::time::{ModuleLoading, ParsedScripts, Shapes, StallReader};
+use crate::base::TimeRange;
 use crate::load::{Capture, File, Loaded};
 use crate::source::Scope;
 
@@ -48,6 +49,8 @@ struct OfFile {
     /// One for each scope.
     accounts: [OnceLock<Arc<CostAccount>>; 3],
     prices: OnceLock<Option<Prices>>,
+    scripts: ParsedScripts,
+    loading: OnceLock<ModuleLoading>,
 }
 
 impl Findings {
@@ -80,7 +83,7 @@ impl Findings {
         let account = &own.accounts[scope as usize];
         let Some(log) = &file.log else {
             return Ok(account
-                .get_or_init(|| Arc::new(CostAccount::of_stacks(profile)))
+                .get_or_init(|| Arc::new(CostAccount::of_stacks(profile, &own.scripts)))
                 .clone());
         };
         let with_maps = self.capture_of(file).log_of(file).unwrap_or(file);
@@ -89,8 +92,24 @@ impl Findings {
             findings: self.in_file(with_maps)?,
         };
         Ok(account
-            .get_or_init(|| Arc::new(CostAccount::new(log, profile, &shapes, scope)))
+            .get_or_init(|| Arc::new(CostAccount::new(log, profile, &shapes, &own.scripts, scope)))
             .clone())
+    }
+
+    /// One for each line, most time first.
+    pub fn stalls(&self, file: &Arc<File>, range: Option<TimeRange>) -> Result<Vec<RankedFinding>> {
+        let (Some(own), Some(profile)) = (self.of_file(file), &file.profile) else {
+            return Ok(Vec::new());
+        };
+        let reader = StallReader {
+            profile,
+            account: &*self.cost_account(file, Scope::Deps)?,
+            scripts: &own.scripts,
+        };
+        let found = reader.findings(file, range).into_iter();
+        Ok(found
+            .map(|finding| RankedFinding::unpriced(file, finding))
+            .collect())
     }
 
     /// What this log's sites and findings cost. `None` with no ticks for its thread.

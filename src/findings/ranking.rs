@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Cost, Finding, FindingKind, Findings};
-use crate::base::{Change, HashMap, HashSet, group_in_order};
-use crate::load::{Capture, Data, File, Threads};
+use crate::base::{Change, HashMap, HashSet};
+use crate::load::{Capture, Data, File};
 use crate::profile::Function;
 use crate::source::{Location, Scope};
 
@@ -18,7 +18,7 @@ pub struct RankedFinding {
     pub finding: Arc<Finding>,
     /// `None` without a baseline.
     pub change: Option<Change>,
-    /// The share of all ticks that its line and its sites pay for. `None` without a profile.
+    /// The share of the time that its line and its sites pay for. `None` without a profile.
     pub cost_share: Option<f64>,
 }
 
@@ -26,7 +26,7 @@ pub struct RankedFinding {
 pub const LEAST_NOTABLE_SHARE: f64 = 0.003;
 
 impl RankedFinding {
-    pub(super) fn unpriced(file: &Arc<File>, finding: Finding) -> Self {
+    pub fn unpriced(file: &Arc<File>, finding: Finding) -> Self {
         Self {
             file: file.clone(),
             finding: Arc::new(finding),
@@ -127,90 +127,15 @@ impl Findings {
         Ok(all)
     }
 
-    /// Most ticks first.
+    /// Most time first.
     fn notable_costs(&self, profile: &Arc<File>, scope: Scope) -> Result<Vec<RankedFinding>> {
         let account = self.cost_account(profile, scope)?;
         let mut costs: Vec<_> = account.costs.iter().chain(&account.library_calls).collect();
-        costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+        costs.sort_by(|a, b| b.sum.time.total_cmp(&a.sum.time));
         let ranked = costs
             .into_iter()
             .map(|cost| RankedFinding::of_cost(profile, cost));
         Ok(ranked.filter(|cost| !cost.is_negligible()).collect())
-    }
-
-    /// The findings and the costly lines of all these threads, in one order. What several threads pay for is added up, and
-    /// a finding stands for the cost of its own line.
-    pub fn with_costs(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
-        let mut shares = HashMap::<KindAtLine, f64>::new();
-        let mut costs = Vec::new();
-        for thread in &threads.list {
-            let weight = threads.weight_of(thread);
-            let with_maps = self
-                .loaded
-                .capture
-                .log_of(thread.file)
-                .unwrap_or(thread.file);
-            let account = self.cost_account(thread.file, scope)?;
-            let own_costs: Vec<_> = account
-                .costs
-                .iter()
-                .map(|cost| RankedFinding::of_cost(thread.file, cost))
-                .collect();
-            for ranked in self.priced(with_maps)?.iter().chain(&own_costs) {
-                *shares.entry(KindAtLine::of(&ranked.finding)).or_default() +=
-                    weight * ranked.cost_share.unwrap_or(0.0);
-            }
-            costs.extend(own_costs);
-        }
-        keep_one_for_each_cause(&mut costs, |ranked| &ranked.finding);
-        let mut ranked = self.ranking(scope)?.findings;
-        for ranked in ranked
-            .iter_mut()
-            .chain(&mut costs)
-            .filter(|ranked| !ranked.is_gone())
-        {
-            ranked.cost_share = Some(
-                shares
-                    .get(&KindAtLine::of(&ranked.finding))
-                    .copied()
-                    .unwrap_or(0.0),
-            );
-        }
-
-        let notable = ranked
-            .iter()
-            .filter(|ranked| !ranked.is_gone() && !ranked.is_negligible());
-        let explained: HashSet<_> = notable
-            .map(|ranked| ranked.finding.location().statement())
-            .collect();
-        costs.retain(|cost| {
-            !cost.is_negligible() && !explained.contains(&cost.finding.location().statement())
-        });
-        ranked.extend(costs);
-        ranked.sort_by(|a, b| a.is_gone().cmp(&b.is_gone()).then_with(|| by_cost(a, b)));
-        Ok(ranked)
-    }
-
-    /// The user's calls into libraries. What several threads spend on one is added up.
-    pub fn library_calls(&self, threads: &Threads, scope: Scope) -> Result<Vec<RankedFinding>> {
-        let mut calls = Vec::new();
-        for thread in &threads.list {
-            for cost in &self.cost_account(thread.file, scope)?.library_calls {
-                let call = (
-                    KindAtLine::of(&cost.finding),
-                    cost.finding.stable_names().concat(),
-                );
-                let share = cost.share * threads.weight_of(thread);
-                calls.push((call, (RankedFinding::of_cost(thread.file, cost), share)));
-            }
-        }
-        let summed = group_in_order(calls)
-            .into_iter()
-            .map(|(_, same)| RankedFinding {
-                cost_share: Some(same.iter().map(|(_, share)| share).sum()),
-                ..same[0].0.clone()
-            });
-        Ok(summed.collect())
     }
 
     /// Workers that run the same code have the same findings, which are listed once.

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::secrets::without_secrets;
 use super::{
-    Check, Cut, DeathAtLimit, Extent, Line, MAX_RECORD_BYTES, Provenance, SampleRecord, Source,
-    Spool, Store, Warnings, for_each_line,
+    Check, Cut, DeathAtLimit, Extent, Line, LoopRecord, MAX_RECORD_BYTES, Provenance, RunRecord,
+    SampleRecord, Source, Spool, Store, Warnings, for_each_line,
 };
 use crate::base::{HashMap, private};
 
@@ -63,6 +63,8 @@ pub(super) enum Entry<Text> {
     Cut(Cut),
     Sample(Box<SampleRecord>),
     Death(DeathAtLimit),
+    Run(RunRecord),
+    Loop(LoopRecord),
     Script {
         name: String,
         text: Text,
@@ -95,6 +97,8 @@ pub struct Manifest {
     /// Those of one thread are in order of time.
     pub samples: Vec<SampleRecord>,
     pub deaths: Vec<DeathAtLimit>,
+    pub runs: Vec<RunRecord>,
+    pub loops: Vec<LoopRecord>,
     pub warnings: Warnings,
     /// By file name.
     outputs: HashMap<String, Provenance>,
@@ -128,6 +132,8 @@ impl Manifest {
             cuts: Vec::new(),
             samples: Vec::new(),
             deaths: Vec::new(),
+            runs: Vec::new(),
+            loops: Vec::new(),
             warnings: Warnings::default(),
             outputs: HashMap::new(),
             scripts: HashMap::new(),
@@ -159,6 +165,8 @@ impl Manifest {
             Ok(Entry::Cut(cut)) => self.cuts.push(cut),
             Ok(Entry::Sample(sample)) => self.samples.push(*sample),
             Ok(Entry::Death(death)) => self.deaths.push(death),
+            Ok(Entry::Run(run)) => self.runs.push(run),
+            Ok(Entry::Loop(seen)) => self.loops.push(seen),
             Ok(Entry::Script { name, .. }) => {
                 self.scripts.insert(name, keep()?);
             }
@@ -261,6 +269,14 @@ impl ManifestWriter {
 
     pub fn add_death(&self, death: DeathAtLimit) -> Result<()> {
         self.add(Entry::Death(death))
+    }
+
+    pub fn add_run(&self, run: RunRecord) -> Result<()> {
+        self.add(Entry::Run(run))
+    }
+
+    pub fn add_loop(&self, seen: LoopRecord) -> Result<()> {
+        self.add(Entry::Loop(seen))
     }
 
     pub fn add_script(&self, name: String, text: &str) -> Result<()> {

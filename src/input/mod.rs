@@ -19,6 +19,7 @@ mod secrets;
 mod source;
 mod stamp;
 mod store;
+mod timing;
 pub mod trace;
 mod warnings;
 mod watcher;
@@ -39,5 +40,6 @@ pub use samples::{
 pub use source::{Input, Source, Unreadable, read_on};
 pub use stamp::FileStamp;
 pub use store::{Check, Extent, Spool, Store};
+pub use timing::{CallSite, LoopRecord, RunRecord, WaitRecord};
 pub use warnings::{Warning, Warnings};
 pub use watcher::Watcher;

@@ -32,7 +32,7 @@ pub struct Provenance {
     /// Counts a process's samples of one kind, from 1. All the threads of a sample share its number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub number: Option<usize>,
-    /// When a log's clock started, in milliseconds since 1970.
+    /// When the clock of a log or a CPU profile started, in milliseconds since 1970.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started: Option<u64>,
 }
@@ -43,6 +43,8 @@ pub enum OutputKind {
     Log,
     CpuProfile,
     Allocations,
+    /// A heap profile that also has the objects that were collected.
+    Garbage,
     ObjectStats,
     Snapshot,
 }

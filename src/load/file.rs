@@ -125,11 +125,13 @@ impl File {
             Data::Timers => log_has(|log| !log.timers.is_empty()),
             Data::Ticks => self.has(Data::Stacks) && !self.has(Data::Allocations),
             Data::LoggedTicks => self.has(Data::Ticks) && self.log.is_some(),
-            Data::Stacks => self.profile.is_some(),
+            Data::Stacks => self.profile.is_some() && !self.is_of_garbage(),
             Data::Scripts => self.scripts().is_some_and(|scripts| !scripts.is_empty()),
             Data::Heap => self.heap.is_some(),
             Data::JavaScriptHeap => heap_has(|heap| !heap.graph.is_dart),
-            Data::Allocations => self.profile.as_deref().is_some_and(Profile::is_of_memory),
+            Data::Allocations => {
+                self.profile.as_deref().is_some_and(Profile::is_of_memory) && !self.is_of_garbage()
+            }
             Data::Dart => heap_has(|heap| heap.graph.is_dart),
             Data::Anything
             | Data::Memory

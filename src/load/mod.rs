@@ -28,6 +28,7 @@ mod slot;
 mod tests;
 mod text;
 mod threads;
+mod timing;
 mod traces;
 mod warnings;
 
@@ -45,7 +46,7 @@ pub use joined_maps::JoinedMaps;
 pub use recordings::seal;
 pub use samples::SampledThread;
 pub use series::Series;
-pub use threads::{Thread, Threads};
+pub use threads::Thread;
 pub use warnings::{FileWarning, LATE_PROFILE};
 
 use self::gathering::Gathering;

@@ -3,66 +3,49 @@
 use std::sync::Arc;
 
 use super::{Capture, Data, File};
-use crate::profile::{Activity, Profile};
+use crate::base::HashSet;
+use crate::profile::Profile;
 
 pub struct Thread<'a> {
     pub file: &'a Arc<File>,
     pub profile: &'a Arc<Profile>,
-    pub division: Vec<(Activity, u64)>,
-}
-
-/// The leading thread counts whole. The others count while they work, since a pool's threads mostly wait.
-pub struct Threads<'a> {
-    /// The leading one comes first.
-    pub list: Vec<Thread<'a>>,
-    pub all_ticks: u64,
 }
 
 impl Capture {
-    /// The leader, with every other thread that was profiled in the same way and ran the user's code.
-    pub fn threads_with<'a>(&'a self, leader: &'a Arc<File>) -> Threads<'a> {
-        let is_alike = |file: &File| {
-            file.log.is_some() == leader.log.is_some()
-                && file.has(Data::Maps) == leader.has(Data::Maps)
-                && file.number_of_profile() == leader.number_of_profile()
-        };
+    /// The leader, and then every other thread of its run that was profiled in the same way.
+    pub fn threads_with<'a>(&'a self, leader: &'a Arc<File>) -> Vec<Thread<'a>> {
         let others = self
-            .files_with(Data::Ticks)
-            .filter(|&file| file != leader && is_alike(file) && file.ran_own_code());
-        let mut threads = Threads {
-            list: Vec::new(),
-            all_ticks: 0,
-        };
-        for file in std::iter::once(leader).chain(others) {
-            let Some(profile) = &file.profile else {
-                continue;
-            };
-            let mut division = profile.division();
-            division.retain(|&(activity, _)| file == leader || activity != Activity::Idle);
-            for &(_, ticks) in &division {
-                threads.all_ticks = threads.all_ticks.saturating_add(ticks);
-            }
-            threads.list.push(Thread {
+            .profiled_like(leader)
+            .filter(|&file| file != leader && file.run_number() == leader.run_number());
+        let thread = |file: &'a Arc<File>| {
+            Some(Thread {
                 file,
-                profile,
-                division,
-            });
-        }
-        threads
+                profile: file.profile.as_ref()?,
+            })
+        };
+        std::iter::once(leader)
+            .chain(others)
+            .filter_map(thread)
+            .collect()
     }
-}
 
-impl Thread<'_> {
-    /// As far as they count.
-    pub fn ticks_in(&self, activity: Activity) -> u64 {
-        let part = self.division.iter().find(|&&(own, _)| own == activity);
-        part.map_or(0, |&(_, ticks)| ticks)
+    /// The leader, and then that of each other run of `record --repeat`.
+    pub fn leaders_like<'a>(&'a self, leader: &'a Arc<File>) -> Vec<&'a Arc<File>> {
+        let mut runs = HashSet::new();
+        let all = std::iter::once(leader).chain(self.profiled_like(leader));
+        all.filter(|file| runs.insert(file.run_number())).collect()
     }
-}
 
-impl Threads<'_> {
-    /// From a share of the thread's own ticks to one of all.
-    pub fn weight_of(&self, thread: &Thread) -> f64 {
-        thread.profile.total().ticks as f64 / self.all_ticks.max(1) as f64
+    fn profiled_like<'a>(&'a self, leader: &'a File) -> impl Iterator<Item = &'a Arc<File>> {
+        let way = |file: &File| {
+            (
+                file.log.is_some(),
+                file.has(Data::Maps),
+                file.number_of_profile(),
+                file.profile.as_ref().map(|profile| profile.is_timed()),
+            )
+        };
+        self.files_with(Data::Ticks)
+            .filter(move |file| way(file) == way(leader))
     }
 }

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::File;
 use super::reading::PooledReaders;
-use crate::base::group_in_order;
+use crate::base::{HashMap, group_in_order};
 use crate::gc::Liveness;
 use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
 use crate::input::{Check, Disk, Extent, Store, Warnings};
-use crate::profile::{Profile, ProfileReader};
+use crate::profile::{Profile, ProfileReader, ThreadEvents};
 
 pub struct TraceReader<'a> {
     statistics: &'a mut PooledReaders,
@@ -19,6 +19,8 @@ pub struct TraceReader<'a> {
     censuses: Vec<SpooledCensus>,
     profile_events: Vec<SpooledProfileEvent>,
     gc_events: Vec<GcEvent>,
+    /// By process and thread.
+    page_events: HashMap<(i64, i64), ThreadEvents>,
     spool: Store,
     /// About the payloads, as opposed to the container.
     warnings: Warnings,
@@ -33,8 +35,33 @@ struct SpooledCensus {
 struct SpooledProfileEvent {
     /// Its process and id.
     profile: (i64, String),
+    /// Only a profile's first event is of the thread that it samples.
+    thread: i64,
     timestamp: f64,
     json: Result<Extent>,
+}
+
+impl SpooledProfileEvent {
+    fn sampled_thread(&self) -> (i64, i64) {
+        (self.profile.0, self.thread)
+    }
+}
+
+/// Of two profilers that sample one thread at the same time, the one that started first counts.
+fn one_at_a_time(mut profiles: Vec<Vec<SpooledProfileEvent>>) -> Vec<Vec<SpooledProfileEvent>> {
+    let mut sampled_until = HashMap::new();
+    profiles.retain(|events| {
+        let until = sampled_until
+            .entry(events[0].sampled_thread())
+            .or_insert(f64::MIN);
+        let [start, end] = [0, events.len() - 1].map(|index| events[index].timestamp);
+        let is_mostly_new = start.midpoint(end) >= *until;
+        if is_mostly_new {
+            *until = end;
+        }
+        is_mostly_new
+    });
+    profiles
 }
 
 impl<'a> TraceReader<'a> {
@@ -45,6 +72,7 @@ impl<'a> TraceReader<'a> {
             censuses: Vec::new(),
             profile_events: Vec::new(),
             gc_events: Vec::new(),
+            page_events: HashMap::new(),
             spool: Store::default(),
             warnings: Warnings::default(),
         }
@@ -72,6 +100,7 @@ impl<'a> TraceReader<'a> {
             }
             Payload::Profile {
                 process,
+                thread,
                 id,
                 timestamp,
                 data,
@@ -79,10 +108,16 @@ impl<'a> TraceReader<'a> {
                 let json = self.spool.keep(0, data.as_bytes(), Check::Whole);
                 self.profile_events.push(SpooledProfileEvent {
                     profile: (process, id.to_owned()),
+                    thread,
                     timestamp,
                     json,
                 });
             }
+            Payload::Page(event) => self
+                .page_events
+                .entry((event.process, event.thread))
+                .or_default()
+                .add(event),
             Payload::Gc(event) => self.gc_events.push(event),
             Payload::ZoneStats(json) => self
                 .statistics
@@ -112,13 +147,17 @@ impl<'a> TraceReader<'a> {
         let mut events = std::mem::take(&mut self.profile_events);
         events.sort_by(|a, b| a.timestamp.total_cmp(&b.timestamp));
         let mut reader = ProfileReader::default();
-        for (_, chunks) in
-            group_in_order(events.into_iter().map(|event| (event.profile, event.json)))
-        {
+        let by_profile = group_in_order(
+            events
+                .into_iter()
+                .map(|event| (event.profile.clone(), event)),
+        );
+        for chunks in one_at_a_time(by_profile.into_iter().map(|(_, chunks)| chunks).collect()) {
+            let thread = chunks[0].sampled_thread();
             for chunk in chunks {
-                reader.read_chunk(&self.spool.read(chunk?)?);
+                reader.read_chunk(&self.spool.read(chunk.json?)?);
             }
-            reader.end_thread();
+            reader.end_thread_with(self.page_events.entry(thread).or_default());
         }
         Ok(Some(reader.finish(self.disk, &mut self.warnings))
             .filter(|profile| !profile.samples.is_empty()))

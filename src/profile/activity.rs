@@ -1,10 +1,11 @@
 //! What a tick was spent on, told by the VM's state first and then by the name of what ran.
 
-use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState};
-use crate::base::{HashMap, IdVec, Patterns, sum_in_order, tally};
+use regex::Regex;
+
+use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState, Weight};
+use crate::base::{HashMap, IdVec, Patterns, sum_in_order};
 use crate::source::Scope;
 
 /// The parts of V8. They have the names of the groups of its runtime call statistics, where there are such.
@@ -175,6 +176,11 @@ impl Activity {
     }
 }
 
+/// Where an event loop waits, in a runtime that does not tell V8 so. Windows has no names inside its libraries.
+static WAITS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)ntdll\.dll$|epoll_p?wait|kevent$").expect("the pattern is valid")
+});
+
 /// Of all ticks. More than this distorts a profile.
 const MOST_LOGGING_SHARE: f64 = 0.1;
 
@@ -198,26 +204,17 @@ impl Profile {
                 .or_insert_with(|| Activity::of(&self.functions[function], sample.state));
             // With no JavaScript below it, native code is starting up or waiting.
             let has_no_caller = self.stacks.caller(sample.stack).is_none();
-            if activity == Activity::SlowPaths && has_no_caller {
-                Activity::Other
-            } else {
-                activity
+            match activity {
+                Activity::SlowPaths
+                    if has_no_caller && WAITS.is_match(&self.functions[function].name) =>
+                {
+                    Activity::Idle
+                }
+                Activity::SlowPaths if has_no_caller => Activity::Other,
+                _ => activity,
             }
         };
         self.samples.iter().map(activity_of).collect()
-    }
-
-    /// The ticks of each activity, most first.
-    pub fn division(&self) -> Vec<(Activity, u64)> {
-        let selected = self.activities().into_iter().zip(&self.samples);
-        let weights = selected.map(|(activity, sample)| (activity, sample.weight));
-        let sums = sum_in_order(weights);
-        let mut parts: Vec<_> = sums
-            .into_iter()
-            .map(|(activity, sum)| (activity, sum.ticks))
-            .collect();
-        parts.sort_by_cached_key(|&(_, ticks)| Reverse(ticks));
-        parts
     }
 
     /// For each sample, the innermost function of the program that is in scope.
@@ -240,40 +237,18 @@ impl Profile {
             .collect()
     }
 
-    /// A collection starts when an allocation fails, so this tends to be the function that allocates most.
-    pub fn most_interrupted_by_gc(&self, scope: Scope) -> Option<FunctionId> {
-        if !self.has_clock {
-            return None;
-        }
-        let payers = self.payers(scope);
-        let mut interrupted = Vec::new();
-        let mut last_running = None;
-        for (sample, payer) in self.samples.iter().zip(payers) {
-            if sample.state == VmState::Gc {
-                // A CPU profile gives a collection no caller, but the tick before has one.
-                interrupted.extend(payer.or(last_running));
-            } else {
-                last_running = payer;
-            }
-        }
-        tally(interrupted)
-            .into_iter()
-            .max_by_key(|&(_, ticks)| ticks)
-            .map(|(function, _)| function)
-    }
-
-    /// The ticks of each built-in and native function, apart for each group that it worked for.
+    /// The weight of each built-in and native function, apart for each group that it worked for.
     pub fn engine_ticks(
         &self,
         in_range: impl Fn(u64) -> bool,
-    ) -> Vec<((FunctionId, EngineGroup), u64)> {
+    ) -> Vec<((FunctionId, EngineGroup), Weight)> {
         let by_state = self
             .weigh_by(|sample| in_range(sample.time).then(|| (self.running(sample), sample.state)));
         let by_group = by_state
             .into_iter()
             .filter_map(|((function, state), weight)| {
                 let group = EngineGroup::of(&self.functions[function], state)?;
-                Some(((function, group), weight.ticks))
+                Some(((function, group), weight))
             });
         sum_in_order(by_group)
     }

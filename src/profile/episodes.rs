@@ -1,24 +1,72 @@
-//! The stretches in which a thread could not answer: long collections, and long calls.
+//! The stretches in which a thread could not answer: long collections, and stalls.
 
-use super::{FunctionKind, Profile, StackId, VmState};
+use std::ops::Range;
+
+use super::{Activity, FunctionId, FunctionKind, Profile, Sample, StackId, VmState, Weight};
 use crate::base::{IdVec, TimeRange};
 use crate::source::Origin;
 
 /// A shorter collection is an ordinary scavenge.
 const SHORTEST_LONG_COLLECTION_US: u64 = 10_000;
 /// What browsers call a long task.
-const SHORTEST_STALL_US: u64 = 50_000;
+pub const SHORTEST_STALL_US: u64 = 50_000;
+/// A shorter gap between two busy ticks is a sampler that was late.
+const SHORTEST_WAIT_US: u64 = 40_000;
+/// The runtime goes on with the same turn through these.
+const RUNS_MICROTASKS: &str = "internal/process/task_queues";
 
 pub struct Episodes {
     pub long_collections: Vec<TimeRange>,
-    pub stalls: Vec<TimeRange>,
+    pub stalls: Vec<Stall>,
+    /// In the loader, or below the top level of a script that the runtime started.
+    pub start_up_us: u64,
+}
+
+/// One turn of the event loop, or one task of a page, that kept all else waiting.
+pub struct Stall {
+    pub samples: Range<usize>,
+    pub range: TimeRange,
+    pub micros: u64,
+}
+
+/// How a stack was entered.
+#[derive(Clone, Copy, Default)]
+struct StackRoot {
+    /// Its first function that is not the runtime's.
+    call: Option<FunctionId>,
+    /// The runtime's JavaScript is below that, as for a timer or a request.
+    is_from_loop: bool,
+    is_start_up: bool,
+}
+
+/// What a sample says about the turn that is under way.
+#[derive(Clone, Copy, PartialEq)]
+enum TurnSign {
+    Ended,
+    /// The loop has called this function.
+    Callback(FunctionId),
+    /// A promise's reaction, which is a part of whichever turn runs.
+    Microtask,
+    Nothing,
 }
 
 impl Profile {
     pub fn episodes(&self) -> &Episodes {
-        self.episodes.get_or_init(|| Episodes {
-            long_collections: self.long_collections(),
-            stalls: self.stalls(),
+        self.episodes.get_or_init(|| {
+            let roots = self.stack_roots();
+            let start_up = self
+                .samples
+                .iter()
+                .filter(|sample| roots[sample.stack].is_start_up);
+            Episodes {
+                long_collections: self.long_collections(),
+                start_up_us: start_up.map(|sample| sample.weight).sum::<Weight>().amount,
+                stalls: if self.has_clock {
+                    self.stalls(&roots)
+                } else {
+                    Vec::new()
+                },
+            }
         })
     }
 
@@ -36,44 +84,121 @@ impl Profile {
             .collect()
     }
 
-    /// Where one call of the program's stays on the stack for long. The top level of a script is start-up, and no stall.
-    fn stalls(&self) -> Vec<TimeRange> {
-        let outermost = self.outermost_calls();
-        // A collection has no stack in a CPU profile, and belongs to the call that it interrupts.
-        let samples = self
-            .samples
-            .iter()
-            .filter(|sample| sample.state != VmState::Gc);
-        let calls: Vec<_> = samples
-            .map(|sample| (outermost[sample.stack], sample.time))
-            .collect();
-        let mut stalls = Vec::new();
-        for run in calls.chunk_by(|(a, _), (b, _)| a == b) {
-            let (Some(call), start) = run[0] else {
-                continue;
-            };
-            let (_, end) = run[run.len() - 1];
-            let is_start_up = self.functions[self.stacks.function(call)].is_top_level();
-            if end.saturating_sub(start) >= SHORTEST_STALL_US && !is_start_up {
-                stalls.push(TimeRange { start, end });
+    fn stalls(&self, roots: &IdVec<StackId, StackRoot>) -> Vec<Stall> {
+        let turns = match &self.long_tasks {
+            Some(tasks) => tasks.clone(),
+            None => {
+                let signs = self.turn_signs(roots);
+                self.threads
+                    .iter()
+                    .flat_map(|thread| self.turns(thread.clone(), &signs))
+                    .collect()
             }
-        }
-        stalls
+        };
+        let stall = |indices: Range<usize>| {
+            let samples = &self.samples[indices.clone()];
+            let [first, .., last] = samples else {
+                return None;
+            };
+            let micros = samples
+                .iter()
+                .map(|sample| sample.weight)
+                .sum::<Weight>()
+                .amount;
+            let is_start_up = samples.iter().any(|sample| roots[sample.stack].is_start_up);
+            (micros >= SHORTEST_STALL_US && !is_start_up).then(|| Stall {
+                samples: indices,
+                range: TimeRange {
+                    start: first.time,
+                    end: last.time.max(first.time),
+                },
+                micros,
+            })
+        };
+        turns.into_iter().filter_map(stall).collect()
     }
 
-    /// For each stack, its first frame that is not the runtime's.
-    fn outermost_calls(&self) -> IdVec<StackId, Option<StackId>> {
-        let mut outermost = IdVec::filled(None, self.stacks.len());
+    /// A saturated loop has no idle sample between two turns, so a turn also ends when another callback runs.
+    fn turns(&self, thread: Range<usize>, signs: &[TurnSign]) -> Vec<Range<usize>> {
+        let mut turns = Vec::new();
+        let mut open: Option<Range<usize>> = None;
+        let mut callback = None;
+        for index in thread {
+            let is_other_callback =
+                matches!(signs[index], TurnSign::Callback(own) if callback != Some(own));
+            let follows_wait = open
+                .as_ref()
+                .is_some_and(|_| is_wait_between(&self.samples[index - 1], &self.samples[index]));
+            if signs[index] == TurnSign::Ended || is_other_callback || follows_wait {
+                turns.extend(open.take());
+                callback = None;
+            }
+            if let TurnSign::Callback(own) = signs[index] {
+                callback = Some(own);
+            }
+            if matches!(signs[index], TurnSign::Callback(_) | TurnSign::Microtask) {
+                open.get_or_insert(index..index).end = index + 1;
+            }
+        }
+        turns.extend(open);
+        turns
+    }
+
+    fn turn_signs(&self, roots: &IdVec<StackId, StackRoot>) -> Vec<TurnSign> {
+        let activities = self.activities();
+        let marks_idle = activities.contains(&Activity::Idle);
+        // V8 now and then fails to walk a stack, and gives the sample none.
+        let is_lost_stack = |index: usize| {
+            let neighbours = index.checked_sub(1).zip(self.samples.get(index + 1));
+            marks_idle
+                && neighbours
+                    .is_some_and(|(before, after)| self.samples[before].stack == after.stack)
+        };
+        let sign = |(index, sample): (usize, &Sample)| {
+            let root = roots[sample.stack];
+            let is_in_runtime = matches!(sample.state, VmState::Other | VmState::External);
+            match root.call {
+                // `Atomics.wait` is idle too, but blocks the call that makes it.
+                Some(call) if root.is_from_loop => TurnSign::Callback(call),
+                Some(_) => TurnSign::Microtask,
+                None if activities[index] == Activity::Idle || root.is_from_loop => TurnSign::Ended,
+                None if is_in_runtime && !is_lost_stack(index) => TurnSign::Ended,
+                None => TurnSign::Nothing,
+            }
+        };
+        self.samples.iter().enumerate().map(sign).collect()
+    }
+
+    fn stack_roots(&self) -> IdVec<StackId, StackRoot> {
+        let mut roots = IdVec::filled(StackRoot::default(), self.stacks.len());
         for stack in self.stacks.ids() {
-            let function = &self.functions[self.stacks.function(stack)];
-            let is_program =
-                function.kind == FunctionKind::JavaScript && function.origin() != Origin::Runtime;
-            let of_caller = self
+            let id = self.stacks.function(stack);
+            let function = &self.functions[id];
+            let mut root = self
                 .stacks
                 .caller(stack)
-                .and_then(|caller| outermost[caller]);
-            outermost[stack] = of_caller.or(is_program.then_some(stack));
+                .map(|caller| roots[caller])
+                .unwrap_or_default();
+            if root.call.is_none() && function.kind == FunctionKind::JavaScript {
+                root.is_start_up |= function.loads_modules();
+                if function.origin() == Origin::Runtime {
+                    let script = function.start.script_name().unwrap_or_default();
+                    root.is_from_loop |= !script.contains(RUNS_MICROTASKS);
+                } else {
+                    root.call = Some(id);
+                    root.is_start_up |= function.is_top_level();
+                }
+            }
+            roots[stack] = root;
         }
-        outermost
+        roots
     }
+}
+
+fn is_wait_between(earlier: &Sample, later: &Sample) -> bool {
+    later
+        .time
+        .saturating_sub(earlier.time)
+        .saturating_sub(earlier.weight.amount)
+        >= SHORTEST_WAIT_US
 }

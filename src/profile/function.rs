@@ -80,6 +80,25 @@ impl Function {
     pub fn origin(&self) -> Origin {
         self.start.origin()
     }
+
+    /// Who pays for it. WebAssembly has no line to edit, so its caller does, as for a built-in.
+    pub fn owner(&self) -> Origin {
+        match self.kind {
+            FunctionKind::Wasm => Origin::Runtime,
+            _ => self.origin(),
+        }
+    }
+
+    /// Whether it is a part of the runtime that finds, reads or links modules.
+    pub fn loads_modules(&self) -> bool {
+        let script = self.start.script_name().unwrap_or_default();
+        self.origin() == Origin::Runtime && script.contains("internal/modules/")
+    }
+
+    /// What a call of it says. V8 names a method `Class.method` or `get name`.
+    pub fn name_in_calls(&self) -> &str {
+        self.name.rsplit(['.', ' ']).next().unwrap_or_default()
+    }
 }
 
 impl FunctionKind {

@@ -55,6 +55,22 @@ impl Profile {
         indices.iter().map(|&index| &lines[index as usize])
     }
 
+    /// The line that has most of the function's own ticks, if the file gives lines and one has.
+    pub fn chief_line_of(&self, function: FunctionId) -> Option<Location> {
+        let all: u64 = self
+            .placed_lines_of(function)
+            .map(|line| line.weight.ticks)
+            .sum();
+        let chief = self
+            .placed_lines_of(function)
+            .find(|line| line.weight.ticks > all / 2)?;
+        // Ticks with no position are on the first line. A source map cannot place a minified line without a column.
+        let start = &self.functions[function].start;
+        let is_telling = chief.line != start.without_column()
+            && chief.line.original().script == start.original().script;
+        is_telling.then(|| chief.line.clone())
+    }
+
     fn place_lines(&self) -> Vec<LineTicks> {
         let mut extents = FunctionExtents {
             profile: self,
@@ -85,7 +101,7 @@ impl Profile {
         let own_ticks: HashMap<_, _> = self
             .lines
             .iter()
-            .map(|line| ((line.function, line.line.line()), line.ticks))
+            .map(|line| ((line.function, line.line.line()), line.weight.ticks))
             .collect();
         for (line, number) in strays {
             let mut owners = Vec::new();

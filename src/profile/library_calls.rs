@@ -24,7 +24,7 @@ impl Profile {
         let origins: IdVec<FunctionId, Origin> = self
             .functions
             .iter()
-            .map(|function| function.origin())
+            .map(|function| function.owner())
             .collect();
         let mut calls = IdVec::filled((None, None), self.stacks.len());
         for stack in self.stacks.ids() {

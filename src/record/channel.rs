@@ -12,7 +12,7 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions, Stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::input::{CutCause, MAX_RECORD_BYTES, Process, Records, VitalFigures};
+use crate::input::{CutCause, LoopRecord, MAX_RECORD_BYTES, Process, Records, VitalFigures};
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -31,7 +31,10 @@ pub enum Request {
         name: String,
         text: String,
     },
+    SawLoop(LoopRecord),
     TakesLastSamples,
+    /// The profile that Node writes for its main thread at exit will lack what was live before the sampler was switched.
+    ReplacesHeapProfile,
     ChangesUser,
     /// After a change of user it has started a worker, whose log `record` cannot measure.
     StartedUnseenThread,

@@ -20,6 +20,9 @@ const DEFAULT_MAX_MIB_WITH_SNAPSHOTS: u64 = 8192;
 pub struct RecordOptions {
     #[command(flatten)]
     pub kinds: Kinds,
+    /// Run the command this many times, so that --baseline can tell a change from chance
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, conflicts_with = "twice", value_parser = clap::value_parser!(u16).range(1..=100))]
+    pub repeat: u16,
     /// End the recording at this size, while the program goes on [default: 1024, or 8192 with --heap]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
     max_size: Option<u64>,
@@ -43,7 +46,7 @@ pub struct Kinds {
     /// Two runs: ticks alone, and then --maps
     #[arg(long)]
     pub twice: bool,
-    /// A sampled heap profile: which functions allocated what is still live. With --every, which of them hold ever more
+    /// A sampled heap profile: which functions allocated what is still live, and which make garbage. With --every, which of them hold ever more
     #[arg(long, group = "periodic")]
     pub allocations: bool,
     /// Object statistics at each full GC, and at exit

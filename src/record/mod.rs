@@ -19,6 +19,7 @@ mod monitor;
 mod node_arguments;
 mod runtime;
 mod stage;
+mod stopwatch;
 mod supervisor;
 mod versions;
 
@@ -40,6 +41,7 @@ use self::monitor::Monitor;
 pub use self::monitor::disk_reserve;
 use self::runtime::UsersCommand;
 use self::stage::Stage;
+use self::stopwatch::Stopwatch;
 use self::supervisor::Ending;
 pub use self::supervisor::Supervisor;
 use crate::base::units::span;
@@ -64,7 +66,7 @@ pub fn run(
     tell: Tell,
 ) -> Result<RecordOutcome> {
     let program = UsersCommand::find(command)?;
-    let runs = options.kinds.runs();
+    let runs = options.kinds.runs().repeat(options.repeat.into());
     let folder = match begin_recording(options.output.as_deref(), command, &runs) {
         Ok(folder) => folder,
         Err(error) if error.is::<FolderInUse>() => return Err(error),
@@ -147,13 +149,19 @@ impl Recorder<'_> {
         let mut status = 0;
         for (number, &run) in (1..).zip(runs) {
             if runs.len() > 1 {
-                let subject = if run.maps { "maps" } else { "profile" };
-                (self.tell)(&format!("run {number} of {}: {subject}", runs.len()));
+                let subject = match (self.options.kinds.twice, run.maps) {
+                    (false, _) => "",
+                    (true, true) => ": maps",
+                    (true, false) => ": profile",
+                };
+                (self.tell)(&format!("run {number} of {}{subject}", runs.len()));
             }
             let ending = self.record_run(run)?;
             status = ending.status;
             if number < runs.len() && (status != 0 || ending.was_asked_to_stop) {
-                (self.tell)("the first run failed or was interrupted, so there is no second");
+                (self.tell)(&format!(
+                    "run {number} failed or was interrupted, so there is no next"
+                ));
                 break;
             }
         }
@@ -173,7 +181,15 @@ impl Recorder<'_> {
         self.announce_samples(run);
         monitor.watch_during(|take_snapshots| {
             let command = self.program.recorded_command(stage.settings(), self.tell);
-            supervise(command, self.supervisor, run.heap.then_some(take_snapshots))
+            let stopwatch = Stopwatch::start();
+            let ending = supervise(command, self.supervisor, run.heap.then_some(take_snapshots))?;
+            // The second of two runs is slow on purpose.
+            if !(self.options.kinds.twice && run.maps)
+                && let Ok(manifest) = ManifestWriter::open(&self.folder)
+            {
+                manifest.add_run(stopwatch.read()).ok();
+            }
+            Ok(ending)
         })
     }
 

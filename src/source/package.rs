@@ -17,7 +17,20 @@ pub fn package_of(script: &str) -> Option<&str> {
     Some(PACKAGE.captures(script)?.get(1)?.as_str())
 }
 
-/// The same, for any script.
+/// An editor installs each extension as `extensions/PUBLISHER.NAME-VERSION/`.
+static EXTENSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[/\\]extensions[/\\]([\w-]+\.[\w-]+?)-[0-9]+\.[0-9]+\.[0-9]")
+        .expect("the pattern is a constant")
+});
+
+pub fn extension_of(script: &str) -> Option<&str> {
+    let captures = script
+        .contains("extensions")
+        .then(|| EXTENSION.captures(script))??;
+    Some(captures.get(1)?.as_str())
+}
+
+/// The package of any script.
 pub fn installed_package(script: &str) -> Option<&str> {
     if Origin::of(script) != Origin::Dependency {
         return None;

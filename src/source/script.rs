@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, anyhow};
 
 use super::js::{ParseFailure, ParsedScript};
-use super::package::package_of;
+use super::package::{extension_of, package_of};
 use super::{CompiledText, Origin, SourceMap, SourceText, TextStart, comparison, discovery, paths};
 use crate::base::stable_hash;
 use crate::base::text::file_name;
@@ -143,7 +143,8 @@ impl Script {
     pub fn package(&self) -> Option<&str> {
         let named = match self.origin() {
             Origin::Dependency => package_of(self.name()),
-            Origin::App | Origin::Runtime => None,
+            Origin::App => extension_of(self.name()),
+            Origin::Runtime => None,
         };
         named.or(self.parts().package.as_deref())
     }
@@ -163,6 +164,12 @@ impl Script {
     /// Whether it is the first script of the hook that `record` preloads.
     pub fn starts_hook(&self) -> bool {
         self.origin() == Origin::Runtime && file_name(self.name()) == "hook.cjs"
+    }
+
+    /// Whether it is our watch on the event loop, which runs beside the program under `record` and `attach`.
+    pub fn watches_loop(&self) -> bool {
+        self.origin() == Origin::Runtime
+            && ["loop.cjs", "node:v8scope"].contains(&file_name(self.name()))
     }
 
     /// Where its file may be, likeliest first.

@@ -1,16 +1,22 @@
 //! Reading a tree by its weight column.
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::rows::{children_of, walk};
 use super::{Arrangement, Cell, Column, RowId, Rows};
 
+const LEAST_DEVIATIONS: f64 = 3.0;
+const LEAST_PART_CHANGED: f64 = 0.2;
+
 /// A row's weight includes that of all rows below it.
 #[derive(Clone)]
 pub struct Weights {
     rows: Arc<dyn Rows>,
     column: usize,
+    /// Of its change since the baseline.
+    delta_column: Option<usize>,
 }
 
 /// A row, as the end of the path that leads to it.
@@ -25,7 +31,12 @@ impl Weights {
     /// `None` if the rows have no weight column.
     pub fn new(rows: Arc<dyn Rows>) -> Option<Self> {
         let column = rows.weight_column()?;
-        Some(Self { rows, column })
+        let delta_column = rows.column_named(&format!("{}_delta", rows.columns()[column].key));
+        Some(Self {
+            rows,
+            column,
+            delta_column,
+        })
     }
 
     pub fn column(&self) -> &Column {
@@ -39,6 +50,18 @@ impl Weights {
             Cell::Float(weight) => weight.round() as u64,
             _ => 0,
         }
+    }
+
+    /// Against the baseline, if there is one. A change within the error of sampling is none.
+    pub fn trend(&self, row: RowId) -> Option<Ordering> {
+        let delta = self.rows.cell(row, self.delta_column?).as_int()? as f64;
+        let both = 2.0 * self.of(row) as f64 - delta;
+        let error = (LEAST_DEVIATIONS * both.sqrt()).max(LEAST_PART_CHANGED * both / 2.0);
+        Some(if delta.abs() > error {
+            delta.total_cmp(&0.0)
+        } else {
+            Ordering::Equal
+        })
     }
 
     pub fn sum(&self, rows: &[RowId]) -> u64 {

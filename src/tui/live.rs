@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
 use crate::attach::{Attachment, SampleKind, SnapshotCost, Vitals};
+use crate::base::text::file_name;
+use crate::base::units::brief_micros;
 
 /// One for each second, and more than any terminal has columns.
 const READINGS_KEPT: usize = 1000;
@@ -63,6 +65,25 @@ impl Live {
         if self.remarks.len() < REMARKS_KEPT && !self.remarks.contains(&remark) {
             self.remarks.push(remark);
         }
+    }
+
+    /// `stuck for 3.0 s in spin (app.js:4)`
+    pub fn stuck(&self) -> Option<String> {
+        let vitals = self.readings.back()?;
+        let site = vitals.stuck_at.as_ref()?;
+        let function = if site.function.is_empty() {
+            "(anonymous)"
+        } else {
+            &site.function
+        };
+        let time = brief_micros(vitals.longest_delay_us? as f64);
+        (!self.has_ended).then(|| {
+            format!(
+                "stuck for {time} in {function} ({}:{})",
+                file_name(&site.script),
+                site.line
+            )
+        })
     }
 
     pub fn snapshot_cost(&self) -> Option<SnapshotCost> {

@@ -23,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
-pub use charges::{Accountant, Charge, Work};
+pub use charges::{Accountant, Charge, TickCharges, TickSum, Work};
 pub use code::{Code, CodeId, Frame, FrameId, Tier};
 
 pub use deopts::{Deopt, DeoptId, DeoptKind, TierEvent};
@@ -45,6 +45,7 @@ use self::charges::{SourceInfo, TickPaths};
 use self::escapes::Escapes;
 use crate::base::{HashMap, IdVec, Owned, Strings};
 use crate::input::Store;
+use crate::profile::Weight;
 use crate::profile::{Function, FunctionId, Functions};
 use crate::source::{Location, Origin, Scripts};
 
@@ -72,8 +73,8 @@ pub struct Log {
     pub has_untimed_deopts: bool,
     /// Writing its maps or inline caches has distorted its ticks.
     pub is_slowed_by_logging: bool,
-    /// How many ticks the profile leaves out because the recording caused them.
-    pub ticks_of_overhead: usize,
+    /// The ticks that the profile leaves out because the recording caused them.
+    pub overhead: Weight,
     /// Its last record is cut short, as when the disk is full.
     pub breaks_off: bool,
     pub timers: Vec<TimerSpan>,

@@ -49,7 +49,8 @@ pub fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Opti
         Lead::Table(link) => Some(Link {
             file: link
                 .subject()
-                .and_then(|target| target.file(context.loaded())),
+                .and_then(|target| target.file(context.loaded()))
+                .or(link.file.clone()),
             ..*link
         }),
         Lead::Subject(next) => follow(context, from, &next),

@@ -9,6 +9,14 @@ pub type Table<Model, Item> = List<Model, Item, Subject>;
 impl<Model: 'static, Item: 'static> Table<Model, Item> {
     /// `script`, `line` and `column` in reports, and one short column with this title on the screen.
     pub fn located(self, title: &str, locate: fn(&Model, &Item) -> Location) -> Self {
+        self.on_line(title, locate).column(
+            Column::plain("column").reports_only(),
+            move |model, item| locate(model, item).column().into(),
+        )
+    }
+
+    /// The same, with no `column`.
+    pub fn on_line(self, title: &str, locate: fn(&Model, &Item) -> Location) -> Self {
         self.column(
             Column::path("at")
                 .titled(title)
@@ -23,9 +31,5 @@ impl<Model: 'static, Item: 'static> Table<Model, Item> {
         .column(Column::plain("line").reports_only(), move |model, item| {
             locate(model, item).line().into()
         })
-        .column(
-            Column::plain("column").reports_only(),
-            move |model, item| locate(model, item).column().into(),
-        )
     }
 }

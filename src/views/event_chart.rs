@@ -77,10 +77,9 @@ fn markers(file: &File) -> Vec<(u64, Marker)> {
                 .map(|range| (range.start, Marker::Collection)),
         );
         markers.extend(
-            episodes
-                .stalls
+            file.stalls()
                 .iter()
-                .map(|range| (range.start, Marker::Stall)),
+                .map(|stall| (stall.range.start, Marker::Stall)),
         );
     }
     markers

@@ -1,7 +1,7 @@
 //! What the detail pane says about a finding: what happens, the fix and the evidence.
 
 use crate::base::units::percent;
-use crate::findings::{FindingKind, RankedFinding};
+use crate::findings::RankedFinding;
 use crate::source::Origin;
 use crate::table::Tone;
 use crate::views::detail::Detail;
@@ -30,17 +30,11 @@ pub fn describe_finding(detail: &mut Detail, ranked: &RankedFinding) {
         detail.blank();
     }
     if let Some(share) = ranked.cost_share {
-        let spent = match finding.kind() {
-            FindingKind::LibraryCall => "in the library for these calls",
-            FindingKind::Cost(_) => "in built-ins and native code for this line",
-            _ => "in built-ins and native code for this line and its sites",
-        };
-        detail.labelled(
-            "Cost",
-            format!("{} of all ticks are {spent}", percent(share)),
-        );
+        detail.labelled("Cost", format!("{} of the time", percent(share)));
     }
-    detail.labelled("Evidence", &words.evidence);
+    if !words.evidence.is_empty() {
+        detail.labelled("Evidence", &words.evidence);
+    }
     for related in finding.related.iter().take(RELATED_SHOWN) {
         detail.blank();
         // On one line, so that a small pane never ends between the two.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Subject, View};
+use crate::base::TimeRange;
 use crate::gc::CollectionId;
 use crate::load::File;
 
@@ -15,6 +16,8 @@ pub struct Link {
     /// The file of those two, which the table must show.
     pub file: Option<Arc<File>>,
     pub collection: Option<CollectionId>,
+    /// What the timeline is narrowed to.
+    pub range: Option<TimeRange>,
 }
 
 impl Link {
@@ -25,6 +28,7 @@ impl Link {
             reveal: None,
             file: None,
             collection: None,
+            range: None,
         }
     }
 

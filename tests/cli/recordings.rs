@@ -189,8 +189,8 @@ fn the_overview_adds_up_what_several_processes_pay_for() {
         ("b.log", profile(0, "idle").as_bytes()),
     ]);
     let overview = report(&folder, "overview .", &["item", "figure"]);
-    assert_eq!(overview[3], json!(["plain JavaScript in shared", "60.0%"]));
-    assert_eq!(overview[4], json!(["plain JavaScript in mail", "40.0%"]));
+    assert_eq!(overview[1], json!(["plain JavaScript in shared", "60.0%"]));
+    assert_eq!(overview[2], json!(["plain JavaScript in mail", "40.0%"]));
 }
 
 #[test]
@@ -207,4 +207,62 @@ fn in_a_budgeted_log_a_map_without_details_takes_them_from_a_child_that_adds_a_p
     };
     assert_eq!(type_of_parent("x"), json!(["JS_ARRAY_TYPE"]));
     assert_eq!(type_of_parent("symbol(hash 1)"), json!([null]));
+}
+
+#[test]
+fn repeated_runs_give_a_verdict_and_single_ones_only_their_times() {
+    let manifest = |times_ms: &[u64]| {
+        let runs = times_ms.iter().map(|time| {
+            format!(
+                "{}\n",
+                json!({"run": {"started": 0, "wall_us": time * 1000}})
+            )
+        });
+        "{\"version\":2,\"command\":[]}\n".to_owned() + &runs.collect::<String>()
+    };
+    let verdict = |old: &[u64], new: &[u64]| {
+        let log = deleting_log("/app/a.js", 4);
+        let [old, new] = [old, new].map(|times| {
+            folder_with(&[
+                ("v8scope.jsonl", manifest(times).as_bytes()),
+                ("v8.log", &log),
+            ])
+        });
+        let arguments = format!("overview . --baseline {}", old.path().display());
+        report(&new, &arguments, &["item", "figure"])[1].clone()
+    };
+    assert_eq!(
+        verdict(&[990, 1000, 1010], &[495, 500, 505]),
+        json!(["wall time: 50% faster (49 to 51%)", "1.0 s → 500 ms"])
+    );
+    assert_contains(
+        &verdict(&[900, 1100], &[950, 1000]).to_string(),
+        "wall time: no detectable change",
+    );
+    assert_eq!(
+        verdict(&[3500], &[500]),
+        json!(["wall time: no verdict without --repeat", "3.5 s → 500 ms"])
+    );
+}
+
+#[test]
+fn waits_take_the_idle_time_that_they_ended_and_never_more() {
+    let waits = |waited_us: u64| {
+        let at = json!({"function": "main", "script": "/app/a.js", "line": 7, "column": 3});
+        let wait = json!({"at": at, "count": 3, "in_turn": 2, "waited_us": waited_us});
+        let manifest = [
+            json!({"version": 2, "command": []}),
+            json!({"output": {"name": "v8.log", "kind": "log", "pid": 5, "thread": 0, "started": 0}}),
+            json!({"loop": {"pid": 5, "time": 1000, "waits": [wait]}}),
+        ];
+        let manifest = manifest.map(|line| format!("{line}\n")).concat();
+        let log = b"v8-version,13,6,0,0,0\ntick,0x1,9000,0,0x0,0\ntick,0x1,10000,0,0x0,0\ntick,0x1,1000000,0,0x0,8\n";
+        let folder = folder_with(&[("v8scope.jsonl", manifest.as_bytes()), ("v8.log", log)]);
+        json!(report(&folder, "waits .", &["line", "count", "waited_us"]))
+    };
+    assert_eq!(
+        waits(900_000),
+        json!([[7, 3, 900_000], [null, null, 90_000]])
+    );
+    assert_eq!(waits(5_000_000), json!([[7, 3, 990_000]]));
 }

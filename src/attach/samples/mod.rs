@@ -7,6 +7,7 @@ mod profile;
 mod series;
 mod snapshot;
 mod sources;
+mod waits;
 
 use std::path::PathBuf;
 use std::time::Duration;

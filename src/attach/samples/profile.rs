@@ -9,8 +9,10 @@ use serde_json::json;
 
 use super::SampleKind;
 use super::joined_profile::{JoinedProfile, ProfilePart};
+use super::waits::WaitWatch;
 use crate::attach::Attachment;
 use crate::attach::inspector::TargetThread;
+use crate::base::units::now_ms;
 use crate::base::{HashMap, HashSet};
 
 /// Bounds the samples that the process holds, and what is lost if it dies. Each start stops it for up to 0.2 s.
@@ -18,6 +20,9 @@ const LONGEST_PART: Duration = Duration::from_secs(60);
 
 pub struct Profiling {
     number: usize,
+    /// In milliseconds since 1970.
+    start_time: Option<u64>,
+    waits: Option<WaitWatch>,
     part_start: Instant,
     /// Those whose profiler has been asked to start for this part.
     started: HashSet<TargetThread>,
@@ -35,8 +40,11 @@ impl Attachment {
             !self.program.takes_coverage || self.options.force,
             "the program takes code coverage, which V8 drops at the end of a CPU profile; --force takes the profile anyway"
         );
+        let number = self.recording.next_number(SampleKind::Profile);
         self.profiling = Some(Profiling {
-            number: self.recording.next_number(SampleKind::Profile),
+            number,
+            waits: self.watch_waits(number),
+            start_time: now_ms(),
             part_start: Instant::now(),
             started: HashSet::new(),
             profiles: HashMap::new(),
@@ -49,7 +57,18 @@ impl Attachment {
         if self.profiling.as_ref().is_some_and(is_due) {
             self.fetch_parts()?;
         }
+        self.fetch_waits("read");
         self.start_profilers()
+    }
+
+    fn fetch_waits(&mut self, method: &str) {
+        let Some(profiling) = self.profiling.take() else {
+            return;
+        };
+        if let Some(watch) = &profiling.waits {
+            self.save_waits(watch, method).ok();
+        }
+        self.profiling = Some(profiling);
     }
 
     /// The pause for a sample is none of the program's doing, so the profile leaves it out.
@@ -66,6 +85,7 @@ impl Attachment {
 
     pub(super) fn finish_profile(&mut self) -> Result<PathBuf> {
         let fetched = self.fetch_parts();
+        self.fetch_waits("end");
         self.drop_profile();
         fetched?.context("the profiler was not running")
     }
@@ -121,7 +141,8 @@ impl Attachment {
         for isolate in stopped {
             let name = self
                 .recording
-                .name(SampleKind::Profile, profiling.number, isolate);
+                .name(SampleKind::Profile, profiling.number, isolate)
+                .started_at(profiling.start_time);
             let json = serde_json::to_vec(&profiling.profiles[&isolate])?;
             of_main.get_or_insert(self.recording.save(name, &json)?);
         }

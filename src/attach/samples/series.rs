@@ -1,7 +1,6 @@
 //! The samples of a series, each with the process's vital figures before and after it.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
@@ -9,6 +8,7 @@ use super::SampleKind;
 use crate::attach::Attachment;
 use crate::attach::inspector::TargetThread;
 use crate::attach::program::RuntimeKind;
+use crate::base::units::now_ms;
 use crate::input::{SampleRecord, VitalFigures};
 
 const VITALS_MODULE: &str = include_str!("../../../assets/hook/vitals.cjs");
@@ -36,7 +36,7 @@ impl Attachment {
                 return Ok(figures);
             }
         }
-        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_millis() as u64;
+        let now = now_ms().unwrap_or(0);
         Ok(VitalFigures {
             time: now,
             uptime_ms: now as f64,

@@ -84,15 +84,20 @@ impl Attribution {
             .as_ref()
             .and_then(|script| script.package());
         // Whoever makes the entries, the call on the holder's own object is what keeps them.
-        let has_resolved_call = users
+        if let Some(call) = users
             .call
             .as_ref()
-            .is_some_and(|call| call.basis == Basis::Resolved);
-        measured.take_if(|line| {
-            has_resolved_call
-                && line.is_by_entries_alone
-                && (line.only_allocates || line.entered_package.as_deref() != package)
-        });
+            .filter(|call| call.basis == Basis::Resolved)
+        {
+            let is_other_line = |line: &MeasuredLine| {
+                line.node.location().original_statement() != call.location.statement()
+            };
+            measured.take_if(|line| {
+                line.is_by_entries_alone
+                    && is_other_line(line)
+                    && !own.adds_in(sources, &line.frames)
+            });
+        }
         let adds_directly = measured.as_ref().is_some_and(|line| line.adds_directly);
         // A call into another library that leads to this one says less than the user's own call of this one.
         let is_reached_indirectly = measured.as_ref().map_or(
@@ -237,6 +242,16 @@ impl<'a> OwnLines<'a> {
             node.location().origin() == Origin::App && search.shared_class.is_none()
         });
         (line.is_certain || resolved.is_none_or(|node| node == line.node)).then_some(line)
+    }
+
+    /// Whether one of the frames is the function that has the addition.
+    fn adds_in(&self, sources: &Sources, frames: &[Function]) -> bool {
+        let adder = self.chosen.and_then(SyntaxNode::enclosing_function);
+        adder.is_some_and(|adder| {
+            frames
+                .iter()
+                .any(|frame| sources.function_starting_at(&frame.start) == Some(adder))
+        })
     }
 
     fn has_additions(&self) -> bool {

@@ -178,7 +178,7 @@ impl<'a> LineSearch<'a, '_> {
         let mut candidates: Vec<_> = additions.collect();
         let is_resolved = !candidates.is_empty();
         if !is_resolved {
-            candidates = calls_of(&code, callees);
+            candidates = calls_of(function, callees);
         }
         if candidates.is_empty() {
             candidates.extend(
@@ -188,8 +188,17 @@ impl<'a> LineSearch<'a, '_> {
         }
         let names_holder =
             |node: &SyntaxNode| is_resolved || node.with_own_parts().any(|part| self.is_name(part));
+        let is_on_holder = |call: &SyntaxNode| {
+            call.own_code()
+                .any(|part| self.is_name(part) && part.call_on_it() == Some(*call))
+        };
         let adds = |node: &SyntaxNode| node.effect() == AccessEffect::Adds;
-        let node = *choose(candidates, |node| node.location(), &[&names_holder, &adds]).chosen()?;
+        let node = *choose(
+            candidates,
+            |node| node.location(),
+            &[&names_holder, &adds, &is_on_holder],
+        )
+        .chosen()?;
         Some(FrameLine {
             node,
             names_holder: names_holder(&node),
@@ -218,7 +227,7 @@ fn may_add(holder: SyntaxNode, is_adding: bool) -> bool {
 
 /// By the name of the nearest callee that has one in the code, since wrappers go by other names.
 /// Failing that, by what the script imports from the next callee's package.
-fn calls_of<'a>(code: &[SyntaxNode<'a>], callees: &[&Function]) -> Vec<SyntaxNode<'a>> {
+fn calls_of<'a>(function: SyntaxNode<'a>, callees: &[&Function]) -> Vec<SyntaxNode<'a>> {
     let script = callees
         .last()
         .and_then(|callee| callee.start.script.as_ref());
@@ -226,10 +235,9 @@ fn calls_of<'a>(code: &[SyntaxNode<'a>], callees: &[&Function]) -> Vec<SyntaxNod
     let is_of_package =
         |callee: &&&Function| callee.start.script.as_ref().and_then(Script::package) == package;
     let named = |callee: &&Function| {
-        let name = callee.name.rsplit(['.', ' ']).next().unwrap_or_default();
-        let calls = code
-            .iter()
-            .copied()
+        let name = callee.name_in_calls();
+        let calls = function
+            .own_code()
             .filter(|node| !name.is_empty() && node.callee_name() == name);
         Some(calls.collect::<Vec<_>>()).filter(|calls| !calls.is_empty())
     };
@@ -240,17 +248,10 @@ fn calls_of<'a>(code: &[SyntaxNode<'a>], callees: &[&Function]) -> Vec<SyntaxNod
     };
     let nearest = callees.iter().rev().take(reach).take_while(is_of_package);
     let by_name = nearest.into_iter().find_map(named).unwrap_or_default();
-    let (true, Some(package), Some(first)) = (by_name.is_empty(), package, code.first()) else {
-        return by_name;
-    };
-    let imports = first
-        .script()
-        .imports()
-        .filter(|import| imported_package(import.module) == Some(package));
-    let uses = imports
-        .flat_map(|import| import.variables())
-        .flat_map(|variable| variable.reads());
-    uses.filter_map(SyntaxNode::call_on_it)
-        .filter(|call| code.contains(call))
-        .collect()
+    match package {
+        Some(package) if by_name.is_empty() => {
+            function.calls_into(|module| imported_package(module) == Some(package))
+        }
+        _ => by_name,
+    }
 }

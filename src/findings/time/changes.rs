@@ -1,123 +1,92 @@
 //! What takes more or less time than in the baseline.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
-
-use anyhow::Result;
-
+use super::ledger::{LEAST_CAUSE_SHARE, TimeAccount, TimeRow};
+use super::repeats::{RatioInterval, mean};
+use crate::base::group_in_order;
 use crate::base::text::file_name;
-use crate::base::{Owned, group_in_order};
-use crate::findings::{FindingKind, Findings, LEAST_NOTABLE_SHARE, RankedFinding};
-use crate::load::File;
-use crate::profile::{FunctionId, FunctionKind, FunctionWeight, Profile};
-use crate::source::{Location, Origin, Scope};
+use crate::findings::{Finding, FindingKind};
 
-/// One side of the comparison.
-pub struct TimedRun<'a> {
-    pub file: &'a Arc<File>,
-    pub profile: &'a Arc<Profile>,
-    pub functions: Vec<FunctionWeight>,
-}
-
-pub enum Spender {
-    /// A costly line of the user's, or their call into a library.
-    Line(RankedFinding),
-    /// For its own ticks.
-    Function(Owned<Profile, FunctionId>),
-}
+/// How many standard deviations of a count of ticks a change must have.
+const LEAST_DEVIATIONS: f64 = 3.0;
+/// With one run on a side its scatter is unknown, so a change must be this part of the larger time.
+const LEAST_PART_OF_ONE_RUN: f64 = 0.4;
 
 pub struct TimeChange {
-    /// Of the run in which it has more ticks.
-    pub spender: Spender,
-    pub ticks: i128,
+    /// Of the run in which it has most time.
+    pub row: TimeRow,
+    pub time: f64,
 }
 
-/// What makes two runs' spenders the same. Lines and folders differ between builds, so neither is a part of it.
+/// What makes two runs' rows the same. Lines and folders differ between builds, so neither is a part of it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct SpenderKey {
-    function: Option<String>,
-    file: Option<String>,
-    cost: Option<(FindingKind, Vec<String>)>,
-}
-
-impl Findings {
-    /// The notable ones, largest first.
-    pub fn time_changes(
-        &self,
-        old: &TimedRun,
-        new: &TimedRun,
-        scope: Scope,
-    ) -> Result<Vec<TimeChange>> {
-        let mut both = self.expenses(old, scope)?;
-        for expense in &mut both {
-            expense.ticks = -expense.ticks;
-        }
-        both.extend(self.expenses(new, scope)?);
-        let alike = group_in_order(
-            both.into_iter()
-                .map(|expense| (expense.spender.key(), expense)),
-        );
-        let mut changes: Vec<_> = alike.into_iter().filter_map(|(_, all)| net(all)).collect();
-        let least_ticks = LEAST_NOTABLE_SHARE * old.profile.total().ticks as f64;
-        changes.retain(|change| change.ticks.abs() as f64 > least_ticks);
-        changes.sort_by_key(|change| Reverse(change.ticks.abs()));
-        Ok(changes)
-    }
-
-    /// As changes from a run with no ticks.
-    fn expenses(&self, run: &TimedRun, scope: Scope) -> Result<Vec<TimeChange>> {
-        let account = self.cost_account(run.file, scope)?;
-        let costs = account.library_calls.iter().chain(&account.costs);
-        let own_costs = costs.filter(|cost| cost.finding.origin == Origin::App);
-        let of_lines = own_costs.map(|cost| TimeChange {
-            spender: Spender::Line(RankedFinding::of_cost(run.file, cost)),
-            ticks: cost.ticks.round() as i128,
-        });
-        let is_shown = |weight: &&FunctionWeight| {
-            run.profile.functions[weight.function].kind != FunctionKind::OutOfScope
-        };
-        let of_functions = run
-            .functions
-            .iter()
-            .filter(is_shown)
-            .map(|weight| TimeChange {
-                spender: Spender::Function(Owned::new(run.profile, weight.function)),
-                ticks: weight.own.ticks.into(),
-            });
-        Ok(of_lines.chain(of_functions).collect())
-    }
+enum Spender {
+    /// V8's tiers decide from run to run how a function's time divides among its lines and its callees.
+    Function {
+        name: String,
+        file: String,
+    },
+    Cause(FindingKind, String),
 }
 
 impl Spender {
-    fn key(&self) -> SpenderKey {
-        let file_of =
-            |location: &Location| location.script_name().map(file_name).map(str::to_owned);
-        match self {
-            Self::Line(RankedFinding { finding, .. }) => SpenderKey {
-                function: finding.function_name().map(str::to_owned),
-                file: file_of(finding.location()),
-                cost: Some((
-                    finding.kind(),
-                    finding
-                        .stable_names()
-                        .into_iter()
-                        .map(str::to_owned)
-                        .collect(),
-                )),
-            },
-            Self::Function(Owned { owner, id }) => SpenderKey {
-                function: Some(owner.functions[*id].label().to_owned()),
-                file: file_of(&owner.functions[*id].location()),
-                cost: None,
-            },
+    fn of(finding: &Finding) -> Self {
+        let file = file_name(finding.location().script_name().unwrap_or_default());
+        match finding.function_name() {
+            Some(name) if !finding.is_about_package() && !finding.is_of_collector_or_wait() => {
+                Self::Function {
+                    name: name.to_owned(),
+                    file: file.to_owned(),
+                }
+            }
+            _ => Self::Cause(finding.kind(), finding.stable_names().join(" ")),
         }
     }
 }
 
-fn net(alike: Vec<TimeChange>) -> Option<TimeChange> {
-    let ticks = alike.iter().map(|expense| expense.ticks).sum();
-    let largest = alike
+/// Each side has one account for each run. `tick` is the time of one. Largest first.
+pub fn time_changes(old: &[TimeAccount], new: &[TimeAccount], tick: f64) -> Vec<TimeChange> {
+    let runs = old.iter().chain(new).enumerate();
+    let rows = runs.flat_map(|(run, account)| {
+        account
+            .rows
+            .iter()
+            .map(move |row| (Spender::of(&row.finding), (run, row)))
+    });
+    let least = LEAST_CAUSE_SHARE
+        * old
+            .iter()
+            .chain(new)
+            .map(|account| account.whole)
+            .fold(0.0, f64::max);
+    let change = |(_, rows): (_, Vec<(usize, &TimeRow)>)| {
+        let mut times = vec![0.0; old.len() + new.len()];
+        for &(run, row) in &rows {
+            times[run] += row.time;
+        }
+        let (before, after) = times.split_at(old.len());
+        let time = mean(after) - mean(before);
+        let (_, row) = rows
+            .into_iter()
+            .max_by(|a, b| a.1.time.total_cmp(&b.1.time))?;
+        (time.abs() >= least && is_beyond_error(before, after, tick)).then(|| TimeChange {
+            row: row.clone(),
+            time,
+        })
+    };
+    let mut changes: Vec<_> = group_in_order(rows)
         .into_iter()
-        .max_by_key(|expense| expense.ticks.abs())?;
-    Some(TimeChange { ticks, ..largest })
+        .filter_map(change)
+        .collect();
+    changes.sort_by(|a, b| b.time.abs().total_cmp(&a.time.abs()));
+    changes
+}
+
+fn is_beyond_error(before: &[f64], after: &[f64], tick: f64) -> bool {
+    let change = (mean(after) - mean(before)).abs();
+    let variance = tick * (mean(before) / before.len() as f64 + mean(after) / after.len() as f64);
+    let is_beyond_scatter = match RatioInterval::between(before, after) {
+        Some(interval) => interval.is_change(),
+        None => change > LEAST_PART_OF_ONE_RUN * mean(before).max(mean(after)),
+    };
+    is_beyond_scatter && change > LEAST_DEVIATIONS * variance.sqrt()
 }

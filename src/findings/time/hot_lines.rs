@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::base::count_in_order;
+use crate::base::sum_in_order;
 use crate::findings::Findings;
 use crate::load::{Data, File};
 use crate::profile::{FunctionId, LineTicks};
@@ -47,12 +47,12 @@ impl Findings {
 }
 
 fn sum_by_original_line<'a>(lines: impl Iterator<Item = &'a LineTicks>) -> Vec<LineTicks> {
-    let original = lines.map(|line| ((line.function, line.line.original()), line.ticks));
-    let sums = count_in_order(original).into_iter();
-    sums.map(|((function, line), ticks)| LineTicks {
+    let original = lines.map(|line| ((line.function, line.line.original()), line.weight));
+    let sums = sum_in_order(original).into_iter();
+    sums.map(|((function, line), weight)| LineTicks {
         function,
         line,
-        ticks,
+        weight,
     })
     .collect()
 }

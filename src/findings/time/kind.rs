@@ -26,6 +26,7 @@ pub enum CostKind {
     Collection,
     Intl,
     Eval,
+    Search,
     Other,
 }
 

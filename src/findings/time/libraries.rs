@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Cost;
 use super::library_names::LibraryNames;
 use super::line::{NAMES_SHOWN, heaviest_first};
-use crate::base::group_in_order;
+use crate::base::{group_in_order, sum_in_order};
 use crate::findings::{Blame, Cause, Finding, LineRole};
-use crate::profile::{Function, Functions, LibraryCall};
+use crate::profile::{Function, Functions, LibraryCall, Profile};
 use crate::source::{Basis, Clue, Location};
+use crate::v8log::TickSum;
 
 /// A callee with less is noise beside it.
 const LEAST_SHARE_OF_CHIEF_CALLEE: f64 = 0.02;
@@ -24,36 +25,43 @@ pub struct LibraryCause {
     pub outer_share: Option<f64>,
 }
 
-/// Most ticks first, with one for each line and package.
-pub fn costs(
-    functions: &Functions,
-    calls: impl Iterator<Item = (LibraryCall, f64)>,
-    all_ticks: f64,
-) -> Vec<Cost> {
-    let calls = heaviest_first(calls);
-    let names = LibraryNames::new(functions, &calls);
-    let by_row = calls.into_iter().map(|(call, ticks)| {
+/// Most time first, with one for each line and package.
+pub fn costs(profile: &Profile, calls: impl Iterator<Item = (LibraryCall, TickSum)>) -> Vec<Cost> {
+    let mut calls = sum_in_order(calls);
+    calls.sort_by(|a, b| b.1.time.total_cmp(&a.1.time));
+    let times = |calls: &[(LibraryCall, TickSum)]| {
+        calls
+            .iter()
+            .map(|(call, sum)| (call.clone(), sum.time))
+            .collect::<Vec<_>>()
+    };
+    let names = LibraryNames::new(&profile.functions, &times(&calls));
+    let by_row = calls.into_iter().map(|(call, sum)| {
         let line = call.site.line().map(Location::original_statement);
-        let row = (call.caller, line, names.of(&call));
-        (row, (call, ticks))
+        ((call.caller, line, names.of(&call)), (call, sum))
     });
     let rows = group_in_order(by_row).into_iter();
     let mut costs: Vec<_> = rows
         .map(|((_, _, library), calls)| {
-            let ticks = calls.iter().map(|(_, ticks)| ticks).sum();
+            let sum: TickSum = calls.iter().map(|&(_, sum)| sum).sum();
             Cost {
-                finding: Arc::new(finding(functions, library, &calls, ticks)),
-                ticks,
-                share: ticks / all_ticks,
+                finding: Arc::new(finding(
+                    &profile.functions,
+                    library,
+                    &times(&calls),
+                    sum.time,
+                )),
+                sum,
+                share: sum.time / profile.whole().max(1) as f64,
                 generated: None,
             }
         })
         .collect();
-    costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+    costs.sort_by(|a, b| b.sum.time.total_cmp(&a.sum.time));
     costs
 }
 
-/// `calls` are those of one line, heaviest first, and `all` is the sum of their ticks.
+/// `calls` are those of one line, heaviest first, and `all` is the sum of their times.
 fn finding(
     functions: &Functions,
     library: String,

@@ -5,11 +5,11 @@
 use std::cell::LazyCell;
 
 use super::line::heaviest_first;
-use crate::base::text::file_name;
+
 use crate::base::{HashMap, HashSet, distinct, group_in_order};
 use crate::profile::{FunctionId, Functions, LibraryCall};
 use crate::source::js::ParsedScript;
-use crate::source::{Origin, Script, imported_package};
+use crate::source::{Origin, imported_package};
 
 pub struct LibraryNames<'a> {
     functions: &'a Functions,
@@ -47,13 +47,8 @@ impl<'a> LibraryNames<'a> {
     }
 }
 
-/// The package that ran or, for a bundle, that its source map names. A script from the web is in none, and goes by its name.
 fn package_of(functions: &Functions, function: FunctionId) -> String {
-    let function = &functions[function];
-    let original = function.location();
-    let mut scripts = function.start.script.iter().chain(&original.script);
-    let file = file_name(function.start.script_name().unwrap_or_default());
-    scripts.find_map(Script::package).unwrap_or(file).to_owned()
+    functions[function].package().unwrap_or_default()
 }
 
 fn own_imports(functions: &Functions) -> HashSet<String> {

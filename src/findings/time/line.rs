@@ -4,7 +4,7 @@ use super::CostKind;
 use crate::base::{HashMap, sum_in_order};
 use crate::profile::{Function, FunctionId, FunctionKind, Functions};
 use crate::source::js::Operation;
-use crate::v8log::{Charge, Work};
+use crate::v8log::{Charge, TickSum, Work};
 
 pub const HELPER_PREFIX: &str = "v8::internal::";
 pub const NAMES_SHOWN: usize = 3;
@@ -14,6 +14,9 @@ const LEAST_TELLING_SHARE: f64 = 0.3;
 const LEAST_HASHING_SHARE: f64 = 0.1;
 /// Code that V8 has cached costs little but joining and hashing its text, and `Function` often goes by another name.
 const LEAST_EVAL_SHARE: f64 = 0.01;
+
+/// Waking or awaiting another thread says nothing about the line's own work.
+const SYNCHRONIZES: [&str; 4] = ["pthread_", "lll_", "futex", "syscall"];
 
 /// Remembers the kind that each function's name suggests.
 pub struct CostClassifier<'a> {
@@ -30,8 +33,8 @@ pub fn heaviest_first<Key: Clone + Eq + std::hash::Hash>(
     sums
 }
 
-pub fn sum_of(charges: &[&(Charge, f64)]) -> f64 {
-    charges.iter().map(|(_, ticks)| ticks).sum()
+pub fn sum_of(charges: &[&(Charge, TickSum)]) -> f64 {
+    charges.iter().map(|(_, sum)| sum.ticks).sum()
 }
 
 impl<'a> CostClassifier<'a> {
@@ -43,11 +46,11 @@ impl<'a> CostClassifier<'a> {
     }
 
     /// `operations` are those at the line's position, as far as the parser tells.
-    pub fn kind(&mut self, charges: &[&(Charge, f64)], operations: &[Operation]) -> CostKind {
+    pub fn kind(&mut self, charges: &[&(Charge, TickSum)], operations: &[Operation]) -> CostKind {
         let hinted = self.hint(charges, operations);
         let mut kinds: Vec<_> = charges
             .iter()
-            .map(|(charge, ticks)| (self.kind_of(charge.work, hinted), *ticks))
+            .map(|(charge, sum)| (self.kind_of(charge.work, hinted), sum.ticks))
             .collect();
         let all = sum_of(charges);
 
@@ -83,10 +86,14 @@ impl<'a> CostClassifier<'a> {
     }
 
     /// The kind of the ticks whose names cannot tell.
-    fn hint(&mut self, charges: &[&(Charge, f64)], operations: &[Operation]) -> Option<CostKind> {
+    fn hint(
+        &mut self,
+        charges: &[&(Charge, TickSum)],
+        operations: &[Operation],
+    ) -> Option<CostKind> {
         let named = charges
             .iter()
-            .filter_map(|(charge, ticks)| Some((self.kind_of(charge.work, None)?, *ticks)));
+            .filter_map(|(charge, sum)| Some((self.kind_of(charge.work, None)?, sum.ticks)));
         let by_name: HashMap<_, _> = sum_in_order(named).into_iter().collect();
         let least_eval_ticks = LEAST_EVAL_SHARE * sum_of(charges);
         if by_name.get(&CostKind::Eval) > Some(&least_eval_ticks) {
@@ -106,6 +113,14 @@ impl<'a> CostClassifier<'a> {
             // No fix at this line changes how the code that it calls works.
             return None;
         };
+        if SYNCHRONIZES.iter().any(|start| {
+            self.functions[leaf]
+                .name
+                .trim_start_matches('_')
+                .starts_with(start)
+        }) {
+            return None;
+        }
         let of_leaf = self.kind_of_function(leaf);
         let of_entry = entry.and_then(|entry| self.kind_of_function(entry));
         let is_native = matches!(
@@ -133,11 +148,11 @@ impl<'a> CostClassifier<'a> {
     }
 
     /// The built-ins and native functions with most of the line's ticks, each with its share of those.
-    pub fn chief_leaves(&self, charges: &[&(Charge, f64)]) -> Vec<(Function, f64)> {
+    pub fn chief_leaves(&self, charges: &[&(Charge, TickSum)]) -> Vec<(Function, f64)> {
         let leaves = charges
             .iter()
-            .filter_map(|(charge, ticks)| match charge.work {
-                Work::Engine { leaf, .. } => Some((leaf, *ticks)),
+            .filter_map(|(charge, sum)| match charge.work {
+                Work::Engine { leaf, .. } => Some((leaf, sum.ticks)),
                 _ => None,
             });
         let all = sum_of(charges);
@@ -148,15 +163,15 @@ impl<'a> CostClassifier<'a> {
     }
 
     /// What the line calls that takes much of its ticks, unless that is one of V8's helpers or a nameless part of a binary.
-    pub fn chief_callee(&self, charges: &[&(Charge, f64)]) -> Option<Function> {
+    pub fn chief_callee(&self, charges: &[&(Charge, TickSum)]) -> Option<Function> {
         let callees = charges
             .iter()
-            .filter_map(|(charge, ticks)| match charge.work {
+            .filter_map(|(charge, sum)| match charge.work {
                 Work::Engine {
                     leaf,
                     entry,
                     hidden_caller,
-                } => Some((hidden_caller.or(entry).unwrap_or(leaf), *ticks)),
+                } => Some((hidden_caller.or(entry).unwrap_or(leaf), sum.ticks)),
                 _ => None,
             });
         let &(callee, ticks) = heaviest_first(callees).first()?;
@@ -168,12 +183,12 @@ impl<'a> CostClassifier<'a> {
     }
 
     /// The pattern that takes most of the line's ticks, if one does.
-    pub fn chief_pattern(&self, charges: &[&(Charge, f64)]) -> Option<Function> {
+    pub fn chief_pattern(&self, charges: &[&(Charge, TickSum)]) -> Option<Function> {
         let patterns = charges
             .iter()
-            .filter_map(|(charge, ticks)| match charge.work {
+            .filter_map(|(charge, sum)| match charge.work {
                 Work::Engine { leaf, .. } if self.functions[leaf].kind == FunctionKind::RegExp => {
-                    Some((leaf, *ticks))
+                    Some((leaf, sum.ticks))
                 }
                 _ => None,
             });

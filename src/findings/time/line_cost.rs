@@ -9,7 +9,7 @@ use crate::findings::{Blame, Cause, Finding, LineRole};
 use crate::profile::Function;
 use crate::source::js::Operation;
 use crate::source::{Basis, Location, Origin};
-use crate::v8log::{Accountant, Charge, Log, OwnedMap, OwnedSite};
+use crate::v8log::{Accountant, Charge, Log, OwnedMap, OwnedSite, TickSum};
 
 const MOST_MAPS_LINKED: usize = 32;
 
@@ -28,6 +28,21 @@ pub struct CostCause {
     pub maps: Vec<OwnedMap>,
 }
 
+impl CostCause {
+    /// For a search that runs no built-in.
+    pub(super) fn of_search() -> Self {
+        Self {
+            kind: CostKind::Search,
+            leaves: Vec::new(),
+            call: None,
+            chief_callee: None,
+            pattern: None,
+            sites: Vec::new(),
+            maps: Vec::new(),
+        }
+    }
+}
+
 pub struct LineCosts<'a> {
     log: &'a Log,
     accountant: Accountant<'a>,
@@ -35,16 +50,11 @@ pub struct LineCosts<'a> {
     shape_findings: &'a [Arc<Finding>],
     /// Before any source map.
     mixed_sites_by_place: HashMap<Location, Vec<OwnedSite>>,
-    all_ticks: f64,
+    whole: u64,
 }
 
 impl<'a> LineCosts<'a> {
-    pub fn new(
-        log: &'a Log,
-        accountant: Accountant<'a>,
-        shapes: &Shapes<'a>,
-        all_ticks: f64,
-    ) -> Self {
+    pub fn new(log: &'a Log, accountant: Accountant<'a>, shapes: &Shapes<'a>, whole: u64) -> Self {
         let sites = shapes.log.sites.mixed().map(|site| {
             let place = shapes.log.frame_of_site(site).logged.clone();
             (place, Owned::new(shapes.log, site))
@@ -55,17 +65,27 @@ impl<'a> LineCosts<'a> {
             classifier: CostClassifier::new(&log.functions),
             shape_findings: shapes.findings,
             mixed_sites_by_place: group_in_order(sites).into_iter().collect(),
-            all_ticks,
+            whole,
         }
     }
 
-    /// `None` without charges.
-    pub fn cost_of(&mut self, charges: &[&(Charge, f64)]) -> Option<Cost> {
-        let (chief, _) = charges.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    /// `None` without charges. `has_search` says that the line walks a list.
+    pub fn cost_of(&mut self, charges: &[&(Charge, TickSum)], has_search: bool) -> Option<Cost> {
+        let (chief, _) = charges
+            .iter()
+            .max_by(|a, b| a.1.ticks.total_cmp(&b.1.ticks))?;
         let function = &self.log.functions[chief.function];
         let location = chief.logged.original();
         let generated = (location.script != chief.logged.script).then(|| chief.logged.clone());
-        let cause = self.cause(chief, charges);
+        let mut cause = self.cause(chief, charges);
+        if has_search
+            && matches!(
+                cause.kind,
+                CostKind::Other | CostKind::StringComparison | CostKind::Megamorphic
+            )
+        {
+            cause.kind = CostKind::Search;
+        }
 
         let mut related = Vec::from_iter(
             generated
@@ -76,7 +96,7 @@ impl<'a> LineCosts<'a> {
             related.extend(users_call(charges));
         }
         related.extend(self.causes_of_shapes(&cause.sites));
-        let ticks = sum_of(charges);
+        let sum: TickSum = charges.iter().map(|(_, sum)| *sum).sum();
         let finding = Finding {
             blame: Blame::logged(LineRole::Cause, location).with_basis(basis_of(charges)),
             cause: Cause::Cost(cause),
@@ -86,17 +106,14 @@ impl<'a> LineCosts<'a> {
         };
         Some(Cost {
             finding: Arc::new(finding),
-            ticks,
-            share: ticks / self.all_ticks,
+            sum,
+            share: sum.time / self.whole.max(1) as f64,
             generated,
         })
     }
 
-    fn cause(&mut self, chief: &Charge, charges: &[&(Charge, f64)]) -> CostCause {
-        let operations = match chief.basis {
-            Basis::Function => Vec::new(),
-            _ => self.accountant.operations_at(chief),
-        };
+    fn cause(&mut self, chief: &Charge, charges: &[&(Charge, TickSum)]) -> CostCause {
+        let operations = self.accountant.operations_at(chief);
         let places = distinct(charges.iter().map(|(charge, _)| &charge.logged));
         let at_places = places
             .into_iter()
@@ -105,7 +122,10 @@ impl<'a> LineCosts<'a> {
         CostCause {
             kind: self.classifier.kind(charges, &operations),
             leaves: self.classifier.chief_leaves(charges),
-            call: operations.iter().find_map(callee_in_source),
+            call: match chief.basis {
+                Basis::Function => None,
+                _ => operations.iter().find_map(callee_in_source),
+            },
             chief_callee: self.classifier.chief_callee(charges),
             pattern: self.classifier.chief_pattern(charges),
             maps: maps_at(&sites),
@@ -127,8 +147,12 @@ impl<'a> LineCosts<'a> {
 }
 
 /// A line counts as logged if most of its ticks are.
-fn basis_of(charges: &[&(Charge, f64)]) -> Basis {
-    let by_basis = heaviest_first(charges.iter().map(|(charge, ticks)| (charge.basis, *ticks)));
+fn basis_of(charges: &[&(Charge, TickSum)]) -> Basis {
+    let by_basis = heaviest_first(
+        charges
+            .iter()
+            .map(|(charge, sum)| (charge.basis, sum.ticks)),
+    );
     let is_telling =
         |&(basis, ticks): &(Basis, f64)| basis != Basis::Logged || ticks > sum_of(charges) / 2.0;
     by_basis
@@ -148,10 +172,10 @@ fn callee_in_source(operation: &Operation) -> Option<String> {
 }
 
 /// A library's line is not the user's to edit, but the call that leads to it is.
-fn users_call(charges: &[&(Charge, f64)]) -> Option<Blame> {
-    let lines = charges.iter().filter_map(|(charge, ticks)| {
+fn users_call(charges: &[&(Charge, TickSum)]) -> Option<Blame> {
+    let lines = charges.iter().filter_map(|(charge, sum)| {
         let call = charge.library_call.as_ref()?;
-        Some((call.site.line()?.original_statement(), *ticks))
+        Some((call.site.line()?.original_statement(), sum.ticks))
     });
     let (line, ticks) = heaviest_first(lines).into_iter().next()?;
     (ticks > sum_of(charges) / 2.0).then(|| Blame::logged(LineRole::UsersCall, line))

@@ -1,38 +1,56 @@
-//! The account of time. Its core is the ticks that V8's built-ins and native code spend on each line's behalf.
+//! The account of time. Each tick is charged to a line, and `ledger` gives each charge one cause.
 
-mod busiest;
 mod changes;
 mod hot_lines;
 mod kind;
+mod ledger;
+#[cfg(test)]
+mod ledger_tests;
 mod libraries;
 mod library_names;
 mod line;
 mod line_cost;
+mod loading;
+mod occupation;
 mod prices;
+mod repeats;
+mod scripts;
+mod searches;
+mod slot_findings;
+mod slots;
+mod stack_charges;
+mod stalls;
 #[cfg(test)]
 mod tests;
+mod waits;
 
 use std::sync::Arc;
 
-pub use self::busiest::{LEAST_CAUSE_SHARE, Occupation, logging_share};
-pub use self::changes::{Spender, TimeChange, TimedRun};
+pub use self::changes::{TimeChange, time_changes};
 pub use self::kind::CostKind;
+pub use self::ledger::{LEAST_CAUSE_SHARE, TimeAccount, TimeRow};
 pub use self::libraries::LibraryCause;
 pub use self::line::HELPER_PREFIX;
 pub use self::line_cost::CostCause;
 use self::line_cost::LineCosts;
+pub use self::loading::ModuleLoading;
+pub use self::occupation::{CalleeKind, GarbageFigures, Occupation, StallFigures, WaitFigures};
 pub use self::prices::Prices;
-use super::Finding;
-use crate::base::{group_in_order, sum_in_order};
+pub use self::repeats::{RatioInterval, mean};
+pub use self::scripts::ParsedScripts;
+use self::slots::{LineKey, line_key};
+pub use self::stalls::StallReader;
+pub use self::waits::{WaitAccount, gap_time};
+use super::{Finding, FindingKind};
+use crate::base::{HashMap, HashSet, group_in_order, sum_in_order};
 use crate::profile::{LineTicks, Profile};
-use crate::source::{Basis, Location, Scope};
-use crate::v8log::{Accountant, Charge, Log, Work};
+use crate::source::{Location, Scope};
+use crate::v8log::{Accountant, Charge, Log, TickCharges, TickSum, Work};
 
 pub struct Cost {
     pub finding: Arc<Finding>,
-    /// Ticks that are split or moved in proportion make fractions.
-    pub ticks: f64,
-    /// Of all ticks.
+    pub sum: TickSum,
+    /// Of the time of all ticks.
     pub share: f64,
     /// Where it ran, if a source map has moved it to another script.
     pub generated: Option<Location>,
@@ -41,17 +59,18 @@ pub struct Cost {
 /// One profile's ticks, charged to the lines of one scope.
 #[derive(Default)]
 pub struct CostAccount {
-    /// Most ticks first.
+    /// Most time first.
     pub costs: Vec<Cost>,
+    /// Indices of those.
+    by_line: HashMap<LineKey, usize>,
+    charges: TickCharges,
+    /// The statements that search a list.
+    searches: HashSet<Location>,
     /// With the ticks of the lines' own instructions.
     pub hot_lines: Vec<LineTicks>,
-    /// With those alone. They leave out what a library's code that is out of scope takes, which its call shows.
-    pub javascript_lines: Vec<LineTicks>,
-    /// The ticks in which V8 compiled for a line. They are in none of the above.
-    pub compiling_lines: Vec<LineTicks>,
-    /// The part of those that is for a call into a library.
+    /// The ticks in which V8 compiled for a call into a library. They are in none of the above.
     pub compiling_for_libraries: Vec<LineTicks>,
-    /// All that the user's calls into libraries take, most ticks first. The costs of those libraries' lines are a part of it.
+    /// All that the user's calls into libraries take, most time first. The costs of those libraries' lines are a part of it.
     pub library_calls: Vec<Cost>,
 }
 
@@ -63,81 +82,93 @@ pub struct Shapes<'a> {
 
 impl CostAccount {
     /// For a profile that has no addresses.
-    pub(super) fn of_stacks(profile: &Profile) -> Self {
-        let samples = profile.library_calls().zip(&profile.samples);
-        let calls = samples.filter_map(|(call, sample)| Some((call?, sample.weight.ticks as f64)));
-        let all_ticks = profile.total().ticks as f64;
+    pub(super) fn of_stacks(profile: &Profile, scripts: &ParsedScripts) -> Self {
+        Self::of_charges(profile, stack_charges::charge(profile, scripts), scripts)
+    }
+
+    fn of_charges(profile: &Profile, mut charges: TickCharges, scripts: &ParsedScripts) -> Self {
+        let calls = charges
+            .parts
+            .iter()
+            .filter_map(|(charge, sum)| Some((charge.library_call.clone()?, *sum)));
         Self {
-            library_calls: libraries::costs(&profile.functions, calls, all_ticks),
+            library_calls: libraries::costs(profile, calls),
+            searches: searches::gather(&mut charges.parts, profile, scripts),
+            charges,
             ..Self::default()
         }
     }
 
-    pub(super) fn new(log: &Log, profile: &Profile, shapes: &Shapes, scope: Scope) -> Self {
+    pub(super) fn new(
+        log: &Log,
+        profile: &Profile,
+        shapes: &Shapes,
+        scripts: &ParsedScripts,
+        scope: Scope,
+    ) -> Self {
         let mut accountant = Accountant::new(log, Some(shapes.log), scope);
-        let charges = accountant.charge(profile);
-        let all_ticks = profile.total().ticks as f64;
-        let calls = charges
-            .iter()
-            .filter_map(|(charge, ticks)| Some((charge.library_call.clone()?, *ticks)));
+        let account = Self::of_charges(profile, accountant.charge(profile), scripts);
+        let charges = account.charges.sums();
         let (compiling, running): (Vec<_>, Vec<_>) = charges
             .iter()
             .partition(|(charge, _)| charge.work == Work::Compiling);
-        let (javascript, engine): (Vec<_>, Vec<_>) = running
-            .iter()
-            .copied()
-            .partition(|(charge, _)| charge.work == Work::JavaScript);
-
-        let is_for_library = |(charge, _): &&(Charge, f64)| {
+        let is_for_library = |(charge, _): &&(Charge, TickSum)| {
             let call = charge.library_call.as_ref();
             call.is_some_and(|call| call.caller == charge.function)
         };
-
-        let by_row = engine.into_iter().map(|entry @ (charge, _)| {
-            let has_line = charge.basis != Basis::Function;
-            (
-                (
-                    charge.function,
-                    charge.logged.original_statement(),
-                    has_line,
-                ),
-                entry,
-            )
-        });
-        let mut lines = LineCosts::new(log, accountant, shapes, all_ticks);
-        let rows = group_in_order(by_row).into_iter();
+        let engine = running
+            .iter()
+            .copied()
+            .filter(|(charge, _)| charge.work != Work::JavaScript);
+        let rows = group_in_order(engine.map(|entry| (line_key(&entry.0), entry))).into_iter();
+        let mut lines = LineCosts::new(log, accountant, shapes, profile.whole());
         let mut costs: Vec<_> = rows
-            .filter_map(|(_, charges)| lines.cost_of(&charges))
+            .filter_map(|(key, charges)| {
+                Some((lines.cost_of(&charges, account.has_search_at(&key))?, key))
+            })
             .collect();
-        costs.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+        costs.sort_by(|(a, _), (b, _)| b.sum.time.total_cmp(&a.sum.time));
+        let (costs, keys): (Vec<_>, Vec<_>) = costs.into_iter().unzip();
         Self {
             costs,
+            by_line: keys.into_iter().zip(0..).collect(),
             hot_lines: hot_lines(running),
-            javascript_lines: hot_lines(
-                javascript
-                    .into_iter()
-                    .filter(|entry| !is_for_library(entry)),
-            ),
-            compiling_for_libraries: hot_lines(compiling.iter().copied().filter(is_for_library)),
-            compiling_lines: hot_lines(compiling),
-            library_calls: libraries::costs(&log.functions, calls, all_ticks),
+            compiling_for_libraries: hot_lines(compiling.into_iter().filter(is_for_library)),
+            ..account
         }
+    }
+
+    fn cost_at(&self, line: &LineKey) -> Option<&Cost> {
+        Some(&self.costs[*self.by_line.get(line)?])
+    }
+
+    fn has_search_at(&self, (_, statement): &LineKey) -> bool {
+        statement
+            .as_ref()
+            .is_some_and(|statement| self.searches.contains(statement))
+    }
+
+    /// Its callback may do something that costs more than the walk.
+    fn is_search(&self, line: &LineKey) -> bool {
+        let is_of_search = |cost: &Cost| cost.finding.kind() == FindingKind::Cost(CostKind::Search);
+        self.has_search_at(line) && self.cost_at(line).is_none_or(is_of_search)
     }
 }
 
 /// Code with no positions has its ticks on the function's first line.
-fn hot_lines<'a>(charges: impl IntoIterator<Item = &'a (Charge, f64)>) -> Vec<LineTicks> {
-    let by_line = charges.into_iter().map(|(charge, ticks)| {
+fn hot_lines<'a>(charges: impl IntoIterator<Item = &'a (Charge, TickSum)>) -> Vec<LineTicks> {
+    let by_line = charges.into_iter().map(|(charge, sum)| {
         (
             (charge.function, charge.logged.original().without_column()),
-            *ticks,
+            *sum,
         )
     });
-    let sums = sum_in_order(by_line);
-    let lines = sums.into_iter().map(|((function, line), ticks)| LineTicks {
-        function,
-        line,
-        ticks: ticks.round() as u64,
-    });
-    lines.filter(|line| line.ticks > 0).collect()
+    let lines = sum_in_order(by_line)
+        .into_iter()
+        .map(|((function, line), sum)| LineTicks {
+            function,
+            line,
+            weight: sum.rounded(),
+        });
+    lines.filter(|line| line.weight.ticks > 0).collect()
 }

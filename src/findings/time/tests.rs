@@ -56,14 +56,17 @@ fn a_call_pays_for_all_that_its_package_runs_and_compiles() {
     let log = log(["compile(a)", "other(b)"], "compile", &records);
     assert_eq!(
         rows_with("called", &log),
-        json!([["ajv, called by check", "app.js:2", "80.0%"]])
+        json!([
+            ["ajv, called by check", "app.js:2", "80.0%"],
+            ["same, called by ajv", "same.js:2", "(30.0%)"]
+        ])
     );
     assert_eq!(
         rows_with("compiling code", &log),
-        json!([["compiling code for compile", "ajv/core.js:4", "20.0%"]])
+        json!([["compiling code for compile", "ajv/core.js:4", "(20.0%)"]])
     );
     let sections = report("overview", &log, &["item"]);
-    assert_eq!(sections[2], json!(["Where the time goes"]));
+    assert_eq!(sections[0], json!(["Time: 10 ms"]));
 
     let loaded = load(&log);
     let findings = Findings::new(&loaded);
@@ -164,10 +167,10 @@ fn the_change_since_the_baseline_starts_at_the_user_s_call() {
         log(["compile(a)", "other(b)"], "compile", &records)
     });
     let rows = report_against("overview", new, old, &["item", "at", "figure"]);
-    assert_eq!(rows[2][0], "Since the baseline: 20 → 2 ticks");
+    assert_eq!(rows[0][0], "Since the baseline: 20 ms → 2.0 ms");
     assert_eq!(
-        rows[3],
-        json!(["ajv, called by check", "app.js:2", "-18 ticks"])
+        rows[1],
+        json!(["ajv, called by check", "app.js:2", "-18 ms"])
     );
 }
 
@@ -225,8 +228,8 @@ fn a_library_s_javascript_is_not_also_shown_as_the_caller_s_own() {
     ];
     let log = log(["compile(a)", "other(b)"], "compile", &records);
     let rows = columns_in_scope("overview", load(log), Scope::App, &["item", "figure"]);
-    assert_eq!(rows[3], json!(["ajv, called by check", "80.0%"]));
-    assert_eq!(rows[4], json!(["plain JavaScript in check", "20.0%"]));
+    assert_eq!(rows[1], json!(["ajv, called by check", "80.0%"]));
+    assert_eq!(rows[2], json!(["plain JavaScript in check", "20.0%"]));
 }
 
 #[test]
@@ -269,7 +272,7 @@ fn a_cpu_profile_names_the_function_that_calls_or_loads_a_package() {
             node(3, "compile", "/node_modules/ajv/core.js", 3, &[]),
             node(4, "", "/node_modules/marked/index.js", 0, &[]),
         ],
-        "startTime": 0, "endTime": 4000, "samples": [3, 3, 3, 4], "timeDeltas": [0, 1000, 1000, 1000],
+        "startTime": 0, "endTime": 4000, "samples": [3, 3, 3, 4, 4], "timeDeltas": [0, 1000, 1000, 1000, 1000],
     });
     assert_eq!(
         rows_with("in check", &profile.to_string()),

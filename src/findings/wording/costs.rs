@@ -99,6 +99,14 @@ fn with_place(function: &Function) -> String {
     format!("{} ({})", function.label(), function.location().short())
 }
 
+pub fn caller_name(finding: &Finding) -> &str {
+    let named = finding
+        .function
+        .as_ref()
+        .filter(|caller| !caller.name.is_empty() || caller.is_top_level());
+    named.map_or("a callback", Function::label)
+}
+
 pub fn of_library_call(finding: &Finding, call: &LibraryCause) -> Words {
     let library = &call.library;
     let (verb, fix) = if call.is_loading {
@@ -118,13 +126,9 @@ pub fn of_library_call(finding: &Finding, call: &LibraryCause) -> Words {
     } else {
         "by"
     };
-    let named_caller = finding
-        .function
-        .as_ref()
-        .filter(|caller| !caller.name.is_empty() || caller.is_top_level());
-    let caller = named_caller.map_or("a callback", Function::label);
+    let caller = caller_name(finding);
     let mut explanation = format!(
-        "The time is in {library}, and includes any rows for its own lines.{}",
+        "The time is in {library}, and in all that it calls.{}",
         doubt_sentence(basis)
     );
     if let Some((outer, share)) = finding.outer_call().zip(call.outer_share) {
@@ -263,6 +267,12 @@ pub fn about(kind: CostKind) -> AboutCost {
             "code is made from a string each time",
             "eval and new Function join, hash and compile their text, and the new function starts out unoptimized.",
             "Make the function once. Where a library makes it for a schema or a template, keep that object and use it again.",
+        ),
+        CostKind::Search => (
+            "search",
+            "a list is searched again and again",
+            "Each search walks the list from its start, so the time is that of one walk times the number of searches.",
+            "Build a Map or a Set by the key once, before the loop, and look each up in that.",
         ),
         CostKind::Other => (
             "other",

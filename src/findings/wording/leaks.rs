@@ -240,7 +240,7 @@ fn load_clause(leak: &Leak) -> Option<String> {
 fn turnover_clause(Retention { holder, .. }: &Retention) -> Option<String> {
     Some(match holder.turnover {
         Some(turnover) if turnover.dead > 0 => format!(
-            "{} of its {} older objects died in the last step",
+            "{} of its {} older objects have died lately",
             count(turnover.dead),
             count(turnover.old)
         ),

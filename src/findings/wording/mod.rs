@@ -5,6 +5,7 @@ mod costs;
 mod leak_advice;
 mod leaks;
 mod shapes;
+mod time;
 
 use super::{Cause, Finding, FindingKind};
 
@@ -30,6 +31,7 @@ impl Finding {
             Cause::Shape(shape) => shapes::words(self, shape),
             Cause::Cost(cost) => costs::of_line(self, cost),
             Cause::LibraryCall(call) => costs::of_library_call(self, call),
+            Cause::Time(occupation) => time::words(self, occupation),
             Cause::Leak(leak) => leaks::words(self, leak),
         }
     }
@@ -42,6 +44,7 @@ impl FindingKind {
             Self::Shape(kind) => shapes::name_of(kind),
             Self::Cost(kind) => costs::about(kind).name,
             Self::LibraryCall => "library-call",
+            Self::Time(name) => name,
             Self::Leak(kind) => leak_advice::about(kind).name,
         }
     }

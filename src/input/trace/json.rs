@@ -11,11 +11,20 @@ use serde_json::value::RawValue;
 
 use super::{
     BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, Collector, DAMAGED_EVENT, GcEvent,
-    MAJOR_GC_EVENT, MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, Payload, Phase,
-    REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, ZONE_STATS_EVENT,
+    MAJOR_GC_EVENT, MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, PageEvent, PageWork,
+    Payload, Phase, REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, TracedFrame, ZONE_STATS_EVENT,
 };
 use crate::input::json::Scanner;
 use crate::input::{MAX_RECORD_BYTES, Warnings};
+
+const TASK_EVENT: &str = "RunTask";
+const LAYOUT_EVENTS: [&str; 2] = ["Layout", "UpdateLayoutTree"];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LayoutBegin {
+    stack_trace: Vec<TracedFrame>,
+}
 
 #[derive(Deserialize)]
 struct JsonTraceEvent<'a> {
@@ -61,6 +70,8 @@ pub fn read_json(
         PROFILE_EVENTS[0],
         MINOR_GC_EVENT,
         MAJOR_GC_EVENT,
+        TASK_EVENT,
+        LAYOUT_EVENTS[0],
     ]
     .map(Finder::new);
     let mut event = Vec::new();
@@ -92,10 +103,14 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
     {
         visit(Payload::Profile {
             process: event.pid,
+            thread: event.tid,
             id: event.id.map_or("", RawValue::get),
             timestamp: event.ts,
             data: data.get(),
         });
+    }
+    if let Some(page) = page_event(&event) {
+        visit(Payload::Page(page));
     }
     let mut arguments = BTreeMap::new();
     for (name, value) in &event.args {
@@ -114,6 +129,30 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
     }
     super::visit_payloads(&event.name, event.ts, event.pid, argument, visit);
     Ok(())
+}
+
+fn page_event(event: &JsonTraceEvent) -> Option<PageEvent> {
+    let work = match &*event.name {
+        _ if event.ph != "X" => return None,
+        TASK_EVENT => PageWork::Task,
+        name if LAYOUT_EVENTS.contains(&name) => {
+            let begin = event
+                .args
+                .get("beginData")
+                .and_then(|data| serde_json::from_str::<LayoutBegin>(data.get()).ok());
+            PageWork::Layout {
+                forced_by: begin.and_then(|begin| begin.stack_trace.into_iter().next()),
+            }
+        }
+        _ => return None,
+    };
+    Some(PageEvent {
+        process: event.pid,
+        thread: event.tid,
+        start_us: event.ts,
+        duration_us: event.dur,
+        work,
+    })
 }
 
 fn gc_event<'a>(

@@ -3,6 +3,8 @@
 mod json;
 mod perfetto;
 
+use serde::Deserialize;
+
 pub use json::{read_json, skip_metadata};
 pub use perfetto::{looks_like_perfetto, read_perfetto};
 
@@ -21,11 +23,39 @@ pub enum Payload<'a> {
     /// The start of a CPU profile, or a chunk of it. Every process numbers its own profiles.
     Profile {
         process: i64,
+        thread: i64,
         id: &'a str,
         timestamp: f64,
         data: &'a str,
     },
     Gc(GcEvent),
+    Page(PageEvent),
+}
+
+/// What a page's thread did for a while.
+pub struct PageEvent {
+    pub process: i64,
+    pub thread: i64,
+    pub start_us: f64,
+    pub duration_us: f64,
+    pub work: PageWork,
+}
+
+pub enum PageWork {
+    Task,
+    /// Of boxes or of styles.
+    Layout {
+        forced_by: Option<TracedFrame>,
+    },
+}
+
+/// Its line and column start at 1.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TracedFrame {
+    pub url: String,
+    pub line_number: i64,
+    pub column_number: i64,
 }
 
 /// A `MinorGC` or `MajorGC` event.

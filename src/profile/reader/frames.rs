@@ -136,12 +136,7 @@ impl Frames {
                     (pattern, FunctionKind::RegExp)
                 }),
         };
-        let script = (!frame.url.is_empty()).then(|| {
-            let name = without_file_scheme(&frame.url);
-            self.scripts
-                .get_or_insert(Script::named(&name, Origin::App, &Disk::default()))
-                .clone()
-        });
+        let script = self.script_at(&frame.url);
         let [line, column] = [frame.line_number, frame.column_number]
             .map(|number| number.map_or(0, |number| number.saturating_add(1 - first_line)));
         let start = if column > 0 {
@@ -157,6 +152,13 @@ impl Frames {
             }),
             has_script_id,
         }
+    }
+
+    pub fn script_at(&mut self, url: &str) -> Option<Script> {
+        (!url.is_empty()).then(|| {
+            let script = Script::named(&without_file_scheme(url), Origin::App, &Disk::default());
+            self.scripts.get_or_insert(script).clone()
+        })
     }
 
     /// For a node that is missing, or has no frame.

@@ -1,5 +1,6 @@
 //! CPU profiles and sampled heap profiles in JSON: flat, as a tree, or in the chunks of a trace.
 
+mod events;
 mod frames;
 mod nodes;
 mod resolve;
@@ -8,14 +9,18 @@ pub mod tests;
 mod thread;
 
 use std::io::BufRead;
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+pub use self::events::ThreadEvents;
 use self::frames::Frames;
 use self::thread::ThreadNodes;
-use super::{LineTicks, Profile, Sample, SampledAllocation, StacksBuilder, Unit};
-use crate::base::count_in_order;
+use super::{
+    LineTicks, PageLayout, Profile, Sample, SampledAllocation, StacksBuilder, Unit, Weight,
+};
+use crate::base::{HashMap, count_in_order};
 use crate::input::json::Scanner;
 use crate::input::{Disk, Warnings};
 
@@ -29,7 +34,9 @@ pub struct ProfileReader {
     thread: ThreadNodes,
     samples: Vec<Sample>,
     lines: Vec<LineTicks>,
-    threads: usize,
+    threads: Vec<Range<usize>>,
+    long_tasks: Option<Vec<Range<usize>>>,
+    layouts: Vec<PageLayout>,
     is_of_memory: bool,
     allocations: Vec<SampledAllocation>,
     lacks_times: bool,
@@ -84,11 +91,11 @@ impl ProfileReader {
         let lines = self
             .lines
             .into_iter()
-            .map(|line| ((line.function, line.line), line.ticks));
+            .map(|line| ((line.function, line.line), line.weight.ticks));
         let lines = count_in_order(lines);
         let has_clock = !self.is_of_memory && !self.lacks_times;
         let (functions, scripts) = self.frames.finish(disk);
-        Profile {
+        let mut profile = Profile {
             functions: Arc::new(functions),
             stacks: Arc::new(self.stacks.finish()),
             samples: self.samples,
@@ -98,18 +105,36 @@ impl ProfileReader {
                 has_clock.then_some(Unit::Micros)
             },
             has_clock,
-            lines: lines
+            layouts: self
+                .layouts
                 .into_iter()
-                .map(|((function, line), ticks)| LineTicks {
-                    function,
-                    line: scripts.adopt(&line),
-                    ticks,
+                .map(|layout| PageLayout {
+                    forced_at: scripts.adopt(&layout.forced_at),
+                    ..layout
                 })
                 .collect(),
             scripts,
             threads: self.threads,
+            long_tasks: self.long_tasks,
             allocations: self.allocations,
             ..Profile::default()
-        }
+        };
+        // A file gives a line its ticks alone, so each lasts as long as the mean one of its function.
+        let own: HashMap<_, _> = profile
+            .weigh_by(|sample| Some(profile.running(sample)))
+            .into_iter()
+            .collect();
+        let timed = |((function, line), ticks): ((_, _), u64)| {
+            let own = own.get(&function).copied().unwrap_or_default();
+            let amount = (own.amount as f64 * ticks as f64 / own.ticks.max(ticks).max(1) as f64)
+                .round() as u64;
+            LineTicks {
+                function,
+                line: profile.scripts.adopt(&line),
+                weight: Weight { ticks, amount },
+            }
+        };
+        profile.lines = lines.into_iter().map(timed).collect();
+        profile
     }
 }

@@ -37,6 +37,11 @@ enum Visit {
     Done,
 }
 
+/// Keeps negative times in order. The profile's start is taken off at the end.
+pub(super) fn shifted(time: i64) -> u64 {
+    time.abs_diff(i64::MIN)
+}
+
 impl ProfileReader {
     /// What is read next is another thread's.
     pub fn end_thread(&mut self) {
@@ -76,7 +81,9 @@ impl ProfileReader {
         for line in &nodes.lines {
             self.add_line(paths[line.node], line.line, line.ticks);
         }
-        self.threads += usize::from(self.samples.len() > samples_before);
+        if self.samples.len() > samples_before {
+            self.threads.push(samples_before..self.samples.len());
+        }
     }
 
     /// Gives each node of a list its parent, and returns the index of each id.
@@ -173,8 +180,8 @@ impl ProfileReader {
                 self.warnings.add(MISSING_NODE, 1);
                 ResolvedPath::default()
             });
-            // The shift keeps negative times in order. The profile's start is taken off at the end.
-            self.add_sample(path, time.abs_diff(i64::MIN), Weight::tick_of(micros));
+
+            self.add_sample(path, shifted(time), Weight::tick_of(micros));
         }
         for (&id, &line) in thread.samples.iter().zip(&thread.sample_lines) {
             self.add_line(path_of(id).unwrap_or_default(), line, 1);
@@ -210,7 +217,7 @@ impl ProfileReader {
             self.lines.push(LineTicks {
                 function: self.stacks.function(stack),
                 line: Location::on_line(script, line),
-                ticks,
+                weight: Weight { ticks, amount: 0 },
             });
         }
     }

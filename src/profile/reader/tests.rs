@@ -199,15 +199,18 @@ fn a_profile_is_compared_with_its_baseline() {
 }
 
 #[test]
-fn the_overview_ranks_functions_by_their_change_since_the_baseline() {
-    let new = flat(json!([2, 3, 3]), json!([1, 1, 1]));
-    let old = flat(json!([2, 2, 2, 2]), json!([1, 1, 1, 1]));
+fn the_overview_lists_the_changes_that_are_beyond_the_error_of_sampling() {
+    let run = |in_main, in_work| {
+        let samples = [vec![2; in_main], vec![3; in_work], vec![2]].concat();
+        flat(json!(samples), json!(vec![1000; samples.len()]))
+    };
+    let [new, old] = [run(100, 50), run(300, 45)];
     let loaded = load_files(&[("new", &new)], &[("old", &old)]);
     let overview = columns_of("overview", loaded, &["item", "figure"]);
     let section = json!([
-        ["Since the baseline: 4 → 3 ticks", ""],
-        ["main", "-3 ticks"],
-        ["work", "+2 ticks"]
+        ["Since the baseline: 345 ms → 150 ms", ""],
+        ["plain JavaScript in main", "-200 ms"],
+        ["Time: 150 ms", ""]
     ]);
     let mut runs_of_rows = overview.as_array().unwrap().windows(3);
     assert!(
@@ -218,7 +221,7 @@ fn the_overview_ranks_functions_by_their_change_since_the_baseline() {
 
 #[test]
 fn the_overview_leads_to_the_line_with_most_of_a_functions_ticks() {
-    let profile = flat(json!([3, 3, 2]), json!([10, 10, 10]));
+    let profile = flat(json!([3, 3, 2, 2]), json!([10, 10, 10, 10]));
     let rows = report("overview", profile, &["item", "at"]);
     let has_row = |row: Value| rows.as_array().unwrap().contains(&row);
     assert!(

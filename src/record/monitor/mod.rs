@@ -8,7 +8,7 @@ mod samples;
 
 use std::path::Path;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -20,7 +20,7 @@ use self::samples::ThreadSampling;
 use super::channel::{self, ChannelEvent, MonitorOrder, Peer};
 use super::stage::StageSettings;
 use super::{RecordOptions, Tell, flags, free_bytes};
-use crate::base::units::bytes;
+use crate::base::units::{bytes, now_ms};
 use crate::base::{HashMap, HashSet};
 use crate::input::{Cut, CutCause, DeathAtLimit, ManifestWriter, OutputKind, Provenance, Records};
 
@@ -81,6 +81,8 @@ pub struct Monitor<'a> {
     ended: Option<(Records, CutCause)>,
     /// What the launcher has left out for some process.
     omitted: HashSet<(Records, CutCause)>,
+    /// The pids whose main thread has saved its own.
+    replaced_heap_profiles: HashSet<u32>,
 }
 
 impl<'a> Monitor<'a> {
@@ -107,6 +109,7 @@ impl<'a> Monitor<'a> {
             logs: HashMap::new(),
             ended: None,
             omitted: HashSet::new(),
+            replaced_heap_profiles: HashSet::new(),
         })
     }
 
@@ -233,6 +236,12 @@ impl<'a> Monitor<'a> {
             return self.end_everywhere(Records::All, CutCause::FolderGone);
         };
         for (name, mut provenance) in new {
+            let is_of_main_thread =
+                provenance.kind == OutputKind::Allocations && provenance.thread == Some(0);
+            if is_of_main_thread && self.replaced_heap_profiles.contains(&provenance.pid) {
+                std::fs::remove_file(self.outputs.path_of(&name)).ok();
+                continue;
+            }
             if provenance.kind == OutputKind::Log {
                 let logs = self.logs.entry(provenance.pid).or_default();
                 provenance.thread = Some(logs.len());
@@ -319,11 +328,6 @@ impl<'a> Monitor<'a> {
             (self.tell)(message);
         }
     }
-}
-
-fn now_ms() -> Option<u64> {
-    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().ok()?;
-    Some(since_1970.as_millis() as u64)
 }
 
 /// Under `ulimit -f`, V8 drops what goes beyond this without a word.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Monitor, Watched, now_ms};
 use crate::base::HashMap;
-use crate::input::{CutCause, DeathAtLimit, OutputKind, Provenance, Records};
+use crate::input::{CutCause, DeathAtLimit, LoopRecord, OutputKind, Provenance, Records};
 use crate::record::channel::{Launched, MonitorOrder, Peer, Request, Started};
 use crate::record::flags;
 
@@ -34,6 +34,17 @@ impl Monitor<'_> {
             }
             Request::TookSample(taken) => self.note_sample(index, *taken),
             Request::Compiled { name, text } => _ = self.manifest.add_script(name, &text),
+            Request::SawLoop(seen) if !self.has_ended() => {
+                _ = self.manifest.add_loop(LoopRecord {
+                    pid: self.processes[index].pid,
+                    ..seen
+                })
+            }
+            Request::ReplacesHeapProfile => {
+                _ = self
+                    .replaced_heap_profiles
+                    .insert(self.processes[index].pid)
+            }
             Request::TakesLastSamples => self.processes[index].is_taking_last_samples = true,
             Request::ChangesUser => {
                 self.end_deopts(index, CutCause::OtherUser);
@@ -51,7 +62,7 @@ impl Monitor<'_> {
                 }
             }
             Request::HasManyDescriptors => self.end_deopts(index, CutCause::Descriptors),
-            Request::Launched(_) | Request::Started(_) => {}
+            Request::Launched(_) | Request::Started(_) | Request::SawLoop(_) => {}
         }
         Value::Null
     }
@@ -102,6 +113,7 @@ impl Monitor<'_> {
         let of_main_thread = |kind, name: String| {
             let provenance = Provenance {
                 thread: Some(0),
+                started: now_ms(),
                 ..Provenance::new(kind, pid)
             };
             self.add_output(&name, provenance);
@@ -115,6 +127,9 @@ impl Monitor<'_> {
                 format!("allocations-{pid}.heapprofile"),
             )
         });
+        // Snapshots need the sampler as it is, and the object ids that the end of a session would reset.
+        let garbage = (allocations.is_some() && !run.samples_stacks)
+            .then(|| of_main_thread(OutputKind::Garbage, format!("garbage-{pid}.heapprofile")));
         let has_room_for_last_snapshot = process.has_flag("--diagnostic-dir")
             && self
                 .objection_to_snapshot(pid, started.heap_limit)
@@ -129,6 +144,7 @@ impl Monitor<'_> {
         let welcome = json!({
             "cpuProfile": cpu_profile,
             "allocations": allocations,
+            "garbage": garbage,
             "hasRoomForLastSnapshot": has_room_for_last_snapshot,
         });
         process

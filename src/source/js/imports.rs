@@ -2,6 +2,7 @@
 
 use super::ParsedScript;
 use super::node::{SyntaxKind, SyntaxNode, SyntaxRole, Variable};
+use crate::source::Location;
 
 /// An `import`, or a call of `require`.
 #[derive(Clone, Copy)]
@@ -18,6 +19,10 @@ impl ParsedScript {
 }
 
 impl<'a> Import<'a> {
+    pub fn location(self) -> Location {
+        self.node.location()
+    }
+
     /// The variables that it declares, or that are set to it or to a part of it.
     pub fn variables(self) -> Vec<Variable<'a>> {
         let names = match self.node.declaration_around() {
@@ -34,6 +39,19 @@ impl<'a> Import<'a> {
 }
 
 impl<'a> SyntaxNode<'a> {
+    /// For a function: its own calls of what the script imports from the wanted modules.
+    pub fn calls_into(self, is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
+        let imports = self
+            .script()
+            .imports()
+            .filter(|import| is_wanted(import.module));
+        let uses = imports
+            .flat_map(Import::variables)
+            .flat_map(Variable::reads);
+        let is_own = |call: &Self| call.enclosing_function().unwrap_or(self.root()) == self;
+        uses.filter_map(Self::call_on_it).filter(is_own).collect()
+    }
+
     fn as_import(self) -> Option<Import<'a>> {
         let is_require =
             |callee: Self| callee.kind() == SyntaxKind::Name && callee.name() == "require";

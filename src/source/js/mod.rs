@@ -8,6 +8,7 @@
 //! - `classes`: whose `this` it is, and where a class sets a property
 //! - `imports`: which modules a script loads, and under which names
 //! - `operation`: what runs at a position that V8 has logged
+//! - `searches`: which calls walk a list
 
 mod classes;
 mod effect;
@@ -18,6 +19,7 @@ mod lowering;
 mod node;
 mod operation;
 mod parsing;
+mod searches;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +32,7 @@ pub use self::limits::{MOST_BYTES, ParseFailure};
 use self::node::{Construct, Declared, NodeIndex, SyntaxKind, VariableIndex};
 pub use self::node::{SyntaxNode, Variable};
 pub use self::operation::Operation;
+pub use self::searches::ListSearch;
 use super::{Location, Script, SourceText};
 use crate::base::{Buckets, HashSet, Id, IdVec};
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::navigation::Page;
 use super::{App, Effect};
 use crate::attach::{News, SampleKind};
+use crate::load::File;
 use crate::tui::keymap::Action;
 use crate::tui::live::Live;
 use crate::views::{View, catalogue};
@@ -119,7 +120,7 @@ impl App {
         if let Some(live) = &mut self.live {
             live.landing = None;
         }
-        let Some(view) = self.table_for(kind) else {
+        let Some(view) = self.table_for(kind, file) else {
             return;
         };
         if kind == SampleKind::ObjectStats {
@@ -135,8 +136,10 @@ impl App {
         }
     }
 
-    fn table_for(&self, kind: SampleKind) -> Option<&'static View> {
+    fn table_for(&self, kind: SampleKind, file: &File) -> Option<&'static View> {
         catalogue::table_named(match kind {
+            // Each spike of the delay chart is a stall.
+            SampleKind::Profile if !file.stalls().is_empty() => "stalls",
             SampleKind::Profile => "hot-lines",
             SampleKind::Allocations => "allocations",
             SampleKind::AllocationStep => "leaks",

@@ -8,6 +8,7 @@ use crate::load::File;
 use crate::table::{Bookmark, Matcher, Query};
 use crate::tui::jobs::CursorTarget;
 
+use crate::tui::time_cursor::TimeCursor;
 use crate::views::{Link, Screen, Settings, Subject, View, catalogue};
 
 const HISTORY_KEPT: usize = 200;
@@ -233,6 +234,7 @@ impl App {
             reveal,
             file,
             collection,
+            range,
         } = link;
         // A script has all its lines at any time.
         let ignores_range = reveal
@@ -248,6 +250,10 @@ impl App {
         if let Some(collection) = collection {
             self.settings.choose_isolate(collection.isolate);
             self.settings.collection = Some(collection.index);
+        }
+        if let (Some(range), Some(file)) = (range, &page.file) {
+            self.times
+                .insert(file.name.clone(), TimeCursor::selecting(Some(range)));
         }
         self.turn_to(page, reveal);
     }

@@ -1,5 +1,7 @@
 //! A flame graph: a line about the selected row, then the frames with the roots on top.
 
+use std::cmp::Ordering;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -57,12 +59,14 @@ fn draw_frame(
         height: 1,
     };
     let name = rows.name(frame.row);
-    let style = frame_style(canvas.theme, flame, frame, &name);
+    let trend = flame.weights.trend(frame.row);
+    let style = frame_style(canvas.theme, flame, frame, &name, trend);
     let mut pen = canvas.pen(area);
-    let edge = if frame.is_cursor {
-        CURSOR_MARK
-    } else {
-        FRAME_EDGE
+    let edge = match trend {
+        _ if frame.is_cursor => CURSOR_MARK,
+        Some(Ordering::Greater) => "+",
+        Some(Ordering::Less) => "-",
+        _ => FRAME_EDGE,
     };
     pen.write(edge, Tone::Plain);
     if pen.room() < NARROWEST_ELLIPSIS {
@@ -74,7 +78,13 @@ fn draw_frame(
 }
 
 /// The frames that the zoom or the search is not about lose their fill.
-fn frame_style(theme: Theme, flame: &Flame, frame: &VisibleFrame, name: &str) -> Style {
+fn frame_style(
+    theme: Theme,
+    flame: &Flame,
+    frame: &VisibleFrame,
+    name: &str,
+    trend: Option<Ordering>,
+) -> Style {
     let is_filled = match &flame.marks {
         Some(marks) => marks.contains(frame.row),
         None => !frame.is_above_zoom,
@@ -82,7 +92,12 @@ fn frame_style(theme: Theme, flame: &Flame, frame: &VisibleFrame, name: &str) ->
     if frame.is_cursor {
         theme.style(Tone::Strong).reversed()
     } else if is_filled {
-        theme.frame_fill(stable_hash(name))
+        match trend {
+            Some(Ordering::Greater) => theme.style(Tone::Bad).reversed(),
+            Some(Ordering::Less) => theme.style(Tone::Good).reversed(),
+            Some(Ordering::Equal) => theme.style(Tone::Dim).reversed(),
+            None => theme.frame_fill(stable_hash(name)),
+        }
     } else {
         theme.style(Tone::Dim).underlined()
     }

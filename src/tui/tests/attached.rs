@@ -27,6 +27,7 @@ impl Session {
         session.app.take_effects();
         for second in 1..=30 {
             session = session.hearing(News::Vitals(Vitals {
+                stuck_at: None,
                 heap_used: (30 + second) << 20,
                 rss: Some(200 << 20),
                 cpu_share: Some(0.5),

@@ -2,9 +2,9 @@
 //!
 //! A function that calls a slow library seldom runs often enough to leave Sparkplug, so that is the common case.
 
-use super::{Charge, Positions, Work};
+use super::{Charge, Positions, TickSum, Work};
 use crate::base::{HashMap, distinct, group_in_order};
-use crate::profile::{Function, FunctionId, Functions};
+use crate::profile::{FunctionId, Functions};
 use crate::source::js::Operation;
 use crate::source::{Basis, Clue, Location, Placement, choose};
 
@@ -16,7 +16,7 @@ const LEAST_SHARE_OF_CHIEF_LINE: f64 = 0.85;
 type CallerAndCallee = (FunctionId, FunctionId);
 
 /// Gives a line to each call whose caller names the callee on one line alone or, in its other tiers, pays for it on one.
-pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &mut Positions) {
+pub fn infer(charges: &mut [(Charge, TickSum)], functions: &Functions, positions: &mut Positions) {
     let aliases = aliases(charges, positions);
     let chief_lines = chief_lines(charges);
     infer_outer_sites(charges, functions, positions);
@@ -30,7 +30,7 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
         }
         let pair = (call.caller, call.callee);
         let place = inferred.entry(pair).or_insert_with(|| {
-            let own_name = [name_in_calls(&functions[call.callee])];
+            let own_name = [functions[call.callee].name_in_calls().to_owned()];
             let names = aliases.get(&pair).map_or(&own_name[..], Vec::as_slice);
             only_mention(call.caller, names, positions).or_else(|| chief_lines.get(&pair).cloned())
         });
@@ -46,7 +46,7 @@ pub fn infer(charges: &mut [(Charge, f64)], functions: &Functions, positions: &m
 }
 
 fn infer_outer_sites(
-    charges: &mut [(Charge, f64)],
+    charges: &mut [(Charge, TickSum)],
     functions: &Functions,
     positions: &mut Positions,
 ) {
@@ -59,7 +59,11 @@ fn infer_outer_sites(
             && site.basis == Basis::Function
         {
             let place = inferred.entry((*outer, call.caller)).or_insert_with(|| {
-                only_mention(*outer, &[name_in_calls(&functions[call.caller])], positions)
+                only_mention(
+                    *outer,
+                    &[functions[call.caller].name_in_calls().to_owned()],
+                    positions,
+                )
             });
             if let Some(place) = place {
                 *site = inferred_at(place.clone());
@@ -68,15 +72,9 @@ fn infer_outer_sites(
     }
 }
 
-/// V8 names a method `Class.method` or `get name`.
-fn name_in_calls(function: &Function) -> String {
-    let last_word = function.name.rsplit(['.', ' ']).next();
-    last_word.unwrap_or_default().to_owned()
-}
-
 /// What the callee is called where other tiers of its caller have a position. A minified library's own names say nothing.
 fn aliases(
-    charges: &[(Charge, f64)],
+    charges: &[(Charge, TickSum)],
     positions: &mut Positions,
 ) -> HashMap<CallerAndCallee, Vec<String>> {
     let calls = charges
@@ -97,14 +95,14 @@ fn aliases(
 }
 
 /// For each call, the line that has nearly all of its ticks with a position.
-fn chief_lines(charges: &[(Charge, f64)]) -> HashMap<CallerAndCallee, Location> {
-    let placed = charges.iter().filter_map(|(charge, ticks)| {
+fn chief_lines(charges: &[(Charge, TickSum)]) -> HashMap<CallerAndCallee, Location> {
+    let placed = charges.iter().filter_map(|(charge, sum)| {
         let call = charge.library_call.as_ref()?;
         if charge.work == Work::Compiling {
             return None;
         }
         let place = call.site.line()?;
-        Some(((call.caller, call.callee), (place, *ticks)))
+        Some(((call.caller, call.callee), (place, sum.ticks)))
     });
     let by_call = group_in_order(placed).into_iter();
     by_call

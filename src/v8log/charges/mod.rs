@@ -6,19 +6,24 @@ mod inlined_frames;
 mod positions;
 #[cfg(test)]
 mod tests;
+mod tick_charges;
 
 pub use self::inlined_frames::{InliningFrame, InliningFramesId};
 pub use self::positions::{Positions, SourceInfo};
 
 use self::callees::Callees;
 use self::positions::Place;
+pub use self::tick_charges::{TickCharges, TickSum};
 use super::{CodeId, IcKind, Log};
-use crate::base::{HashSet, IdVec, define_id, sum_in_order, tally};
+use crate::base::{HashSet, IdVec, define_id};
 use crate::profile::{Activity, FunctionId, FunctionKind, LibraryCall, Profile, VmState};
 use crate::source::js::Operation;
 use crate::source::{Basis, Clue, Location, Origin, Placement, Scope};
 
 define_id!(TickPathId);
+
+/// A minified function is on one line too.
+const MOST_PLACES_IN_ONE_LINER: usize = 8;
 
 /// An address, which stays true when its code moves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -126,15 +131,15 @@ impl<'a> Accountant<'a> {
         }
     }
 
-    /// Each charge with its ticks. Collecting, logging and idling belong to no line.
-    pub fn charge(&mut self, profile: &Profile) -> Vec<(Charge, f64)> {
+    /// Collecting, logging and idling belong to no line.
+    pub fn charge(&mut self, profile: &Profile) -> TickCharges {
         let ticks = profile
             .samples
             .iter()
             .zip(profile.activities())
             .zip(&self.log.tick_paths.of_samples)
             .zip(profile.library_calls());
-        let kinds = ticks.filter_map(|(((sample, activity), &path), call_on_stack)| {
+        let kinds = ticks.map(|(((sample, activity), &path), call_on_stack)| {
             let belongs_to_a_line = matches!(
                 activity,
                 Activity::JavaScript | Activity::SlowPaths | Activity::RegExp | Activity::Compiling
@@ -151,21 +156,30 @@ impl<'a> Accountant<'a> {
                 is_external: sample.state == VmState::External,
             })
         });
-        let mut charges = Vec::new();
-        for (kind, ticks) in tally(kinds) {
-            charges.extend(
-                self.shares_of(&kind)
-                    .into_iter()
-                    .map(|(charge, share)| (charge, share * ticks as f64)),
-            );
-        }
-        call_sites::infer(&mut charges, &self.log.functions, &mut self.positions);
-        sum_in_order(charges)
+        let mut charges = TickCharges::new(profile, kinds, |kind| self.shares_of(kind));
+        call_sites::infer(&mut charges.parts, &self.log.functions, &mut self.positions);
+        charges
     }
 
     pub fn operations_at(&mut self, charge: &Charge) -> Vec<Operation> {
-        self.positions
-            .operations_at(charge.function, &charge.logged)
+        if charge.basis != Basis::Function {
+            return self
+                .positions
+                .operations_at(charge.function, &charge.logged);
+        }
+        // A function of one line needs no position.
+        let places = self.positions.all_of(charge.function);
+        if places.len() > MOST_PLACES_IN_ONE_LINER
+            || places
+                .iter()
+                .any(|place| place.line() != charge.logged.line())
+        {
+            return Vec::new();
+        }
+        places
+            .iter()
+            .flat_map(|place| self.positions.operations_at(charge.function, place))
+            .collect()
     }
 
     /// Who pays which part of one tick. The parts add up to less than 1 where no frame is in scope.

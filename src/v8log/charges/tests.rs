@@ -140,7 +140,7 @@ fn the_overview_names_an_inlined_function_and_the_line_that_has_most_of_its_time
     assert_eq!(
         json!(plain),
         json!([
-            ["plain JavaScript in copy", "lib.js:2", "60.0%"],
+            ["plain JavaScript in copy", "lib.js:2", "(60.0%)"],
             ["plain JavaScript in read", "app.js:5", "40.0%"]
         ])
     );
@@ -294,16 +294,16 @@ fn a_second_run_is_advised_for_the_logging_of_inline_caches_but_not_for_that_of_
         let writing = format!(
             "code-creation,CPP,0,0,0xa000,64,fwrite\ntick,0xa000,5,0,0x0,{state},{AFTER_COPY:#x}\n"
         );
-        log(&[writing, megamorphic_load_on(6)])
+        log(&[writing, ticks(1, MAIN + 12, &[]), megamorphic_load_on(6)])
     };
     let [running, compiling] = [0, 3].map(log_in);
     let warnings = |log: &str| report("warnings", log, &["cause"]).to_string();
     assert!(warnings(&running).contains("--twice"));
     assert_eq!(warnings(&compiling), "[]");
     let overview = report("overview", &running, &["item"]).to_string();
-    assert!(overview.contains("V8 writing its log"), "{overview}");
+    assert!(overview.contains("record with no flags"), "{overview}");
     let overview = report("overview", &compiling, &["item"]).to_string();
-    assert!(overview.contains("100.0% V8 log"), "{overview}");
+    assert!(overview.contains("not counted"), "{overview}");
 }
 
 #[test]
@@ -314,7 +314,7 @@ fn a_cost_with_no_line_is_not_named_after_a_helper_of_v8() {
         log(&[helper, ticks(2, 0xb000, &[0x504])]),
         &["item"],
     );
-    assert_eq!(overview[3], json!(["various built-ins, somewhere in copy"]));
+    assert_eq!(overview[2], json!(["various built-ins, somewhere in copy"]));
 }
 
 /// The test's own binary stands in for the runtime's.

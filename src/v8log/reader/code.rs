@@ -32,6 +32,7 @@ pub struct CodeState {
     /// Until anything refers to its function.
     pub newest: Option<NewestCode>,
     continued: Option<ContinuedRecord>,
+    builtin_kind: Option<i64>,
 }
 
 /// For JavaScript, `function script:line:column`, which can only be split once all script names are known.
@@ -144,8 +145,19 @@ impl LogReader {
             mut fields, line, ..
         }: Record,
     ) -> Parsed {
-        let kind = kind_of_tag(fields.raw()?);
-        let _kind_number = fields.integer()?;
+        let mut kind = kind_of_tag(fields.raw()?);
+        let kind_number = fields.integer()?;
+        if kind == FunctionKind::Builtin {
+            self.code.builtin_kind.get_or_insert(kind_number);
+        }
+        // WebAssembly has JavaScript's tag. V8 renumbers the kinds, but keeps its distance from that of built-ins.
+        let wasm_kind = self
+            .code
+            .builtin_kind
+            .map(|builtin| builtin.saturating_add(2));
+        if kind == FunctionKind::JavaScript && Some(kind_number) == wasm_kind {
+            kind = FunctionKind::Wasm;
+        }
         // V8 5.1 has no time.
         let time = if fields.is_at_address() {
             self.clock
@@ -160,7 +172,12 @@ impl LogReader {
         let tail = fields.remainder()?;
         if kind != FunctionKind::JavaScript {
             let is_builtin = kind == FunctionKind::Builtin;
-            let function = self.code.function_named(kind, tail);
+            let name = if kind == FunctionKind::Wasm {
+                tail.rsplitn(3, |&byte| byte == b',').last()?
+            } else {
+                tail
+            };
+            let function = self.code.function_named(kind, name);
             if is_builtin {
                 self.ticks.libraries.add_builtin(head.start, function);
             }

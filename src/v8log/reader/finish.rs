@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::durations::time_ticks;
 use super::function_names::NameSplitter;
 use super::overhead::leave_out_overhead;
 use super::{LogReader, describe_counts};
@@ -15,6 +16,10 @@ use crate::v8log::{CodeId, Log, Version};
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
 const SLOWED_BY_LOGGING: &str = "logging maps or inline caches took over a tenth of this run, which distorts its profile; `v8scope record` with no flags avoids that, as does --twice";
+const DROPPED: &str =
+    "places where V8 dropped ticks that it could not write in time, so that time is in no row";
+const BACKWARDS: &str =
+    "ticks whose time runs backwards; each counts for the usual length of a tick";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
 const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
@@ -43,7 +48,7 @@ impl LogContents {
             .as_ref()
             .map_or(0, |profile| profile.samples.len());
         let counts = describe_counts(self.log.maps.len(), self.log.sites.misses.len(), ticks);
-        match (counts.is_empty(), self.log.ticks_of_overhead) {
+        match (counts.is_empty(), self.log.overhead.ticks) {
             (true, _) => kind,
             (false, 0) => format!("{kind}, {counts}"),
             (false, logging) => format!(
@@ -128,10 +133,18 @@ impl LogReader {
             scripts: log.scripts.clone(),
             ..profile
         });
-        if self.is_budgeted
-            && let Some(profile) = &mut profile
-        {
-            leave_out_overhead(&mut log, profile);
+        if let Some(profile) = &mut profile {
+            self.warnings.add(
+                BACKWARDS,
+                time_ticks(profile, self.ticks.interval_us, self.ticks.overflows > 0),
+            );
+            if self.is_budgeted {
+                // V8 drops ticks while it writes a large script into the log, and those are ours too.
+                leave_out_overhead(&mut log, profile);
+            } else {
+                self.warnings.add(DROPPED, self.ticks.overflows);
+            }
+            profile.threads.push(0..profile.samples.len());
         }
         let has_events = !log.maps.is_empty() || log.sites.ids().next().is_some();
         log.is_slowed_by_logging =

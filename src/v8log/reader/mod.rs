@@ -3,6 +3,7 @@
 mod code;
 mod code_map;
 mod deopts;
+mod durations;
 mod fields;
 mod finish;
 mod frames;

@@ -25,7 +25,7 @@ pub fn leave_out_overhead(log: &mut Log, profile: &mut Profile) {
         let caller_is = stacks
             .caller(stack)
             .is_some_and(|caller| is_below_hook[caller]);
-        is_below_hook[stack] = caller_is || starts_hook(log, stacks.function(stack));
+        is_below_hook[stack] = caller_is || is_hook_s_own_work(log, stacks.function(stack));
     }
     let start_up_end = end_of_start_up(log).unwrap_or(0);
     let record_times = record_times(log);
@@ -43,10 +43,22 @@ pub fn leave_out_overhead(log: &mut Log, profile: &mut Profile) {
                 || sample.time < start_up_end
         })
         .collect();
+    let marked = profile
+        .samples
+        .iter()
+        .zip(&is_overhead)
+        .filter(|&(_, &is_overhead)| is_overhead);
+    log.overhead = marked.map(|(sample, _)| sample.weight).sum();
+    // The hook starts its watcher with the profiler off.
+    let first_of_program = log
+        .code
+        .iter()
+        .find(|code| log.functions[code.function].origin() != Origin::Runtime);
+    let program_start = first_of_program.map_or(start_up_end, |code| code.time);
+    profile.gaps.retain(|gap| gap.start >= program_start);
     remove_marked(&mut profile.samples, &is_overhead);
     remove_marked(&mut log.tick_paths.of_samples, &is_overhead);
     remove_marked(&mut log.tick_paths.inlining_of_samples, &is_overhead);
-    log.ticks_of_overhead = is_overhead.len() - profile.samples.len();
 }
 
 /// Code whose name does not tell whom it works for. Most of V8's writing shows as a system library without symbols.
@@ -88,6 +100,12 @@ fn end_of_start_up(log: &Log) -> Option<u64> {
         .last();
     let first_of_program = log.code.iter().find(|code| !is_runtime(code));
     last_of_hook.or(first_of_program).map(|code| code.time)
+}
+
+/// The hook also wraps some of Node's functions, and what runs below those is the program's.
+fn is_hook_s_own_work(log: &Log, function: FunctionId) -> bool {
+    let script = log.functions[function].start.script.as_ref();
+    script.is_some_and(|script| script.starts_hook() || script.watches_loop())
 }
 
 fn starts_hook(log: &Log, function: FunctionId) -> bool {

@@ -8,13 +8,17 @@ use super::{LogReader, Parsed, Record};
 use crate::base::Interner;
 use crate::input::Disk;
 use crate::profile::{
-    FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, Unit, VmState, Weight,
+    FunctionId, FunctionKind, Profile, Sample, StackId, StacksBuilder, VmState, Weight,
 };
 use crate::source::Origin;
 use crate::v8log::charges::{
     CodePoint, InliningFrame, InliningFramesId, SourceInfo, TickPath, TickPathId, TickPaths,
 };
 use crate::v8log::{Tier, Version};
+
+const MOST_FRAMES: usize = 255;
+const TOO_DEEP: &str =
+    "ticks whose stack V8 cut at 255 frames, so the outer callers lack their time";
 
 #[derive(Clone, Default)]
 pub struct TickState {
@@ -23,6 +27,8 @@ pub struct TickState {
     paths: Interner<TickPathId, TickPath>,
     inlining_frames: Interner<InliningFramesId, Box<[InliningFrame]>>,
     pub interval_us: Option<u64>,
+    /// How often V8 has dropped ticks.
+    pub overflows: u64,
     pub libraries: Libraries,
     /// The frames of the tick being read, innermost first.
     frames: Vec<CodePoint>,
@@ -99,15 +105,20 @@ impl LogReader {
         {
             self.ticks.frames.push(caller);
         }
+        let mut depth = 0;
         while !fields.is_finished() {
             if fields.is_at_address() {
+                depth += 1;
                 self.ticks
                     .frames
                     .extend(self.code.point_at(fields.address()?));
-            } else if fields.raw()? != b"overflow" {
+            } else if fields.raw()? == b"overflow" {
+                self.ticks.overflows += 1;
+            } else {
                 return None;
             }
         }
+        self.warnings.add(TOO_DEEP, (depth >= MOST_FRAMES).into());
         self.advance_clock(time);
 
         let path = TickPath {
@@ -180,7 +191,7 @@ impl LogReader {
         kept.map(|(_, &frame)| frame).collect()
     }
 
-    /// The profile still lacks its functions and scripts. `None` if there are no ticks.
+    /// The profile still lacks its functions, scripts and times. `None` if there are no ticks.
     pub(super) fn finish_ticks(
         &mut self,
         written_at: Option<SystemTime>,
@@ -195,7 +206,7 @@ impl LogReader {
             .flat_map(|tick| [tick.callback, tick.pc])
             .flatten();
         let names = self.name_native_code(addresses, written_at, disk);
-        let weight = Weight::tick_of(self.ticks.interval_us.unwrap_or(0));
+        let weight = Weight::tick_of(0);
         let samples = ticks.iter().map(|tick| Sample {
             time: tick.time,
             stack: self.whole_stack(tick, &names),
@@ -205,9 +216,7 @@ impl LogReader {
         let profile = Profile {
             samples: samples.collect(),
             stacks: std::mem::take(&mut self.ticks.stacks).finish().into(),
-            unit: self.ticks.interval_us.map(|_| Unit::Micros),
             has_clock: true,
-            threads: 1,
             ..Profile::default()
         };
         let paths = TickPaths {

@@ -20,11 +20,11 @@ pub static ENGINE: View = View::new(
 
 fn build(context: &Context) -> Result<Sheet> {
     let profile = context.profile();
-    let all_ticks = profile
+    let in_range = profile
         .samples
         .iter()
-        .filter(|sample| context.in_range(sample.time))
-        .count() as u64;
+        .filter(|sample| context.in_range(sample.time));
+    let whole = profile.measure(in_range.map(|sample| sample.weight).sum());
     let is_screen = context.is_screen;
     let table = Table::new(
         profile.clone(),
@@ -46,13 +46,13 @@ fn build(context: &Context) -> Result<Sheet> {
     )
     .column(
         Column::count("ticks").measure().sorted(),
-        |_, &(_, ticks)| ticks.into(),
+        |_, &(_, weight)| weight.ticks.into(),
     )
     .column(
         Column::percent("share").totalled(Total::Sum),
-        move |_, &(_, ticks)| share(ticks, all_ticks).into(),
+        move |profile, &(_, weight)| share(profile.measure(weight), whole).into(),
     )
-    .bar(|&(_, ticks)| ticks)
+    .bar(|&(_, weight)| weight.ticks)
     .about(|profile, &((function, _), _)| Some(Subject::Function(Owned::new(profile, function))));
     Ok(Sheet::of(table).with_total())
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::object_tree::opening_to_objects;
 use super::set_subject;
-use crate::base::Owned;
+use crate::base::{Owned, group_in_order};
 use crate::load::Data;
-use crate::profile::{Function, TopDown};
+use crate::profile::{Function, FunctionId, Profile, TopDown};
 use crate::table::{Cell, Column};
 use crate::views::profile::selection;
 use crate::views::subject::NodeSet;
@@ -18,8 +18,21 @@ pub static ALLOCATIONS: View = View::new(
     "allocations",
     Data::Allocations,
     build,
-    "Live bytes by allocating function",
+    "Live and allocated bytes, by the function that allocated them",
 );
+
+struct AllocatorRow {
+    function: Owned<Profile, FunctionId>,
+    live: u64,
+    /// Dead or live, during the stretch in which dead objects were sampled.
+    allocated: Option<u64>,
+}
+
+impl AllocatorRow {
+    fn function(&self) -> &Function {
+        &self.function.owner.functions[self.function.id]
+    }
+}
 
 /// A top level is anonymous here too.
 fn name_of(function: &Function) -> &str {
@@ -42,26 +55,54 @@ fn build(context: &Context) -> Result<Sheet> {
 fn of_heap_profile(context: &Context) -> Sheet {
     let profile = context.profile();
     let functions = TopDown::new(selection(context)).by_function(&context.cancellation);
-    let rows = functions
+    let live = functions
         .into_iter()
-        .map(|node| (node.function, node.own))
-        .filter(|(_, own)| own.amount > 0);
-    let table = Table::new(profile.clone(), rows)
-        .column(
-            Column::text("function").identity(),
-            |profile, &(function, _)| name_of(&profile.functions[function]).into(),
-        )
-        .column(Column::count("live_count").data_only(), |_, _| Cell::Null)
-        .column(
-            Column::bytes("live_bytes").measure().sorted(),
-            |_, (_, own)| own.amount.into(),
-        )
-        .located("Starts at", |profile, &(function, _)| {
-            profile.functions[function].location()
+        .map(|node| (profile, node.function, node.own.amount, 0));
+    let garbage = context
+        .capture
+        .garbage_of(&context.file)
+        .and_then(|file| Some((file, file.profile.as_ref()?)));
+    let allocated = garbage.into_iter().flat_map(|(file, profile)| {
+        let functions =
+            TopDown::new(selection(&context.about(file))).by_function(&context.cancellation);
+        functions
+            .into_iter()
+            .map(move |node| (profile, node.function, 0, node.own.amount))
+    });
+    let with_bytes = live
+        .chain(allocated)
+        .filter(|&(_, _, live, allocated)| live > 0 || allocated > 0);
+    let by_function = group_in_order(with_bytes.map(|sum| {
+        let function = &sum.0.functions[sum.1];
+        ((&function.name, function.start.full()), sum)
+    }));
+    let rows = by_function.into_iter().map(|(_, sums)| AllocatorRow {
+        function: Owned::new(sums[0].0, sums[0].1),
+        live: sums.iter().map(|&(_, _, live, _)| live).sum(),
+        allocated: garbage
+            .is_some()
+            .then(|| sums.iter().map(|&(.., allocated)| allocated).sum()),
+    });
+    let table = Table::new((), rows)
+        .column(Column::text("function").identity(), |(), row| {
+            name_of(row.function()).into()
         })
-        .bar(|(_, own)| own.amount)
-        .about(|profile, &(function, _)| Some(Subject::Function(Owned::new(profile, function))));
+        .column(Column::count("live_count").data_only(), |(), _| Cell::Null)
+        .column(Column::bytes("live_bytes").measure().sorted(), |(), row| {
+            row.live.into()
+        })
+        .column(allocated_column(garbage.is_some()), |(), row| {
+            row.allocated.into()
+        })
+        .located("Starts at", |(), row| row.function().location())
+        .bar(|row| row.live)
+        .about(|(), row| Some(Subject::Function(row.function.clone())));
     Sheet::of(table).noting("sampled")
+}
+
+fn allocated_column(is_known: bool) -> Column {
+    let column = Column::bytes("allocated_bytes");
+    if is_known { column } else { column.data_only() }
 }
 
 fn of_timeline(context: &Context) -> Sheet {
@@ -91,6 +132,7 @@ fn of_timeline(context: &Context) -> Sheet {
         .column(Column::bytes("live_bytes").sorted(), |_, &(_, bytes)| {
             bytes.into()
         })
+        .column(allocated_column(false), |_, _| Cell::Null)
         .with_object_columns()
         .located("Starts at", |_, (set, _)| set.location.clone())
         .about(|heap, (set, _)| set_subject(heap, set));

@@ -15,6 +15,7 @@ use super::finding_detail::describe_finding;
 use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
+use crate::findings::Occupation;
 
 pub static SCREEN: Screen = Screen::new(
     "Overview",
@@ -54,7 +55,9 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
     if let Subject::Finding(ranked) = subject
         && ranked.finding.leak().is_none()
     {
-        detail.code(ranked.finding.location());
+        if ranked.finding.location().is_known() {
+            detail.code(ranked.finding.location());
+        }
         describe_finding(detail, ranked);
         if context.loaded().is_of_baseline(&ranked.file) {
             detail.title += " (in the baseline)";
@@ -65,7 +68,19 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
 
 fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
     match subject {
-        Subject::Finding(ranked) if ranked.finding.leak().is_some() => None,
+        Subject::Finding(ranked)
+            if ranked.finding.leak().is_some() || ranked.finding.stall().is_some() =>
+        {
+            None
+        }
+        Subject::Finding(ranked)
+            if matches!(
+                ranked.finding.occupation(),
+                Some(Occupation::Package { .. })
+            ) =>
+        {
+            None
+        }
         Subject::Finding(ranked) if ranked.finding.is_its_own_evidence() => Some(Lead::Source),
         Subject::Finding(ranked) if !ranked.is_gone() => {
             Some(Link::to(&evidence::EVIDENCE).focusing(subject).into())

@@ -168,7 +168,7 @@ fn of_profile(profile: &Profile) -> Metrics {
         metrics.push(("sampled_us", Some(time)));
     }
     metrics.extend(known([
-        ("threads", profile.threads as u64),
+        ("threads", profile.threads.len() as u64),
         ("idle_ticks", ticks_in(VmState::Idle)),
         ("gc_ticks", ticks_in(VmState::Gc)),
     ]));

@@ -30,7 +30,7 @@ fn build(context: &Context) -> Result<Sheet> {
         .cost_account(&context.file, context.settings.scope)?;
     let rows = account.costs.iter().map(|cost| CostRow {
         ranked: RankedFinding::of_cost(&context.file, cost),
-        ticks: cost.ticks.round() as u64,
+        ticks: cost.sum.rounded().ticks,
         is_exact: cost.finding.blame.basis == Basis::Logged,
         generated: cost.generated.clone(),
     });

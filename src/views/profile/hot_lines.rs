@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::base::units::{percent, share};
-use crate::base::{Owned, count_in_order};
+use crate::base::units::percent;
+use crate::base::{Owned, sum_in_order};
 use crate::load::{Data, File};
 use crate::profile::FunctionId;
 use crate::source::{Location, Origin, Scope};
@@ -30,10 +30,6 @@ pub fn describe_hottest(
     file: &Arc<File>,
     function: FunctionId,
 ) -> Result<()> {
-    let all_ticks = file
-        .profile
-        .as_ref()
-        .map_or(0, |profile| profile.total().ticks);
     let origin = file
         .profile
         .as_ref()
@@ -48,13 +44,18 @@ pub fn describe_hottest(
         .findings
         .hot_lines_of(file, scope, function)?;
     lines.retain(|line| !is_edited(file, &line.line));
-    lines.sort_by_cached_key(|line| Reverse(line.ticks));
+    lines.sort_by_cached_key(|line| Reverse(line.weight.ticks));
     if !lines.is_empty() {
         detail.blank();
         detail.say("Its hottest lines", Tone::Dim);
     }
     for line in lines.iter().take(HOTTEST_SHOWN) {
-        let share = percent(share(line.ticks, all_ticks).unwrap_or(0.0));
+        let share = percent(
+            file.profile
+                .as_ref()
+                .and_then(|profile| profile.share_of(line.weight))
+                .unwrap_or(0.0),
+        );
         detail.code_between(&format!("{share:>5} "), &line.line, "");
     }
     Ok(())
@@ -67,7 +68,7 @@ fn is_edited(file: &File, line: &Location) -> bool {
 
 fn build(context: &Context) -> Result<Sheet> {
     let profile = context.profile();
-    let all_ticks = profile.total().ticks;
+
     let lines = context
         .analysis
         .findings
@@ -80,10 +81,10 @@ fn build(context: &Context) -> Result<Sheet> {
                 profile.functions[line.function].label().to_owned(),
                 line.line,
             ),
-            line.ticks,
+            line.weight,
         )
     });
-    let rows = count_in_order(by_name);
+    let rows = sum_in_order(by_name);
     let table = Table::new(context.file.clone(), rows)
         .column(
             Column::text("function").identity(),
@@ -106,12 +107,15 @@ fn build(context: &Context) -> Result<Sheet> {
                 .titled("Ticks")
                 .measure()
                 .sorted(),
-            |_, &(_, ticks)| ticks.into(),
+            |_, &(_, weight)| weight.ticks.into(),
         )
-        .column(Column::percent("share"), move |_, &(_, ticks)| {
-            share(ticks, all_ticks).into()
+        .column(Column::percent("share"), |file, &(_, weight)| {
+            file.profile
+                .as_ref()
+                .and_then(|profile| profile.share_of(weight))
+                .into()
         })
-        .bar(|&(_, ticks)| ticks)
+        .bar(|&(_, weight)| weight.ticks)
         .about(|file, ((_, line), _)| {
             line.script
                 .is_some()

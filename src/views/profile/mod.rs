@@ -4,19 +4,24 @@ mod call_rows;
 mod calls;
 mod costs;
 mod hot_lines;
+mod packages;
+mod stalls;
 mod timers;
 mod vm_states;
+mod waits;
 
 use anyhow::Result;
 
 pub use self::calls::{TICKS, TOP_DOWN, selection};
-pub use self::costs::COSTS;
+pub use self::packages::PACKAGES;
+pub use self::stalls::STALLS;
 use super::deopts::tier_history;
 use super::detail::Detail;
 use super::event_chart::{ChartEvent, event_chart};
 use super::glossary::Glossary;
 use super::link::Lead;
-use super::{Chart, Context, Screen, Subject, View};
+use super::{Chart, Context, Link, Screen, Subject, View};
+use crate::findings::Occupation;
 use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionKind};
 use crate::source::{Location, Origin};
@@ -25,11 +30,14 @@ use crate::table::{Column, Hue, Tone, Total};
 pub static SCREEN: Screen = Screen::new(
     "Profile",
     &[
-        &COSTS,
+        &costs::COSTS,
         &TICKS,
         &hot_lines::HOT_LINES,
         &TOP_DOWN,
         &calls::BOTTOM_UP,
+        &PACKAGES,
+        &STALLS,
+        &waits::WAITS,
         &vm_states::VM_STATES,
         &timers::TIMERS,
     ],
@@ -52,7 +60,7 @@ const WORDS: Glossary = &[
     ),
     (
         "stall",
-        "one call that kept the thread busy for 50 ms or more",
+        "one turn of the event loop that took 50 ms or more",
     ),
 ];
 
@@ -106,7 +114,26 @@ fn describe(detail: &mut Detail, context: &Context, subject: &Subject) -> Result
 }
 
 fn follow(_context: &Context, _from: Option<&View>, subject: &Subject) -> Option<Lead> {
-    matches!(subject, Subject::Function(_)).then_some(Lead::Source)
+    let Subject::Finding(ranked) = subject else {
+        return matches!(subject, Subject::Function(_)).then_some(Lead::Source);
+    };
+    let link = match ranked.finding.occupation()? {
+        Occupation::Stall(stall) => Link {
+            range: Some(stall.longest),
+            ..Link::to(&TOP_DOWN)
+        },
+        Occupation::Package { name, .. } => {
+            Link::to(&PACKAGES).revealing(&packages::subject_of(name))
+        }
+        _ => return None,
+    };
+    Some(
+        Link {
+            file: Some(ranked.file.clone()),
+            ..link
+        }
+        .into(),
+    )
 }
 
 /// Waiting is left out, so that a bar is as high as the thread was busy.

@@ -5,18 +5,17 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::HashMap;
-use crate::base::units::share;
+
 use crate::load::{Data, File};
-use crate::profile::{LineTicks, Profile};
+use crate::profile::{LineTicks, Profile, Weight};
 use crate::source::{Location, Origin, Scope, Script};
 use crate::views::Context;
 
 #[derive(Default)]
 pub struct Heat {
-    all_ticks: u64,
     profile: Option<Arc<Profile>>,
-    by_line: HashMap<Location, u64>,
-    by_script: HashMap<Script, u64>,
+    by_line: HashMap<Location, Weight>,
+    by_script: HashMap<Script, Weight>,
 }
 
 impl Heat {
@@ -30,11 +29,10 @@ impl Heat {
             _ => return Ok(Self::default()),
         };
         let mut heat = Self {
-            all_ticks: profile.total().ticks,
             profile: Some(profile.clone()),
             ..Self::default()
         };
-        let add = |sum: &mut u64, ticks| *sum = sum.saturating_add(ticks);
+
         let mut lines = context
             .analysis
             .findings
@@ -45,15 +43,17 @@ impl Heat {
         }
         for line in lines {
             if let Some(script) = line.line.script.clone() {
-                add(heat.by_script.entry(script).or_default(), line.ticks);
-                add(heat.by_line.entry(line.line).or_default(), line.ticks);
+                *heat.by_script.entry(script).or_default() += line.weight;
+                *heat.by_line.entry(line.line).or_default() += line.weight;
             }
         }
         Ok(heat)
     }
 
     pub fn is_known(&self) -> bool {
-        self.all_ticks > 0
+        self.profile
+            .as_ref()
+            .is_some_and(|profile| profile.total().ticks > 0)
     }
 
     /// Whether the script's lines have moved since the profile was taken.
@@ -63,16 +63,16 @@ impl Heat {
             .is_some_and(|profile| profile.is_edited(script))
     }
 
-    /// Its share of all ticks. `None` if it has none.
+    /// Its share of the time. `None` if it has none.
     pub fn of_line(&self, script: &Script, line: u32) -> Option<f64> {
-        let ticks = self
+        let weight = self
             .by_line
             .get(&Location::on_line(Some(script.clone()), line.into()))?;
-        share(*ticks, self.all_ticks)
+        self.profile.as_ref()?.share_of(*weight)
     }
 
     pub fn ticks_in(&self, script: &Script) -> u64 {
-        self.by_script.get(script).copied().unwrap_or(0)
+        self.by_script.get(script).map_or(0, |weight| weight.ticks)
     }
 }
 

@@ -59,7 +59,10 @@ fn a_library_s_object_with_no_call_in_sight_is_the_user_s_if_they_made_it() {
     };
     assert_eq!(
         lead("f();\nconst prices = new Loader();\n"),
-        json!(["Order objects in prices.cache: 100 → 200", "a.js:2"])
+        json!([
+            "Order objects in prices.cache: 100 → 200, declared at",
+            "a.js:2"
+        ])
     );
     assert_eq!(
         lead("f();\nconst prices = require('loader');\n"),

@@ -39,7 +39,12 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, live: &Live) {
 fn menu_lines(live: &Live, width: usize) -> Vec<Vec<Span>> {
     let wrapped = |text: &String, tone| wrap(&[(text.clone(), tone)], width.saturating_sub(2));
     let mut lines = Vec::new();
-    for text in live.trouble.iter().chain(&live.failure) {
+    for text in live
+        .stuck()
+        .iter()
+        .chain(&live.trouble)
+        .chain(&live.failure)
+    {
         lines.extend(wrapped(text, Tone::Bad));
     }
     if live.has_ended {
@@ -101,8 +106,8 @@ pub fn status(live: &Live) -> Option<Span> {
     if live.is_in_front {
         return None;
     }
-    if let Some(trouble) = &live.trouble {
-        return Some((trouble.clone(), Tone::Bad));
+    if let Some(trouble) = live.trouble.clone().or_else(|| live.stuck()) {
+        return Some((trouble, Tone::Bad));
     }
     let tasks = live.tasks.iter();
     let tasks: Vec<_> = tasks

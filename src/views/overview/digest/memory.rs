@@ -4,7 +4,8 @@ use super::{DigestItem, ITEMS_SHOWN, Section};
 use crate::base::text::clip_middle;
 use crate::base::units::{self, bytes, plural, signed_bytes};
 use crate::findings::{
-    FEWEST_COLLECTIONS, GrowthAccount, GrowthTotals, Leak, RankedFinding, Unexamined, Verdict,
+    FEWEST_COLLECTIONS, Finding, GrowthAccount, GrowthTotals, Leak, LineRole, RankedFinding,
+    Unexamined, Verdict,
 };
 use crate::load::Data;
 use crate::table::Tone;
@@ -124,7 +125,7 @@ fn leak_item(ranked: &RankedFinding) -> Option<DigestItem> {
     let finding = &ranked.finding;
     let leak = finding.leak()?;
     Some(DigestItem {
-        text: headline(finding),
+        text: headline(finding) + lead_to_line(finding),
         place: finding.location().short(),
         figure: growth_text(leak),
         trend: trend(&leak.sizes),
@@ -132,6 +133,15 @@ fn leak_item(ranked: &RankedFinding) -> Option<DigestItem> {
         subject: Some(Subject::Finding(ranked.clone())),
         ..DigestItem::default()
     })
+}
+
+/// The line stands right after the title, and would be taken for the one that adds.
+fn lead_to_line(finding: &Finding) -> &'static str {
+    match finding.blame.role {
+        LineRole::Declaration | LineRole::UsersVariable => ", declared at",
+        LineRole::SetUpCall => ", set up at",
+        _ => "",
+    }
 }
 
 /// It is a claim about the total, so nothing that rose may be hidden or in doubt.

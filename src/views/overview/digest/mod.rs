@@ -1,6 +1,6 @@
 //! The first screen: what is wrong, what the files hold, what was skipped and what is missing.
 
-mod busiest;
+mod account;
 mod changes;
 mod dart;
 mod files;
@@ -15,7 +15,7 @@ use crate::base::units::percent;
 use crate::base::{HashMap, stable_hash};
 use crate::findings::{FindingKind, LeakKind};
 use crate::load::Data;
-use crate::source::{Origin, Scope};
+use crate::source::Scope;
 use crate::table::{Column, Tone};
 use crate::views::view::Coverage;
 use crate::views::{Context, Sheet, Subject, Table, View};
@@ -32,10 +32,8 @@ pub static OVERVIEW: View = View::new(
 .reading_series();
 
 const ITEMS_SHOWN: usize = 5;
-/// With its share, a bar is as wide as a size, so it takes no room from the words.
-const BAR_CELLS: f64 = 5.0;
-/// A row that comes with a fix for the user's own code goes before others, unless it is dwarfed.
-const WEIGHT_OF_OWN_FIX: f64 = 3.0;
+/// Of a whole section, so that all bars are on one scale.
+const BAR_CELLS: f64 = 10.0;
 
 #[derive(Clone, Default)]
 struct DigestItem {
@@ -44,10 +42,12 @@ struct DigestItem {
     figure: String,
     /// A small chart of its course.
     trend: String,
-    /// Of all ticks.
+    /// Of its section's whole.
     share: Option<f64>,
     /// Rows that it stands for, which open below it.
     folded: Vec<DigestItem>,
+    /// Whether those show from the start, and in a report.
+    is_open: bool,
     tone: Tone,
     subject: Option<Subject>,
     /// Keeps the cursor on its row when the files are read again.
@@ -146,20 +146,6 @@ impl Section {
         matches!(first, Some(Subject::Finding(ranked)) if ranked.finding.kind() == FindingKind::Leak(LeakKind::OutOfMemory))
     }
 
-    /// By its first row.
-    fn weight(&self) -> f64 {
-        let Some(top) = self.items.first() else {
-            return 0.0;
-        };
-        let share = top.share.unwrap_or(0.0);
-        match &top.subject {
-            Some(Subject::Finding(ranked)) if ranked.finding.origin == Origin::App => {
-                share * WEIGHT_OF_OWN_FIX
-            }
-            _ => share,
-        }
-    }
-
     /// The first rows of a table.
     fn leading_to(table: &View, title: &str, items: impl IntoIterator<Item = DigestItem>) -> Self {
         Self::new(title, table.about, Some(table), items)
@@ -169,14 +155,12 @@ impl Section {
 fn build(context: &Context) -> Result<Sheet> {
     let mut sections = vec![
         files::no_own_code(context),
-        time::division(context),
         changes::section(context)?,
         time::deopts(context),
     ];
-    let first_of_time = sections.len();
+    sections.extend(account::sections(context)?);
     sections.extend([
-        time::findings(context)?,
-        busiest::section(context)?,
+        time::findings(context, &sections)?,
         memory::leaks(context),
         profile::allocations(context),
     ]);
@@ -193,9 +177,6 @@ fn build(context: &Context) -> Result<Sheet> {
     for (number, section) in sections.iter_mut().enumerate() {
         section.give_keys(number);
     }
-    if sections[first_of_time].weight() < sections[first_of_time + 1].weight() {
-        sections.swap(first_of_time, first_of_time + 1);
-    }
     // A crash is said before all else.
     sections.sort_by_key(|section| !section.starts_with_crash());
     let mut rows = Vec::new();
@@ -208,21 +189,25 @@ fn build(context: &Context) -> Result<Sheet> {
         for mut item in section.items {
             let folded = std::mem::take(&mut item.folded);
             let index = rows.len();
+            let is_open = item.is_open;
             rows.push((Some(heading), item));
-            // A report cannot fold.
-            if context.is_screen {
-                rows.extend(folded.into_iter().map(|item| (Some(index), item)));
+            match (is_open, context.is_screen) {
+                (true, true) => rows.extend(folded.into_iter().map(|part| {
+                    (
+                        Some(heading),
+                        DigestItem {
+                            text: format!("↳ {}", part.text),
+                            ..part
+                        },
+                    )
+                })),
+                // A report cannot fold.
+                (false, false) => {}
+                _ => rows.extend(folded.into_iter().map(|item| (Some(index), item))),
             }
         }
     }
     let is_screen = context.is_screen;
-    let shares = rows.iter().filter_map(|(_, item)| item.share);
-    // A report has no bars.
-    let largest_share = if context.is_screen {
-        shares.reduce(f64::max)
-    } else {
-        None
-    };
     let table = Table::tree((), rows)
         .column(Column::text("item").titled("").toned(), |(), item| {
             (&item.text).into()
@@ -232,17 +217,17 @@ fn build(context: &Context) -> Result<Sheet> {
         })
         .column(
             Column::text("figure").titled(""),
-            move |(), item| match item.share.zip(largest_share) {
-                Some((share, largest)) => format!(
+            move |(), item| match item.share {
+                Some(share) if is_screen => format!(
                     "{:>5} {}",
                     item.figure,
-                    "■".repeat((share / largest * BAR_CELLS).round() as usize)
+                    "■".repeat((share * BAR_CELLS).round() as usize)
                 )
                 .into(),
-                None if is_screen && !item.trend.is_empty() => {
+                _ if is_screen && !item.trend.is_empty() => {
                     format!("{} {}", item.figure, item.trend).into()
                 }
-                None => (&item.figure).into(),
+                _ => (&item.figure).into(),
             },
         )
         .keyed(|(), item| item.key)

@@ -4,17 +4,16 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{DigestItem, Section};
-use crate::base::units::{bytes, micros, percent, plural, share};
+use crate::base::units::{brief_micros, bytes, plural, share};
 use crate::base::{Owned, count_in_order};
-use crate::findings::LEAST_NOTABLE_SHARE;
+use crate::findings::gap_time;
 use crate::load::{Data, File};
-use crate::profile::{FunctionId, FunctionKind, FunctionWeight, Profile, TopDown};
+use crate::profile::{Activity, FunctionId, FunctionKind, FunctionWeight, Profile, TopDown};
 use crate::source::Scope;
 use crate::views::chart::{Division, DivisionPart};
 use crate::views::profile::{TOP_DOWN, hue_of_activity, selection};
 use crate::views::{Chart, Context, Subject};
 
-const SECOND: u64 = 1_000_000;
 pub(super) const FUNCTIONS_SHOWN: usize = 5;
 
 /// The file that says where the time goes: the main one with ticks, or the clean profile of its thread.
@@ -23,60 +22,71 @@ pub fn timed_file(context: &Context) -> Option<&Arc<File>> {
     Some(context.capture.clean_profile_of(file).unwrap_or(file))
 }
 
-pub fn division(context: &Context) -> Division {
-    let Some(threads) = timed_file(context).map(|file| context.capture.threads_with(file)) else {
-        return Division::default();
-    };
-    let duration = threads
-        .list
-        .iter()
-        .filter_map(|thread| thread.profile.duration_us())
-        .max();
-    let mut title = match duration {
-        Some(time @ SECOND..) => format!("{:.1} s", time as f64 / SECOND as f64),
-        Some(time) => micros(time as f64),
-        None => plural(threads.all_ticks, "tick"),
-    };
-    if threads.list.len() > 1 {
-        title += &format!(", {}", plural(threads.list.len(), "thread"));
-    }
-    let mut sums = count_in_order(
-        threads
-            .list
-            .iter()
-            .flat_map(|thread| thread.division.iter().copied()),
-    );
-    sums.sort_by_cached_key(|&(_, ticks)| Reverse(ticks));
-    let parts = sums.into_iter().filter_map(|(activity, ticks)| {
-        Some(DivisionPart {
-            name: activity.name(),
-            share: share(ticks, threads.all_ticks)?,
-            hue: hue_of_activity(activity),
-        })
-    });
-    Division {
-        title,
-        parts: parts.collect(),
+/// In time or, where the profile has none, in ticks.
+pub fn amount(profile: &Profile, time: f64) -> String {
+    if profile.is_timed() {
+        brief_micros(time)
+    } else {
+        plural(time.round() as i64, "tick")
     }
 }
 
+/// As in the account, other threads count only while they work.
 pub fn chart(context: &Context) -> Chart {
-    Chart::Division(division(context))
+    let threads = timed_file(context)
+        .map(|file| context.capture.threads_with(file))
+        .unwrap_or_default();
+    let Some(leader) = threads.first() else {
+        return Chart::Division(Division::default());
+    };
+    let mut times = vec![(Activity::Idle, gap_time(leader.profile, None))];
+    for thread in &threads {
+        let samples = thread
+            .profile
+            .activities()
+            .into_iter()
+            .zip(&thread.profile.samples);
+        let counts = |&(activity, _): &(Activity, _)| {
+            activity != Activity::Logging
+                && (activity != Activity::Idle || thread.file == leader.file)
+        };
+        times.extend(count_in_order(samples.filter(counts).map(
+            |(activity, sample)| (activity, thread.profile.measure(sample.weight)),
+        )));
+    }
+    let mut times = count_in_order(times);
+    times.sort_by_cached_key(|&(_, time)| Reverse(time));
+    let whole = times
+        .iter()
+        .map(|&(_, time)| time)
+        .fold(0, u64::saturating_add);
+    let parts = times
+        .into_iter()
+        .filter(|&(_, time)| time > 0)
+        .filter_map(|(activity, time)| {
+            Some(DivisionPart {
+                name: activity.name(),
+                share: share(time, whole)?,
+                hue: hue_of_activity(activity),
+            })
+        });
+    Chart::Division(Division {
+        title: amount(leader.profile, whole as f64),
+        parts: parts.collect(),
+    })
 }
 
-pub(super) fn function_item(profile: &Arc<Profile>, id: FunctionId, what: &str) -> DigestItem {
+fn function_item(profile: &Arc<Profile>, id: FunctionId) -> DigestItem {
     let function = &profile.functions[id];
     DigestItem {
-        text: format!("{what} {}", function.label())
-            .trim_start()
-            .to_owned(),
+        text: function.label().to_owned(),
         place: function.location().short(),
         subject: Some(Subject::Function(Owned::new(profile, id))),
         ..DigestItem::default()
     }
 }
 
-pub(super) fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionWeight> {
+fn functions_of(context: &Context, file: &Arc<File>) -> Vec<FunctionWeight> {
     TopDown::new(selection(&context.about(file))).by_function(&context.cancellation)
 }
 
@@ -107,23 +117,10 @@ pub fn allocations(context: &Context) -> Section {
         .take(FUNCTIONS_SHOWN)
         .filter(|node| node.own.amount > 0);
     let items = heaviest
-        .map(|node| function_item(profile, node.function, "").with_figure(bytes(node.own.amount)));
+        .map(|node| function_item(profile, node.function).with_figure(bytes(node.own.amount)));
     Section::leading_to(
         &TOP_DOWN,
         "Live bytes, by the function that allocated them",
         items,
     )
-}
-
-impl Division {
-    /// `2.8 s: 52.0% JavaScript, 21.3% built-ins`
-    pub fn describe(&self) -> String {
-        let parts: Vec<_> = self
-            .parts
-            .iter()
-            .filter(|part| part.share >= LEAST_NOTABLE_SHARE)
-            .map(|part| format!("{} {}", percent(part.share), part.name))
-            .collect();
-        format!("{}: {}", self.title, parts.join(", "))
-    }
 }

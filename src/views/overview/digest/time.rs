@@ -1,10 +1,10 @@
-//! The sections on why it is slow.
+//! The sections on findings, deopts, pauses and runtime calls.
 
 use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest, profile};
+use super::{DigestItem, ITEMS_SHOWN, Section, folding_the_rest};
 use crate::base::tally;
 use crate::base::units::{self, count, plural};
 use crate::counters::call_group;
@@ -16,50 +16,37 @@ use crate::views::deopts::DEOPTS;
 use crate::views::overview::findings::{
     ABOUT_NEGLIGIBLE, FINDINGS, NONE_FOUND, negligible_title, tone_of,
 };
-use crate::views::profile::COSTS;
+
 use crate::views::{Context, Subject, View};
 
 const FINDINGS_SHOWN: usize = 9;
-/// With a profile the first few matter, and the sections below need room too.
-const COSTS_SHOWN: usize = 6;
-const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch. With a profile, they are ranked by time.";
-const ABOUT_COSTS: &str = "Each row is a line, with the share of all ticks that V8's built-ins and native code spend on its behalf. That is what it costs, and no promise of what a fix saves. Press u for your own lines alone.";
-
-/// The explorer draws it as a chart.
-pub fn division(context: &Context) -> Section {
-    if context.is_screen {
-        return Section::default();
-    }
-    let division = profile::division(context);
-    let is_shown = !division.parts.is_empty();
-    Section::new(
-        "Time",
-        "",
-        None,
-        is_shown.then(|| DigestItem::note(division.describe(), "", None)),
-    )
-}
-
-pub fn findings(context: &Context) -> Result<Section> {
+/// With a profile the first few matter, and the account of time needs the room.
+const FINDINGS_SHOWN_WITH_TICKS: usize = 3;
+const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch. With a profile, by the time of their look-ups, which is a part of the rows above.";
+/// `above` are the sections that may have some of them as rows already.
+pub fn findings(context: &Context, above: &[Section]) -> Result<Section> {
     let findings = &context.analysis.findings;
     let scope = context.settings.scope;
-    if let Some(file) = profile::timed_file(context).filter(|file| file.has(Data::LoggedTicks)) {
-        let items = ranked_items(
-            findings.with_costs(&context.capture.threads_with(file), scope)?,
-            COSTS_SHOWN,
-            &COSTS,
-        );
-        return Ok(Section::new(
-            "Costly lines",
-            ABOUT_COSTS,
-            Some(&COSTS),
-            items,
-        ));
-    }
     if !context.capture.has(Data::Events) {
         return Ok(Section::default());
     }
-    let mut items = ranked_items(findings.ranking(scope)?.findings, FINDINGS_SHOWN, &FINDINGS);
+    let has_ticks = context.capture.has(Data::Ticks);
+    let most_shown = if has_ticks {
+        FINDINGS_SHOWN_WITH_TICKS
+    } else {
+        FINDINGS_SHOWN
+    };
+    let mut ranked = findings.ranking(scope)?.findings;
+    let shown = above
+        .iter()
+        .flat_map(|section| &section.items)
+        .filter(|item| item.share.is_some());
+    let shown: Vec<_> = shown.filter_map(|item| item.subject.as_ref()).collect();
+    ranked.retain(|ranked| !shown.contains(&&Subject::Finding(ranked.clone())));
+    if has_ticks && ranked.iter().all(RankedFinding::is_negligible) {
+        return Ok(Section::default());
+    }
+    let mut items = ranked_items(ranked, most_shown, &FINDINGS);
     if items.is_empty() {
         items.push(DigestItem::note("No findings", NONE_FOUND, None).toned(Tone::Good));
     }

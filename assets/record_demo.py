@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """record_demo.py NODE NODE14: records demo/shop.js into the files that the binary embeds.
 
+The shop runs three times, for the same days: for its profile and pauses, for its maps and memory, and for V8's counters.
 NODE is Node 22 or later. Node 14 is the last that prints runtime call statistics. Needs zstd and binutils.
 The runtime's own source text is removed, and the program is made to live in /app.
 """
@@ -17,6 +18,7 @@ from pathlib import Path
 
 DEMO = Path(__file__).resolve().parent / "demo"
 HOME = "/app"
+DAYS = "120"
 # A longer string on the heap, or one of several lines, is the runtime's source or one of its messages.
 LONGEST_STRING = 60
 
@@ -106,16 +108,16 @@ def record(node: str, node14: str, folder: Path) -> None:
         return (folder / name).read_text().replace(str(folder), HOME)
 
     to_file = "--no-logfile-per-isolate --logfile=v8.log"
-    run(node, f"--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev {to_file}", "60")
-    store("shop-maps.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
-    profiling = "--prof --prof-sampling-interval=250 --log-source-code --no-short-builtin-calls"
-    run(node, f"{profiling} --no-turbo-inlining --no-maglev {to_file}", "700")
-    store("shop-profile.log", "\n".join(without_runtime_source(with_native_names(read("v8.log")))) + "\n")
-    store("shop-gc.txt", run(node, "--expose-gc --trace-gc --trace-gc-object-stats", "24"))
-    store("shop-calls.txt", run(node14, "--runtime-call-stats", "600"))
-    run(node, "--heap-snapshot-string-limit=100000", "24", "shop")
+    profiling = "--prof --prof-sampling-interval=100 --log-source-code --no-short-builtin-calls --trace-gc"
+    store("run1-pauses.txt", run(node, f"{profiling} --no-turbo-inlining --no-maglev {to_file}", DAYS))
+    store("run1-profile.log", "\n".join(without_runtime_source(with_native_names(read("v8.log")))) + "\n")
+    maps = "--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev"
+    memory = "--expose-gc --trace-gc-object-stats --heap-snapshot-string-limit=100000"
+    store("run2-gc.txt", run(node, f"{maps} {memory} {to_file}", DAYS, "run2"))
+    store("run2-maps.log", "\n".join(without_runtime_source(read("v8.log"))) + "\n")
+    store("run3-calls.txt", run(node14, "--runtime-call-stats", DAYS))
     private = [str(Path(node).resolve().parents[1]), *re.findall(r"^/[^/]+/", str(folder))]
-    for name in ("shop-before.heapsnapshot", "shop-after.heapsnapshot"):
+    for name in ("run2-before.heapsnapshot", "run2-after.heapsnapshot"):
         store(name, scrubbed_snapshot(read(name), private))
 
 

@@ -48,7 +48,7 @@ const RECORDED_INPUTS: [(&str, &str); 5] = [
     ("findings", "details-small.log"),
     ("findings", "details-large.log"),
     ("peaks", "gc-stats.txt"),
-    ("classes", "shop-after.heapsnapshot"),
+    ("classes", "run2-after.heapsnapshot"),
 ];
 
 /// A screen of the explorer on which keys are timed.

@@ -12,13 +12,14 @@ macro_rules! embedded {
 pub fn plan() -> Plan {
     Plan {
         sources: embedded!(
-            "shop-maps.log",
-            "shop-profile.log",
-            "shop-gc.txt",
-            "shop-calls.txt",
-            "shop-after.heapsnapshot"
+            "run2-maps.log",
+            "run1-profile.log",
+            "run1-pauses.txt",
+            "run2-gc.txt",
+            "run3-calls.txt",
+            "run2-after.heapsnapshot"
         ),
-        baseline: embedded!("shop-before.heapsnapshot"),
+        baseline: embedded!("run2-before.heapsnapshot"),
         ..Plan::default()
     }
 }

@@ -15,7 +15,7 @@ use crate::views::{Analysis, Settings, catalogue};
 
 pub static DEMO: LazyLock<Arc<Analysis>> = LazyLock::new(|| {
     let progress = Arc::default();
-    Analysis::complete(crate::demo::plan().read(&progress).unwrap(), &progress).unwrap()
+    Analysis::for_first_screen(crate::demo::plan().read(&progress).unwrap(), &progress).unwrap()
 });
 
 pub fn seeded(cases: u32) -> Config {

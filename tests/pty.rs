@@ -80,7 +80,7 @@ fn cells(pty: &Pty) -> Vec<&Cell> {
 fn the_demo_opens_on_a_cost_and_is_silent_when_idle() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo");
-    pty.wait_for("delete payment.cardNumber")
+    pty.wait_for("order.units === other.units")
         .wait_for("9 Heap")
         .wait_until(|screen| !screen.contents().contains("partial"))
         .wait_for("Evidence")

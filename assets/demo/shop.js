@@ -102,6 +102,18 @@ function observe(statistics, amount) {
   if (statistics.count > 2000) statistics.average += (amount - statistics.average) / 64;
 }
 
+/** @param {Order} order @param {Order} other */
+function isAlike(order, other) {
+  return order.units === other.units && Math.abs(order.price - other.price) < 5;
+}
+
+/** "Others also bought". @param {Order} order @param {Order[]} recent */
+function countAlike(order, recent) {
+  let count = 0;
+  for (const other of recent) if (isAlike(order, other)) count += 1;
+  return count;
+}
+
 /** @param {Order[]} orders */
 function indexByReference(orders) {
   /** @type {Record<string, Order>} */
@@ -115,7 +127,10 @@ const statistics = new Statistics();
 /** @type {Map<string, Session>} */
 const sessionCache = new Map();
 Object.assign(globalThis, { sessionCache });
+/** @type {Order[]} */
+const recentOrders = [];
 let serial = 0;
+
 
 /** Nothing ever takes a session out of the cache. @param {Customer} customer @param {Order} order */
 function remember(customer, order) {
@@ -150,17 +165,66 @@ function runDay(day) {
     review(customer, day);
     if (i % 2 === 0) remember(customer, order);
     if (i < 4 + 3 * (day % 7)) express.push(order);
+    recentOrders[order.serial % 500] = order;
+    sendReceipt(customer, order, amount);
   }
   return indexByReference(express);
 }
 
-// Usage: shop.js DAYS [SNAPSHOT-PREFIX]. With --expose-gc, each day ends with a full collection.
+/** @typedef {string | {tag: string, children: Markup[]}} Markup */
+
+/** @param {string} tag @param {Markup[]} children @returns {Markup} */
+function element(tag, ...children) {
+  return { tag, children };
+}
+
+/** @param {number} cents */
+function formatMoney(cents) {
+  return (cents / 100).toFixed(2) + ' EUR';
+}
+
+/** @param {string} label @param {number} cents */
+function priceRow(label, cents) {
+  return element('tr', element('th', label), element('td', element('b', formatMoney(cents))));
+}
+
+/** @param {Customer} customer @param {Order} order @param {number} amount */
+function layOutReceipt(customer, order, amount) {
+  const table = element('table', priceRow(`${order.units} × tea & cake`, order.price), priceRow('Total', amount));
+    const hint = element('p', `${countAlike(order, recentOrders)} others bought the like`);
+  return element('html', element('body', element('h1', `Thank you, ${customer.name}`), table, hint));
+}
+
+/** @param {string} text */
+function escapeHtml(text) {
+  return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** @param {Markup[]} children */
+function renderAll(children) {
+  let html = '';
+  for (const child of children) html += render(child);
+  return html;
+}
+
+/** @param {Markup} markup @returns {string} */
+function render(markup) {
+  if (typeof markup === 'string') return escapeHtml(markup);
+  return `<${markup.tag}>${renderAll(markup.children)}</${markup.tag}>`;
+}
+
+/** @param {Customer} customer @param {Order} order @param {number} amount */
+function sendReceipt(customer, order, amount) {
+  return render(layOutReceipt(customer, order, amount)).length;
+}
+
+// Usage: shop.js DAYS [SNAPSHOT-PREFIX]. With --expose-gc, every fifth day ends with a full collection.
 const days = Number(process.argv[2] || 30);
 const snapshotPrefix = process.argv[3];
 for (let day = 0; day < days; day++) {
   runDay(day);
-  if (global.gc) global.gc();
-  if (snapshotPrefix && day === 1) require('v8').writeHeapSnapshot(snapshotPrefix + '-before.heapsnapshot');
+  if (global.gc && day % 5 === 4) global.gc();
+  if (snapshotPrefix && day === 9) require('v8').writeHeapSnapshot(snapshotPrefix + '-before.heapsnapshot');
 }
 if (snapshotPrefix) require('v8').writeHeapSnapshot(snapshotPrefix + '-after.heapsnapshot');
 console.log(`${serial} orders, ${statistics.average.toFixed(2)} on average`);

@@ -30,8 +30,9 @@ function throughLauncher(file, words) {
  * Version managers and package managers put their own `node` first on PATH, so the shim is moved in front again. The
  * shim then runs the `node` that they chose. An environment without PATH was emptied on purpose, and stays so.
  * @param {string[]} pairs
+ * @param {string} file The program that gets them.
  */
-function withRecording(pairs) {
+function withRecording(pairs, file) {
   const isPath = (/** @type {string} */ pair) => /^PATH=/i.test(pair);
   const isOptions = (/** @type {string} */ pair) => pair.startsWith('NODE_OPTIONS=');
   const valueOf = (/** @type {string} */ pair) => pair.slice(pair.indexOf('=') + 1);
@@ -39,9 +40,11 @@ function withRecording(pairs) {
   if (!searchPath) return pairs;
   const folders = valueOf(searchPath).split(path.delimiter).filter((folder) => folder !== settings.shimFolder);
   const ownOptions = valueOf(pairs.find(isOptions) || '').replace(settings.preload, '');
+  // On Windows, killing the shim would leave its Node running. Killing a shell does that anyway.
+  if (process.platform !== 'win32' || /(^|\\)cmd(\.exe)?$/i.test(file)) folders.unshift(settings.shimFolder);
   return [
     ...pairs.filter((pair) => pair !== searchPath && !isOptions(pair)),
-    `${searchPath.slice(0, 'PATH='.length)}${[settings.shimFolder, ...folders].join(path.delimiter)}`,
+    `${searchPath.slice(0, 'PATH='.length)}${folders.join(path.delimiter)}`,
     `NODE_OPTIONS=${`${settings.preload} ${ownOptions}`.trim()}`,
   ];
 }
@@ -54,7 +57,7 @@ function redirected(options) {
   const changesUser = typeof options.uid === 'number' && process.getuid && options.uid !== process.getuid();
   if (changesUser || !isRecording()) return options;
   const args = throughLauncher(options.file, options.args);
-  const changes = args ? { file: args[0], args } : { envPairs: withRecording(options.envPairs) };
+  const changes = args ? { file: args[0], args } : { envPairs: withRecording(options.envPairs, options.file) };
   return Object.assign(Object.create(null), options, changes);
 }
 

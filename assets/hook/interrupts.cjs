@@ -24,7 +24,8 @@ function lookIn(delay) {
     session.post('Runtime.evaluate', LOOK, (error, answer) => {
       if (error) return;
       disconnect();
-      if (answer.result.value) lookIn(Math.min(delay * BACK_OFF, LONGEST_DELAY_MS));
+      const wantsMore = /** @type {{result: {value?: boolean}}} */ (answer).result.value;
+      if (wantsMore) lookIn(Math.min(delay * BACK_OFF, LONGEST_DELAY_MS));
     });
   }, delay);
 }

@@ -1,7 +1,7 @@
 // Sends `record` what the watch on the event loop has seen.
 'use strict';
 
-const { LoopWatch } = require('./loop.cjs');
+const { LoopWatch, canWatch } = require('./loop.cjs');
 
 const { now } = Date;
 
@@ -9,25 +9,30 @@ const SHORTEST_REPORT_MS = 250;
 /** Reports grow rarer as a run goes on, so that the manifest stays small. */
 const REPORTS_PER_AGE = 100;
 
-/** @param {import('./link.cjs').Link} link */
-function reportLoop(link) {
+/**
+ * @param {import('./link.cjs').Link} link
+ * @param {boolean} isInterrupted Whether the inspector takes the profile.
+ */
+function reportLoop(link, isInterrupted) {
+  if (!canWatch) return;
   let lastReport = now();
   let listensForExit = false;
 
   /** @param {(request: object) => void} send */
   function report(send) {
     lastReport = now();
-    const seen = Object.assign({ time: lastReport }, watch.take());
-    if (seen.waits.length + seen.turning.length > 0) send({ ask: { sawLoop: seen } });
+    send({ ask: { sawLoop: Object.assign({ time: lastReport }, watch.take()) } });
   }
 
-  const watch = new LoopWatch(() => {
-    if (watch.hasTraced && !listensForExit) process.on('exit', () => report(link.call));
-    listensForExit = watch.hasTraced;
+  const watch = new LoopWatch(isInterrupted, () => {
+    if (!listensForExit) process.on('exit', () => report(link.call));
+    listensForExit = true;
     if (now() - lastReport >= Math.max(SHORTEST_REPORT_MS, (now() - watch.start) / REPORTS_PER_AGE)) report(link.post);
   });
   link.orders.on('end', () => watch.end());
   watch.begin();
+  // A program that never waits sends no other.
+  report(link.post);
 }
 
 module.exports = { reportLoop };

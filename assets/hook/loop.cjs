@@ -8,6 +8,7 @@ const { performance } = require('perf_hooks');
 const { promiseHooks } = require('v8');
 
 const { now } = Date;
+const { uptime } = process;
 const { captureStackTrace } = Error;
 
 const STALL_MS = 50;
@@ -27,10 +28,31 @@ const NOT_THE_USERS = /^node:|^internal\/|node_modules|v8scope-hook/;
  * `src/input/timing.rs` describes these.
  * @typedef {{ function: string, script: string, line: number | null, column: number | null }} Site
  * @typedef {{ at: Site, outer?: Site, count: number, in_turn: number, waited_us: number }} Wait
- * @typedef {{ waits: Wait[], turning: number[][] }} Seen
+ * @typedef {{ idle_us: number, waits: Wait[], turning: number[][] }} Seen
  */
 
-const idleTime = () => performance.nodeTiming.idleTime;
+/** @returns {number} In milliseconds. */
+const loopIdleTime = () => performance.nodeTiming.idleTime;
+
+/**
+ * The inspector's profiler interrupts each wait with its signal, and the loop then counts only the wait's last part.
+ * That still tells whether there was one, and the time without CPU tells how long it was.
+ */
+function interruptedIdleClock() {
+  const cpuUsage = /** @type {any} */ (process).threadCpuUsage || process.cpuUsage;
+  function read() {
+    const { user, system } = cpuUsage();
+    return { counted: loopIdleTime(), withoutCpu: uptime() * 1000 - (user + system) / 1000 };
+  }
+  let last = read();
+  let idle = 0;
+  return () => {
+    const next = read();
+    if (next.counted > last.counted) idle += Math.max(next.counted - last.counted, next.withoutCpu - last.withoutCpu);
+    last = next;
+    return idle;
+  };
+}
 
 /**
  * The user's `await` or `then` that is making a promise. `Promise.all` calls `then` itself, and so counts once.
@@ -59,7 +81,9 @@ function siteBelow(hook) {
 }
 
 class WaitTracer {
-  constructor() {
+  /** @param {() => number} idleTime */
+  constructor(idleTime) {
+    this.idleTime = idleTime;
     /** @type {WeakMap<object, { at: Site, since: number }>} Each with the loop's idle time as it began. */
     this.pending = new WeakMap();
     /** @type {Map<string, Wait>} */
@@ -83,7 +107,7 @@ class WaitTracer {
     const init = (promise, parent) => {
       if (--this.credit < 0) return this.stop();
       const at = parent && siteBelow(init);
-      if (at) this.pending.set(promise, { at, since: idleTime() });
+      if (at) this.pending.set(promise, { at, since: this.idleTime() });
     };
     this.removeHook = promiseHooks.createHook({ init, before: (promise) => this.resume(promise) });
   }
@@ -97,7 +121,7 @@ class WaitTracer {
   resume(promise) {
     const wait = this.pending.get(promise);
     if (!wait) return;
-    const idle = idleTime();
+    const idle = this.idleTime();
     const waited = idle - Math.max(wait.since, this.charged);
     if (waited > 0) {
       this.addLast();
@@ -134,24 +158,27 @@ function isListening() {
 }
 
 class LoopWatch {
-  /** @param {(watch: LoopWatch) => void} afterLook */
-  constructor(afterLook) {
+  /**
+   * @param {boolean} isInterrupted Whether the inspector takes the profile.
+   * @param {() => void} afterLook
+   */
+  constructor(isInterrupted, afterLook) {
     this.afterLook = afterLook;
-    this.tracer = new WaitTracer();
+    this.tracer = new WaitTracer(isInterrupted ? interruptedIdleClock() : loopIdleTime);
     /** @type {number[][]} */
     this.turning = [];
     this.hasTraced = false;
     this.hasEnded = false;
     this.workingLooks = 0;
-    this.start = this.lastLook = now();
+    this.start = now();
+    this.lastLook = { time: this.start, idle: 0 };
+    this.idleTaken = 0;
     this.stretch = { start: this.start, idle: 0 };
     this.isBusy = false;
   }
 
-  /** Node before 16.14 has no promise hooks. */
   begin() {
-    if (!promiseHooks) return;
-    this.stretch.idle = idleTime();
+    this.stretch.idle = this.lastLook.idle = this.idleTaken = this.tracer.idleTime();
     this.lookIn(LOOK_MS.atStart);
   }
 
@@ -163,10 +190,12 @@ class LoopWatch {
   look() {
     if (this.hasEnded) return;
     const time = now();
-    if (time - this.lastLook < STALL_MS) this.noteTurning(this.lastLook, time);
-    this.lastLook = time;
+    const idle = this.tracer.idleTime();
+    const busy = time - this.lastLook.time - (idle - this.lastLook.idle);
+    if (busy < STALL_MS) this.noteTurning(this.lastLook.time, time);
+    this.lastLook = { time, idle };
     if (time - this.stretch.start >= STALL_MS) this.judgeStretch(time);
-    this.afterLook(this);
+    this.afterLook();
     const whenIdle = time - this.start < START_MS ? LOOK_MS.atStart : LOOK_MS.idle;
     this.lookIn(this.isBusy ? LOOK_MS.busy : whenIdle);
   }
@@ -184,7 +213,7 @@ class LoopWatch {
   /** @param {number} time */
   judgeStretch(time) {
     const length = time - this.stretch.start;
-    const idle = idleTime() - this.stretch.idle;
+    const idle = this.tracer.idleTime() - this.stretch.idle;
     this.stretch = { start: time, idle: this.stretch.idle + idle };
     this.tracer.earn(idle);
     this.isBusy = idle < length * LEAST_IDLE_SHARE;
@@ -199,7 +228,9 @@ class LoopWatch {
 
   /** @returns {Seen} What is new since the last call. */
   take() {
-    return { waits: this.tracer.take(), turning: this.turning.splice(0) };
+    const idle = this.tracer.idleTime() - this.idleTaken;
+    this.idleTaken += idle;
+    return { idle_us: Math.round(idle * 1000), waits: this.tracer.take(), turning: this.turning.splice(0) };
   }
 
   end() {
@@ -208,4 +239,5 @@ class LoopWatch {
   }
 }
 
-module.exports = { LoopWatch };
+/** It takes Node 16.14. */
+module.exports = { LoopWatch, canWatch: Boolean(promiseHooks) };

@@ -58,7 +58,7 @@ function startRecording(launcherFlags) {
   announceChangeOfUser(link);
   if (flags.some((flag) => flag.endsWith('-maps-details'))) describeArrayMaps();
   const { profile, heap, gcStats, allocations, samplesStacks } = settings.run;
-  if (profile) require('./loop-reports.cjs').reportLoop(link);
+  if (profile) require('./loop-reports.cjs').reportLoop(link, Boolean(welcome.cpuProfile));
   if (samplesStacks) require('./workers.cjs').inviteWorkers();
   if (heap || gcStats || allocations || welcome.cpuProfile) require('./schedule.cjs').start(link, welcome, flags);
 }

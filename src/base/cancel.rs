@@ -19,6 +19,12 @@ impl Cancellation {
     }
 
     #[inline]
+    /// For a signal's handler to set.
+    #[cfg(not(unix))]
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Relaxed)
     }

@@ -132,8 +132,11 @@ fn leave_on_signals(leaving: &Cancellation) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn leave_on_signals(_leaving: &Cancellation) -> io::Result<()> {
-    Ok(())
+fn leave_on_signals(leaving: &Cancellation) -> io::Result<()> {
+    use signal_hook::consts::SIGINT;
+
+    signal_hook::flag::register_conditional_default(SIGINT, leaving.flag())?;
+    signal_hook::flag::register(SIGINT, leaving.flag()).map(drop)
 }
 
 #[cfg(target_os = "linux")]

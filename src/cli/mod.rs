@@ -39,7 +39,6 @@ pub fn run() -> ExitCode {
 }
 
 fn start() -> Result<u8> {
-    #[cfg(unix)]
     record::run_if_launcher()?;
     dispatch(Arguments::parse())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::CommandFactory;
+use clap_mangen::roff::{Roff, bold, roman};
 
 use super::arguments::{Arguments, ReportArguments};
 use super::{GATE_TRIPPED, gate, tell};
@@ -12,6 +13,7 @@ use crate::load::{Data, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
 use crate::table::{Arrangement, Column, Linked, List, Query};
+use crate::tui;
 use crate::views::Counting;
 use crate::views::{Analysis, Context, Settings, StartingPoint, Subject, View, catalogue};
 
@@ -198,7 +200,25 @@ fn list_of_tables(query: Query) -> Arrangement {
 pub fn man_page() -> io::Result<()> {
     let command = Arguments::command();
     let mut out = io::stdout().lock();
-    clap_mangen::Man::new(command.clone()).render(&mut out)?;
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(&mut out)?;
+    page.render_name_section(&mut out)?;
+    page.render_synopsis_section(&mut out)?;
+    page.render_description_section(&mut out)?;
+    page.render_options_section(&mut out)?;
+    let commands = command
+        .get_subcommands()
+        .filter(|subcommand| !subcommand.is_hide_set());
+    write_man_list(
+        &mut out,
+        "COMMANDS",
+        commands.map(|own| {
+            (
+                own.get_name().to_owned(),
+                own.get_about().unwrap_or_default().to_string(),
+            )
+        }),
+    )?;
     let has_options = |subcommand: &&clap::Command| {
         !subcommand.is_hide_set() && subcommand.get_arguments().count() > 1
     };
@@ -212,5 +232,27 @@ pub fn man_page() -> io::Result<()> {
         let section = String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading);
         out.write_all(section.as_bytes())?;
     }
-    Ok(())
+    write_man_list(&mut out, "KEYS", tui::keys_with_help())?;
+    let examples = command.get_after_help().unwrap_or_default().to_string();
+    let mut roff = Roff::new();
+    roff.control("SH", ["EXAMPLES"]).control("nf", []);
+    for line in examples.lines().skip(1) {
+        roff.text([roman(line.trim_start())]);
+    }
+    roff.control("fi", []).to_writer(&mut out)
+}
+
+fn write_man_list(
+    out: &mut impl Write,
+    heading: &str,
+    entries: impl Iterator<Item = (String, String)>,
+) -> io::Result<()> {
+    let mut roff = Roff::new();
+    roff.control("SH", [heading]);
+    for (term, meaning) in entries {
+        roff.control("TP", [])
+            .text([bold(term)])
+            .text([roman(meaning)]);
+    }
+    roff.to_writer(out)
 }

@@ -84,10 +84,26 @@ fn index_among(count: usize, noun: &str, rank: Option<NonZeroUsize>) -> Result<O
 }
 
 fn sources(paths: &[PathBuf]) -> Vec<Source> {
-    paths
-        .iter()
-        .map(|path| Source::from_argument(path))
-        .collect()
+    let expanded = paths.iter().flat_map(|path| with_wildcards_expanded(path));
+    expanded.map(|path| Source::from_argument(&path)).collect()
+}
+
+/// No shell on Windows does that. A pattern that matches nothing stays, and is reported as a missing file.
+#[cfg(windows)]
+fn with_wildcards_expanded(path: &Path) -> Vec<PathBuf> {
+    let pattern = path.to_str().filter(|text| text.contains(['*', '?']));
+    let matches = pattern.and_then(|pattern| glob::glob(&pattern.replace('[', "[[]")).ok());
+    let paths: Vec<_> = matches.into_iter().flatten().flatten().collect();
+    if paths.is_empty() {
+        vec![path.to_owned()]
+    } else {
+        paths
+    }
+}
+
+#[cfg(not(windows))]
+fn with_wildcards_expanded(path: &Path) -> Vec<PathBuf> {
+    vec![path.to_owned()]
 }
 
 fn logs_here() -> Result<Vec<PathBuf>> {

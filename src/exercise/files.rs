@@ -20,6 +20,8 @@ pub enum Format {
     Counters,
     HeapSnapshot,
     Profile,
+    Pprof,
+    NodeReport,
     JsonTrace,
     PerfettoTrace,
     Archive,
@@ -41,6 +43,8 @@ impl Format {
             Self::Counters => has_lines_of(&[Data::RuntimeCalls, Data::CounterDump]),
             Self::HeapSnapshot => container == Container::HeapSnapshot,
             Self::Profile => container == Container::Profile,
+            Self::Pprof => container == Container::Pprof,
+            Self::NodeReport => container == Container::NodeReport,
             Self::JsonTrace => matches!(
                 container,
                 Container::JsonTrace { .. } | Container::JsonTraceBehindMetadata
@@ -83,7 +87,7 @@ fn plan_for(bytes: &[u8]) -> Plan {
 
 fn every_table_of(plan: &Plan) -> Result<()> {
     let progress = Arc::default();
-    let analysis = Analysis::complete(plan.read(&progress)?, &progress)?;
+    let analysis = Analysis::for_first_screen(plan.read(&progress)?, &progress)?;
     for view in catalogue::tables().filter(|view| view.has_data(&analysis.loaded)) {
         let settings = Settings {
             scope: Scope::All,

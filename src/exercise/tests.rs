@@ -10,7 +10,12 @@ type Exercise = fn(&[u8]);
 
 static SAMPLES: LazyLock<Vec<(Exercise, String)>> = LazyLock::new(|| {
     let files = [
-        vec![log_sample(), ENVELOPED_PAUSES.to_owned()],
+        vec![
+            log_sample(),
+            ENVELOPED_PAUSES.to_owned(),
+            crate::gc::report_sample("out of memory"),
+            CARRYING_TRACE.replace("PROFILE", PROFILE_PART),
+        ],
         crate::profile::samples(),
         crate::gc::tests::samples(),
         crate::heap::tests::samples(),
@@ -36,6 +41,8 @@ const SCRIPT: &str = r#"class A { n = 1; constructor(x) { this.m = { k: [2] }; }
 const f = async (x, { y }) => `${x / 3}` + /[/]4/.test(y); /* 5 */
 //# sourceMappingURL=data:application/json,{"version":3,"sources":["a.ts"],"names":["g"],"mappings":"AAAA;AACAA"}"#;
 const PROFILE_PART: &str = r#"{"nodes":[{"id":1,"callFrame":{"functionName":"(root)","url":"","lineNumber":-1,"columnNumber":-1},"children":[2]},{"id":2,"hitCount":2,"callFrame":{"functionName":"f","url":"/app/a.js","lineNumber":0,"columnNumber":10},"positionTicks":[{"line":1,"ticks":2}]}],"startTime":5,"endTime":30,"samples":[2,2],"timeDeltas":[10,10]}"#;
+const CARRYING_TRACE: &str = r#"[{"ph":"X","name":"ScriptCatchup","args":{"data":{"scriptId":1,"url":"/app/a.js","sourceText":"function f() {}"}}},
+{"ph":"X","name":"Layout","ts":5,"dur":20,"args":{}},{"ph":"I","name":"CpuProfile","args":{"data":{"cpuProfile":PROFILE}}}]"#;
 const MANIFEST: &str = r#"{"version":1,"command":["node","a.js"]}
 {"process":{"pid":7,"arguments":["/app/a.js"]}}
 {"symbols":{"library":"/usr/bin/node","names":[[16,"main"]]}}

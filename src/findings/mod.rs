@@ -25,7 +25,7 @@ pub use memory::{
 pub use ranking::{LEAST_NOTABLE_SHARE, RankedFinding};
 pub use time::{
     Cost, CostAccount, CostKind, LEAST_CAUSE_SHARE, Occupation, Prices, RatioInterval,
-    StallFigures, TimeAccount, TimeChange, TimeRow, WaitAccount, gap_time, mean, time_changes,
+    StallFigures, TimeAccount, TimeChange, TimeRow, WaitAccount, mean, time_changes,
 };
 
 use self::memory::MemoryReport;

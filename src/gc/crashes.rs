@@ -18,6 +18,8 @@ const MOST_PAUSES_IN_A_REPORT: usize = 8;
 pub struct Crash {
     pub last_pauses: Vec<Pause>,
     pub reason: Option<String>,
+    /// Of the heap and the stack, in words, if a diagnostic report tells.
+    pub state: Option<String>,
 }
 
 #[derive(Clone, Default)]

@@ -7,6 +7,7 @@ mod completeness;
 mod crashes;
 mod fields;
 mod groups;
+mod node_report;
 mod pause_totals;
 mod pauses;
 mod reader;
@@ -26,6 +27,9 @@ pub use census::{Census, Collection, CollectionId, Isolate, Liveness, TypeId, Ty
 pub use crashes::Crash;
 pub use fields::FieldSizes;
 pub use groups::{InstanceType, Role, TypeGroup};
+pub use node_report::NodeReport;
+#[cfg(test)]
+pub use node_report::tests::sample_file as report_sample;
 pub use pause_totals::PausesOfKind;
 pub use pauses::Pause;
 pub use reader::GcReader;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::assembly::Assembly;
-use super::crashes::{CrashReader, is_crash_line};
+use super::crashes::{Crash, CrashReader, is_crash_line};
 use super::pauses::{PauseLine, PausedThread};
 use super::wrapped::{WrappedLine, is_unfinished};
 use super::zones::ZoneReader;
@@ -136,6 +136,10 @@ impl GcReader {
             let found = self.add_pauses(parsed);
             self.count(found, wrapped.number, warnings);
         }
+    }
+
+    pub fn add_crash(&mut self, crash: Crash) {
+        self.crashes.crashes.push(crash);
     }
 
     fn read_records(&mut self, line: Line) -> LineContent {

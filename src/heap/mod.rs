@@ -107,10 +107,9 @@ impl Heap {
     }
 
     /// Runs every analysis that the explorer needs, so that no key press has to wait for one.
-    pub fn analyse(&self, progress: &Progress) -> Result<()> {
-        progress.stage("Computing sizes, distances, classes and dominators")?;
+    pub fn analyse(&self) {
         self.class_totals();
-        progress.stage("Indexing retainers and paths")?;
+
         // Asking an index for any one entry builds all of it.
         std::thread::scope(|scope| {
             scope.spawn(|| {
@@ -121,7 +120,6 @@ impl Heap {
             self.classes().members(ClassId::at(0));
             self.scripts();
         });
-        Ok(())
     }
 
     /// Steps from the nearest user root. `None` if the node is unreachable or held by the system alone.

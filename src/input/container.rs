@@ -3,7 +3,7 @@
 use memchr::memmem;
 use serde::de::IgnoredAny;
 
-use super::trace;
+use super::{foreign, trace};
 
 const BYTES_THAT_SHOW_BINARY: usize = 256;
 const TAR_MAGIC_OFFSET: usize = 257;
@@ -24,6 +24,9 @@ pub enum Container {
     Foreign(&'static str),
     /// A CPU profile or a sampled heap profile.
     Profile,
+    Pprof,
+    /// What Node writes for `--report-on-fatalerror` and the like.
+    NodeReport,
     /// Logs and statistics, in any mix: each line tells for itself what it is.
     Lines,
 }
@@ -32,12 +35,18 @@ impl Container {
     pub fn of(head: &[u8]) -> Self {
         if starts_tar(head) {
             Self::Tar
-        } else if let Some(advice) = advice_on_foreign(head) {
+        } else if let Some(advice) = foreign::advice_on(head).or_else(|| advice_on_dart(head)) {
             Self::Foreign(advice)
         } else if starts_snapshot(head) {
             Self::HeapSnapshot
+        } else if starts_pprof(head) {
+            Self::Pprof
+        } else if starts_node_report(head) {
+            Self::NodeReport
         } else if trace::looks_like_perfetto(head) {
             Self::PerfettoTrace
+        } else if starts_with_source_maps(head) {
+            Self::JsonTraceBehindMetadata
         } else if let Some(events_at) = start_of_trace_events(head) {
             Self::JsonTrace { events_at }
         } else if starts_profile(head) {
@@ -65,21 +74,31 @@ fn is_unfinished_json(head: &[u8]) -> bool {
     serde_json::from_slice::<IgnoredAny>(head).is_err_and(|error| error.is_eof())
 }
 
+/// Its first field is the type of its samples: a short message of two numbers. No packet of Perfetto's has such a field 1.
+fn starts_pprof(head: &[u8]) -> bool {
+    matches!(head, [0x0a, 4..=8, 0x08, ..])
+}
+
+fn starts_node_report(head: &[u8]) -> bool {
+    let header =
+        after_opening(head, b'{').and_then(|members| first_byte_of_value(members, b"\"header\""));
+    header == Some(b'{') && memmem::find(head, b"\"reportVersion\"").is_some()
+}
+
+/// DevTools saves them before the events.
+fn starts_with_source_maps(head: &[u8]) -> bool {
+    let metadata =
+        after_opening(head, b'{').and_then(|members| first_byte_of_value(members, b"\"metadata\""));
+    metadata == Some(b'{') && memmem::find(head, b"\"sourceMaps\"").is_some()
+}
+
 /// The POSIX and the GNU form.
 fn starts_tar(head: &[u8]) -> bool {
     let magic = head.get(TAR_MAGIC_OFFSET..).unwrap_or_default();
     magic.starts_with(b"ustar\0") || magic.starts_with(b"ustar  \0")
 }
 
-fn advice_on_foreign(head: &[u8]) -> Option<&'static str> {
-    if head.starts_with(b"PK\x03\x04") {
-        return Some("this is a zip archive; unpack it, and open the folder");
-    }
-    if head.starts_with(b"dartheap") {
-        return Some(
-            "this is a Dart VM heap snapshot, which is not read here; open it in the Memory view of Dart DevTools",
-        );
-    }
+fn advice_on_dart(head: &[u8]) -> Option<&'static str> {
     let has_key = |key: &str| memmem::find(head, format!("\"{key}\":").as_bytes()).is_some();
     let members = after_opening(after_opening(head, b'[').unwrap_or(head), b'{')?;
     let starts_with = |key: &str| members.starts_with(format!("\"{key}\"").as_bytes());

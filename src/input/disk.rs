@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::local_files::{read_source_file, read_text};
 use super::manifest::{Entry, Manifest, ManifestWriter};
 use super::root::ProcessRoot;
-use crate::base::HashSet;
+use crate::base::{HashMap, HashSet};
 
 /// The default is this machine's disk, with no recording.
 #[derive(Clone, Default)]
@@ -18,6 +18,8 @@ pub struct Disk {
     access: Access,
     /// Given if the program's paths are those of a container.
     root: Option<Arc<ProcessRoot>>,
+    /// The texts that a trace carries, by their scripts' names.
+    carried: Arc<HashMap<String, String>>,
 }
 
 #[derive(Clone, Default)]
@@ -62,7 +64,7 @@ impl Disk {
             } else {
                 Access::Live
             },
-            root: None,
+            ..Self::default()
         }
     }
 
@@ -70,7 +72,7 @@ impl Disk {
         Self {
             manifest: Some(Arc::new(manifest)),
             access: Access::Copying(Copier::new(writer)),
-            root: None,
+            ..Self::default()
         }
     }
 
@@ -80,7 +82,15 @@ impl Disk {
             manifest: None,
             access: Access::Copying(Copier::new(writer)),
             root: root.map(ProcessRoot::open).transpose()?.map(Arc::new),
+            ..Self::default()
         })
+    }
+
+    pub fn with_scripts(&self, texts: HashMap<String, String>) -> Self {
+        Self {
+            carried: Arc::new(texts),
+            ..self.clone()
+        }
     }
 
     pub fn manifest(&self) -> Option<&Arc<Manifest>> {
@@ -146,13 +156,18 @@ impl Disk {
     }
 
     pub fn has_script(&self, name: &str) -> bool {
-        self.manifest
-            .as_ref()
-            .is_some_and(|manifest| manifest.scripts.contains_key(name))
+        self.carried.contains_key(name)
+            || self
+                .manifest
+                .as_ref()
+                .is_some_and(|manifest| manifest.scripts.contains_key(name))
     }
 
     /// The text that ran under this name, where a loader compiled it and V8's file does not hold it.
     pub fn script(&self, name: &str) -> Option<String> {
+        if let Some(text) = self.carried.get(name) {
+            return Some(text.clone());
+        }
         let manifest = self.manifest.as_ref()?;
         manifest.text_at(*manifest.scripts.get(name)?).ok()
     }

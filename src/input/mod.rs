@@ -6,6 +6,7 @@ mod container;
 mod cut;
 mod disk;
 mod envelopes;
+mod foreign;
 pub mod json;
 mod line_ends;
 mod lines;

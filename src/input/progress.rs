@@ -1,6 +1,7 @@
 //! How far the loader has come, and what stops or wakes it.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use crate::base::WakeSignal;
 
 /// A progress bar needs no more frames.
 const TELLING_INTERVAL: Duration = Duration::from_millis(100);
+const BEAT_INTERVAL: Duration = Duration::from_millis(250);
 /// Keeps a rate finite when no time has passed yet.
 const LEAST_SECONDS: f64 = 1e-3;
 
@@ -43,6 +45,11 @@ pub struct Status {
 }
 
 impl Status {
+    pub fn elapsed(&self) -> Duration {
+        self.started
+            .map_or(Duration::ZERO, |started| started.elapsed())
+    }
+
     pub fn bytes_per_second(&self) -> u64 {
         let Some(started) = self.started else {
             return 0;
@@ -71,6 +78,21 @@ impl Progress {
         self.tell(Duration::ZERO);
         ensure!(!self.is_cancelled(), "cancelled");
         Ok(())
+    }
+
+    /// For work that cannot say how far it is. The listener hears four times a second, and can show the time pass.
+    pub fn beating<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (done, waiting) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|threads| {
+            threads.spawn(move || {
+                while waiting.recv_timeout(BEAT_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    self.tell(TELLING_INTERVAL);
+                }
+            });
+            let result = work();
+            drop(done);
+            result
+        })
     }
 
     pub fn set_counts(&self, counts: String) {

@@ -44,7 +44,8 @@ fn inode_of(metadata: &Metadata) -> u64 {
     std::os::unix::fs::MetadataExt::ino(metadata)
 }
 
+/// The standard library gives no id here, so the time of creation stands in.
 #[cfg(not(unix))]
-fn inode_of(_metadata: &Metadata) -> u64 {
-    0
+fn inode_of(metadata: &Metadata) -> u64 {
+    crate::base::stable_hash(metadata.created().ok())
 }

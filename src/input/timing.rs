@@ -21,9 +21,11 @@ pub struct LoopRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<usize>,
     pub time: u64,
+    /// How long the loop has waited.
+    pub idle_us: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waits: Vec<WaitRecord>,
-    /// From when to when the loop was busy, and yet no turn of it was a stall.
+    /// From when to when no turn of the loop was a stall.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub turning: Vec<(u64, u64)>,
 }

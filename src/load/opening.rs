@@ -1,6 +1,6 @@
 //! Handing one file to the readers that its content calls for.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -10,9 +10,10 @@ use super::reading::{PooledReaders, Reading};
 use super::text::OpenText;
 use super::traces::TraceReader;
 use crate::base::units::plural;
+use crate::gc::NodeReport;
 use crate::heap::Heap;
-use crate::input::trace::skip_metadata;
-use crate::input::{Container, Disk, Member, Progress, Source, Spool, unpack};
+use crate::input::trace::read_metadata;
+use crate::input::{Container, Disk, MAX_RECORD_BYTES, Member, Progress, Source, Spool, unpack};
 use crate::profile::ProfileReader;
 
 /// Marks an error from a file that starts as a heap snapshot.
@@ -59,8 +60,27 @@ pub fn open(
             TraceReader::new(&mut statistics, disk).read_json(&mut file, reader)?
         }
         Container::JsonTraceBehindMetadata => {
-            skip_metadata(reader).context("this starts as a trace does, but has no traceEvents")?;
-            TraceReader::new(&mut statistics, disk).read_json(&mut file, reader)?
+            let metadata = read_metadata(reader)
+                .context("this starts as a trace does, but has no traceEvents")?;
+            TraceReader::new(&mut statistics, disk)
+                .with_metadata(metadata)
+                .read_json(&mut file, reader)?
+        }
+        Container::Pprof => {
+            let mut bytes = Vec::new();
+            reader
+                .take(MAX_RECORD_BYTES as u64)
+                .read_to_end(&mut bytes)?;
+            let profile = ProfileReader::read_pprof(&bytes, disk, &mut file.warnings)?;
+            file.add_contents("pprof");
+            file.add_profile(profile);
+        }
+        Container::NodeReport => {
+            let report = NodeReport::read(&mut *reader)?;
+            file.add_contents(&report.describe());
+            if let Some(crash) = report.crash() {
+                statistics.gc.add_crash(crash);
+            }
         }
         Container::Tar => return Ok(OpenedFile::Archive(unpack(&file.name, reader)?)),
         Container::Foreign(advice) => bail!(advice),
@@ -86,7 +106,7 @@ fn read_heap(
     disk: &Disk,
     progress: &Progress,
 ) -> Result<()> {
-    let heap = Heap::read(reader, disk, progress)?;
+    let heap = progress.beating(|| Heap::read(reader, disk, progress))?;
     // Only the end of a compressed file shows whether its checksum holds.
     std::io::copy(reader, &mut std::io::sink())?;
     let kind = if heap.graph.is_dart {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Capture, File};
 use crate::base::TimeRange;
 use crate::input::{LoopRecord, OutputKind, RunRecord, WaitRecord};
-use crate::profile::Stall;
+use crate::profile::{Stall, VmState, Weight};
 
 impl File {
     /// Which of the repeated runs it is from, from 0.
@@ -35,6 +35,34 @@ impl File {
             time.saturating_sub(started.unwrap_or(time))
                 .saturating_mul(1000)
         }
+    }
+
+    /// The time for which a log's thread has waited. Its gaps also have the time that it lacked a core, so the hook's sum counts if
+    /// there is one. That is too coarse for a range.
+    pub fn time_in_gaps(&self, range: Option<TimeRange>) -> u64 {
+        let mut records = self.loop_records().peekable();
+        if self.log.is_some() && range.is_none() && records.peek().is_some() {
+            let samples = self.profile.iter().flat_map(|profile| &profile.samples);
+            let with_ticks: Weight = samples
+                .filter(|sample| sample.state == VmState::Idle)
+                .map(|sample| sample.weight)
+                .sum();
+            return records
+                .map(|record| record.idle_us)
+                .fold(0, u64::saturating_add)
+                .saturating_sub(with_ticks.amount);
+        }
+        let within = |gap: &TimeRange| {
+            let range = range.unwrap_or(*gap);
+            gap.end
+                .min(range.end)
+                .saturating_sub(gap.start.max(range.start))
+        };
+        self.profile
+            .iter()
+            .flat_map(|profile| &profile.gaps)
+            .map(within)
+            .fold(0, u64::saturating_add)
     }
 
     /// Each with the time by which it had ended.

@@ -8,9 +8,14 @@ use super::File;
 use super::reading::PooledReaders;
 use crate::base::{HashMap, group_in_order};
 use crate::gc::Liveness;
-use crate::input::trace::{GcEvent, Payload, read_json, read_perfetto};
+use crate::input::trace::{
+    CarriedScripts, GcEvent, Payload, TraceMetadata, read_json, read_perfetto,
+};
 use crate::input::{Check, Disk, Extent, Store, Warnings};
 use crate::profile::{Profile, ProfileReader, ThreadEvents};
+use crate::source::without_file_scheme;
+
+const NOTHING_OF_V8: &str = "this trace has no CPU profile and no statistics of V8; record in the Performance panel of DevTools, or with the category disabled-by-default-v8.cpu_profiler";
 
 pub struct TraceReader<'a> {
     statistics: &'a mut PooledReaders,
@@ -21,6 +26,7 @@ pub struct TraceReader<'a> {
     gc_events: Vec<GcEvent>,
     /// By process and thread.
     page_events: HashMap<(i64, i64), ThreadEvents>,
+    scripts: CarriedScripts,
     spool: Store,
     /// About the payloads, as opposed to the container.
     warnings: Warnings,
@@ -73,9 +79,15 @@ impl<'a> TraceReader<'a> {
             profile_events: Vec::new(),
             gc_events: Vec::new(),
             page_events: HashMap::new(),
+            scripts: CarriedScripts::default(),
             spool: Store::default(),
             warnings: Warnings::default(),
         }
+    }
+
+    pub fn with_metadata(mut self, metadata: TraceMetadata) -> Self {
+        self.scripts.metadata = metadata;
+        self
     }
 
     pub fn read_json(mut self, file: &mut File, reader: &mut impl BufRead) -> Result<()> {
@@ -118,6 +130,7 @@ impl<'a> TraceReader<'a> {
                 .entry((event.process, event.thread))
                 .or_default()
                 .add(event),
+            Payload::Script(event) => self.scripts.add(event),
             Payload::Gc(event) => self.gc_events.push(event),
             Payload::ZoneStats(json) => self
                 .statistics
@@ -159,7 +172,13 @@ impl<'a> TraceReader<'a> {
             }
             reader.end_thread_with(self.page_events.entry(thread).or_default());
         }
-        Ok(Some(reader.finish(self.disk, &mut self.warnings))
+        let texts = std::mem::take(&mut self.scripts).into_texts().into_iter();
+        let disk = self.disk.with_scripts(
+            texts
+                .map(|(url, text)| (without_file_scheme(&url), text))
+                .collect(),
+        );
+        Ok(Some(reader.finish(&disk, &mut self.warnings))
             .filter(|profile| !profile.samples.is_empty()))
     }
 
@@ -178,6 +197,13 @@ impl<'a> TraceReader<'a> {
         self.statistics.gc.read_traced_pauses(self.gc_events);
         file.warnings.append(self.warnings);
         file.add_contents("trace");
+        let has_nothing = profile.is_none()
+            && self.statistics.gc.records == 0
+            && self.statistics.counters.records == 0;
+        file.warnings.add(
+            NOTHING_OF_V8,
+            (has_nothing && self.disk.manifest().is_none()).into(),
+        );
         if let Some(profile) = profile {
             file.add_profile(profile);
         }

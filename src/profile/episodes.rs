@@ -10,7 +10,7 @@ use crate::source::Origin;
 const SHORTEST_LONG_COLLECTION_US: u64 = 10_000;
 /// What browsers call a long task.
 pub const SHORTEST_STALL_US: u64 = 50_000;
-/// A shorter gap between two busy ticks is a sampler that was late.
+/// Between two ticks of one stack, a shorter gap is a sampler that was late.
 const SHORTEST_WAIT_US: u64 = 40_000;
 /// The runtime goes on with the same turn through these.
 const RUNS_MICROTASKS: &str = "internal/process/task_queues";
@@ -70,6 +70,26 @@ impl Profile {
         })
     }
 
+    /// For each sample: whether the loop cannot have run between it and the next. That holds until the program's start-up, and
+    /// inside it. A sample without JavaScript, as in a collection, says nothing of its own.
+    pub fn steps_in_start_up(&self, is_idle: &[bool]) -> Vec<bool> {
+        let roots = self.stack_roots();
+        let mut steps = vec![false; self.samples.len()];
+        let mut since = Some(0);
+        let mut has_begun = false;
+        for (index, sample) in self.samples.iter().enumerate() {
+            let root = roots[sample.stack];
+            if root.is_start_up {
+                steps[since.unwrap_or(index)..index].fill(true);
+                since = Some(index);
+                has_begun = true;
+            } else if is_idle[index] || has_begun && (root.is_from_loop || root.call.is_some()) {
+                since = None;
+            }
+        }
+        steps
+    }
+
     fn long_collections(&self) -> Vec<TimeRange> {
         let runs = self
             .samples
@@ -123,12 +143,14 @@ impl Profile {
         let mut turns = Vec::new();
         let mut open: Option<Range<usize>> = None;
         let mut callback = None;
+        let marks_idle = self.samples[thread.clone()]
+            .iter()
+            .any(|sample| sample.state == VmState::Idle);
         for index in thread {
             let is_other_callback =
                 matches!(signs[index], TurnSign::Callback(own) if callback != Some(own));
-            let follows_wait = open
-                .as_ref()
-                .is_some_and(|_| is_wait_between(&self.samples[index - 1], &self.samples[index]));
+            let follows_wait = open.is_some()
+                && is_wait_between(&self.samples[index - 1], &self.samples[index], marks_idle);
             if signs[index] == TurnSign::Ended || is_other_callback || follows_wait {
                 turns.extend(open.take());
                 callback = None;
@@ -195,10 +217,14 @@ impl Profile {
     }
 }
 
-fn is_wait_between(earlier: &Sample, later: &Sample) -> bool {
-    later
+/// Where no sample marks the end of a wait, any gap may be one.
+fn is_wait_between(earlier: &Sample, later: &Sample, marks_idle: bool) -> bool {
+    let gap = later
         .time
         .saturating_sub(earlier.time)
-        .saturating_sub(earlier.weight.amount)
-        >= SHORTEST_WAIT_US
+        .saturating_sub(earlier.weight.amount);
+    let is_unmarked_wait = !marks_idle
+        && gap > earlier.weight.amount.saturating_mul(3)
+        && earlier.stack != later.stack;
+    gap >= SHORTEST_WAIT_US || is_unmarked_wait
 }

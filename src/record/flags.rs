@@ -12,6 +12,7 @@ use crate::v8log::Version;
 /// Node 12.17, the first in which the hook can start its watcher.
 const OLDEST_WATCHED: Version = Version(7, 8);
 /// With a lower limit a program can run out of descriptors sooner than the watcher sees it coming.
+#[cfg(unix)]
 const FEWEST_DESCRIPTORS_FOR_DEOPTS: u64 = 16_384;
 
 const OWN_LOG: [&str; 2] = ["--prof", "--logfile"];

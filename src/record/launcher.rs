@@ -25,6 +25,10 @@ const NOT_FOUND_STATUS: i32 = 127;
 pub struct Launch<'a> {
     pub node: PathBuf,
     /// What the Node is to see as its own name.
+    #[cfg_attr(
+        not(unix),
+        expect(dead_code, reason = "only Unix has a name apart from the path")
+    )]
     pub name: &'a OsStr,
     pub arguments: &'a [OsString],
 }
@@ -137,6 +141,31 @@ pub fn run_if_launcher() -> anyhow::Result<()> {
     let settings = StageSettings::read(&stage);
     Err(launch.command(settings.as_ref()).exec())
         .with_context(|| format!("cannot run {}", launch.node.display()))
+}
+
+/// Windows cannot replace a process, so the shim waits for its Node, and ends with that one's status.
+#[cfg(not(unix))]
+pub fn run_if_launcher() -> anyhow::Result<()> {
+    let shim = std::env::current_exe()?;
+    let Some(stage) = shim
+        .ancestors()
+        .nth(2)
+        .filter(|stage| stage.ends_with(super::stage::HOOK_FOLDER))
+    else {
+        return Ok(());
+    };
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let launch = Launch {
+        node: which::which_in("node", path_without_shims(), ".")?,
+        name: "node".as_ref(),
+        arguments: &arguments,
+    };
+    // The console sends its Ctrl-C to the Node too.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    let status = launch
+        .command(StageSettings::read(stage).as_ref())
+        .status()?;
+    std::process::exit(status.code().unwrap_or(1))
 }
 
 #[cfg(unix)]

@@ -35,7 +35,6 @@ use self::headroom::resident_bytes;
 pub use self::headroom::{Room, SnapshotCost};
 use self::kinds::RecordedRun;
 pub use self::kinds::{RecordOptions, seconds};
-#[cfg(unix)]
 pub use self::launcher::run_if_launcher;
 use self::monitor::Monitor;
 pub use self::monitor::disk_reserve;

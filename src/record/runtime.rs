@@ -43,7 +43,13 @@ impl UsersCommand {
                  --js-flags=\"--log-maps --log-ic --log-deopt\", then v8scope in the same folder"
             );
         }
-        let mut words = node_in_shebang(&file).unwrap_or_else(|| vec![name.clone()]);
+        // On Windows `npm` is `npm.cmd`, which only a search with PATHEXT finds.
+        let program = if cfg!(windows) {
+            file.clone().into()
+        } else {
+            name.clone()
+        };
+        let mut words = node_in_shebang(&file).unwrap_or_else(|| vec![program]);
         words.extend_from_slice(&command[1..]);
         Ok(Self {
             name: words.remove(0),

@@ -134,6 +134,8 @@ impl Drop for Stage {
         self.settings.withdraw();
         if !may_be_named_by_a_process(&self.root) {
             fs::remove_dir_all(&self.root).ok();
+        } else if cfg!(windows) {
+            fs::remove_dir_all(&self.settings.shim_folder).ok();
         }
     }
 }
@@ -217,8 +219,11 @@ fn write_shim(settings: &StageSettings) -> Result<()> {
     Ok(private::set_mode(&shim, private::FOLDER_MODE)?)
 }
 
+/// The shim is this binary under Node's name.
 #[cfg(not(unix))]
-fn write_shim(_settings: &StageSettings) -> Result<()> {
+fn write_shim(settings: &StageSettings) -> Result<()> {
+    let shim = settings.shim_folder.join("node.exe");
+    fs::copy(std::env::current_exe()?, shim)?;
     Ok(())
 }
 

@@ -1,8 +1,9 @@
-//! Writing any table as text, JSON or CSV, and a weighted tree as folded stacks.
+//! Writing any table as text, Markdown, JSON or CSV, and a weighted tree as folded stacks.
 
 mod csv;
 mod folded;
 mod json;
+mod markdown;
 mod released;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,8 @@ pub enum OutputFormat {
     Csv,
     /// `a;b;c WEIGHT` for each path of a weighted tree, as flame graph tools read it
     Folded,
+    /// A table to paste. The overview also has the source, evidence and fix of its top rows
+    Markdown,
 }
 
 /// The rows to write, in order. A tree becomes flat rows with a `depth`.
@@ -72,6 +75,7 @@ impl<'a> Report<'a> {
             OutputFormat::Table => text::write(self, &mut out)?,
             OutputFormat::Json => json::write(self, &mut out)?,
             OutputFormat::Csv => csv::write(self, &mut out)?,
+            OutputFormat::Markdown => markdown::write(self, &mut out)?,
             OutputFormat::Folded => folded::write(self.arrangement, self.limit, &mut out)?,
         };
         out.flush()?;

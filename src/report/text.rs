@@ -71,7 +71,7 @@ fn cells(report: &Report, row: ReportRow, columns: &[ReportColumn]) -> Vec<Strin
     cells
 }
 
-fn indent(depth: usize) -> String {
+pub fn indent(depth: usize) -> String {
     let spaces = "  ".repeat(depth.min(DEEPEST_INDENT));
     if depth > DEEPEST_INDENT {
         format!("{spaces}({depth}) ")

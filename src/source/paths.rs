@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 /// The file that a script's name stands for, if it is an absolute path or a `file:` URL on this machine.
@@ -17,14 +18,17 @@ pub fn local_path(script: &str) -> Option<PathBuf> {
 
 /// The decoded path of a `file:` URL, and any other name as it is.
 pub fn without_file_scheme(name: &str) -> String {
-    let path = name
-        .starts_with("file:///")
-        .then(|| local_path(name))
-        .flatten();
-    match path {
-        // A query tells two instances of one module apart.
-        Some(path) if !name.contains(['?', '#']) => path.to_string_lossy().into_owned(),
-        _ => name.to_owned(),
+    // A query tells two instances of one module apart.
+    if !name.starts_with("file:///") || name.contains(['?', '#']) {
+        return name.to_owned();
+    }
+    // The URL decides whose path it is, and not the system that reads it.
+    let path = percent_decode_str(&name["file://".len()..]).decode_utf8_lossy();
+    match path.as_bytes() {
+        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
+            path[1..].replace('/', "\\")
+        }
+        _ => path.into_owned(),
     }
 }
 
@@ -76,6 +80,14 @@ pub fn candidates(name: &str, named_in: Option<&Path>) -> Vec<PathBuf> {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_windows_url_gives_a_windows_path() {
+        assert_eq!(
+            without_file_scheme("file:///Z:/my%20app/a.js"),
+            r"Z:\my app\a.js"
+        );
+    }
 
     #[test]
     fn a_reference_is_a_url() {

@@ -6,6 +6,7 @@ use super::delivery::Delivery;
 use super::jobs::JobResult;
 use crate::attach::News;
 
+#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has job control"))]
 pub enum Event {
     Key(KeyEvent),
     Paste(String),

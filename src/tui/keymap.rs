@@ -148,6 +148,14 @@ pub const LIVE_BINDINGS: &[Binding] = &[
     bind("the live charts", None, &[(key('0'), Action::ShowLive)]),
 ];
 
+/// For the man page.
+pub fn keys_with_help() -> impl Iterator<Item = (String, String)> {
+    BINDINGS
+        .iter()
+        .chain(LIVE_BINDINGS)
+        .map(|binding| (binding.key_names().join(" "), binding.help.to_owned()))
+}
+
 pub fn action(event: KeyEvent) -> Option<Action> {
     let pressed = match event.code {
         KeyCode::Char(c) if event.modifiers.contains(KeyModifiers::CONTROL) => Key::Control(c),

@@ -43,7 +43,10 @@ pub fn start(
 fn analyse(update: Update, before: &mut Option<Loaded>, progress: &Arc<Progress>) -> Delivery {
     let analysis = update
         .loaded
-        .and_then(|loaded| Analysis::complete(loaded, progress));
+        .and_then(|loaded| progress.beating(|| Analysis::for_first_screen(loaded, progress)));
+    if let Ok(analysis) = &analysis {
+        analysis.index_heaps_meanwhile();
+    }
     if update.completeness == Completeness::Partial {
         progress.stage("Reading").ok();
     }

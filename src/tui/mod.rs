@@ -25,8 +25,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 pub use app::ExplorerOptions;
+pub use keymap::keys_with_help;
 pub use live::Live;
 pub use terminal::restore as restore_terminal;
+#[cfg(unix)]
 pub use terminal::signals::is_lent as is_terminal_lent;
 
 use self::app::{App, Effect};

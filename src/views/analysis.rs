@@ -22,8 +22,22 @@ impl Analysis {
         })
     }
 
-    /// Runs every analysis now, so that no screen has to wait for one.
-    pub fn complete(loaded: Loaded, progress: &Progress) -> Result<Arc<Self>> {
+    /// A table that needs these before they are done waits for them on its worker.
+    pub fn index_heaps_meanwhile(&self) {
+        let heaps: Vec<_> = self
+            .loaded
+            .capture
+            .files
+            .iter()
+            .filter_map(|file| file.heap.clone())
+            .collect();
+        if !heaps.is_empty() {
+            std::thread::spawn(move || heaps.iter().for_each(|heap| heap.analyse()));
+        }
+    }
+
+    /// Runs every analysis now, but for a snapshot's dominators and retainers, which the Overview does not need.
+    pub fn for_first_screen(loaded: Loaded, progress: &Progress) -> Result<Arc<Self>> {
         let analysis = Self::lazy(loaded);
         for file in analysis.loaded.files() {
             if let Some(scripts) = file.scripts() {
@@ -36,15 +50,6 @@ impl Analysis {
                 progress.stage("Looking for findings")?;
                 analysis.findings.all_in(file)?;
             }
-        }
-        for heap in analysis
-            .loaded
-            .capture
-            .files
-            .iter()
-            .filter_map(|file| file.heap.as_ref())
-        {
-            heap.analyse(progress)?;
         }
         progress.stage("Looking for leaks")?;
         analysis.findings.leaks();

@@ -56,11 +56,11 @@ fn first_lines(demo_file: &str) -> String {
 #[test]
 fn a_file_gives_the_same_rows_however_it_was_saved() {
     let trace = r#"{"traceEvents":[{"ph":"E","args":{"runtime-call-stats":{"Parse":[2,30]}}}]}"#;
-    assert_same_rows_however_saved("ics", &first_lines("shop-maps.log"));
-    assert_same_rows_however_saved("costs", &demo_text("shop-profile.log"));
-    assert_same_rows_however_saved("peaks", &first_lines("shop-gc.txt"));
-    assert_same_rows_however_saved("runtime-calls", &demo_text("shop-calls.txt"));
-    assert_same_rows_however_saved("classes", &demo_text("shop-before.heapsnapshot"));
+    assert_same_rows_however_saved("ics", &first_lines("run2-maps.log"));
+    assert_same_rows_however_saved("costs", &demo_text("run1-profile.log"));
+    assert_same_rows_however_saved("peaks", &first_lines("run2-gc.txt"));
+    assert_same_rows_however_saved("runtime-calls", &demo_text("run3-calls.txt"));
+    assert_same_rows_however_saved("classes", &demo_text("run2-before.heapsnapshot"));
     assert_same_rows_however_saved("runtime-calls", trace);
 }
 
@@ -94,7 +94,7 @@ fn a_bad_file_gives_one_line_with_its_name_and_the_cause() {
 
 #[test]
 fn cut_compression_keeps_what_came_before_and_warns() {
-    let gzip = compressed(demo_text("shop-maps.log").as_bytes(), Format::Gzip);
+    let gzip = compressed(demo_text("run2-maps.log").as_bytes(), Format::Gzip);
     let folder = folder_with(&[("cut.gz", &gzip[..gzip.len() / 2])]);
     let outcome = run(&folder, "report map-types cut.gz");
     assert_eq!(outcome.status, 0);

@@ -10,8 +10,8 @@ fn total_weight(stacks: &str) -> u64 {
 #[test]
 fn folded_stacks_add_up_to_the_roots_of_their_tree() {
     let folder = folder_with(&[
-        ("log", demo_text("shop-profile.log").as_bytes()),
-        ("heap", demo_text("shop-after.heapsnapshot").as_bytes()),
+        ("log", demo_text("run1-profile.log").as_bytes()),
+        ("heap", demo_text("run2-after.heapsnapshot").as_bytes()),
     ]);
     for (table, weight) in [
         ("top-down log", "total_ticks"),
@@ -28,7 +28,7 @@ fn folded_stacks_add_up_to_the_roots_of_their_tree() {
 
 #[test]
 fn the_stacks_of_several_files_start_with_their_file() {
-    let log = demo_text("shop-profile.log");
+    let log = demo_text("run1-profile.log");
     let folder = folder_with(&[("a.log", log.as_bytes()), ("b.log", log.as_bytes())]);
     let stacks = run(&folder, "report top-down a.log b.log --format folded").stdout;
     let count = |start| {

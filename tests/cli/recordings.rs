@@ -253,7 +253,7 @@ fn waits_take_the_idle_time_that_they_ended_and_never_more() {
         let manifest = [
             json!({"version": 2, "command": []}),
             json!({"output": {"name": "v8.log", "kind": "log", "pid": 5, "thread": 0, "started": 0}}),
-            json!({"loop": {"pid": 5, "time": 1000, "waits": [wait]}}),
+            json!({"loop": {"pid": 5, "time": 1000, "idle_us": 990_000, "waits": [wait]}}),
         ];
         let manifest = manifest.map(|line| format!("{line}\n")).concat();
         let log = b"v8-version,13,6,0,0,0\ntick,0x1,9000,0,0x0,0\ntick,0x1,10000,0,0x0,0\ntick,0x1,1000000,0,0x0,8\n";

@@ -53,8 +53,8 @@ fn flags_narrow_and_order_a_report() {
 #[test]
 fn the_leak_has_a_holder_a_path_and_retainers() {
     let folder = folder_with(&[
-        ("after", demo_text("shop-after.heapsnapshot").as_bytes()),
-        ("before", demo_text("shop-before.heapsnapshot").as_bytes()),
+        ("after", demo_text("run2-after.heapsnapshot").as_bytes()),
+        ("before", demo_text("run2-before.heapsnapshot").as_bytes()),
     ]);
     let growth = "growth after --baseline before";
     let holders = report(&folder, &format!("{growth} --limit 1"), &["id", "path"]);
@@ -78,7 +78,7 @@ fn a_closed_pipe_ends_a_report_quietly() {
     for format in ["table", "json", "csv"] {
         let mut child = Command::new(BINARY)
             .args(["report", "maps", "--format", format])
-            .arg(demo_path("shop-maps.log"))
+            .arg(demo_path("run2-maps.log"))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()

@@ -11,6 +11,7 @@ use tungstenite::{HandshakeError, Message, Utf8Bytes, WebSocket};
 use url::Url;
 
 use super::MOST_MESSAGE_BYTES;
+#[cfg(target_os = "linux")]
 use super::relay::Relay;
 use super::timed_stream::TimedStream;
 
@@ -49,6 +50,7 @@ pub struct Connection {
 
 pub(super) enum Transport {
     WebSocket(Box<WebSocket<TimedStream>>),
+    #[cfg(target_os = "linux")]
     Relay(Relay),
 }
 
@@ -87,6 +89,7 @@ impl Connection {
         }
     }
 
+    #[cfg(target_os = "linux")]
     pub(super) fn through(relay: Relay) -> Self {
         Self {
             transport: Transport::Relay(relay),
@@ -97,6 +100,7 @@ impl Connection {
     pub(super) fn stream(&self) -> &TcpStream {
         match &self.transport {
             Transport::WebSocket(socket) => socket.get_ref().socket(),
+            #[cfg(target_os = "linux")]
             Transport::Relay(relay) => relay.socket(),
         }
     }
@@ -104,6 +108,7 @@ impl Connection {
     pub(super) fn send(&mut self, text: String) -> tungstenite::Result<()> {
         match &mut self.transport {
             Transport::WebSocket(socket) => socket.send(Message::text(text)),
+            #[cfg(target_os = "linux")]
             Transport::Relay(relay) => Ok(relay.send(&text)?),
         }
     }
@@ -117,17 +122,24 @@ impl Connection {
     }
 
     fn next_text(&mut self, deadline: Instant) -> tungstenite::Result<Utf8Bytes> {
-        let socket = match &mut self.transport {
-            Transport::WebSocket(socket) => socket,
-            Transport::Relay(relay) => return Ok(relay.receive(deadline)?.try_into()?),
-        };
-        socket.get_mut().deadline = deadline;
-        loop {
-            match socket.read()? {
-                Message::Text(text) => return Ok(text),
-                Message::Close(_) => return Err(tungstenite::Error::ConnectionClosed),
-                _ => {}
-            }
+        match &mut self.transport {
+            Transport::WebSocket(socket) => read_text(socket, deadline),
+            #[cfg(target_os = "linux")]
+            Transport::Relay(relay) => Ok(relay.receive(deadline)?.try_into()?),
+        }
+    }
+}
+
+fn read_text(
+    socket: &mut WebSocket<TimedStream>,
+    deadline: Instant,
+) -> tungstenite::Result<Utf8Bytes> {
+    socket.get_mut().deadline = deadline;
+    loop {
+        match socket.read()? {
+            Message::Text(text) => return Ok(text),
+            Message::Close(_) => return Err(tungstenite::Error::ConnectionClosed),
+            _ => {}
         }
     }
 }

@@ -4,14 +4,18 @@ mod connection;
 mod evaluation;
 mod messages;
 mod parting;
+#[cfg(target_os = "linux")]
 mod relay;
 mod session;
 mod timed_stream;
 
-pub use connection::{Connection, HiddenUrl, dial};
+#[cfg(target_os = "linux")]
+pub use connection::HiddenUrl;
+pub use connection::{Connection, dial};
 pub use evaluation::RemoteId;
 pub use messages::Notification;
 pub use parting::hold_connection;
+#[cfg(target_os = "linux")]
 pub use relay::start_relay;
 pub use session::{Limit, RequestId, Session, TargetThread, Trouble};
 

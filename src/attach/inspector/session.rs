@@ -224,6 +224,7 @@ impl Session {
 
     /// False if the process did not answer, and the holder has the connection now.
     pub fn disconnect(self) -> bool {
+        #[cfg(target_os = "linux")]
         if let Transport::Relay(relay) = self.connection.transport {
             relay.part(LAST_WAIT);
             return true;

@@ -83,11 +83,14 @@ impl Attribution {
             .script
             .as_ref()
             .and_then(|script| script.package());
+        if measured.as_ref().is_none_or(|line| line.only_allocates) {
+            users.choose_by_allocator(sources, measures);
+        }
         // Whoever makes the entries, the call on the holder's own object is what keeps them.
         if let Some(call) = users
             .call
             .as_ref()
-            .filter(|call| call.basis == Basis::Resolved)
+            .filter(|call| matches!(call.basis, Basis::Resolved | Basis::Measured))
         {
             let is_other_line = |line: &MeasuredLine| {
                 line.node.location().original_statement() != call.location.statement()
@@ -104,7 +107,13 @@ impl Attribution {
             users.call.is_none() && measures.lacks_users_code(),
             |line| line.entered_package.is_some() && line.entered_package.as_deref() != package,
         );
+        let has_other_calls = users
+            .call
+            .as_ref()
+            .is_some_and(|call| call.basis == Basis::Measured)
+            || !users.rivals.is_empty();
         if is_reached_indirectly
+            && !has_other_calls
             && let Some(call) =
                 package.and_then(|package| users_lines::set_up_call(sources, package))
         {

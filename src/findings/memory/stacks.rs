@@ -180,7 +180,7 @@ pub struct HolderMeasures<'a> {
     pub is_in_runtime: bool,
 }
 
-impl HolderMeasures<'_> {
+impl<'a> HolderMeasures<'a> {
     /// Whether instances of the object's class are at other paths too.
     pub fn is_class_shared(&self, object: NodeId) -> bool {
         let heap = self.history.heap;
@@ -215,6 +215,21 @@ impl HolderMeasures<'_> {
                 .iter()
                 .all(|frame| frame.origin() != Origin::App)
         })
+    }
+
+    /// The user's functions on the stack that most likely makes the entries, innermost first.
+    pub fn own_allocators(&self) -> impl Iterator<Item = &'a Function> {
+        let telling = self
+            .stacks
+            .iter()
+            .filter(|stack| stack.matching_samples >= FEWEST_SAMPLES);
+        let frames = telling
+            .max_by_key(|stack| stack.matching_samples)
+            .into_iter()
+            .flat_map(|stack| &stack.frames);
+        frames
+            .copied()
+            .filter(|frame| frame.origin() == Origin::App)
     }
 
     pub fn heaviest_stack(&self) -> Vec<Function> {

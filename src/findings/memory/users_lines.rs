@@ -1,6 +1,7 @@
 //! The user's own lines, for a holder that is inside a library's object.
 
 use super::sources::Sources;
+use super::stacks::HolderMeasures;
 use super::tracer::Trace;
 use crate::findings::{Blame, LineRole};
 use crate::heap::NodeId;
@@ -34,6 +35,31 @@ impl UsersLines {
         match in_library.script.as_ref().and_then(Script::package) {
             Some(package) if lines.is_empty() => Self::into_package(sources, package),
             _ => lines,
+        }
+    }
+
+    /// Of several calls, the one in the function that was measured to make the entries hands them over.
+    pub fn choose_by_allocator(&mut self, sources: &Sources, measures: &HolderMeasures) {
+        let rivals_in = |function: SyntaxNode| {
+            let is_inside = |rival: &&Blame| {
+                function
+                    .own_code()
+                    .any(|node| node.location().original() == rival.location)
+            };
+            self.rivals.iter().filter(is_inside).collect::<Vec<_>>()
+        };
+        let functions = measures
+            .own_allocators()
+            .filter_map(|function| sources.function_starting_at(&function.start));
+        let nearest = functions.map(rivals_in).find(|rivals| !rivals.is_empty());
+        if let Some([only]) = nearest.as_deref()
+            && self.call.is_none()
+        {
+            self.call = Some(Blame {
+                role: LineRole::AddingCall,
+                basis: Basis::Measured,
+                ..(*only).clone()
+            });
         }
     }
 

@@ -143,6 +143,7 @@ impl CostKind {
             Operation::InstanceOf => Some(Self::InstanceOf),
             Operation::KeyLoop => Some(Self::ForIn),
             Operation::ObjectSpread => Some(Self::ObjectCopy),
+            Operation::ArraySpread => Some(Self::ArrayCopy),
             Operation::Read(path) if path.last() == "stack" => Some(Self::StackTrace),
             Operation::Read(path) => path
                 .starts_with(&["process", "env"])

@@ -9,7 +9,7 @@ use super::loading::ModuleLoading;
 use super::occupation::{Occupation, StallFigures};
 use super::slot_findings::{SlotReader, time_of};
 use super::slots::{Expense, SlotFinder, TimeSlot};
-use super::waits::{divide, gap_time};
+use super::waits::divide;
 use crate::base::{TimeRange, group_in_order};
 use crate::findings::{Finding, Findings, LEAST_NOTABLE_SHARE, RankedFinding};
 use crate::load::{File, Thread};
@@ -104,7 +104,7 @@ impl Findings {
         for (index, thread) in threads.iter().take(counted).enumerate() {
             let idle = self.add_work(&mut account, thread, range)?;
             if index == 0 {
-                account.add_waits(thread, idle + gap_time(thread.profile, range) as f64, range);
+                account.add_waits(thread, idle + thread.file.time_in_gaps(range) as f64, range);
             }
         }
         account.rows = merged(account.rows);

@@ -82,6 +82,16 @@ fn a_gap_between_ticks_is_waiting_and_the_work_is_still_divided() {
 }
 
 #[test]
+fn a_gap_while_a_script_s_top_level_runs_is_no_wait_even_beside_a_collection() {
+    let script = "code-creation,Script,9,1,0x3000,64, /app/a.js:1:1,0xc0,~\n".to_owned();
+    let at_top = |time_ms: u64| format!("tick,0x3008,{},0,0x0,0\n", time_ms * 1000);
+    let collecting = "tick,0x1,500000,0,0x0,1\n".to_owned();
+    let before = [script].into_iter().chain((1..=10).map(at_top));
+    let ticks = before.chain([collecting, at_top(900)]);
+    assert_eq!(account(log(ticks))[0][0], "Time: 12 ms");
+}
+
+#[test]
 fn a_clock_that_goes_back_is_a_warning_and_makes_no_wait() {
     let ticks = log([100, 101, 102, 1, 103, 104].into_iter().map(busy));
     assert_eq!(account(&ticks)[0][0], "Time: 6.0 ms");

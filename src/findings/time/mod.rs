@@ -40,7 +40,7 @@ pub use self::repeats::{RatioInterval, mean};
 pub use self::scripts::ParsedScripts;
 use self::slots::{LineKey, line_key};
 pub use self::stalls::StallReader;
-pub use self::waits::{WaitAccount, gap_time};
+pub use self::waits::WaitAccount;
 use super::{Finding, FindingKind};
 use crate::base::{HashMap, HashSet, group_in_order, sum_in_order};
 use crate::profile::{LineTicks, Profile};

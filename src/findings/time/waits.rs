@@ -29,7 +29,7 @@ impl WaitAccount {
                 .filter(|(sample, activity)| {
                     is_in_range(sample.time) && *activity != Activity::Logging
                 });
-        let gaps = gap_time(profile, range);
+        let gaps = file.time_in_gaps(range);
         let mut idle_us = gaps;
         let mut whole_us = gaps;
         for (sample, activity) in samples {
@@ -74,17 +74,6 @@ pub fn divide(
     waits.retain(|&(_, micros)| micros > 0);
     waits.sort_by_key(|&(_, micros)| Reverse(micros));
     waits
-}
-
-/// In which a log has no ticks.
-pub fn gap_time(profile: &Profile, range: Option<TimeRange>) -> u64 {
-    let within = |gap: &TimeRange| {
-        let range = range.unwrap_or(*gap);
-        gap.end
-            .min(range.end)
-            .saturating_sub(gap.start.max(range.start))
-    };
-    profile.gaps.iter().map(within).fold(0, u64::saturating_add)
 }
 
 fn finding(

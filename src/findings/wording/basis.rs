@@ -21,9 +21,7 @@ pub fn doubt(basis: Basis) -> Option<String> {
         Basis::Missing(Obstacle::NoAddition) => {
             "no line that adds to it was found, so the line is a declaration"
         }
-        Basis::Missing(Obstacle::NoCall) => {
-            "no call of yours stands out; `record --heap` and `attach --heap` measure the stacks that add"
-        }
+        Basis::Missing(Obstacle::NoCall) => "no call of yours stands out as the one that adds",
         Basis::Missing(Obstacle::Unparsed(failure)) => {
             return Some(format!("{}, so there is no line", of_failure(failure)));
         }

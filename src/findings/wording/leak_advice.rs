@@ -173,7 +173,7 @@ pub fn about(kind: LeakKind) -> AboutLeak {
         LeakKind::Chain => (
             "chain",
             "Each object holds another, through a property or through variables that closures share, so the first keeps all alive.",
-            "Cut the chain: move its head on, or set the variable that holds the previous one to null.",
+            "Remove links when they are done with: move the head on, take nodes out of their list or tree, or clear the reference to the previous one.",
         ),
         LeakKind::UnreadStream => (
             "unread-stream",

@@ -321,7 +321,12 @@ fn of_crashes(last: &Crash, crashes: usize) -> Vec<String> {
                 bytes(sizes.before),
                 bytes(sizes.after)
             ),
-            None => "The report has no sizes".to_owned(),
+            None => last
+                .state
+                .as_ref()
+                .map_or("The report has no sizes".to_owned(), |state| {
+                    format!("It ended {state}")
+                }),
         },
     ];
     clauses.extend(

@@ -209,7 +209,7 @@ fn evidence(finding: &Finding, occupation: &Occupation) -> String {
             }
         ),
         (Occupation::Stall(stall), _) => format!(
-            "{} of {} in all",
+            "{}, {} in all",
             plural(stall.count, "stall"),
             brief_micros(stall.total_us as f64)
         ),

@@ -137,6 +137,10 @@ impl<'a> StepHasher<'a> {
             _ => 0,
         };
         let folds = match label {
+            // V8 does not name the variables of some blocks.
+            Label::Internal(None) if self.roles.of_node(owner) == NodeRole::Context => {
+                self.heap.graph.kind(target) == NodeKind::Closure
+            }
             Label::Internal(None) => is_link_of_native_list(self.heap.graph.name(target)),
             _ => !label.is_any() && role != EdgeRole::Scope,
         };

@@ -12,7 +12,8 @@ use serde_json::value::RawValue;
 use super::{
     BYTES_AFTER_ARGUMENT, BYTES_BEFORE_ARGUMENT, CUT_TRACE, Collector, DAMAGED_EVENT, GcEvent,
     MAJOR_GC_EVENT, MINOR_GC_EVENT, OBJECT_STATS_EVENT, PROFILE_EVENTS, PageEvent, PageWork,
-    Payload, Phase, REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, TracedFrame, ZONE_STATS_EVENT,
+    Payload, Phase, REASON_ARGUMENT, RUNTIME_CALLS_ARGUMENT, SCRIPT_EVENT, TraceMetadata,
+    TracedFrame, WHOLE_PROFILE_EVENT, ZONE_STATS_EVENT,
 };
 use crate::input::json::Scanner;
 use crate::input::{MAX_RECORD_BYTES, Warnings};
@@ -47,14 +48,22 @@ struct JsonTraceEvent<'a> {
 }
 
 /// Consumes a trace's object up to the `[` of its events.
-pub fn skip_metadata(reader: &mut impl BufRead) -> Result<()> {
+pub fn read_metadata(reader: &mut impl BufRead) -> Result<TraceMetadata> {
+    let mut metadata = TraceMetadata::default();
     let mut scanner = Scanner::new(reader);
     scanner.expect(b'{')?;
-    while !scanner.key(|key| key == b"traceEvents")? {
-        scanner.skip_value()?;
+    loop {
+        match &scanner.key(<[u8]>::to_vec)?[..] {
+            b"traceEvents" => break,
+            b"metadata" => {
+                metadata = serde_json::from_slice(scanner.value_text()?).unwrap_or_default()
+            }
+            _ => scanner.skip_value()?,
+        }
         scanner.expect(b',')?;
     }
-    scanner.expect(b'[')
+    scanner.expect(b'[')?;
+    Ok(metadata)
 }
 
 /// Reads the events of an array whose `[` has been consumed.
@@ -72,6 +81,7 @@ pub fn read_json(
         MAJOR_GC_EVENT,
         TASK_EVENT,
         LAYOUT_EVENTS[0],
+        SCRIPT_EVENT,
     ]
     .map(Finder::new);
     let mut event = Vec::new();
@@ -108,6 +118,20 @@ fn visit_event(json: &[u8], visit: &mut impl FnMut(Payload)) -> serde_json::Resu
             timestamp: event.ts,
             data: data.get(),
         });
+    }
+    if let Some(data) = event.args.get("data") {
+        if event.name == WHOLE_PROFILE_EVENT {
+            let id = format!("{} {}", event.tid, event.ts);
+            visit(Payload::Profile {
+                process: event.pid,
+                thread: event.tid,
+                id: &id,
+                timestamp: event.ts,
+                data: data.get(),
+            });
+        } else if event.name.ends_with(SCRIPT_EVENT) {
+            visit(Payload::Script(serde_json::from_str(data.get())?));
+        }
     }
     if let Some(page) = page_event(&event) {
         visit(Payload::Page(page));

@@ -2,11 +2,13 @@
 
 mod json;
 mod perfetto;
+mod scripts;
 
 use serde::Deserialize;
 
-pub use json::{read_json, skip_metadata};
+pub use json::{read_json, read_metadata};
 pub use perfetto::{looks_like_perfetto, read_perfetto};
+pub use scripts::{CarriedScripts, ScriptEvent, TraceMetadata};
 
 /// What V8 attached to a trace event. Each borrowed text is a JSON object.
 pub enum Payload<'a> {
@@ -30,6 +32,7 @@ pub enum Payload<'a> {
     },
     Gc(GcEvent),
     Page(PageEvent),
+    Script(ScriptEvent),
 }
 
 /// What a page's thread did for a while.
@@ -104,6 +107,10 @@ const ZONE_STATS_EVENT: &str = "V8.Zone_Stats";
 const RUNTIME_CALLS_ARGUMENT: &str = "runtime-call-stats";
 
 const PROFILE_EVENTS: [&str; 2] = ["Profile", "ProfileChunk"];
+/// webpack and old versions of Chrome put a whole profile into one of these.
+const WHOLE_PROFILE_EVENT: &str = "CpuProfile";
+/// The name of that for a long script ends in this too.
+const SCRIPT_EVENT: &str = "ScriptCatchup";
 
 const CUT_TRACE: &str =
     "the trace is cut short, and its whole events were kept; let the program exit by itself";

@@ -4,13 +4,18 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{CallTree, FunctionWeight, Selection, sum_by_stack};
-use crate::base::group_in_order;
+use crate::base::{IdVec, group_in_order};
 use crate::profile::{StackId, Stacks, Weight};
 
 /// Twice the depth to which V8 samples. Without a limit, deep recursion would take quadratic time.
 const MOST_LEVELS: usize = 512;
 
+/// What is cut anyway is cut sooner, so that a search of the whole tree visits no more nodes than this.
+const MOST_NODES_IF_CUT: usize = 500_000;
+const FEWEST_LEVELS: usize = 16;
+
 pub struct BottomUp {
+    most_levels: usize,
     stacks: Arc<Stacks>,
     roots: Range<usize>,
     nodes: Mutex<Vec<CallerNode>>,
@@ -31,8 +36,19 @@ enum Callers {
 impl BottomUp {
     pub fn new(Selection { stacks, weights }: Selection) -> Self {
         let mut nodes = Vec::new();
-        let roots = add_level(&mut nodes, &stacks, &weights, 1);
+        let mut depths = IdVec::filled(1, stacks.len());
+        for stack in stacks.ids() {
+            depths[stack] += stacks.caller(stack).map_or(0, |caller| depths[caller]);
+        }
+        let is_cut = depths.iter().any(|&depth| depth > MOST_LEVELS);
+        let most_levels = if is_cut {
+            (MOST_NODES_IF_CUT / weights.len().max(1)).clamp(FEWEST_LEVELS, MOST_LEVELS)
+        } else {
+            MOST_LEVELS
+        };
+        let roots = add_level(&mut nodes, &stacks, &weights, 1, most_levels);
         Self {
+            most_levels,
             stacks,
             roots,
             nodes: Mutex::new(nodes),
@@ -50,7 +66,7 @@ impl BottomUp {
             Callers::Nodes(callers) => return callers.clone(),
             Callers::Pending(pending) => std::mem::take(pending),
         };
-        let callers = add_level(&mut nodes, &self.stacks, &callers, level);
+        let callers = add_level(&mut nodes, &self.stacks, &callers, level, self.most_levels);
         nodes[node].callers = Callers::Nodes(callers.clone());
         callers
     }
@@ -62,6 +78,7 @@ fn add_level(
     stacks: &Stacks,
     weights: &[(StackId, Weight)],
     level: usize,
+    most_levels: usize,
 ) -> Range<usize> {
     let first = nodes.len();
     let by_function = weights
@@ -73,7 +90,7 @@ fn add_level(
         let callers = weights
             .into_iter()
             .filter_map(|(stack, weight)| Some((stacks.caller(stack)?, weight)));
-        let callers = if level < MOST_LEVELS {
+        let callers = if level < most_levels {
             sum_by_stack(callers)
         } else {
             Vec::new()

@@ -55,6 +55,15 @@ impl FrameMember {
 }
 
 impl CallFrame {
+    pub fn on_line(name: &str, url: &str, line: i64) -> Self {
+        Self {
+            function_name: name.to_owned(),
+            url: url.to_owned(),
+            line_number: Some(line),
+            ..Self::default()
+        }
+    }
+
     fn read<R: BufRead>(scanner: &mut Scanner<R>) -> Result<Self> {
         let mut frame = Self::default();
         scanner.expect(b'{')?;

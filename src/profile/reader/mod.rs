@@ -3,6 +3,7 @@
 mod events;
 mod frames;
 mod nodes;
+mod pprof;
 mod resolve;
 #[cfg(test)]
 pub mod tests;
@@ -16,6 +17,7 @@ use anyhow::{Result, ensure};
 
 pub use self::events::ThreadEvents;
 use self::frames::Frames;
+
 use self::thread::ThreadNodes;
 use super::{
     LineTicks, PageLayout, Profile, Sample, SampledAllocation, StacksBuilder, Unit, Weight,
@@ -40,6 +42,8 @@ pub struct ProfileReader {
     is_of_memory: bool,
     allocations: Vec<SampledAllocation>,
     lacks_times: bool,
+    /// Its samples say how long they took, but not when.
+    has_only_durations: bool,
     warnings: Warnings,
 }
 
@@ -93,7 +97,7 @@ impl ProfileReader {
             .into_iter()
             .map(|line| ((line.function, line.line), line.weight.ticks));
         let lines = count_in_order(lines);
-        let has_clock = !self.is_of_memory && !self.lacks_times;
+        let has_clock = !self.is_of_memory && !self.lacks_times && !self.has_only_durations;
         let (functions, scripts) = self.frames.finish(disk);
         let mut profile = Profile {
             functions: Arc::new(functions),
@@ -102,7 +106,7 @@ impl ProfileReader {
             unit: if self.is_of_memory {
                 Some(Unit::Bytes)
             } else {
-                has_clock.then_some(Unit::Micros)
+                (!self.lacks_times).then_some(Unit::Micros)
             },
             has_clock,
             layouts: self

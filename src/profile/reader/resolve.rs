@@ -149,7 +149,7 @@ impl ProfileReader {
             .zip(weights)
             .filter(|(_, weight)| !weight.is_zero())
         {
-            self.add_sample(*path, 0, weight);
+            self.add_stack_sample(path.stack, 0, weight);
         }
     }
 
@@ -181,17 +181,15 @@ impl ProfileReader {
                 ResolvedPath::default()
             });
 
-            self.add_sample(path, shifted(time), Weight::tick_of(micros));
+            self.add_stack_sample(path.stack, shifted(time), Weight::tick_of(micros));
         }
         for (&id, &line) in thread.samples.iter().zip(&thread.sample_lines) {
             self.add_line(path_of(id).unwrap_or_default(), line, 1);
         }
     }
 
-    fn add_sample(&mut self, path: ResolvedPath, time: u64, weight: Weight) {
-        let stack = path
-            .stack
-            .unwrap_or_else(|| self.stacks.call(None, self.frames.unknown().function));
+    pub(super) fn add_stack_sample(&mut self, stack: Option<StackId>, time: u64, weight: Weight) {
+        let stack = stack.unwrap_or_else(|| self.stacks.call(None, self.frames.unknown().function));
         let function = &self.frames.functions[self.stacks.function(stack)];
         let state = match (&function.kind, &*function.name) {
             (FunctionKind::Vm, GARBAGE_COLLECTOR) => VmState::Gc,

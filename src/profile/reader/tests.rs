@@ -233,3 +233,22 @@ fn the_overview_leads_to_the_line_with_most_of_a_functions_ticks() {
         "{rows}"
     );
 }
+
+#[test]
+fn a_trace_gives_its_whole_profile_with_the_source_map_that_it_carries() {
+    let url = "https://shop.test/app.js";
+    let frame = json!({"functionName": "t", "url": url, "scriptId": "3", "lineNumber": 0, "columnNumber": 10});
+    let profile = json!({"nodes": [{"id": 1, "callFrame": frame}], "samples": [1, 1], "timeDeltas": [0, 500]});
+    let map = json!({"version": 3, "sources": ["score.ts"], "names": [], "mappings": "AAEA"});
+    let events = json!([
+        {"ph": "X", "name": "ScriptCatchup", "args": {"data": {"scriptId": 3, "url": url}}},
+        {"ph": "X", "name": "LargeScriptCatchup", "args": {"data": {"scriptId": 3, "splitIndex": 1, "splitCount": 2, "sourceText": "() {}"}}},
+        {"ph": "X", "name": "LargeScriptCatchup", "args": {"data": {"scriptId": 3, "splitIndex": 0, "splitCount": 2, "sourceText": "function t"}}},
+        {"ph": "I", "name": "CpuProfile", "args": {"data": {"cpuProfile": profile, "timeDeltas": [0, 500]}}},
+    ]);
+    let trace = json!({"metadata": {"sourceMaps": [{"url": url, "sourceMap": map}]}, "traceEvents": events});
+    assert_eq!(
+        report("ticks", trace.to_string(), &["script", "line", "self_us"]),
+        json!([["https://shop.test/score.ts", 3, 500]])
+    );
+}

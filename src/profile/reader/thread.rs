@@ -44,6 +44,7 @@ impl ThreadNodes {
         // The chunks before may have had no lines.
         self.sample_lines.resize(self.samples.len(), 0);
         scanner.expect(b'{')?;
+        let deltas_before = self.time_deltas.len();
         let mut open_objects = 1_u64;
         while open_objects > 0 {
             scanner.eat(b',')?;
@@ -60,7 +61,11 @@ impl ThreadNodes {
                 b"head" => self.nodes.read(scanner, frames)?,
                 b"samples" => self.read_samples(scanner)?,
                 b"startTime" => self.start_time = scanner.rounded()?,
-                b"timeDeltas" => read_numbers(scanner, &mut self.time_deltas)?,
+                b"timeDeltas" => {
+                    // rspack writes them twice: in the profile, and beside it.
+                    self.time_deltas.truncate(deltas_before);
+                    read_numbers(scanner, &mut self.time_deltas)?;
+                }
                 b"timestamps" => read_numbers(scanner, &mut self.timestamps)?,
                 b"lines" => read_numbers(scanner, &mut self.sample_lines)?,
                 _ => scanner.skip_value()?,

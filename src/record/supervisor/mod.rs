@@ -18,13 +18,19 @@ pub struct Ending {
     pub was_asked_to_stop: bool,
 }
 
+/// The console sends its Ctrl-C to the command too. We only note it, and so outlive the command.
 #[cfg(not(unix))]
-pub struct Supervisor;
+pub struct Supervisor(std::sync::Arc<std::sync::atomic::AtomicBool>);
 
 #[cfg(not(unix))]
 impl Supervisor {
     pub fn new() -> std::io::Result<Self> {
-        Ok(Self)
+        let was_interrupted = std::sync::Arc::default();
+        signal_hook::flag::register(
+            signal_hook::consts::SIGINT,
+            std::sync::Arc::clone(&was_interrupted),
+        )?;
+        Ok(Self(was_interrupted))
     }
 
     pub fn leave_signals_to_explorer(&self) {}
@@ -36,7 +42,7 @@ impl Supervisor {
     ) -> std::io::Result<Ending> {
         Ok(Ending {
             status: exit_code(command.status()?),
-            was_asked_to_stop: false,
+            was_asked_to_stop: self.0.load(std::sync::atomic::Ordering::SeqCst),
         })
     }
 }

@@ -18,6 +18,8 @@ pub enum Operation {
     KeyLoop,
     /// `{ ...object }`
     ObjectSpread,
+    /// `[...list]`
+    ArraySpread,
 }
 
 /// The names that lead to what is called or read: `JSON.parse`, or `format` alone for `make().format`.
@@ -84,6 +86,7 @@ impl SyntaxNode<'_> {
             SyntaxKind::Call | SyntaxKind::New => self.role() == SyntaxRole::Callee,
             SyntaxKind::Delete | SyntaxKind::InstanceOf | SyntaxKind::Spread => true,
             SyntaxKind::Object => self.kind() == SyntaxKind::Spread,
+            SyntaxKind::Array => true,
             SyntaxKind::KeyLoop => self.role() != SyntaxRole::Body,
             SyntaxKind::Assignment => self.kind() == SyntaxKind::Binding,
             _ => false,
@@ -108,6 +111,13 @@ impl SyntaxNode<'_> {
                     .any(|child| child.kind() == SyntaxKind::Spread) =>
             {
                 Operation::ObjectSpread
+            }
+            SyntaxKind::Array
+                if self
+                    .children()
+                    .any(|child| child.kind() == SyntaxKind::Spread) =>
+            {
+                Operation::ArraySpread
             }
             _ => return None,
         })

@@ -28,6 +28,8 @@ pub fn summary(status: &Status) -> String {
     let has_read_all = status.total_bytes == Some(status.bytes);
     if !has_read_all {
         summary += &format!(", {}/s", bytes(status.bytes_per_second()));
+    } else if status.elapsed().as_secs() > 0 {
+        summary += &format!(", {:.1} s", status.elapsed().as_secs_f64());
     }
     summary
 }

@@ -9,6 +9,23 @@ use anyhow::{Context, Result, ensure};
 use crate::input::Disk;
 use crate::source::Location;
 
+const BUILDS_OF_VS_CODE: [&str; 6] = [
+    "code", "codium", "vscodium", "cursor", "windsurf", "positron",
+];
+const JETBRAINS_EDITORS: [&str; 11] = [
+    "idea",
+    "intellij",
+    "webstorm",
+    "phpstorm",
+    "pycharm",
+    "rubymine",
+    "goland",
+    "clion",
+    "rider",
+    "rustrover",
+    "studio",
+];
+
 pub fn command(location: &Location) -> Result<Command> {
     let script = location.script.as_ref().context("this is in no file")?;
     let path = script.local_paths().into_iter().find(|path| path.is_file());
@@ -25,7 +42,8 @@ pub fn command(location: &Location) -> Result<Command> {
     );
     let words = shlex::split(&editor()).context("cannot split $EDITOR into words")?;
     let (program, options) = words.split_first().context("$EDITOR names no program")?;
-    let mut command = Command::new(program);
+    // On Windows `code` is `code.cmd`, which only a search with PATHEXT finds.
+    let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
     command
         .args(options)
         .args(arguments(program, &path, location));
@@ -43,7 +61,7 @@ fn editor() -> String {
         .filter_map(|name| std::env::var(name).ok());
     choices
         .find(|editor| !editor.trim().is_empty())
-        .unwrap_or_else(|| "vi".to_owned())
+        .unwrap_or_else(|| if cfg!(windows) { "code" } else { "vi" }.to_owned())
 }
 
 /// No shell is involved, and the path is absolute, so a name from a log is never an option or a command.
@@ -51,12 +69,23 @@ fn arguments(program: &str, path: &Path, location: &Location) -> Vec<OsString> {
     let line = location.line().unwrap_or(1);
     let mut with_position = path.as_os_str().to_owned();
     with_position.push(format!(":{line}:{}", location.column().unwrap_or(1)));
-    match Path::new(program)
+    let name = Path::new(program)
         .file_stem()
-        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    // As in `code-insiders` and `webstorm64.exe`.
+    match name
+        .split('-')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches("64")
     {
-        Some("code" | "codium" | "cursor") => vec!["--goto".into(), with_position],
-        Some("hx" | "subl" | "zed") => vec![with_position],
+        name if BUILDS_OF_VS_CODE.contains(&name) => vec!["--goto".into(), with_position],
+        name if JETBRAINS_EDITORS.contains(&name) => {
+            vec!["--line".into(), line.to_string().into(), path.into()]
+        }
+        "hx" | "subl" | "zed" => vec![with_position],
         _ => vec![format!("+{line}").into(), path.into()],
     }
 }
@@ -68,4 +97,17 @@ pub fn run(mut command: Command) -> Result<()> {
         .with_context(|| format!("cannot run {name}; set $EDITOR"))?;
     ensure!(status.success(), "{name} ended with {status}");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_family_of_editors_gets_the_line_in_its_own_way() {
+        let words = |program| arguments(program, Path::new("/a.js"), &Location::new(None, 3, 5));
+        assert_eq!(words("/opt/code-insiders"), ["--goto", "/a.js:3:5"]);
+        assert_eq!(words("webstorm64.exe"), ["--line", "3", "/a.js"]);
+        assert_eq!(words("vim"), ["+3", "/a.js"]);
+    }
 }

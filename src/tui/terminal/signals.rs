@@ -21,6 +21,7 @@ pub fn while_lent<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+#[cfg(unix)]
 pub fn is_lent() -> bool {
     IS_LENT.load(SeqCst)
 }
@@ -67,11 +68,14 @@ mod unix {
                 handle(signal, &on_signal);
             }
         });
-        let on_hang_up = events.clone();
-        std::thread::spawn(move || {
-            wait_for_hang_up();
-            on_hang_up.send(Event::Terminate).ok();
-        });
+        // Other systems cannot `poll` a terminal. There the keyboard's thread notices that it has gone.
+        if cfg!(target_os = "linux") {
+            let on_hang_up = events.clone();
+            std::thread::spawn(move || {
+                wait_for_hang_up();
+                on_hang_up.send(Event::Terminate).ok();
+            });
+        }
         Ok(())
     }
 

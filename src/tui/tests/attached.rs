@@ -57,7 +57,7 @@ fn the_charts_have_the_screen_and_then_a_strip() {
         .keys("P")
         .hearing(News::Progress(SampleKind::Profile, 0.4));
     insta::assert_snapshot!("live", session.screen());
-    let session = session.sampled(SampleKind::Profile, "shop-profile.log");
+    let session = session.sampled(SampleKind::Profile, "run1-profile.log");
     assert_has(session.screen(), "[hot-lines]");
     assert_has(session.screen(), " heap 60.0 MiB   RSS 200.0 MiB   CPU 50%");
     assert_has(session.keys("0").screen(), "[0 Live]");
@@ -68,7 +68,7 @@ fn every_size_of_screen_can_be_drawn() {
     for size in [(0, 0), (1, 1), (4, 30), (30, 4), (20, 14), (300, 90)] {
         let session = Session::attached(size)
             .keys("?⎋P")
-            .sampled(SampleKind::Profile, "shop-profile.log");
+            .sampled(SampleKind::Profile, "run1-profile.log");
         assert_eq!(session.outside, ["CPU profile"]);
     }
 }
@@ -90,7 +90,7 @@ fn a_series_of_snapshots_lands_on_the_verdict() {
     let session = Session::attached((80, 24)).keys("HH");
     assert_has(
         session
-            .sampled(SampleKind::Snapshot, "shop-after.heapsnapshot")
+            .sampled(SampleKind::Snapshot, "run2-after.heapsnapshot")
             .screen(),
         "[leaks]",
     );
@@ -99,7 +99,7 @@ fn a_series_of_snapshots_lands_on_the_verdict() {
 #[test]
 fn a_periodic_sample_leaves_the_user_where_they_are() {
     let session =
-        Session::attached((80, 24)).sampled(SampleKind::Snapshot, "shop-after.heapsnapshot");
+        Session::attached((80, 24)).sampled(SampleKind::Snapshot, "run2-after.heapsnapshot");
     assert_has(session.screen(), "[0 Live]1 Over");
 }
 

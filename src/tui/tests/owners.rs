@@ -51,8 +51,8 @@ fn evidence_is_read_in_the_log_of_its_finding() {
     };
     for plan in [after_another_log, gone] {
         let map = evidence_of_first_finding(plan).keys("G⏎");
-        assert_has(map.selected(), "to dictionary mode (delete) 1 1 shop.js:87");
-        assert_has(map.screen(), "shop-maps.log");
+        assert_has(map.selected(), "+price 1 1 shop.js:59");
+        assert_has(map.screen(), "run2-maps.log");
     }
 }
 

@@ -3,17 +3,17 @@
 use crate::base::TimeRange;
 use crate::profile::{Activity, Profile, Unit};
 
-/// A tick lasts until the next, up to this many times their usual spacing.
+/// A tick lasts until the next, unless that is over this many times their usual spacing away.
 const MOST_SPACINGS: u64 = 4;
 
-/// A shorter gap between busy ticks is no wait: the machine had no core for the sampler or the thread.
-const MOST_SPACINGS_WHILE_BUSY: u64 = 50;
+/// A runtime's start-up has no waits, so its first ticks show the sampler's pace even if the rest are far apart.
+const FIRST_STEPS: usize = 100;
 /// No sampler is faster.
 const SHORTEST_SPACING_US: u64 = 10;
 
 /// Gives each tick its time, and the profile the gaps in which Node took none because its loop was waiting.
 /// Returns the number of ticks whose time runs backwards.
-pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>, has_dropped_ticks: bool) -> u64 {
+pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>) -> u64 {
     let is_idle: Vec<_> = profile
         .activities()
         .into_iter()
@@ -29,6 +29,7 @@ pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>, has_dropped_t
         return 0;
     };
     profile.unit = Some(Unit::Micros);
+    let is_in_start_up = profile.steps_in_start_up(&is_idle);
     let mut latest = 0;
     for (index, sample) in profile.samples.iter_mut().enumerate() {
         latest = sample.time.max(latest);
@@ -41,13 +42,13 @@ pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>, has_dropped_t
             sample.weight.amount = usual;
             continue;
         };
-        // Node takes the tick that ends a wait as it wakes, so the work before that ended within the usual time.
-        let spacings = if is_idle[index + 1] { 1 } else { MOST_SPACINGS };
-        sample.weight.amount = step.min(usual.saturating_mul(spacings));
-        let is_waiting = is_idle[index + 1]
-            || is_idle[index]
-            || !has_dropped_ticks && step > usual.saturating_mul(MOST_SPACINGS_WHILE_BUSY);
-        if is_waiting && step > sample.weight.amount {
+        // Up to Node 24 a wait ends in an idle tick. Later it shows only as a gap.
+        let has_gap =
+            step > usual && is_idle[index + 1] || step > usual.saturating_mul(MOST_SPACINGS);
+        // Before the loop runs, a gap is no wait: the machine had no core for the sampler, or V8 dropped ticks.
+        let may_wait = !is_in_start_up[index];
+        sample.weight.amount = if has_gap { usual } else { step };
+        if has_gap && may_wait {
             profile.gaps.push(TimeRange {
                 start: sample.time + sample.weight.amount,
                 end: sample.time + step,
@@ -63,10 +64,15 @@ fn usual_spacing(steps: &[Option<u64>], is_idle: &[bool]) -> Option<u64> {
         .iter()
         .zip(is_idle.windows(2))
         .filter(|(_, pair)| !pair.contains(&true));
-    let mut spacings: Vec<_> = between_busy.filter_map(|(&step, _)| step).collect();
-    spacings.sort_unstable();
-    spacings
-        .get(spacings.len().saturating_sub(1) / 2)
-        .copied()
-        .filter(|&median| median >= SHORTEST_SPACING_US)
+    let spacings: Vec<_> = between_busy.filter_map(|(&step, _)| step).collect();
+    let median = |spacings: &[u64]| {
+        let mut sorted = spacings.to_vec();
+        sorted.sort_unstable();
+        sorted
+            .get(sorted.len().saturating_sub(1) / 2)
+            .copied()
+            .filter(|&median| median >= SHORTEST_SPACING_US)
+    };
+    let at_start = median(&spacings[..spacings.len().min(FIRST_STEPS)]);
+    Some(median(&spacings)?.min(at_start.map_or(u64::MAX, |spacing| spacing.saturating_mul(2))))
 }

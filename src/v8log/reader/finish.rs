@@ -9,20 +9,21 @@ use super::overhead::leave_out_overhead;
 use super::{LogReader, describe_counts};
 use crate::base::units::{count, plural};
 use crate::input::{Disk, Warnings};
-use crate::profile::{Function, Functions, Profile};
+use crate::profile::{Function, FunctionKind, Functions, Profile, Sample, VmState};
 use crate::source::Location;
 use crate::v8log::{CodeId, Log, Version};
 
 const LOST_LINES: &str =
     "Maglev code logs its events at 1:1 in this V8, so they have no line; record with --no-maglev";
 const SLOWED_BY_LOGGING: &str = "logging maps or inline caches took over a tenth of this run, which distorts its profile; `v8scope record` with no flags avoids that, as does --twice";
-const DROPPED: &str =
-    "places where V8 dropped ticks that it could not write in time, so that time is in no row";
+const DROPPED: &str = "places where V8 dropped ticks that it could not write in time, so that time may count as waiting";
+const NO_NATIVE_NAMES: &str = "over a fifth of the ticks are in native code with no names, as on Windows; a line keeps that time, but may lack its kind of cost";
+const FEWEST_NAMELESS_TICKS: usize = 50;
 const BACKWARDS: &str =
     "ticks whose time runs backwards; each counts for the usual length of a tick";
 const OLDEST_READ: Version = Version(5, 1);
 const TOO_OLD: &str = "this log is too old to be read in full, so its figures are incomplete; record with Node 6 or later";
-const NEVER_CREATED: &str = "maps that no record created, shown as roots (V8 11.3 moves maps without logging it, and lost lines look the same)";
+const NEVER_CREATED: &str = "maps that no record created, shown as roots (some versions of V8 move maps without logging it, and lost lines look the same)";
 
 /// The models that one log file gives.
 pub struct LogContents {
@@ -134,10 +135,10 @@ impl LogReader {
             ..profile
         });
         if let Some(profile) = &mut profile {
-            self.warnings.add(
-                BACKWARDS,
-                time_ticks(profile, self.ticks.interval_us, self.ticks.overflows > 0),
-            );
+            self.warnings
+                .add(NO_NATIVE_NAMES, lacks_native_names(profile).into());
+            self.warnings
+                .add(BACKWARDS, time_ticks(profile, self.ticks.interval_us));
             if self.is_budgeted {
                 // V8 drops ticks while it writes a large script into the log, and those are ours too.
                 leave_out_overhead(&mut log, profile);
@@ -158,6 +159,18 @@ impl LogReader {
         }
         Some(LogContents { log, profile })
     }
+}
+
+/// On Windows no binary has names, and under Wine the log lists none.
+fn lacks_native_names(profile: &Profile) -> bool {
+    let is_nameless = |sample: &&Sample| {
+        let function = &profile.functions[profile.running(sample)];
+        let is_in_runtime =
+            function.kind == FunctionKind::Unknown || function.name.ends_with(".exe");
+        is_in_runtime && sample.state != VmState::Gc && !sample.state.is_idle()
+    };
+    let nameless = profile.samples.iter().filter(is_nameless).count();
+    nameless >= FEWEST_NAMELESS_TICKS.max(profile.samples.len() / 5)
 }
 
 /// True if the user should be told of lost lines. A profile is of the program as it really runs, so nobody should turn

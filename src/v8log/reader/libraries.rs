@@ -9,8 +9,11 @@ use crate::base::text::file_name;
 use crate::base::{HashMap, distinct, group_in_order};
 use crate::input::Disk;
 use crate::profile::{FunctionId, FunctionKind, symbols};
+use crate::v8log::Version;
 
 const OTHER_BUILD: &str = "a binary on this machine is damaged, or not the one that ran, so its ticks carry its name alone";
+/// That of Node 24.
+const FIRST_WITH_SINGLE_SLIDE: Version = Version(13, 6);
 const BUILTIN_PREFIX: &str = "Builtins_";
 /// Enough that no other build has them all at the same addresses.
 const BUILTINS_COMPARED: usize = 64;
@@ -32,6 +35,8 @@ struct Library {
     /// Where the first byte of the file would be.
     start: u64,
     size: u64,
+    /// How far macOS has moved it. 0 elsewhere.
+    slide: u64,
     function: FunctionId,
 }
 
@@ -63,6 +68,33 @@ impl Libraries {
             .map(|index| self.list[index].function)
     }
 
+    /// On macOS, Node 20 and 22 add the slide to an address that has it already. V8's built-ins show where its code is.
+    fn undo_double_slide(&mut self, version: Option<Version>) {
+        let Some(&(builtin, _)) = self.builtins.first() else {
+            return;
+        };
+        let holds_builtin =
+            |start: u64, library: &Library| builtin.wrapping_sub(start) < library.size;
+        let is_doubled = |library: &Library| {
+            library.slide > 0 && holds_builtin(library.start.wrapping_sub(library.slide), library)
+        };
+        // A slide may be smaller than the code, and then both ranges hold the built-in. Those versions are known.
+        if !self.list.iter().any(is_doubled)
+            || version >= Some(FIRST_WITH_SINGLE_SLIDE)
+                && self
+                    .list
+                    .iter()
+                    .any(|library| holds_builtin(library.start, library))
+        {
+            return;
+        }
+        self.indices = CodeMap::default();
+        for (index, library) in self.list.iter_mut().enumerate() {
+            library.start = library.start.wrapping_sub(library.slide);
+            self.indices.insert(library.start, library.size, index);
+        }
+    }
+
     pub fn add_builtin(&mut self, address: u64, function: FunctionId) {
         self.builtins.push((address, function));
     }
@@ -73,6 +105,7 @@ impl LogReader {
         let path = String::from_utf8_lossy(fields.unquoted()?);
         let start = fields.address()?;
         let size = fields.address()?.checked_sub(start)?;
+        let slide = fields.unsigned().unwrap_or(0);
         let function = self
             .code
             .function_named(FunctionKind::Library, file_name(&path).as_bytes());
@@ -82,6 +115,7 @@ impl LogReader {
             path: path.into_owned().into(),
             start,
             size,
+            slide,
             function,
         });
         Some(())
@@ -94,6 +128,7 @@ impl LogReader {
         disk: &Disk,
     ) -> NativeNames {
         let libraries = &mut self.ticks.libraries;
+        libraries.undo_double_slide(self.version);
         let by_library = distinct(addresses)
             .into_iter()
             .filter_map(|address| Some((libraries.indices.find(address)?, address)));

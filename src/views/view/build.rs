@@ -24,6 +24,12 @@ enum Counterpart {
 impl View {
     /// The table as the explorer shows it.
     pub fn sheet(&self, context: &Context) -> Result<Sheet> {
+        // A cell is worked out on the thread that draws it, which must not wait for an index.
+        if let Some(heap) = &context.file.heap
+            && self.coverage == Coverage::File
+        {
+            heap.analyse();
+        }
         let mut sheet = self.compared(context)?;
         let is_emptied_by_scope = sheet.hidden > 0 && sheet.rows.roots().is_empty();
         if is_emptied_by_scope && self.coverage == Coverage::File {

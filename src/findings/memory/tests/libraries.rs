@@ -173,7 +173,10 @@ fn a_library_s_own_holder_leads_to_the_only_call_into_it_that_can_repeat() {
     let (line, evidence) =
         row("const Fuse = require('fusebox');\nconst guard = (f) => new Fuse(f);\n");
     assert_eq!(line, "fuse/status.js:3");
-    assert!(evidence.contains("measure the stacks"), "{evidence}");
+    assert!(
+        evidence.contains("no call of yours stands out"),
+        "{evidence}"
+    );
 }
 
 #[test]

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::profile::{amount, timed_file};
 use super::time::finding_item;
 use super::{DigestItem, Section};
-use crate::base::sum_in_order;
 use crate::base::units::percent;
+use crate::base::{distinct, sum_in_order};
 use crate::findings::{
     FindingKind, LEAST_CAUSE_SHARE, LEAST_NOTABLE_SHARE, RankedFinding, TimeAccount, TimeRow,
 };
 use crate::load::Thread;
-use crate::profile::Profile;
+
 use crate::source::Scope;
 use crate::table::Tone;
 use crate::views::Context;
@@ -81,11 +81,12 @@ pub fn sections(context: &Context) -> Result<[Section; 3]> {
         shows_parts: context.settings.scope != Scope::App,
     };
     let causes = ranked.items(&mut stalls);
-    let title = title(
-        &account,
-        leader.profile,
-        if range.is_some() { 1 } else { threads.len() },
-    );
+    let counted = if range.is_some() {
+        &threads[..1]
+    } else {
+        &threads
+    };
+    let title = title(&account, counted, context.capture.runs().len());
     let mut whole = Section::new(title, ABOUT_TIME, Some(&TICKS), None);
     let mut rest = Section::default();
     match idle {
@@ -152,14 +153,25 @@ fn notable_stalls(
     Ok(stalls)
 }
 
-fn title(account: &TimeAccount, profile: &Profile, threads: usize) -> String {
+fn title(account: &TimeAccount, threads: &[Thread], runs: usize) -> String {
+    let profile = threads[0].profile;
     let mut title = format!("Time: {}", amount(profile, account.whole));
-    let threads = threads.max(profile.threads.len());
-    if threads > 1 {
-        title += &format!(" in {threads} threads");
+    let processes = distinct(
+        threads
+            .iter()
+            .filter_map(|thread| Some(thread.file.thread()?.0)),
+    )
+    .len();
+    match (processes, threads.len().max(profile.threads.len())) {
+        (2.., _) => title += &format!(" in {processes} processes"),
+        (_, threads @ 2..) => title += &format!(" in {threads} threads"),
+        _ => {}
     }
     if account.waiting >= LEAST_CAUSE_SHARE * account.whole {
         title += &format!(", of which {} waiting", amount(profile, account.waiting));
+    }
+    if runs > 1 {
+        title += &format!(" (one of {runs} runs)");
     }
     title
 }

@@ -35,7 +35,12 @@ pub fn section(context: &Context) -> Result<Section> {
         .into_iter()
         .filter_map(|(name, time)| verdict(name, time, baseline, &context.capture))
         .collect();
-    let mut title = "Since the baseline".to_owned();
+    let mut title = if items.is_empty() {
+        "Since the baseline"
+    } else {
+        "Since the baseline, with what recording costs"
+    }
+    .to_owned();
     if let Some(file) = timed_file(context)
         && let Some(old_file) = context.loaded().partner(file, Data::Ticks)
         && let (Some(profile), Some(old_profile)) = (&file.profile, &old_file.profile)
@@ -114,7 +119,7 @@ fn verdict(
         [interval.low, interval.ratio, interval.high].map(|ratio| (ratio - 1.0) * 100.0);
     let (text, tone) = match interval.is_change() {
         false => (
-            format!("no detectable change ({low:+.0} to {high:+.0}%)"),
+            format!("no detectable change ({low:+.0} to {high:+.0}%, drift 10%)"),
             Tone::Plain,
         ),
         true if middle < 0.0 => (

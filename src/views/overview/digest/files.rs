@@ -12,6 +12,8 @@ use crate::views::overview::warnings::WARNINGS;
 /// A test runner leaves dozens of files, and as many warnings when it kills its workers.
 const ITEMS_UNFOLDED: usize = 8;
 
+const STATISTICS: &[Data] = &[Data::ObjectStats, Data::Pauses, Data::RuntimeCalls];
+
 pub fn contents(context: &Context) -> Section {
     let loaded = context.loaded();
     let mut items = Vec::new();
@@ -109,9 +111,12 @@ fn expected_in(capture: &Capture) -> &'static [Data] {
         &[Data::Maps, Data::Sites, Data::Ticks]
     } else if capture.has(Data::Ticks) {
         &[Data::LoggedTicks]
-    } else if capture.has(Data::Heap) || capture.has(Data::Allocations) {
-        &[]
+    } else if STATISTICS.iter().any(|&data| capture.has(data))
+        && !capture.has(Data::Heap)
+        && !capture.has(Data::Allocations)
+    {
+        STATISTICS
     } else {
-        &[Data::ObjectStats, Data::Pauses, Data::RuntimeCalls]
+        &[]
     }
 }

@@ -13,10 +13,11 @@ use anyhow::Result;
 
 use crate::base::units::percent;
 use crate::base::{HashMap, stable_hash};
-use crate::findings::{FindingKind, LeakKind};
+use crate::findings::{Finding, FindingKind, LeakKind};
 use crate::load::Data;
 use crate::source::Scope;
 use crate::table::{Column, Tone};
+use crate::views::quotes::SourceQuotes;
 use crate::views::view::Coverage;
 use crate::views::{Context, Sheet, Subject, Table, View};
 
@@ -75,6 +76,13 @@ impl DigestItem {
                 stable_hash((place.script_name(), place.line()))
             }
             None => 0,
+        }
+    }
+
+    fn finding(&self) -> Option<&Finding> {
+        match &self.subject {
+            Some(Subject::Finding(ranked)) => Some(&ranked.finding),
+            _ => None,
         }
     }
 
@@ -230,6 +238,19 @@ fn build(context: &Context) -> Result<Sheet> {
                 _ => (&item.figure).into(),
             },
         )
+        .column(Column::text("code").hidden(), |(), item| {
+            item.finding()
+                .and_then(|finding| SourceQuotes::default().at(finding.location()))
+                .into()
+        })
+        .column(Column::text("evidence").hidden(), |(), item| {
+            item.finding()
+                .map(|finding| finding.words().evidence)
+                .into()
+        })
+        .column(Column::text("fix").hidden(), |(), item| {
+            item.finding().map(|finding| finding.words().fix).into()
+        })
         .keyed(|(), item| item.key)
         .toned(|(), item| item.tone)
         .about(|(), item| item.subject.clone());

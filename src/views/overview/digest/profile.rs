@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{DigestItem, Section};
 use crate::base::units::{brief_micros, bytes, plural, share};
 use crate::base::{Owned, count_in_order};
-use crate::findings::gap_time;
+
 use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionId, FunctionKind, FunctionWeight, Profile, TopDown};
 use crate::source::Scope;
@@ -39,7 +39,7 @@ pub fn chart(context: &Context) -> Chart {
     let Some(leader) = threads.first() else {
         return Chart::Division(Division::default());
     };
-    let mut times = vec![(Activity::Idle, gap_time(leader.profile, None))];
+    let mut times = vec![(Activity::Idle, leader.file.time_in_gaps(None))];
     for thread in &threads {
         let samples = thread
             .profile

@@ -1,4 +1,4 @@
-//! The names of native functions, from the symbol table of an ELF binary on this machine.
+//! The symbol table of an ELF binary.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
@@ -11,6 +11,8 @@ use object::elf::{
 };
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::{Endianness, ReadCache, ReadRef};
+
+use super::readable;
 
 /// Those of x64 and of arm64's kernels.
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
@@ -27,8 +29,6 @@ struct Segment {
 ///
 /// `mapped_bytes` is where a process's mapping of the file's code ended. A file whose code ends elsewhere is another build.
 pub fn names_at(path: &Path, mapped_bytes: u64, offsets: &[u64]) -> Result<Vec<Option<String>>> {
-    // The path comes from a recording, and opening a pipe would block.
-    ensure!(path.metadata()?.is_file(), "it is no regular file");
     let data = ReadCache::new(File::open(path)?);
     let header = FileHeader64::<Endianness>::parse(&data)?;
     let endian = header.endian()?;
@@ -123,76 +123,4 @@ fn code_segments(headers: &[ProgramHeader64<Endianness>], endian: Endianness) ->
         }
     });
     segments.collect()
-}
-
-/// Demangled, and without what tells overloads, instances and a compiler's copies apart.
-fn readable(symbol: &str) -> String {
-    let symbol = symbol.split_once(".llvm.").map_or(symbol, |(name, _)| name);
-    if let Ok(rust) = rustc_demangle::try_demangle(symbol)
-        && rust.to_string() != format!("{rust:#}")
-    {
-        return format!("{rust:#}");
-    }
-    let original = symbol.split('.').next().unwrap_or(symbol);
-    if !original.starts_with("_Z") {
-        return original.to_owned();
-    }
-    let options = cpp_demangle::DemangleOptions::new()
-        .no_params()
-        .no_return_type();
-    let demangled = cpp_demangle::Symbol::new(original)
-        .ok()
-        .and_then(|symbol| symbol.demangle_with_options(&options).ok());
-    match demangled {
-        Some(name) => without_template_arguments(&name).replace("(anonymous namespace)::", ""),
-        None => original.to_owned(),
-    }
-}
-
-fn without_template_arguments(name: &str) -> String {
-    let mut plain = String::new();
-    let mut depth = 0_u32;
-    for character in name.chars() {
-        let is_in_operator = depth == 0
-            && plain
-                .trim_end_matches(['<', '>', '-', '='])
-                .ends_with("operator");
-        match character {
-            '<' if !is_in_operator => depth += 1,
-            '>' if depth > 0 => depth -= 1,
-            _ if depth == 0 => plain.push(character),
-            _ => {}
-        }
-    }
-    plain.trim_end().to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_lose_their_parameters_templates_and_suffixes() {
-        assert_eq!(
-            readable("_ZN2v88internal8JSObject12MigrateToMapEPNS0_7IsolateEi.part.0"),
-            "v8::internal::JSObject::MigrateToMap"
-        );
-        assert_eq!(
-            readable("_ZN2v88internal6String11WriteToFlatIhEEvPT_i"),
-            "v8::internal::String::WriteToFlat"
-        );
-        assert_eq!(readable("_ZNSolsEi"), "std::ostream::operator<<");
-        assert_eq!(
-            readable("_ZN4core3fmt5write17h0123456789abcdefE"),
-            "core::fmt::write"
-        );
-        assert_eq!(readable("memcpy"), "memcpy");
-    }
-
-    #[test]
-    fn a_file_that_is_no_binary_is_refused() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, b"\x7fELF\x02\x01\x01 and then nothing sensible").unwrap();
-        assert!(names_at(file.path(), 4096, &[0]).is_err());
-    }
 }

@@ -1,0 +1,3 @@
+#![no_main]
+
+v8scope_fuzz::fuzz_format!(NodeReport);

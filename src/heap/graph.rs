@@ -238,6 +238,21 @@ impl Graph {
         self.edge_sym(edge).map(|name| &self.strings[name])
     }
 
+    /// It compares numbers and no texts, so it is quick.
+    pub(super) fn edges_named(&self, name: &str) -> impl Iterator<Item = EdgeId> {
+        let wanted =
+            (0..self.strings.len()).filter(move |&index| &self.strings[Sym::at(index)] == name);
+        wanted.flat_map(move |wanted| {
+            let labelled = self
+                .edge_labels
+                .entries()
+                .filter(move |&(_, &label)| label as usize == wanted);
+            labelled
+                .map(|(edge, _)| edge)
+                .filter(|&edge| self.edge_sym(edge).is_some())
+        })
+    }
+
     /// The edge's name, or its number in brackets. Older Dart negates an element's index for a replacement.
     pub fn edge_label(&self, edge: EdgeId) -> Cow<'_, str> {
         if let Some(name) = self.edge_name(edge) {

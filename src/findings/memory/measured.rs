@@ -90,7 +90,10 @@ impl<'a> LineSearch<'a, '_> {
             })
             .collect();
         supports.retain(|support| {
-            support.line.names_holder || support.is_of_store() || support.fits(self.heap_bytes)
+            support.line.names_holder
+                || support.is_of_store()
+                || self.runs_addition(support)
+                || support.fits(self.heap_bytes)
         });
         let all_samples: usize = supports.iter().map(LineSupport::samples).sum();
         let choice = choose(
@@ -99,6 +102,7 @@ impl<'a> LineSearch<'a, '_> {
             &[
                 &|support| support.line.names_holder,
                 &|support| support.is_of_store(),
+                &|support| self.runs_addition(support),
                 &|support| {
                     support.samples() >= FEWEST_SAMPLES && support.samples() * 3 >= all_samples * 2
                 },
@@ -129,6 +133,20 @@ impl<'a> LineSearch<'a, '_> {
             frames: best.frames.iter().map(|&frame| frame.clone()).collect(),
             is_certain: support.is_of_store() && support.line.names_holder,
         })
+    }
+
+    /// Whether entries were allocated in the very function that adds them. Their payload may be made anywhere else.
+    fn runs_addition(&self, support: &LineSupport) -> bool {
+        let adds = |frame: &Function| {
+            let function = self.sources.function_starting_at(&frame.start);
+            let mut adders = self.additions.iter().map(|node| node.enclosing_function());
+            function.is_some() && adders.any(|adder| adder == function)
+        };
+        let in_adder = support
+            .stacks
+            .iter()
+            .filter(|stack| stack.frames.first().is_some_and(|frame| adds(frame)));
+        in_adder.map(|stack| stack.matching_samples).sum::<usize>() >= FEWEST_SAMPLES
     }
 
     /// The innermost of the user's lines that names the holder. Failing that, the user's call into foreign code.

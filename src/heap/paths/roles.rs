@@ -1,6 +1,6 @@
 //! What V8's names for nodes and edges mean to the walk. Each string is looked at once, as millions of nodes share it.
 
-use crate::base::{Id, Sym};
+use crate::base::{Id, IdVec, Sym};
 use crate::heap::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
 
 pub const LOCALS_EDGE: &str = "parameters_and_registers";
@@ -41,64 +41,66 @@ pub enum EdgeRole {
 }
 
 pub struct Roles<'a> {
-    heap: &'a Heap,
     graph: &'a Graph,
-    /// By string.
-    of_names: Vec<(NodeRole, EdgeRole)>,
+    of_nodes: IdVec<NodeId, NodeRole>,
+    /// By string: the roles of an internal edge and of a property that have it as their name.
+    of_edge_names: Vec<[EdgeRole; 2]>,
 }
 
 impl<'a> Roles<'a> {
     pub fn new(heap: &'a Heap) -> Self {
         let graph = &heap.graph;
-        let names = (0..graph.strings.len()).map(|index| &graph.strings[Sym::at(index)]);
+        let names = || (0..graph.strings.len()).map(|index| &graph.strings[Sym::at(index)]);
+        let of_node_names: Vec<_> = names().map(NodeRole::named).collect();
+        let of_node = |node| match of_node_names[graph.names[node].index()] {
+            NodeRole::Plain => NodeRole::Plain,
+            named => named.checked(heap, node),
+        };
         Self {
-            heap,
             graph,
-            of_names: names
-                .map(|name| (NodeRole::named(name), EdgeRole::named(name)))
+            of_nodes: graph.nodes().map(of_node).collect(),
+            of_edge_names: names()
+                .map(|name| [EdgeRole::named(name), EdgeRole::of_property(name)])
                 .collect(),
         }
     }
 
     #[inline]
     pub fn of_node(&self, node: NodeId) -> NodeRole {
-        let (role, _) = self.of_names[self.graph.names[node].index()];
-        match (self.graph.kind(node), role) {
-            (NodeKind::Object, NodeRole::CommonJsModule | NodeRole::Process | NodeRole::Timer)
-                if !self.heap.is_of_runtime_class(node) =>
-            {
-                NodeRole::Plain
-            }
-            (NodeKind::Object, _) => role,
-            (
-                NodeKind::Hidden | NodeKind::Native,
-                NodeRole::NativeContext | NodeRole::Cell | NodeRole::Hole,
-            ) => role,
-            // A string's text or a function's name can be anything.
-            _ => NodeRole::Plain,
-        }
+        self.of_nodes[node]
     }
 
     /// The edge's kind matters too, since a program may call a variable `map` or `table`.
     #[inline]
     pub fn of_edge(&self, edge: EdgeId) -> EdgeRole {
-        let Some(name) = self.graph.edge_sym(edge) else {
-            return EdgeRole::Plain;
-        };
-        let (_, role) = self.of_names[name.index()];
+        let roles = || self.of_edge_names[self.graph.edge_labels[edge] as usize];
         match self.graph.edge_kind(edge) {
-            EdgeKind::Internal => role,
-            EdgeKind::Property
-                if role == EdgeRole::Shared && &self.graph.strings[name] != "map" =>
-            {
-                role
-            }
+            EdgeKind::Internal => roles()[0],
+            EdgeKind::Property => roles()[1],
             _ => EdgeRole::Plain,
         }
     }
 }
 
 impl NodeRole {
+    /// The role that the node's name suggests, if the node is of the kind that has it.
+    fn checked(self, heap: &Heap, node: NodeId) -> Self {
+        match (heap.graph.kind(node), self) {
+            (NodeKind::Object, Self::CommonJsModule | Self::Process | Self::Timer)
+                if !heap.is_of_runtime_class(node) =>
+            {
+                Self::Plain
+            }
+            (NodeKind::Object, _) => self,
+            (
+                NodeKind::Hidden | NodeKind::Native,
+                Self::NativeContext | Self::Cell | Self::Hole,
+            ) => self,
+            // A string's text or a function's name can be anything.
+            _ => Self::Plain,
+        }
+    }
+
     fn named(name: &str) -> Self {
         let Some(internal) = name.strip_prefix("system / ") else {
             return match name {
@@ -120,6 +122,13 @@ impl NodeRole {
 }
 
 impl EdgeRole {
+    fn of_property(name: &str) -> Self {
+        match name {
+            "initial_map" | "__proto__" | "prototype" | "constructor" => Self::Shared,
+            _ => Self::Plain,
+        }
+    }
+
     fn named(name: &str) -> Self {
         match name {
             "shared" | "code" | "feedback_cell" | "scope_info" | "dependent_code" => Self::Code,

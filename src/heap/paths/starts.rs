@@ -1,6 +1,6 @@
 //! Where a program's own names start: the variables of its modules, its timers, its calls that wait and its global objects.
 
-use super::roles::{EdgeRole, NodeRole, Roles};
+use super::roles::{EdgeRole, LOCALS_EDGE, NodeRole, Roles};
 use crate::base::{HashSet, IdVec, Sym, group_in_order};
 use crate::heap::{EdgeId, EdgeKind, Graph, Heap, NodeId, NodeKind};
 use crate::source::{Origin, Script};
@@ -189,7 +189,7 @@ fn module_scopes(heap: &Heap, closures: &ContextClosures) -> Vec<ModuleScope> {
 fn lone_waiting_calls(heap: &Heap, roles: &Roles) -> Vec<WaitingCall> {
     let graph = &heap.graph;
     let to_locals = graph
-        .all_edges()
+        .edges_named(LOCALS_EDGE)
         .filter(|&edge| roles.of_edge(edge) == EdgeRole::Locals);
     let by_place = to_locals.filter_map(|edge| {
         let node = graph.source(edge);

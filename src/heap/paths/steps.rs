@@ -58,6 +58,13 @@ impl<'a> Labeller<'a> {
         self.shape = SourceShape::Object;
     }
 
+    /// False only if such an edge is neither an entry nor a slot of a table.
+    #[inline]
+    pub fn may_be_entry(&self, kind: EdgeKind) -> bool {
+        kind == EdgeKind::Element
+            || matches!(self.shape, SourceShape::ObjectAsMap | SourceShape::Table)
+    }
+
     #[inline]
     pub fn label(&mut self, edge: EdgeId, role: EdgeRole) -> Label {
         let kind = self.graph.edge_kind(edge);

@@ -3,6 +3,8 @@
 //! It is breadth first, and the first visit names an object. So the order of its passes decides whose an object is: it
 //! goes from what the program's source names to what only V8 knows of, and each pass follows more kinds of edge.
 
+use std::collections::VecDeque;
+
 use super::roles::{EdgeRole, NodeRole, Roles};
 use super::starts::{ContextClosures, Starts, Timer, exported_cells};
 use super::steps::{Labeller, StepHasher};
@@ -34,9 +36,12 @@ pub(super) struct Walk<'a> {
     tree: PathTree,
     path_of: IdVec<NodeId, Option<PathId>>,
     export_names: HashMap<NodeId, Sym>,
-    /// Every node that has been queued, in order. Those before `expanded` have had their edges followed.
-    queue: Vec<NodeId>,
-    expanded: usize,
+    /// Named nodes whose edges are still to be followed.
+    queue: VecDeque<NodeId>,
+    /// The nodes that have left a target to a later pass, in the order of their visits. Only they are visited again.
+    unfinished: Vec<NodeId>,
+    /// Whether an unfinished node will name this map or prototype, so that the others that share it are finished.
+    is_promised: IdVec<NodeId, bool>,
 }
 
 impl Walk<'_> {
@@ -54,8 +59,9 @@ impl Walk<'_> {
             tree: PathTree::default(),
             path_of: IdVec::filled(None, graph.node_count()),
             export_names: HashMap::new(),
-            queue: Vec::new(),
-            expanded: 0,
+            queue: VecDeque::new(),
+            unfinished: Vec::new(),
+            is_promised: IdVec::filled(false, graph.node_count()),
         };
         walk.run_passes(&starts);
         walk.tree.finish();
@@ -86,7 +92,10 @@ impl Walk<'_> {
 
         self.spread(of_program, Pass::Program);
         self.spread(of_runtime, Pass::Runtime);
-        self.expanded = 0;
+        for node in self.unfinished.clone() {
+            self.expand(node, Pass::Shared, false);
+        }
+
         self.spread([], Pass::Shared);
 
         if !self.trails.has_reached(root) {
@@ -99,9 +108,13 @@ impl Walk<'_> {
         // They come last, so that a request that is under way names nothing that outlives it.
         self.spread(waiting_calls, Pass::Native);
 
-        let named = std::mem::take(&mut self.queue);
+        let unfinished = std::mem::take(&mut self.unfinished);
         self.spread_over_engine(
-            starts.main_native_contexts.iter().copied().chain(named),
+            starts
+                .main_native_contexts
+                .iter()
+                .copied()
+                .chain(unfinished),
             engine,
         );
     }
@@ -199,12 +212,9 @@ impl Walk<'_> {
     }
 
     fn spread(&mut self, starts: impl IntoIterator<Item = NodeId>, pass: Pass) {
-        let seen_before = self.queue.len();
         self.queue.extend(starts);
-        while let Some(&node) = self.queue.get(self.expanded) {
-            let is_first_time = self.expanded >= seen_before;
-            self.expanded += 1;
-            self.expand(node, pass, is_first_time);
+        while let Some(node) = self.queue.pop_front() {
+            self.expand(node, pass, true);
         }
     }
 
@@ -213,14 +223,6 @@ impl Walk<'_> {
         let Some(path) = self.path_of[node] else {
             return;
         };
-        let has_unnamed_target = || {
-            graph
-                .targets(node)
-                .any(|target| self.path_of[target].is_none())
-        };
-        if !is_first_time && !has_unnamed_target() {
-            return;
-        }
         let arrival = self.trails.last_edges[node];
         let mut labeller = Labeller::new(
             graph,
@@ -231,20 +233,30 @@ impl Walk<'_> {
             labeller.keep_names();
         }
         let variable = self.variable_of_cell(node, arrival);
+        let mut is_unfinished = false;
         for edge in graph.edges(node) {
-            if graph.edge_kind(edge) == EdgeKind::Weak {
+            let kind = graph.edge_kind(edge);
+            let target = graph.target(edge);
+            let is_settled = self.path_of[target].is_some() || self.is_left_to_other(edge, pass);
+
+            if kind == EdgeKind::Weak || is_settled && !labeller.may_be_entry(kind) {
                 continue;
             }
             let role = self.roles.of_edge(edge);
             let label = labeller.label(edge, role);
-            let target = graph.target(edge);
             if label == Label::Entry
                 && is_first_time
                 && self.roles.of_node(target) != NodeRole::Hole
             {
                 self.tree.tallies[path].entries += 1;
             }
-            if self.path_of[target].is_some() || !self.is_followed(node, edge, role, pass) {
+            if is_settled {
+                continue;
+            }
+            if !self.is_followed(node, edge, role, pass) {
+                is_unfinished = true;
+                self.is_promised[target] |=
+                    role == EdgeRole::Shared && self.is_followed(node, edge, role, Pass::Shared);
                 continue;
             }
             let target_path = if self.is_part_of_owner(node, role, target) {
@@ -262,8 +274,19 @@ impl Walk<'_> {
             };
             self.trails.extend(node, edge, target);
             self.assign(target, target_path);
-            self.queue.push(target);
+            self.queue.push_back(target);
         }
+        if is_unfinished && is_first_time {
+            self.unfinished.push(node);
+        }
+    }
+
+    /// Whether the edge leads to a map or a prototype that an earlier node will name in a later pass.
+    #[inline]
+    fn is_left_to_other(&self, edge: EdgeId, pass: Pass) -> bool {
+        pass < Pass::Shared
+            && self.is_promised[self.graph.target(edge)]
+            && self.roles.of_edge(edge) == EdgeRole::Shared
     }
 
     /// The name of the variable whose value the node boxes.

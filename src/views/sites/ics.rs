@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::base::Owned;
+use crate::base::{HashMap, Owned};
 use crate::findings::Prices;
 use crate::load::Data;
 use crate::source::Origin;
@@ -104,10 +104,9 @@ fn build(context: &Context) -> Result<Sheet> {
     );
     rows.sort_by_key(|row| Reverse((row.state, row.summary.shapes, row.summary.events)));
     if context.is_screen {
-        let mut quotes = SourceQuotes::default();
-        for row in context.cancellation.watch(&mut rows) {
+        quote(context, &mut rows);
+        for row in &mut rows {
             row.cost_share.take_if(|share| *share < LEAST_COST_SHOWN);
-            row.code = quotes.at(&log.frame_of_site(row.site).location());
         }
     }
     let sheet = Sheet::of(table(context, rows))
@@ -115,6 +114,26 @@ fn build(context: &Context) -> Result<Sheet> {
         .noting_if(!context.settings.counting.skips_cold_code, "with cold code")
         .or_say("No site has feedback here. x shows the events of cold code too.");
     Ok(sheet)
+}
+
+/// The first site of a line gets the whole line, and the others their part of it.
+fn quote(context: &Context, rows: &mut [SiteRow]) {
+    let mut placed: Vec<_> = rows
+        .iter_mut()
+        .map(|row| (context.log().frame_of_site(row.site).location(), row))
+        .collect();
+    placed.sort_by_key(|(location, _)| location.column());
+    let mut quotes = SourceQuotes::default();
+    let mut first_columns = HashMap::new();
+    for (location, row) in context.cancellation.watch(placed) {
+        let line = (location.script.clone(), location.line());
+        let first_column = *first_columns.entry(line).or_insert(location.column());
+        row.code = if location.column() == first_column {
+            quotes.at(&location)
+        } else {
+            quotes.at_expression(&location)
+        };
+    }
 }
 
 fn ranked(state: IcState) -> Cell<'static> {

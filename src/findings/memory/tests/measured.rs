@@ -83,3 +83,36 @@ fn profiles_alone_give_a_verdict_by_function() {
     );
     assert_eq!(verdict([5; 4]), json!([]));
 }
+
+#[test]
+fn samples_in_a_library_s_adding_function_give_the_call_of_it_however_small_their_share() {
+    let source = "const bus = require('bus');\nfunction join(id) {\n  bus.add(id);\n}\nfunction tell(id) {\n  bus.send(id);\n}\n";
+    let library =
+        "class Bus {\n  constructor(name) { this.all = []; }\n  add(a) { this.all.push(a); }\n}\n";
+    let url = "/node_modules/bus/bus.js";
+    let samples = [1, 2].map(|step| {
+        let mut program = Program::new(source);
+        program
+            .library(url, library)
+            .property(Program::GLOBAL, "hub", 103, "Bus")
+            .located_at("(name)")
+            .property(103, "all", HOLDER, "Array");
+        fill(&mut program, HOLDER, 0..1000 * step);
+        let mut profile = heap_profile(source, &[("join", "(id)"), ("add", "")], 0, 0);
+        profile["head"]["children"][0]["children"][0]["callFrame"] = json!({
+            "functionName": "add", "scriptId": "2", "url": url, "lineNumber": 2, "columnNumber": 5,
+        });
+        // V8 scales a sample of this size by 33.
+        let sample = |n| json!({ "size": 33 * ENTRY_BYTES, "nodeId": 2, "ordinal": 10 * step + n });
+        profile["samples"] = (0..3).map(sample).collect();
+        TestSample {
+            snapshot: Some(program.json()),
+            profile: Some(profile),
+            ..TestSample::default()
+        }
+    });
+    assert_eq!(
+        TestRecording::of(samples).leaks(&["added_at", "basis"]),
+        json!([["/app/a.js:3", "measured"]])
+    );
+}

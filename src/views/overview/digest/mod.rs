@@ -160,7 +160,19 @@ impl Section {
     }
 }
 
-fn build(context: &Context) -> Result<Sheet> {
+/// In the order of the screen.
+fn sections(context: &Context) -> Result<Vec<Section>> {
+    // Each of these three walks a whole snapshot, and the first takes about as long as the other two together.
+    let mut leaks = Section::default();
+    let mut shapes = Section::default();
+    let mut skipped = Section::default();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            shapes = shapes::section(context);
+            skipped = files::skipped(context);
+        });
+        leaks = memory::leaks(context);
+    });
     let mut sections = vec![
         files::no_own_code(context),
         changes::section(context)?,
@@ -169,17 +181,17 @@ fn build(context: &Context) -> Result<Sheet> {
     sections.extend(account::sections(context)?);
     sections.extend([
         time::findings(context, &sections)?,
-        memory::leaks(context),
+        leaks,
         profile::allocations(context),
     ]);
     sections.extend(dart::sections(context));
     sections.extend([
-        shapes::section(context),
+        shapes,
         time::pauses(context),
         changes::of_counters(context),
         time::runtime_calls(context),
         files::contents(context),
-        files::skipped(context),
+        skipped,
         files::missing(context),
     ]);
     for (number, section) in sections.iter_mut().enumerate() {
@@ -187,8 +199,12 @@ fn build(context: &Context) -> Result<Sheet> {
     }
     // A crash is said before all else.
     sections.sort_by_key(|section| !section.starts_with_crash());
+    Ok(sections)
+}
+
+fn build(context: &Context) -> Result<Sheet> {
     let mut rows = Vec::new();
-    for section in sections
+    for section in sections(context)?
         .into_iter()
         .filter(|section| !section.items.is_empty())
     {

@@ -23,15 +23,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 SCREENS = {
     "overview": "",
-    "maps": "2/coupon\r\x1bp*jj",
-    "sites": "3j",
+    "maps": "2jj*jjjjjmjjjjjj",
+    "sites": "3",
     "deopts": "4ljj",
     "profile": "5j",
-    "flame": "5fjjj",
-    "source": "6/flaggedOn =\r\x1b",
+    "flame": "5fjj",
+    "source": "6/other.units\r\x1b",
     "types": "7jljj",
-    "counters": "8/ParseFunction\r\x1b",
-    "leaks": "9",
+    "counters": "8jjlj",
+    "leaks": "/sessionCache\r\x1b",
     "heap": "9ttjjljl",
 }
 COLUMNS, ROWS, FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, MARGIN = 132, 34, 15, 9, 18, 12

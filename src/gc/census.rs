@@ -79,12 +79,15 @@ impl Isolate {
     /// The index of the last complete collection before this time, or else of the first complete one.
     pub fn complete_collection_before(&self, time_us: u64) -> Option<usize> {
         let is_complete = |collection: &Collection| collection.complete(Liveness::Live).is_some();
-        let is_before =
-            |collection: &Collection| collection.time_us().is_some_and(|own| own < time_us);
-        let last_before = self
+        let is_too_late = |collection: &Collection| collection.time_us() >= Some(time_us);
+        let earlier = self
             .collections
             .iter()
-            .rposition(|collection| is_complete(collection) && is_before(collection));
+            .take_while(|collection| !is_too_late(collection))
+            .count();
+        let last_before = self.collections[..earlier]
+            .iter()
+            .rposition(|collection| is_complete(collection) && collection.time_ms.is_some());
         last_before.or_else(|| self.collections.iter().position(is_complete))
     }
 }

@@ -124,14 +124,6 @@ impl GcStats {
             .collect()
     }
 
-    /// The overlays that divide up the type of this name.
-    pub fn subtypes_of(&self, name: &str) -> Vec<TypeId> {
-        self.types
-            .ids()
-            .filter(|&id| self.types[id].subdivides() == Some(name))
-            .collect()
-    }
-
     pub fn set_of_group(
         &self,
         isolate: usize,

@@ -53,6 +53,8 @@ struct TypeTreeBuilder<'a> {
     isolate: usize,
     liveness: Liveness,
     census: &'a Census,
+    /// The overlays that divide up a type, each with that type's name.
+    subtypes: Vec<(&'static str, TypeId)>,
     nodes: &'a mut Vec<TypeNode>,
 }
 
@@ -69,8 +71,18 @@ impl<'a> TypeTreeBuilder<'a> {
             isolate: collection.isolate,
             liveness,
             census,
+            subtypes: gc
+                .types
+                .ids()
+                .filter_map(|id| Some((gc.types[id].subdivides()?, id)))
+                .collect(),
             nodes,
         })
+    }
+
+    fn subtypes_of(&self, name: &str) -> Vec<TypeId> {
+        let of_name = self.subtypes.iter().filter(|&&(whole, _)| whole == name);
+        of_name.map(|&(_, id)| id).collect()
     }
 
     fn set(&self, name: &str, meaning: &'static str, types: Vec<TypeId>) -> TypeSet {
@@ -124,7 +136,7 @@ impl<'a> TypeTreeBuilder<'a> {
         let named = |name: &str| types.iter().copied().find(|&id| gc.types[id].name == name);
         // In V8 6.2 the sub types of fixed arrays also cover hash tables, so those two are one row.
         let arrays_cover_tables =
-            named(FIXED_ARRAY).is_some() && !gc.subtypes_of(FIXED_ARRAY).is_empty();
+            named(FIXED_ARRAY).is_some() && !self.subtypes_of(FIXED_ARRAY).is_empty();
         let merged_tables = if arrays_cover_tables {
             named(HASH_TABLE)
         } else {
@@ -132,7 +144,7 @@ impl<'a> TypeTreeBuilder<'a> {
         };
         for &id in types.iter().filter(|&&id| Some(id) != merged_tables) {
             let mut set = self.set_of_type(id);
-            let subtypes = self.census.present(&gc.subtypes_of(&set.name));
+            let subtypes = self.census.present(&self.subtypes_of(&set.name));
             if let Some(tables) = merged_tables
                 && set.name == FIXED_ARRAY
             {

@@ -108,7 +108,7 @@ def record(node: str, node14: str, folder: Path) -> None:
         return (folder / name).read_text().replace(str(folder), HOME)
 
     to_file = "--no-logfile-per-isolate --logfile=v8.log"
-    profiling = "--prof --prof-sampling-interval=100 --log-source-code --no-short-builtin-calls --trace-gc"
+    profiling = "--prof --prof-sampling-interval=300 --log-source-code --no-short-builtin-calls --trace-gc"
     store("run1-pauses.txt", run(node, f"{profiling} --no-turbo-inlining --no-maglev {to_file}", DAYS))
     store("run1-profile.log", "\n".join(without_runtime_source(with_native_names(read("v8.log")))) + "\n")
     maps = "--log-maps --log-ic --log-deopt --log-code --log-source-code --no-maglev"

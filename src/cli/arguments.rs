@@ -80,7 +80,7 @@ pub struct SelectionArguments {
     /// Only events in this stretch, in milliseconds; either end may be `auto`
     #[arg(long, value_name = "START,END")]
     pub range: Option<TimeRange>,
-    /// Whose code to show [default: deps in the explorer and for findings, all in other reports]
+    /// Whose code to show [default: deps in the explorer and for overview, findings, costs and leaks; all in other reports]
     #[arg(long)]
     pub scope: Option<Scope>,
     /// A source map to use, where none is found inline or beside the script
@@ -184,7 +184,11 @@ impl DisplayArguments {
 }
 
 fn table_name() -> impl TypedValueParser<Value = &'static View> {
-    let names = catalogue::tables().map(|view| PossibleValue::new(view.name).help(view.about));
+    let names = catalogue::tables().map(|view| {
+        PossibleValue::new(view.name)
+            .alias(view.title)
+            .help(view.about)
+    });
     PossibleValuesParser::new(names)
         .try_map(|name| catalogue::table_named(&name).ok_or("there is no such table"))
 }
@@ -192,7 +196,13 @@ fn table_name() -> impl TypedValueParser<Value = &'static View> {
 fn starting_point() -> impl TypedValueParser<Value = StartingPoint> {
     static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
         let screens = SCREENS.iter().map(|screen| screen.name.to_lowercase());
-        distinct(screens.chain(catalogue::tables().map(|view| view.name.to_owned())))
+        distinct(
+            screens.chain(
+                catalogue::tables()
+                    .flat_map(|view| [view.name, view.title])
+                    .map(str::to_owned),
+            ),
+        )
     });
     PossibleValuesParser::new(NAMES.iter().map(String::as_str))
         .map(|name| StartingPoint::named(&name))

@@ -19,6 +19,9 @@ pub struct Blame {
 pub enum LineRole {
     /// The line to edit.
     Cause,
+    /// Where the time is spent. The fix may be elsewhere.
+    Cost,
+
     Constructor,
     /// The last line that adds to a literal's shape, which stands in for the literal.
     FirstBuild,

@@ -6,7 +6,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// Package managers only start the programs that are recorded. A project may keep its own, as `yarn-4.5.0.cjs`.
-pub const PACKAGE_MANAGER: &str = r"(^|[/\\])(npm|npx|npm-cli|npx-cli|pnpm|pnpx|corepack|yarn|yarnpkg|yarn-[0-9][^/\\]*)(\.[cm]?js)?$";
+pub const PACKAGE_MANAGER: &str = r"(^|[/\\])(npm|npx|npm-cli|npx-cli|npm-prefix|pnpm|pnpx|corepack|yarn|yarnpkg|yarn-[0-9][^/\\]*)(\.[cm]?js)?$";
 
 /// Options whose value can be a file, and would then pass for the script.
 const OPTIONS_WITH_FILE: [&str; 12] = [
@@ -118,7 +118,12 @@ mod tests {
 
     #[test]
     fn a_package_manager_is_told_by_its_script() {
-        for line in ["/usr/bin/npm test", "-r a.js /x/pnpm.cjs", "yarn-4.5.0.cjs"] {
+        for line in [
+            "/usr/bin/npm test",
+            "-r a.js /x/pnpm.cjs",
+            "yarn-4.5.0.cjs",
+            r"C:\npm\bin\npm-prefix.js",
+        ] {
             assert!(parse(line).runs_package_manager(), "{line}");
         }
         for line in ["app.js npm", "/npm/app.js", "yarn-report.js"] {

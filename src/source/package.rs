@@ -69,6 +69,13 @@ mod tests {
     }
 
     #[test]
+    fn a_scoped_package_has_the_same_name_on_windows() {
+        let path = r"C:\app\node_modules\@a\b\x.js";
+        let script = crate::source::Script::named(path, Origin::Dependency, &Default::default());
+        assert_eq!(script.package(), Some("@a/b"));
+    }
+
+    #[test]
     fn each_package_manager_s_layout_names_the_package() {
         for (script, package) in [
             ("/app/node_modules/a/node_modules/b/lib/x.js", "b"),

@@ -57,6 +57,8 @@ struct SharedScript {
     /// A log names a module by its `file:` URL, and a profile by its path.
     path: String,
     identity_hash: u64,
+    package: OnceLock<Option<String>>,
+
     /// How many of its folders tell it from other scripts of its name.
     telling_folders: AtomicUsize,
     text: OnceLock<Arc<SourceText>>,
@@ -71,6 +73,7 @@ impl Script {
             identity_hash: stable_hash((&path, parts.variant)),
             parts,
             path,
+            package: OnceLock::new(),
             telling_folders: AtomicUsize::new(0),
             text: OnceLock::new(),
             source_map: OnceLock::new(),
@@ -141,12 +144,20 @@ impl Script {
 
     /// The package of a dependency's script.
     pub fn package(&self) -> Option<&str> {
-        let named = match self.origin() {
-            Origin::Dependency => package_of(self.name()),
-            Origin::App => extension_of(self.name()),
-            Origin::Runtime => None,
+        let find = || {
+            let named = match self.origin() {
+                Origin::Dependency => package_of(self.name()),
+                Origin::App => extension_of(self.name()),
+                Origin::Runtime => None,
+            };
+            // In a path of Windows, a scope ends in a backslash.
+            Some(
+                named
+                    .or(self.parts().package.as_deref())?
+                    .replace('\\', "/"),
+            )
         };
-        named.or(self.parts().package.as_deref())
+        self.0.package.get_or_init(find).as_deref()
     }
 
     /// Whether it is the user's code, as opposed to a tool's settings, or what a tool has generated or evaluated.

@@ -10,8 +10,9 @@ pub fn tables() -> impl Iterator<Item = &'static View> {
     SCREENS.iter().flat_map(|screen| screen.tables).copied()
 }
 
+/// By its name in reports, or its title in the explorer.
 pub fn table_named(name: &str) -> Option<&'static View> {
-    tables().find(|view| view.name == name)
+    tables().find(|view| view.name == name || view.title == name)
 }
 
 pub fn screen_of(view: &View) -> &'static Screen {

@@ -10,6 +10,13 @@ use crate::{
 };
 
 #[test]
+fn a_table_is_also_known_by_its_title_in_the_explorer() {
+    let folder = folder_with(&[("v8.log", b"v8-version,8,4,0,0,0\n")]);
+    let header = run(&folder, "report dictionary-mode --format csv").stdout;
+    assert_eq!(header, "reason,class,function,script,line,column,count\n");
+}
+
+#[test]
 fn a_table_without_data_is_empty_and_names_the_flags_for_that_v8() {
     let folder = folder_with(&[("v8.log", b"v8-version,8,4,0,0,0\n")]);
     let maps = run(&folder, "report maps --format json");

@@ -81,7 +81,7 @@ fn finding(
     let location = chief.site.line().unwrap_or(&caller.start).original();
     let (outer, outer_share) = outer_call(&location, calls, all).unzip();
     Finding {
-        blame: Blame::logged(LineRole::Cause, location).with_basis(basis),
+        blame: Blame::logged(LineRole::Cost, location).with_basis(basis),
         cause: Cause::LibraryCall(LibraryCause {
             library,
             is_loading: functions[chief.callee].is_top_level(),

@@ -98,7 +98,7 @@ impl<'a> LineCosts<'a> {
         related.extend(self.causes_of_shapes(&cause.sites));
         let sum: TickSum = charges.iter().map(|(_, sum)| *sum).sum();
         let finding = Finding {
-            blame: Blame::logged(LineRole::Cause, location).with_basis(basis_of(charges)),
+            blame: Blame::logged(LineRole::Cost, location).with_basis(basis_of(charges)),
             cause: Cause::Cost(cause),
             origin: function.origin(),
             function: Some(function.clone()),

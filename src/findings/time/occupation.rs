@@ -119,7 +119,7 @@ impl Occupation {
     pub(super) fn at(self, place: Location, basis: Basis, function: Option<&Function>) -> Finding {
         Finding {
             origin: place.origin(),
-            blame: Blame::logged(LineRole::Cause, place.original()).with_basis(basis),
+            blame: Blame::logged(LineRole::Cost, place.original()).with_basis(basis),
             cause: Cause::Time(self),
             function: function.cloned(),
             related: Vec::new(),

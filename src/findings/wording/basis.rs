@@ -81,8 +81,11 @@ impl Blame {
     /// What the line is to its finding, such as `the line that adds to it`.
     pub fn role_text(&self) -> String {
         let text = match &self.role {
-            LineRole::Cause if self.location.origin() == Origin::Dependency => "the library's line",
+            LineRole::Cause | LineRole::Cost if self.location.origin() == Origin::Dependency => {
+                "the library's line"
+            }
             LineRole::Cause => "the line to edit",
+            LineRole::Cost => "the line that takes the time",
             LineRole::Constructor => "the constructor",
             LineRole::FirstBuild => "the shape is first built",
             LineRole::AddsProperty(name) => return format!("adds `{name}`"),
@@ -106,7 +109,7 @@ impl Blame {
             LineRole::UsersCall => "your call",
             LineRole::OuterCall => "the call that leads here",
             LineRole::CauseOfShapes(finding) => {
-                return format!("a cause of its shapes: {}", finding.words().title);
+                return format!("the line to edit: {}", finding.words().title);
             }
             LineRole::Addition => "the line that adds to it",
             LineRole::OneOfAdditions => "one of the lines that add to it",

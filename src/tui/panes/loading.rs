@@ -22,7 +22,8 @@ pub fn summary(status: &Status) -> String {
         stage => stage,
     };
     let mut summary = format!("{stage}: {}", bytes(status.bytes));
-    if let Some(total) = status.total_bytes {
+    // The total is that of the files as they were listed, and sources that are read later come on top.
+    if let Some(total) = status.total_bytes.filter(|&total| total >= status.bytes) {
         summary += &format!(" of {}", bytes(total));
     }
     let has_read_all = status.total_bytes == Some(status.bytes);

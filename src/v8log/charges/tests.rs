@@ -426,3 +426,9 @@ fn an_event_that_maglev_logs_at_the_start_of_its_script_is_placed_by_its_pc() {
         json!([[3]])
     );
 }
+
+#[test]
+fn native_code_in_a_log_that_lists_no_library_is_charged_to_its_line() {
+    let log = log(&[ticks(3, 0x7777_0000, &[AFTER_READ])]);
+    assert_eq!(report("costs", log, &["line", "ticks"]), json!([[2, 3]]));
+}

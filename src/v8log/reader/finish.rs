@@ -5,11 +5,12 @@ use std::time::SystemTime;
 
 use super::durations::time_ticks;
 use super::function_names::NameSplitter;
+use super::libraries::UNLISTED_LIBRARY;
 use super::overhead::leave_out_overhead;
 use super::{LogReader, describe_counts};
 use crate::base::units::{count, plural};
 use crate::input::{Disk, Warnings};
-use crate::profile::{Function, FunctionKind, Functions, Profile, Sample, VmState};
+use crate::profile::{Function, Functions, Profile, Sample, VmState};
 use crate::source::Location;
 use crate::v8log::{CodeId, Log, Version};
 
@@ -165,8 +166,7 @@ impl LogReader {
 fn lacks_native_names(profile: &Profile) -> bool {
     let is_nameless = |sample: &&Sample| {
         let function = &profile.functions[profile.running(sample)];
-        let is_in_runtime =
-            function.kind == FunctionKind::Unknown || function.name.ends_with(".exe");
+        let is_in_runtime = &*function.name == UNLISTED_LIBRARY || function.name.ends_with(".exe");
         is_in_runtime && sample.state != VmState::Gc && !sample.state.is_idle()
     };
     let nameless = profile.samples.iter().filter(is_nameless).count();

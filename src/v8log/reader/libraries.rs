@@ -14,6 +14,7 @@ use crate::v8log::Version;
 const OTHER_BUILD: &str = "a binary on this machine is damaged, or not the one that ran, so its ticks carry its name alone";
 /// That of Node 24.
 const FIRST_WITH_SINGLE_SLIDE: Version = Version(13, 6);
+pub const UNLISTED_LIBRARY: &str = "(unknown)";
 const BUILTIN_PREFIX: &str = "Builtins_";
 /// Enough that no other build has them all at the same addresses.
 const BUILTINS_COMPARED: usize = 64;
@@ -93,6 +94,11 @@ impl Libraries {
             library.start = library.start.wrapping_sub(library.slide);
             self.indices.insert(library.start, library.size, index);
         }
+    }
+
+    /// Under Wine a log has all of V8's own code and no library, so any other address is native code.
+    pub fn are_unlisted(&self) -> bool {
+        self.list.is_empty() && !self.builtins.is_empty()
     }
 
     pub fn add_builtin(&mut self, address: u64, function: FunctionId) {

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::code::CodeState;
-use super::libraries::{Libraries, NativeNames};
+use super::libraries::{Libraries, NativeNames, UNLISTED_LIBRARY};
 use super::{LogReader, Parsed, Record};
 use crate::base::Interner;
 use crate::input::Disk;
@@ -251,9 +251,13 @@ impl LogReader {
 
     fn native_function(&mut self, address: u64, names: &NativeNames) -> FunctionId {
         let named = names.get(&address).copied();
-        named
-            .or_else(|| self.ticks.libraries.function_at(address))
-            .unwrap_or_else(|| self.code.unknown_function())
+        match named.or_else(|| self.ticks.libraries.function_at(address)) {
+            Some(function) => function,
+            None if self.ticks.libraries.are_unlisted() => self
+                .code
+                .function_named(FunctionKind::Library, UNLISTED_LIBRARY.as_bytes()),
+            None => self.code.unknown_function(),
+        }
     }
 }
 

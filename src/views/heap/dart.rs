@@ -34,7 +34,7 @@ pub static DROPPED: View = View::new(
     "dropped",
     Data::Dart,
     dropped,
-    "References to objects that the compiler dropped, and what was written instead",
+    "References to objects that Dart's compiler left out of a build, and what replaced them",
 );
 
 /// A part of the program or, on the screen, one of the VM's types among what is in no part.

@@ -27,7 +27,7 @@ pub static ID_SPACES: View = View::new(
     "id-spaces",
     Data::Dart,
     id_spaces,
-    "Nodes and bytes by id space: snapshot, text, data or artificial",
+    "The nodes and bytes of a Dart build, by section: snapshot, text, data or artificial",
 );
 
 fn statistics(context: &Context) -> Result<Sheet> {

@@ -81,7 +81,7 @@ fn the_demo_opens_on_a_cost_and_is_silent_when_idle() {
     let folder = folder();
     let mut pty = Pty::run(folder.path(), "exec $V8SCOPE demo");
     pty.wait_for("order.units === other.units")
-                .wait_for("sessionCache: 1,000")
+        .wait_for("sessionCache: 1,000")
         .wait_until(|screen| !screen.contents().contains("partial"))
         .wait_for("Evidence")
         .drain(QUIET);

@@ -27,7 +27,7 @@ pub static ID_SPACES: View = View::new(
     "id-spaces",
     Data::Dart,
     id_spaces,
-    "The nodes and bytes of a Dart build, by section: snapshot, text, data or artificial",
+    "The nodes and bytes of a Dart build, by the section of the file that they are in",
 );
 
 fn statistics(context: &Context) -> Result<Sheet> {

@@ -13,7 +13,7 @@ pub static FIELDS: View = View::new(
     "fields",
     Data::ObjectStats,
     build,
-    "Live bytes by kind of slot, and what pointer compression would save",
+    "Live bytes by kind of field, and what 32-bit pointers, as in Chrome, would save",
 )
 .of_one_collection()
 .charted(chart);

@@ -233,7 +233,7 @@ impl App {
         } else if self.flame().is_some() {
             self.leave_flame();
         } else if self.page.focus.is_some() && self.can_go_back() {
-                        self.go_back();
+            self.go_back();
         } else if self.time().range.is_some() {
             self.clear_range();
         } else {

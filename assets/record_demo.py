@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """record_demo.py NODE NODE14: records demo/shop.js into the files that the binary embeds.
 
-The shop runs three times, for the same days: for its profile and pauses, for its maps and memory, and for V8's counters.
+The shop runs three times alike: for its profile and pauses, for its maps and memory, and for V8's counters.
 NODE is Node 22 or later. Node 14 is the last that prints runtime call statistics. Needs zstd and binutils.
 The runtime's own source text is removed, and the program is made to live in /app.
 """

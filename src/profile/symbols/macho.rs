@@ -29,9 +29,13 @@ fn names_in<'a>(
     offsets: &[u64],
 ) -> Option<Vec<Option<String>>> {
     let file = MachOFile64::<Endianness, _>::parse(data).ok()?;
-    let text = file
-        .section_by_name("__text")
-        .filter(|text| text.size() == text_bytes)?;
+    // Without that section nothing tells which build it is, and there is nothing to name.
+    let Some(text) = file.section_by_name("__text") else {
+        return Some(vec![None; offsets.len()]);
+    };
+    if text.size() != text_bytes {
+        return None;
+    }
     let in_text = file
         .symbols()
         .filter(|symbol| symbol.section_index() == Some(text.index()));
@@ -82,6 +86,18 @@ mod tests {
         let table = words(&[2, 24, 208, 2, 240, strings.len() as u32]);
         let symbols = words(&[1, 0x010f, 0x1000, 1, 17, 0x010f, 0x1080, 1]);
         [header, segment, section, table, symbols, strings].concat()
+    }
+
+    #[test]
+    fn a_file_with_other_code_is_another_build_and_one_with_none_only_lacks_names() {
+        let other_size = super::names_in(&sample_file()[..], 0x200, &[0]);
+        assert_eq!(other_size, None);
+        let mut no_sections = sample_file();
+        no_sections[16..24].fill(0);
+        assert_eq!(
+            super::names_in(&no_sections[..], 0x100, &[0]),
+            Some(vec![None])
+        );
     }
 
     #[test]

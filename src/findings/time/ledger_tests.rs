@@ -92,6 +92,14 @@ fn a_gap_while_a_script_s_top_level_runs_is_no_wait_even_beside_a_collection() {
 }
 
 #[test]
+fn ticks_that_come_in_bursts_keep_the_time_between_the_bursts() {
+    let burst =
+        |ms: u64| [0, 100, 200].map(|us| format!("tick,0x1008,{},0,0x0,0\n", ms * 1000 + us));
+    let ticks = (1..=100).flat_map(|number| burst(number * 10));
+    assert_eq!(account(log(ticks))[0][0], "Time: 1.0 s");
+}
+
+#[test]
 fn a_clock_that_goes_back_is_a_warning_and_makes_no_wait() {
     let ticks = log([100, 101, 102, 1, 103, 104].into_iter().map(busy));
     assert_eq!(account(&ticks)[0][0], "Time: 6.0 ms");

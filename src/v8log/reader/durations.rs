@@ -8,6 +8,8 @@ const MOST_SPACINGS: u64 = 4;
 
 /// A runtime's start-up has no waits, so its first ticks show the sampler's pace even if the rest are far apart.
 const FIRST_STEPS: usize = 100;
+/// Ticks are a burst if they come this many times faster than the header says, unless nearly all of them do.
+const BURST_RATIO: u64 = 4;
 /// No sampler is faster.
 const SHORTEST_SPACING_US: u64 = 10;
 
@@ -24,7 +26,7 @@ pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>) -> u64 {
         .windows(2)
         .map(|pair| pair[1].time.checked_sub(pair[0].time))
         .collect();
-    let stamped = usual_spacing(&steps, &is_idle);
+    let stamped = usual_spacing(&steps, &is_idle, interval_us);
     let Some(usual) = stamped.or(interval_us) else {
         return 0;
     };
@@ -59,12 +61,20 @@ pub fn time_ticks(profile: &mut Profile, interval_us: Option<u64>) -> u64 {
 }
 
 /// The median between busy ticks. `None` if their stamps do not tell.
-fn usual_spacing(steps: &[Option<u64>], is_idle: &[bool]) -> Option<u64> {
+fn usual_spacing(steps: &[Option<u64>], is_idle: &[bool], interval_us: Option<u64>) -> Option<u64> {
     let between_busy = steps
         .iter()
         .zip(is_idle.windows(2))
         .filter(|(_, pair)| !pair.contains(&true));
-    let spacings: Vec<_> = between_busy.filter_map(|(&step, _)| step).collect();
+    let mut spacings: Vec<_> = between_busy.filter_map(|(&step, _)| step).collect();
+    // On a busy Windows machine, late ticks come in bursts. The spacing within a burst is not the sampler's pace.
+    let is_paced = |spacing: &u64| *spacing >= interval_us.unwrap_or(0) / BURST_RATIO;
+    if spacings.iter().filter(|spacing| is_paced(spacing)).count()
+        > spacings.len() / BURST_RATIO as usize
+    {
+        spacings.retain(is_paced);
+    }
+
     let median = |spacings: &[u64]| {
         let mut sorted = spacings.to_vec();
         sorted.sort_unstable();

@@ -18,13 +18,13 @@ impl Cancellation {
         self.0.store(true, Relaxed);
     }
 
-    #[inline]
     /// For a signal's handler to set.
     #[cfg(not(unix))]
     pub fn flag(&self) -> Arc<AtomicBool> {
         self.0.clone()
     }
 
+    #[inline]
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Relaxed)
     }

@@ -4,6 +4,7 @@ mod arguments;
 mod attach;
 mod gate;
 #[cfg(not(fuzzing))]
+mod many_snapshots;
 mod memory;
 mod print;
 mod selection;

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 use clap_mangen::roff::{Roff, bold, roman};
 
 use super::arguments::{Arguments, ReportArguments};
-use super::{GATE_TRIPPED, gate, tell};
+use super::{GATE_TRIPPED, gate, many_snapshots, tell};
 use crate::load::{Data, Plan};
 use crate::report::{OutputFormat, Report};
 use crate::source::Scope;
@@ -45,7 +45,14 @@ pub fn report(arguments: &ReportArguments) -> Result<u8> {
     if let Some(gate) = arguments.fail_on {
         gate::check_flags(gate, view, !selection.baseline.is_empty())?;
     }
-    let analysis = read(selection.plan(&arguments.files)?, view)?;
+    let plan = selection.plan(&arguments.files)?;
+    if let Some(rows) = many_snapshots::rows(arguments, view, &plan)? {
+        let query = selection.query();
+        query.check(&*rows)?;
+        write(view.name, &Arrangement::new(rows, query), *format, *limit)?;
+        return Ok(0);
+    }
+    let analysis = read(plan, view)?;
     if arguments.fail_on.is_some() {
         gate::check_data(view, &analysis)?;
     }

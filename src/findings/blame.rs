@@ -21,7 +21,6 @@ pub enum LineRole {
     Cause,
     /// Where the time is spent. The fix may be elsewhere.
     Cost,
-
     Constructor,
     /// The last line that adds to a literal's shape, which stands in for the literal.
     FirstBuild,

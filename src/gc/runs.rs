@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::pauses::{PauseKind, PausedThread};
-
 use super::{GcStats, Pause};
 use crate::base::group_in_order;
 

@@ -39,7 +39,7 @@ pub struct File {
     /// Its object ids have nothing to do with theirs.
     pub(super) has_own_ids: bool,
     /// It was taken at exit, when the program had let go of its data, and so is in no series.
-    pub(super) is_after_release: bool,
+    pub is_after_release: bool,
     /// Its own summary, for when it keeps its graph and is not the newest.
     pub(super) snapshot: OnceLock<Snapshot>,
 }

@@ -125,6 +125,15 @@ impl Plan {
         }
     }
 
+    /// The sources, with the files of each folder in its place.
+    pub fn files(&self) -> Result<Vec<Source>> {
+        let mut files = Vec::new();
+        for argument in argument::Argument::all(&self.sources) {
+            files.extend(argument.files(&mut Default::default())?);
+        }
+        Ok(files)
+    }
+
     pub fn reads_stdin(&self) -> bool {
         self.all_sources()
             .any(|source| matches!(source, Source::Stdin))

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Function, FunctionId, FunctionKind, Profile, Sample, VmState, Weight};
+use super::{Function, FunctionId, FunctionKind, Profile, Sample, StackId, VmState, Weight};
 use crate::base::{HashMap, IdVec, Patterns, sum_in_order};
-use crate::source::Scope;
+use crate::source::{Scope, Script};
 
 /// The parts of V8. They have the names of the groups of its runtime call statistics, where there are such.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,6 +135,7 @@ pub enum Activity {
     RegExp,
     Gc,
     Compiling,
+    /// What the recording caused: V8's log and object statistics, and our own watch and samples.
     Logging,
     Idle,
     Other,
@@ -169,7 +170,7 @@ impl Activity {
             Self::RegExp => "RegExp",
             Self::Gc => "GC",
             Self::Compiling => "compiling",
-            Self::Logging => "V8 log",
+            Self::Logging => "recording",
             Self::Idle => "idle",
             Self::Other => "other",
         }
@@ -185,17 +186,21 @@ static WAITS: LazyLock<Regex> = LazyLock::new(|| {
 const MOST_LOGGING_SHARE: f64 = 0.1;
 
 impl Profile {
-    /// The compilers' part is left out: they log their code in any profile.
+    /// Only V8's log counts, and the compilers' part is left out: they log their code in any profile.
     pub fn is_slowed_by_logging(&self) -> bool {
+        let is_ours = self.stacks_below(Script::observes_program);
         let ticks = self.activities().into_iter().zip(&self.samples);
         let logging = ticks.filter(|(activity, sample)| {
-            *activity == Activity::Logging && !sample.state.is_compiling()
+            let is_other_work = sample.state.is_compiling() || sample.state == VmState::Gc;
+            *activity == Activity::Logging && !is_other_work && !is_ours[sample.stack]
         });
+
         logging.count() as f64 > MOST_LOGGING_SHARE * self.samples.len() as f64
     }
 
     /// Says what each sample was spent on. Each function and state is judged once.
     pub fn activities(&self) -> Vec<Activity> {
+        let is_ours = self.stacks_below(Script::observes_program);
         let mut judged = HashMap::new();
         let activity_of = |sample: &Sample| {
             let function = self.running(sample);
@@ -205,6 +210,7 @@ impl Profile {
             // With no JavaScript below it, native code is starting up or waiting.
             let has_no_caller = self.stacks.caller(sample.stack).is_none();
             match activity {
+                _ if is_ours[sample.stack] => Activity::Logging,
                 Activity::SlowPaths
                     if has_no_caller && WAITS.is_match(&self.functions[function].name) =>
                 {
@@ -214,7 +220,40 @@ impl Profile {
                 _ => activity,
             }
         };
-        self.samples.iter().map(activity_of).collect()
+        let mut activities: Vec<_> = self.samples.iter().map(activity_of).collect();
+        self.mark_object_statistics(&mut activities);
+        activities
+    }
+
+    /// V8 counts objects in one stretch of a collection. Only some of the functions that it runs for that say so.
+    fn mark_object_statistics(&self, activities: &mut [Activity]) {
+        let counts_objects = |sample: &Sample| {
+            let name = &self.functions[self.running(sample)].name;
+            sample.state == VmState::Gc && name.contains("ObjectStats")
+        };
+        let mut start = 0;
+        for run in self.samples.chunk_by(|a, b| a.state == b.state) {
+            if let Some(first) = run.iter().position(counts_objects)
+                && let Some(last) = run.iter().rposition(counts_objects)
+            {
+                activities[start + first..=start + last].fill(Activity::Logging);
+            }
+            start += run.len();
+        }
+    }
+
+    /// For each stack: whether any of its frames is in such a script.
+    pub fn stacks_below(&self, is_wanted: fn(&Script) -> bool) -> IdVec<StackId, bool> {
+        let is_in_script =
+            |function: &Function| function.start.script.as_ref().is_some_and(is_wanted);
+        let wanted: IdVec<FunctionId, bool> = self.functions.iter().map(is_in_script).collect();
+        let mut is_below = IdVec::filled(false, self.stacks.len());
+        for stack in self.stacks.ids() {
+            let caller = self.stacks.caller(stack);
+            is_below[stack] = wanted[self.stacks.function(stack)]
+                || caller.is_some_and(|caller| is_below[caller]);
+        }
+        is_below
     }
 
     /// For each sample, the innermost function of the program that is in scope.

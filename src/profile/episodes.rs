@@ -180,6 +180,10 @@ impl Profile {
             let root = roots[sample.stack];
             let is_in_runtime = matches!(sample.state, VmState::Other | VmState::External);
             match root.call {
+                // A snapshot at `process.exit()` has the program's callback on its stack.
+                _ if activities[index] == Activity::Logging && root.call.is_some() => {
+                    TurnSign::Nothing
+                }
                 // `Atomics.wait` is idle too, but blocks the call that makes it.
                 Some(call) if root.is_from_loop => TurnSign::Callback(call),
                 Some(_) => TurnSign::Microtask,

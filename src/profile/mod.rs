@@ -120,7 +120,7 @@ impl Profile {
         self.unit == Some(Unit::Micros) && self.total().amount > 0
     }
 
-    /// The measure of all samples, but for those in which V8 wrote its log.
+    /// The measure of all samples, but for those that the recording caused.
     pub fn whole(&self) -> u64 {
         *self.whole.get_or_init(|| {
             let samples = self.samples.iter().zip(self.activities());

@@ -320,7 +320,7 @@ mod tests {
         let samples = run_of(|kinds| (kinds.heap, kinds.allocations) = (true, true));
         assert_eq!(
             flags(NODE_24, samples, "--heap-prof").words,
-            ["--no-turbo-inlining", "--no-maglev-inlining"]
+            ["--max-inlined-bytecode-size=150", "--no-maglev-inlining"]
         );
         assert!(flags(NODE_24, samples, "a.js").has("--diagnostic-dir"));
     }

@@ -42,19 +42,15 @@ fn write_table(
 ) -> io::Result<()> {
     let mut write_line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
     write_line(columns.iter().map(|column| escaped(column.key())).collect())?;
-    write_line(
-        columns
-            .iter()
-            .map(|written| {
-                if written.column.is_number() {
-                    "--:"
-                } else {
-                    "---"
-                }
-                .to_owned()
-            })
-            .collect(),
-    )?;
+    let rule = |written: &ReportColumn| {
+        let dashes = if written.column.is_number() {
+            "--:"
+        } else {
+            "---"
+        };
+        dashes.to_owned()
+    };
+    write_line(columns.iter().map(rule).collect())?;
     for &row in rows {
         let mut cells: Vec<_> = columns
             .iter()
@@ -105,25 +101,32 @@ fn escaped(text: &str) -> String {
     let text = printable(text);
     let is_autolinked =
         |word: &str| word.contains(['@', '#']) || word.contains("://") || word.contains("www.");
-    let word = |word: &str| match is_autolinked(word) {
-        true => format!(
-            "`{}`",
-            word.replace('`', "'")
-                .replace('\\', "/")
-                .replace('|', "\\|")
-        ),
-        false => word
-            .chars()
-            .flat_map(|character| {
-                [
-                    "\\`*_[]<>|~&$".contains(character).then_some('\\'),
-                    Some(character),
-                ]
-            })
-            .flatten()
-            .collect(),
+    let escaped_word = |word: &str| {
+        if is_autolinked(word) {
+            as_code(word)
+        } else {
+            with_backslashes(word)
+        }
     };
-    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    let words: Vec<_> = text.split(' ').map(escaped_word).collect();
+    words.join(" ")
+}
+
+/// A code span has no escape for a backtick, and in a table none for a backslash before a bar.
+fn as_code(word: &str) -> String {
+    let word = word.replace('`', "'").replace('\\', "/");
+    format!("`{}`", word.replace('|', "\\|"))
+}
+
+fn with_backslashes(word: &str) -> String {
+    let mut text = String::new();
+    for character in word.chars() {
+        if "\\`*_[]<>|~&$".contains(character) {
+            text.push('\\');
+        }
+        text.push(character);
+    }
+    text
 }
 
 #[cfg(test)]

@@ -58,7 +58,6 @@ struct SharedScript {
     path: String,
     identity_hash: u64,
     package: OnceLock<Option<String>>,
-
     /// How many of its folders tell it from other scripts of its name.
     telling_folders: AtomicUsize,
     text: OnceLock<Arc<SourceText>>,
@@ -177,10 +176,11 @@ impl Script {
         self.origin() == Origin::Runtime && file_name(self.name()) == "hook.cjs"
     }
 
-    /// Whether it is our watch on the event loop, which runs beside the program under `record` and `attach`.
-    pub fn watches_loop(&self) -> bool {
-        self.origin() == Origin::Runtime
-            && ["loop.cjs", "node:v8scope"].contains(&file_name(self.name()))
+    /// Whether it is our watch on the event loop or our taking of samples, which run beside the program under `record`
+    /// and `attach`. The rest of the hook wraps Node's functions, and what runs below those is the program's.
+    pub fn observes_program(&self) -> bool {
+        const OBSERVERS: [&str; 4] = ["loop.cjs", "schedule.cjs", "samples.cjs", "node:v8scope"];
+        self.origin() == Origin::Runtime && OBSERVERS.contains(&file_name(self.name()))
     }
 
     /// Where its file may be, likeliest first.

@@ -3,6 +3,7 @@
 mod arrangement;
 mod cell;
 mod column;
+mod copied;
 mod diff;
 mod flame;
 mod fuzzy;
@@ -20,6 +21,7 @@ mod weights;
 pub use arrangement::{Arrangement, Order};
 pub use cell::{Cell, sparkline};
 pub use column::{Audience, Column, Hue, Importance, Notation, Tone, Total};
+pub use copied::CopiedRows;
 pub use diff::{Comparison, ComparisonLayout};
 pub use flame::{Flame, VisibleFrame};
 pub use fuzzy::Matcher;

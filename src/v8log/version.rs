@@ -62,11 +62,13 @@ impl Version {
         (Self(9, 0)..Self(14, 6)).contains(&self)
     }
 
+    /// With no inlining at all, a busy server needs half as much CPU again. So TurboFan may still inline small functions.
     pub fn flags_against_inlining(self) -> &'static [&'static str] {
+        const ONLY_SMALL: &str = "--max-inlined-bytecode-size=150";
         if self >= Self(11, 3) {
-            &["--no-turbo-inlining", "--no-maglev-inlining"]
+            &[ONLY_SMALL, "--no-maglev-inlining"]
         } else {
-            &["--no-turbo-inlining"]
+            &[ONLY_SMALL]
         }
     }
 

@@ -2,7 +2,6 @@
 
 use super::Sheet;
 use crate::base::text::{printable, shorten, utf16_slice, width};
-
 use crate::source::Location;
 use crate::table::Tone;
 

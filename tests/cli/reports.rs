@@ -130,3 +130,23 @@ fn flags_choose_one_collection_of_one_isolate() {
         "there is no isolate 2",
     );
 }
+
+#[test]
+fn many_snapshots_give_each_the_rows_that_it_has_among_a_few() {
+    let snapshot = r#"{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
+        "node_types":[["synthetic","object"]],"edge_fields":["type","name_or_index","to_node"],"edge_types":[["element"]]},
+        "node_count":2,"edge_count":1},"nodes":[0,0,1,0,1,1,1,3,24,0],"edges":[0,1,5],"strings":["","Order"]}"#;
+    let names: Vec<_> = (10..30).map(|n| format!("{n}.heapsnapshot")).collect();
+    let mut files: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), snapshot.as_bytes()))
+        .collect();
+    files.push(("cut.heapsnapshot", &snapshot.as_bytes()[..200]));
+    let folder = folder_with(&files);
+    let csv = |files| run(&folder, &format!("report classes {files} --format csv"));
+    let few = csv("10.heapsnapshot 11.heapsnapshot").stdout;
+    let many = csv(".");
+    assert!(few.contains("Order,1,24") && many.stdout.starts_with(&few));
+    assert_eq!(many.stdout.matches("Order,1,24").count(), 20);
+    assert!(many.stderr.contains("cut.heapsnapshot"));
+}

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use super::inlined::InlinedCalls;
 use super::naming::{Name, NameKind};
 use super::sources::Sources;
 use super::stacks::{FEWEST_SAMPLES, HolderStack};
-use crate::base::group_in_order;
+use crate::base::{distinct, group_in_order};
 use crate::profile::Function;
 use crate::source::js::{AccessEffect, SyntaxNode};
 use crate::source::{Origin, Script, choose, imported_package};
@@ -56,7 +57,7 @@ struct FrameLine<'a> {
 /// The stacks that lead to one line.
 struct LineSupport<'a, 'b> {
     line: FrameLine<'a>,
-    stacks: Vec<&'b HolderStack<'b>>,
+    stacks: Vec<&'b HolderStack>,
 }
 
 impl LineSupport<'_, '_> {
@@ -78,6 +79,14 @@ impl LineSupport<'_, '_> {
 
 impl<'a> LineSearch<'a, '_> {
     pub fn line(&self, stacks: &[HolderStack]) -> Option<MeasuredLine<'a>> {
+        if stacks.is_empty() {
+            return None;
+        }
+        let inlined = InlinedCalls::new(self.sources, self.additions);
+        let stacks: Vec<_> = stacks
+            .iter()
+            .flat_map(|stack| inlined.restore(stack))
+            .collect();
         let lines = stacks.iter().filter_map(|stack| {
             let line = self.line_of(stack)?;
             Some((line.node.location().original_statement(), (line, stack)))
@@ -96,6 +105,10 @@ impl<'a> LineSearch<'a, '_> {
                 || support.fits(self.heap_bytes)
         });
         let all_samples: usize = supports.iter().map(LineSupport::samples).sum();
+        let most_names = supports
+            .iter()
+            .map(|support| self.names_in(support.line.node))
+            .max();
         let choice = choose(
             supports,
             |support| support.line.node.location(),
@@ -103,6 +116,7 @@ impl<'a> LineSearch<'a, '_> {
                 &|support| support.line.names_holder,
                 &|support| support.is_of_store(),
                 &|support| self.runs_addition(support),
+                &|support| Some(self.names_in(support.line.node)) == most_names,
                 &|support| {
                     support.samples() >= FEWEST_SAMPLES && support.samples() * 3 >= all_samples * 2
                 },
@@ -130,7 +144,7 @@ impl<'a> LineSearch<'a, '_> {
                 None
             },
             node: support.line.node,
-            frames: best.frames.iter().map(|&frame| frame.clone()).collect(),
+            frames: best.frames.clone(),
             is_certain: support.is_of_store() && support.line.names_holder,
         })
     }
@@ -145,7 +159,7 @@ impl<'a> LineSearch<'a, '_> {
         let in_adder = support
             .stacks
             .iter()
-            .filter(|stack| stack.frames.first().is_some_and(|frame| adds(frame)));
+            .filter(|stack| stack.frames.first().is_some_and(adds));
         in_adder.map(|stack| stack.matching_samples).sum::<usize>() >= FEWEST_SAMPLES
     }
 
@@ -167,7 +181,7 @@ impl<'a> LineSearch<'a, '_> {
             {
                 continue;
             }
-            let callee = index.checked_sub(1).map(|inner| stack.frames[inner]);
+            let callee = index.checked_sub(1).map(|inner| &stack.frames[inner]);
             let calls_foreign_code =
                 depth == 0 && callee.is_some_and(|callee| callee.start.script.is_some());
             let is_adding = stack.is_of_store || self.is_foreign && calls_foreign_code;
@@ -186,7 +200,7 @@ impl<'a> LineSearch<'a, '_> {
     }
 
     /// `callees` are the frames below, innermost first, if they are on the way to the adding.
-    fn line_in(&self, function: SyntaxNode<'a>, callees: &[&Function]) -> Option<FrameLine<'a>> {
+    fn line_in(&self, function: SyntaxNode<'a>, callees: &[Function]) -> Option<FrameLine<'a>> {
         let code: Vec<_> = function.own_code().collect();
         let additions = self
             .additions
@@ -223,6 +237,12 @@ impl<'a> LineSearch<'a, '_> {
         })
     }
 
+    /// How many of the holder's names the code has. `loaders.order` says more than `loaders.country`.
+    fn names_in(&self, code: SyntaxNode) -> usize {
+        let names = code.with_own_parts().filter(|&part| self.is_name(part));
+        distinct(names.map(SyntaxNode::name)).len()
+    }
+
     /// Whether the code is one of the holder's own names: its variable, or one of its properties.
     fn is_name(&self, node: SyntaxNode) -> bool {
         node.is_reference()
@@ -245,14 +265,14 @@ fn may_add(holder: SyntaxNode, is_adding: bool) -> bool {
 
 /// By the name of the nearest callee that has one in the code, since wrappers go by other names.
 /// Failing that, by what the script imports from the next callee's package.
-fn calls_of<'a>(function: SyntaxNode<'a>, callees: &[&Function]) -> Vec<SyntaxNode<'a>> {
+fn calls_of<'a>(function: SyntaxNode<'a>, callees: &[Function]) -> Vec<SyntaxNode<'a>> {
     let script = callees
         .last()
         .and_then(|callee| callee.start.script.as_ref());
     let package = script.and_then(Script::package);
     let is_of_package =
-        |callee: &&&Function| callee.start.script.as_ref().and_then(Script::package) == package;
-    let named = |callee: &&Function| {
+        |callee: &&Function| callee.start.script.as_ref().and_then(Script::package) == package;
+    let named = |callee: &Function| {
         let name = callee.name_in_calls();
         let calls = function
             .own_code()

@@ -11,6 +11,7 @@ mod functions;
 mod history;
 mod holders;
 mod idiom;
+mod inlined;
 mod keepers;
 mod keyed;
 mod leaders;

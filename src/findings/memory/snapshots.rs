@@ -27,7 +27,7 @@ struct JudgedHolder<'a> {
     /// A larger holder that it keeps step with.
     leader: Option<&'a HolderName>,
     objects: HeldObjects,
-    stacks: Vec<HolderStack<'a>>,
+    stacks: Vec<HolderStack>,
 }
 
 pub fn find(history: &PathHistory, allocations: Option<&NewAllocations>) -> Vec<Finding> {

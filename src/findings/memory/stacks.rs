@@ -16,9 +16,10 @@ const LEAST_STORE_BYTES: u64 = 2 << 10;
 pub const FEWEST_SAMPLES: usize = 3;
 
 /// One call stack whose live allocations may be the holder's.
-pub struct HolderStack<'a> {
+#[derive(Clone)]
+pub struct HolderStack {
     /// Innermost first.
-    pub frames: Vec<&'a Function>,
+    pub frames: Vec<Function>,
     /// It allocated a store of the very size of the holder's, so it is the adding itself.
     pub is_of_store: bool,
     /// Its samples that have the size of one of the holder's objects.
@@ -72,11 +73,7 @@ impl<'a> NewAllocations<'a> {
     }
 
     /// For each holder.
-    pub fn stacks_of(
-        &self,
-        history: &PathHistory,
-        holders: &[&Holder],
-    ) -> Vec<Vec<HolderStack<'a>>> {
+    pub fn stacks_of(&self, history: &PathHistory, holders: &[&Holder]) -> Vec<Vec<HolderStack>> {
         let by_stack = group_in_order(
             self.allocations
                 .iter()
@@ -94,7 +91,7 @@ impl<'a> NewAllocations<'a> {
                         .profile
                         .stacks
                         .frames(*stack)
-                        .map(|id| &self.profile.functions[id])
+                        .map(|id| self.profile.functions[id].clone())
                         .collect(),
                     is_of_store,
                     matching_samples,
@@ -173,14 +170,14 @@ fn holders_above(history: &PathHistory, holders: &[&Holder]) -> IdVec<PathId, Op
 /// What was measured of one holder, for finding its line.
 pub struct HolderMeasures<'a> {
     pub history: &'a PathHistory<'a>,
-    pub stacks: Vec<HolderStack<'a>>,
+    pub stacks: Vec<HolderStack>,
     /// Its growth without native objects and buffers.
     pub heap_bytes: u64,
     /// Node's own code does the adding, as for listeners and timers.
     pub is_in_runtime: bool,
 }
 
-impl<'a> HolderMeasures<'a> {
+impl HolderMeasures<'_> {
     /// Whether instances of the object's class are at other paths too.
     pub fn is_class_shared(&self, object: NodeId) -> bool {
         let heap = self.history.heap;
@@ -199,7 +196,7 @@ impl<'a> HolderMeasures<'a> {
         class.is_known() && paths.filter(|path| !is_prototype(path)).nth(1).is_some()
     }
 
-    fn best_stack(&self) -> Option<&HolderStack<'_>> {
+    fn best_stack(&self) -> Option<&HolderStack> {
         let telling = self
             .stacks
             .iter()
@@ -218,7 +215,7 @@ impl<'a> HolderMeasures<'a> {
     }
 
     /// The user's functions on the stack that most likely makes the entries, innermost first.
-    pub fn own_allocators(&self) -> impl Iterator<Item = &'a Function> {
+    pub fn own_allocators(&self) -> impl Iterator<Item = &Function> {
         let telling = self
             .stacks
             .iter()
@@ -227,16 +224,12 @@ impl<'a> HolderMeasures<'a> {
             .max_by_key(|stack| stack.matching_samples)
             .into_iter()
             .flat_map(|stack| &stack.frames);
-        frames
-            .copied()
-            .filter(|frame| frame.origin() == Origin::App)
+        frames.filter(|frame| frame.origin() == Origin::App)
     }
 
     pub fn heaviest_stack(&self) -> Vec<Function> {
         self.best_stack()
-            .iter()
-            .flat_map(|stack| &stack.frames)
-            .map(|&frame| frame.clone())
-            .collect()
+            .map(|stack| stack.frames.clone())
+            .unwrap_or_default()
     }
 }

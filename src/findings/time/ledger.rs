@@ -222,13 +222,15 @@ fn parts_of(
         TimeSlot::Package(package, _) => Some(package),
         _ => return Vec::new(),
     };
+    let finder = reader.finder;
+    let is_of_other = |slot: &TimeSlot| match slot {
+        TimeSlot::Package(running, _) => Some(running) != entered && &**running != OWN_CODE,
+        _ => true,
+    };
     let inner_slot = |expense: Expense| {
-        let in_other = reader.finder.package_of(expense).filter(|slot| !matches!(slot, TimeSlot::Package(running, _) if Some(running) == entered || &**running == OWN_CODE));
-        reader
-            .finder
-            .plug_in_script_of(expense)
-            .or(in_other)
-            .unwrap_or_else(|| reader.finder.place_of(expense))
+        let in_other_package = finder.package_of(expense).filter(is_of_other);
+        let outside = finder.plug_in_script_of(expense).or(in_other_package);
+        outside.unwrap_or_else(|| finder.place_of(expense))
     };
     let by_slot = group_in_order(
         expenses
@@ -252,24 +254,13 @@ fn parts_of(
 /// What several threads spend on one cause is added up. Most time comes first.
 fn merged(rows: Vec<TimeRow>) -> Vec<TimeRow> {
     let keyed = rows.into_iter().map(|row| {
-        let place = if row.finding.is_about_package() && row.finding.origin != Origin::App {
-            None
-        } else {
-            Some(row.finding.location().statement())
-        };
-        let function = place
-            .as_ref()
-            .and(row.finding.function_name())
-            .map(str::to_owned);
-        (
-            (
-                row.finding.kind(),
-                place,
-                function,
-                row.finding.stable_names().join(" "),
-            ),
-            row,
-        )
+        let finding = &row.finding;
+        // Threads may enter one package through different lines of other packages.
+        let is_placed = !finding.is_about_package() || finding.origin == Origin::App;
+        let function = finding.function_name().map(str::to_owned);
+        let place = is_placed.then(|| (finding.location().statement(), function));
+        let cause = (finding.kind(), place, finding.stable_names().join(" "));
+        (cause, row)
     });
     let sum = |(_, alike): (_, Vec<TimeRow>)| {
         let largest = alike

@@ -296,3 +296,25 @@ fn a_trace_tells_layout_from_javascript_and_counts_a_thread_once() {
         json!(["layout, forced by fitRows", "a.js:3", "80.0%"])
     );
 }
+
+#[test]
+fn the_pause_for_a_snapshot_is_the_recording_s_and_no_part_of_the_account() {
+    let work = format!("work@{APP}");
+    let snapshot = [
+        "takeSample@/tmp/v8scope-1/node_modules/v8scope-hook/samples.cjs",
+        "writeHeapSnapshot@node:v8",
+    ];
+    let rows = account(profile(&[(40, &[&work]), (900, &snapshot), (9, &[&work])]));
+    assert_eq!(rows[1][1], "100.0%", "{rows}");
+    assert_eq!(rows[2][0], "not counted: 900 ms of the recording's own");
+}
+
+#[test]
+fn counting_objects_for_the_statistics_is_no_part_of_a_collection() {
+    let code = "code-creation,CPP,0,0,0xa000,64,v8::internal::ObjectStatsCollector::Collect\n";
+    let collecting = |(ms, address)| format!("tick,{address},{ms}000,0,0x0,1\n");
+    let addresses = ["0x1", "0xa000", "0x1", "0xa000", "0x1"];
+    let ticks = (1..).zip(addresses).map(collecting);
+    let rows = account(log([code.to_owned()].into_iter().chain(ticks)));
+    assert_eq!(rows[0][0], "Time: 2.0 ms");
+}

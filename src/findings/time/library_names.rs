@@ -5,7 +5,6 @@
 use std::cell::LazyCell;
 
 use super::line::heaviest_first;
-
 use crate::base::{HashMap, HashSet, distinct, group_in_order};
 use crate::profile::{FunctionId, Functions, LibraryCall};
 use crate::source::js::ParsedScript;

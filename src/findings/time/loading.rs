@@ -5,7 +5,7 @@
 
 use super::scripts::ParsedScripts;
 use crate::base::{HashMap, HashSet, IdVec};
-use crate::profile::{FunctionId, FunctionKind, Profile, StackId, VmState};
+use crate::profile::{FunctionId, FunctionKind, Profile, Sample, StackId, VmState};
 use crate::source::{Location, Origin, Script, imported_package};
 use crate::v8log::Log;
 
@@ -21,6 +21,8 @@ pub struct ImportCause {
     pub package: Option<String>,
     /// Before any source map. Unknown if none of the user's lines leads to the package.
     pub line: Location,
+    /// The line is only the start of the user's function, whose import was not found.
+    pub is_of_function: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,54 +75,58 @@ impl ModuleLoading {
         let stacks = loading_stacks(profile);
         let mut causes = Vec::new();
         let mut known = HashMap::new();
-        let mut of_samples = Vec::new();
-        for sample in &profile.samples {
+        let mut cause_of = |sample: &Sample| {
             let stack = stacks[sample.stack];
-            let loaded = match sample.state {
-                VmState::Gc => None,
-                _ => finder.loaded_at(stack, sample.time),
-            };
-            of_samples.push(loaded.and_then(|package| {
-                let is_evaluating = matches!(stack.step, LoadStep::Evaluating(_));
-                *known
-                    .entry((package, stack.own, is_evaluating))
-                    .or_insert_with(|| {
-                        let cause = finder.cause_of(package, stack.own);
-                        // A tool does all its work at the top level of its own script.
-                        if is_evaluating && !cause.line.is_known() {
-                            return None;
-                        }
-                        let index = causes
-                            .iter()
-                            .position(|known| *known == cause)
-                            .unwrap_or_else(|| {
-                                causes.push(cause);
-                                causes.len() - 1
-                            });
-                        Some(index as u32)
-                    })
-            }));
-        }
-        fill_pauses(&mut of_samples, profile, &stacks);
-        let mut module_counts = vec![0; causes.len()];
-        for &(time, _) in &finder.modules {
-            let next = profile
-                .samples
-                .partition_point(|sample| sample.time <= time);
-            let around = [next.checked_sub(1), Some(next)].into_iter().flatten();
-            if let Some(cause) = around.filter_map(|index| *of_samples.get(index)?).next() {
-                module_counts[cause as usize] += 1;
+            if sample.state == VmState::Gc {
+                return None;
             }
-        }
+            let package = finder.loaded_at(stack, sample.time)?;
+            let is_evaluating = matches!(stack.step, LoadStep::Evaluating(_));
+            let entry = known.entry((package, stack.own, is_evaluating));
+            *entry.or_insert_with(|| {
+                let cause = finder.cause_of(package, stack.own);
+                // A tool does all its work at the top level of its own script.
+                let is_tool = is_evaluating && !cause.line.is_known();
+                (!is_tool).then(|| index_among(&mut causes, cause))
+            })
+        };
+        let mut of_samples: Vec<_> = profile.samples.iter().map(&mut cause_of).collect();
+        fill_pauses(&mut of_samples, profile, &stacks);
         Self {
+            module_counts: finder.module_counts(&of_samples, causes.len()),
             causes,
             of_samples,
-            module_counts,
         }
     }
 }
 
+/// Adds the cause if it is new.
+fn index_among(causes: &mut Vec<ImportCause>, cause: ImportCause) -> u32 {
+    let index = causes.iter().position(|known| *known == cause);
+    let index = index.unwrap_or_else(|| {
+        causes.push(cause);
+        causes.len() - 1
+    });
+    index as u32
+}
+
 impl<'a> ImportFinder<'a> {
+    /// A module counts for the cause of the sample before it was compiled, or else of the one after.
+    fn module_counts(&self, of_samples: &[Option<u32>], causes: usize) -> Vec<usize> {
+        let mut counts = vec![0; causes];
+        for &(time, _) in &self.modules {
+            let next = self
+                .profile
+                .samples
+                .partition_point(|sample| sample.time <= time);
+            let mut around = next.checked_sub(1).into_iter().chain([next]);
+            if let Some(cause) = around.find_map(|index| *of_samples.get(index)?) {
+                counts[cause as usize] += 1;
+            }
+        }
+        counts
+    }
+
     /// `None` unless it is loading. Then the package, if that is known and there is one.
     fn loaded_at(&self, stack: LoadingStack, time: u64) -> Option<Option<&'a str>> {
         let next = self
@@ -154,6 +160,7 @@ impl<'a> ImportFinder<'a> {
         });
         ImportCause {
             package: package.map(str::to_owned),
+            is_of_function: own.is_some_and(|own| self.profile.functions[own].start == line),
             line,
         }
     }

@@ -227,7 +227,12 @@ impl SlotReader<'_> {
             package: cause.package.clone(),
             modules: self.finder.loading.module_counts[index],
         };
-        loading.at(cause.line.clone(), Basis::Resolved, None)
+        let basis = if cause.is_of_function {
+            Basis::Function
+        } else {
+            Basis::Resolved
+        };
+        loading.at(cause.line.clone(), basis, None)
     }
 
     fn of_garbage(&self, expenses: &[Expense]) -> Finding {

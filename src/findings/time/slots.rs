@@ -138,48 +138,21 @@ impl<'a> SlotFinder<'a> {
     }
 
     fn marks(&self) -> Vec<SampleMark> {
-        let is_ours = self.stacks_of_our_watch();
         let samples = self
             .profile
             .activities()
             .into_iter()
-            .zip(&self.loading.of_samples)
-            .zip(&self.profile.samples);
+            .zip(&self.loading.of_samples);
         let mut marks: Vec<_> = samples
-            .map(|((activity, loading), sample)| match loading {
-                _ if activity == Activity::Logging || is_ours[sample.stack] => {
-                    SampleMark::Doing(Activity::Logging)
-                }
-                Some(cause) => SampleMark::Loading(*cause),
-                None => SampleMark::Doing(activity),
+            .map(|(activity, loading)| match loading {
+                Some(cause) if activity != Activity::Logging => SampleMark::Loading(*cause),
+                _ => SampleMark::Doing(activity),
             })
             .collect();
         for (index, layout) in self.profile.layouts.iter().enumerate() {
             marks[layout.samples.clone()].fill(SampleMark::Layout(index));
         }
         marks
-    }
-
-    fn stacks_of_our_watch(&self) -> IdVec<StackId, bool> {
-        let Profile {
-            stacks, functions, ..
-        } = self.profile;
-        let watches: IdVec<FunctionId, bool> = functions
-            .iter()
-            .map(|function| {
-                function
-                    .start
-                    .script
-                    .as_ref()
-                    .is_some_and(Script::watches_loop)
-            })
-            .collect();
-        let mut is_ours = IdVec::filled(false, stacks.len());
-        for stack in stacks.ids() {
-            is_ours[stack] = watches[stacks.function(stack)]
-                || stacks.caller(stack).is_some_and(|caller| is_ours[caller]);
-        }
-        is_ours
     }
 
     fn slot_of(&self, mark: SampleMark, expense: Expense) -> TimeSlot {

@@ -17,7 +17,6 @@ use anyhow::{Result, ensure};
 
 pub use self::events::ThreadEvents;
 use self::frames::Frames;
-
 use self::thread::ThreadNodes;
 use super::{
     LineTicks, PageLayout, Profile, Sample, SampledAllocation, StacksBuilder, Unit, Weight,

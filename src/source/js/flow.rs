@@ -66,6 +66,29 @@ impl<'a> SyntaxNode<'a> {
         (name.kind() == SyntaxKind::Binding).then(|| name.variable())?
     }
 
+    /// For a function: the name of the variable, the property or the method that it is. Empty if it is none.
+    pub fn given_name(self) -> &'a str {
+        let holder = self.parent_as(SyntaxRole::Value).unwrap_or(self);
+        match holder.kind() {
+            SyntaxKind::Property | SyntaxKind::ClassMember { .. } => holder.name(),
+            _ => holder
+                .child(SyntaxRole::Target)
+                .map_or("", SyntaxNode::name),
+        }
+    }
+
+    /// For a call of a parameter: the function that has the parameter, and its position.
+    pub fn called_parameter(self) -> Option<(Self, usize)> {
+        let binding = self.child(SyntaxRole::Callee)?.variable()?.declaration()?;
+        let function = binding.parent_as(SyntaxRole::Parameter)?;
+        let mut parameters = function.children_as(SyntaxRole::Parameter);
+        Some((function, parameters.position(|other| other == binding)?))
+    }
+
+    pub fn argument(self, position: usize) -> Option<Self> {
+        self.children_as(SyntaxRole::Argument).nth(position)
+    }
+
     /// The calls of a function: by its variable, or by `this` if it is a method.
     fn calls(self) -> Vec<Self> {
         let by_variable = self.declared_as().into_iter().flat_map(Variable::reads);

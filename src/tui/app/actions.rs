@@ -6,7 +6,6 @@ use crate::source::{Location, Scope};
 use crate::table::{Flame, Motion};
 use crate::tui::jobs::Job;
 use crate::tui::keymap::Action;
-
 use crate::views::{Link, SCREENS, catalogue};
 
 impl App {

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::App;
-
 use crate::load::File;
 use crate::table::{Bookmark, Matcher, Query};
 use crate::tui::jobs::CursorTarget;
-
 use crate::tui::time_cursor::TimeCursor;
 use crate::views::{Link, Screen, Settings, Subject, View, catalogue};
 

@@ -19,20 +19,26 @@ const WIDEST_TOUCHING_BARS: usize = 2;
 
 /// There must be at least one bar.
 pub fn draw(canvas: &mut Canvas, area: Rect, chart: &Collections) {
-    let remark = chart
+    let spacing = BarSpacing {
+        bars: chart.totals.len(),
+        cells: area.width.into(),
+    };
+    let marks = AxisMarks::of(chart, spacing);
+    let displaced = marks
+        .caption_cell()
+        .is_none()
+        .then(|| format!("▲ {}", marks.caption));
+    let compared = chart
         .compared_label
         .as_ref()
         .map(|label| format!("Δ is since ◆ {label}"));
+    let remarks: Vec<_> = displaced.into_iter().chain(compared).collect();
     let title = [(chart.title.clone(), Tone::Strong)];
-    let mut bars = canvas.rule(area, &title, &remark.unwrap_or_default());
+    let mut bars = canvas.rule(area, &title, &remarks.join(", "));
     let legend = take_bottom(&mut bars, 1);
     let axis = take_bottom(&mut bars, 1);
-    let spacing = BarSpacing {
-        bars: chart.totals.len(),
-        cells: bars.width.into(),
-    };
     draw_bars(canvas, bars, chart, spacing);
-    draw_axis(canvas, axis, chart, spacing);
+    marks.draw(canvas, axis);
     draw_legend(canvas, legend, chart);
 }
 
@@ -61,31 +67,49 @@ fn draw_bars(canvas: &mut Canvas, area: Rect, chart: &Collections, spacing: BarS
     }
 }
 
-fn draw_axis(canvas: &mut Canvas, axis: Rect, chart: &Collections, spacing: BarSpacing) {
-    let size = chart.totals[chart.chosen].map_or("incomplete".to_owned(), bytes);
-    let caption = format!("{}: {size}", chart.chosen_label);
-    let arrow = spacing.middle_of(chart.chosen);
-    let diamond = chart
-        .compared
-        .map(|bar| spacing.middle_of(bar))
-        .filter(|&cell| cell != arrow);
-    let caption_and_space = width(&caption) + 1;
-    let fits_after_arrow = arrow + caption_and_space < spacing.cells;
-    let fits_before_arrow = caption_and_space <= arrow;
-    let covers_diamond =
-        diamond.is_some_and(|cell| (arrow..=arrow + caption_and_space).contains(&cell));
-    if let Some(cell) = diamond {
-        canvas
-            .pen(column_at(axis, axis.x + cell as u16))
-            .write("◆", Tone::Strong);
+/// The cells of the chosen and the compared collection, and what is written about the chosen one.
+struct AxisMarks {
+    arrow: usize,
+    diamond: Option<usize>,
+    caption: String,
+    cells: usize,
+}
+
+impl AxisMarks {
+    fn of(chart: &Collections, spacing: BarSpacing) -> Self {
+        let size = chart.totals[chart.chosen].map_or("incomplete".to_owned(), bytes);
+        Self {
+            arrow: spacing.middle_of(chart.chosen),
+            diamond: chart.compared.map(|bar| spacing.middle_of(bar)),
+            caption: format!("{}: {size}", chart.chosen_label),
+            cells: spacing.cells,
+        }
     }
-    let mut pen = canvas.pen(axis);
-    if fits_before_arrow && (!fits_after_arrow || covers_diamond) {
-        pen.skip(arrow - caption_and_space);
-        pen.write(&format!("{caption} ▲"), Tone::Strong);
-    } else {
-        pen.skip(arrow);
-        pen.write(&format!("▲ {caption}"), Tone::Strong);
+
+    /// After the arrow or before it. `None` if neither side has room, as when the diamond is in the way.
+    fn caption_cell(&self) -> Option<usize> {
+        let length = width(&self.caption);
+        let is_free = |&start: &usize| {
+            let with_spaces = start.saturating_sub(1)..=start + length;
+            start + length <= self.cells
+                && !self.diamond.is_some_and(|cell| with_spaces.contains(&cell))
+        };
+        let before = self.arrow.checked_sub(length + 1);
+        std::iter::once(self.arrow + 2).chain(before).find(is_free)
+    }
+
+    fn draw(&self, canvas: &mut Canvas, axis: Rect) {
+        let marks = [
+            (self.diamond, "◆"),
+            (Some(self.arrow), "▲"),
+            (self.caption_cell(), &self.caption),
+        ];
+        for (cell, text) in marks {
+            let Some(cell) = cell else { continue };
+            let mut pen = canvas.pen(axis);
+            pen.skip(cell);
+            pen.write(text, Tone::Strong);
+        }
     }
 }
 

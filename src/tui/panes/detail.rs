@@ -12,7 +12,6 @@ use crate::table::Tone;
 use crate::tui::app::{App, Pane};
 use crate::tui::jobs::BuiltDetail;
 use crate::tui::layout::{DetailDemand, take_bottom, take_left};
-
 use crate::views::detail::{DetailLine, Span};
 
 /// A title and a row.

@@ -6,10 +6,8 @@ use ratatui::style::Style;
 use super::bars::prompt;
 use super::help;
 use super::pen::Canvas;
-
 use crate::table::Tone;
 use crate::tui::app::{App, Popup};
-
 use crate::tui::layout::take_top;
 use crate::views::View;
 

@@ -20,13 +20,7 @@ static FINDS_A_LINE: LazyLock<Regex> = LazyLock::new(|| {
 /// it, which takes several times as long under V8's logging flags.
 pub fn leave_out_overhead(log: &mut Log, profile: &mut Profile) {
     let stacks = &profile.stacks;
-    let mut is_below_hook = IdVec::filled(false, stacks.len());
-    for stack in stacks.ids() {
-        let caller_is = stacks
-            .caller(stack)
-            .is_some_and(|caller| is_below_hook[caller]);
-        is_below_hook[stack] = caller_is || is_hook_s_own_work(log, stacks.function(stack));
-    }
+    let is_below_hook = profile.stacks_below(Script::starts_hook);
     let start_up_end = end_of_start_up(log).unwrap_or(0);
     let record_times = record_times(log);
     let may_log: IdVec<FunctionId, bool> =
@@ -100,12 +94,6 @@ fn end_of_start_up(log: &Log) -> Option<u64> {
         .last();
     let first_of_program = log.code.iter().find(|code| !is_runtime(code));
     last_of_hook.or(first_of_program).map(|code| code.time)
-}
-
-/// The hook also wraps some of Node's functions, and what runs below those is the program's.
-fn is_hook_s_own_work(log: &Log, function: FunctionId) -> bool {
-    let script = log.functions[function].start.script.as_ref();
-    script.is_some_and(|script| script.starts_hook() || script.watches_loop())
 }
 
 fn starts_hook(log: &Log, function: FunctionId) -> bool {

@@ -8,15 +8,14 @@ use super::layout::MapLayout;
 use super::names::keys_after;
 use super::selection::maps_seen_at;
 use super::shapes::live_shape;
-use crate::heap::{BranchTotals, NodeTally};
-use crate::views::subject::LiveShape;
-
 use crate::base::Owned;
 use crate::base::units::{bytes, count, moment, plural};
+use crate::heap::{BranchTotals, NodeTally};
 use crate::table::{Column, Notation, Tone};
 use crate::v8log::{Log, MapDetails, MapId, MapSet, OwnedMap};
 use crate::views::detail::Detail;
 use crate::views::ic_states::{name_of_state, tone_of_state};
+use crate::views::subject::LiveShape;
 use crate::views::{Context, Sheet, Subject, Table};
 
 const CRUMBS_KEPT: usize = 24;

@@ -9,7 +9,6 @@ use super::detail::Detail;
 use super::glossary::Glossary;
 use super::link::Lead;
 use super::{Context, Link, Screen, Subject, View};
-
 use crate::v8log::MapSet;
 
 pub static SCREEN: Screen = Screen::new("Sites", &[&ics::ICS])

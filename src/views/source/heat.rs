@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::HashMap;
-
 use crate::load::{Data, File};
 use crate::profile::{LineTicks, Profile, Weight};
 use crate::source::{Location, Origin, Scope, Script};

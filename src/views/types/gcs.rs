@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::chart::chart;
 use super::collections;
 use crate::base::Owned;
-
 use crate::gc::{Collection, GcStats, Liveness, Role};
 use crate::load::Data;
 use crate::table::{Column, Tone};

@@ -116,3 +116,28 @@ fn samples_in_a_library_s_adding_function_give_the_call_of_it_however_small_thei
         json!([["/app/a.js:3", "measured"]])
     );
 }
+
+#[test]
+fn inlined_frames_are_found_again_by_their_calls() {
+    let source = format!(
+        "{THROUGH_HELPER}function drive(work) {{ work(1); }}\ndrive((next) => take(next));\n"
+    );
+    let line = json!([["/app/a.js:6", "measured"]]);
+    let stacks: [&[_]; 3] = [
+        &[("take", "(order)"), ("push", "")],
+        &[("drive", "(work)"), ("push", "")],
+        &[("drive", "(work)")],
+    ];
+    for frames in stacks {
+        assert_eq!(added_at(&source, frames, STORE_BYTES), line, "{frames:?}");
+    }
+}
+
+#[test]
+fn two_ways_to_two_lines_that_add_give_no_line() {
+    let source = "const orders = [];\nfunction seed(first) { orders.push(first); }\nfunction take(order) { orders.push(order); }\nfunction run(all) { seed(all); take(all); }\n";
+    assert_eq!(
+        added_at(source, &[("run", "(all)"), ("push", "")], STORE_BYTES)[0][0],
+        Value::Null
+    );
+}

@@ -6,11 +6,10 @@ use ratatui::layout::Rect;
 
 use crate::base::text::{clip, width};
 use crate::base::units::{count, percent, share};
-use crate::views::Chart;
-
 use crate::table::{Flame, Outline, Tone};
 use crate::tui::app::{App, Pane};
 use crate::tui::panes::pen::{Canvas, title_tone};
+use crate::views::Chart;
 use crate::views::detail::Span;
 
 /// The dashes and spaces around the names and the remarks, and an ellipsis at each end of the names.

@@ -11,7 +11,6 @@ use crate::findings::{
     FindingKind, LEAST_CAUSE_SHARE, LEAST_NOTABLE_SHARE, RankedFinding, TimeAccount, TimeRow,
 };
 use crate::load::Thread;
-
 use crate::source::Scope;
 use crate::table::Tone;
 use crate::views::Context;
@@ -32,7 +31,7 @@ const DISTORTING_SHARE: f64 = 0.25;
 const ABOUT_TIME: &str = "Each row is one cause. They do not overlap, and with the last they make the whole. Other threads count only while they work.";
 const ABOUT_REST: &str =
     "The process was mostly idle, so these are shares of the rest of its time.";
-const ABOUT_LOGGING: &str = "V8 wrote its log for this long, and no share counts that. `v8scope record` with no flags logs only as much as leaves the profile true. `--twice` gives a profile and every map, from two runs.";
+const ABOUT_LOGGING: &str = "Writing the log and taking samples took this long, and no share counts that. `v8scope record` with no flags logs only as much as leaves the profile true. `--twice` gives a profile and every map, from two runs.";
 
 /// The rows of one section, whose shares add up to its whole.
 struct Ranked<'a> {
@@ -181,20 +180,18 @@ fn logging(account: &TimeAccount, threads: &[Thread]) -> Option<DigestItem> {
     let is_distorted = logs.any(|log| log.is_slowed_by_logging)
         && account.logging > DISTORTING_SHARE * account.whole;
     let time = amount(threads[0].profile, account.logging);
-    let item = match is_distorted {
-        true => DigestItem::note(
-            format!("V8's log took {time} more: record with no flags"),
-            ABOUT_LOGGING,
-            None,
+    let (text, tone) = if is_distorted {
+        (
+            format!("these flags cost {time} more: record with no flags"),
+            Tone::Warning,
         )
-        .toned(Tone::Warning),
-        false => DigestItem::note(
+    } else {
+        (
             format!("not counted: {time} of the recording's own"),
-            ABOUT_LOGGING,
-            None,
+            Tone::Dim,
         )
-        .toned(Tone::Dim),
     };
+    let item = DigestItem::note(text, ABOUT_LOGGING, None).toned(tone);
     (account.logging >= LEAST_CAUSE_SHARE * account.whole).then_some(item)
 }
 

@@ -33,6 +33,7 @@ pub fn contents(context: &Context) -> Section {
             let about = format!("{}: {}.", file.name, file.contents);
             let item = DigestItem::note(text, about, Some(&SUMMARY));
             items.push(match file.number_of_snapshot() {
+                _ if file.is_after_release => item.with_figure("at exit, not compared".into()),
                 Some(number) => item.with_figure(format!("no. {number}")),
                 None => item,
             });

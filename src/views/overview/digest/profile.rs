@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::{DigestItem, Section};
 use crate::base::units::{brief_micros, bytes, plural, share};
 use crate::base::{Owned, count_in_order};
-
 use crate::load::{Data, File};
 use crate::profile::{Activity, FunctionId, FunctionKind, FunctionWeight, Profile, TopDown};
 use crate::source::Scope;

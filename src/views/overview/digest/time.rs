@@ -16,13 +16,13 @@ use crate::views::deopts::DEOPTS;
 use crate::views::overview::findings::{
     ABOUT_NEGLIGIBLE, FINDINGS, NONE_FOUND, negligible_title, tone_of,
 };
-
 use crate::views::{Context, Subject, View};
 
 const FINDINGS_SHOWN: usize = 9;
 /// With a profile the first few matter, and the account of time needs the room.
 const FINDINGS_SHOWN_WITH_TICKS: usize = 3;
 const ABOUT_FINDINGS: &str = "Each finding is one cause, with the line to edit. They are ranked by how many sites they touch. With a profile, by the time of their look-ups, which is a part of the rows above.";
+
 /// `above` are the sections that may have some of them as rows already.
 pub fn findings(context: &Context, above: &[Section]) -> Result<Section> {
     let findings = &context.analysis.findings;

@@ -6,6 +6,7 @@ use super::inlined::InlinedCalls;
 use super::naming::{Name, NameKind};
 use super::sources::Sources;
 use super::stacks::{FEWEST_SAMPLES, HolderStack};
+use super::users_lines::uses_of_package;
 use crate::base::{distinct, group_in_order};
 use crate::profile::Function;
 use crate::source::js::{AccessEffect, SyntaxNode};
@@ -210,7 +211,7 @@ impl<'a> LineSearch<'a, '_> {
         let mut candidates: Vec<_> = additions.collect();
         let is_resolved = !candidates.is_empty();
         if !is_resolved {
-            candidates = calls_of(function, callees);
+            candidates = calls_of(self.sources, function, callees);
         }
         if candidates.is_empty() {
             candidates.extend(
@@ -264,8 +265,12 @@ fn may_add(holder: SyntaxNode, is_adding: bool) -> bool {
 }
 
 /// By the name of the nearest callee that has one in the code, since wrappers go by other names.
-/// Failing that, by what the script imports from the next callee's package.
-fn calls_of<'a>(function: SyntaxNode<'a>, callees: &[Function]) -> Vec<SyntaxNode<'a>> {
+/// Failing that, by what the script imports from the next callee's package, or has that make.
+fn calls_of<'a>(
+    sources: &Sources,
+    function: SyntaxNode<'a>,
+    callees: &[Function],
+) -> Vec<SyntaxNode<'a>> {
     let script = callees
         .last()
         .and_then(|callee| callee.start.script.as_ref());
@@ -286,10 +291,29 @@ fn calls_of<'a>(function: SyntaxNode<'a>, callees: &[Function]) -> Vec<SyntaxNod
     };
     let nearest = callees.iter().rev().take(reach).take_while(is_of_package);
     let by_name = nearest.into_iter().find_map(named).unwrap_or_default();
-    match package {
-        Some(package) if by_name.is_empty() => {
-            function.calls_into(|module| imported_package(module) == Some(package))
-        }
-        _ => by_name,
+    let (Some(package), []) = (package, &by_name[..]) else {
+        return by_name;
+    };
+    let of_imports = function.calls_into(|module| imported_package(module) == Some(package));
+    if of_imports.is_empty() {
+        calls_of_products(sources, function, package)
+    } else {
+        of_imports
     }
+}
+
+/// The calls of a function that the package has made, as `search` is in `const search = memoize(query)`.
+fn calls_of_products<'a>(
+    sources: &Sources,
+    function: SyntaxNode<'a>,
+    package: &str,
+) -> Vec<SyntaxNode<'a>> {
+    let makers = uses_of_package(sources, package)
+        .into_iter()
+        .filter_map(SyntaxNode::call_on_it);
+    let mut products: Vec<_> = makers.map(SyntaxNode::given_name).collect();
+    products.retain(|name| !name.is_empty());
+    let code = function.own_code();
+    code.filter(|node| products.contains(&node.callee_name()))
+        .collect()
 }

@@ -108,7 +108,7 @@ impl UsersLines {
     }
 }
 
-fn uses_of_package<'a>(sources: &'a Sources, package: &str) -> Vec<SyntaxNode<'a>> {
+pub fn uses_of_package<'a>(sources: &'a Sources, package: &str) -> Vec<SyntaxNode<'a>> {
     let imports = sources.own_scripts().flat_map(|script| script.imports());
     let of_package = imports.filter(|import| imported_package(import.module) == Some(package));
     let variables = of_package.flat_map(|import| import.variables());

@@ -53,7 +53,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    /// A global object has hundreds of built-in properties, and is no map for that.
+    /// A global object and Node's `process` have many built-in properties, and are no maps for that.
     pub fn keep_names(&mut self) {
         self.shape = SourceShape::Object;
     }

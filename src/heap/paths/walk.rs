@@ -229,7 +229,9 @@ impl Walk<'_> {
             node,
             arrival.map_or(EdgeRole::Plain, |edge| self.roles.of_edge(edge)),
         );
-        if self.tree.paths[path].label == Label::Root(Root::Global) && arrival.is_none() {
+        let is_global =
+            self.tree.paths[path].label == Label::Root(Root::Global) && arrival.is_none();
+        if is_global || self.roles.of_node(node) == NodeRole::Process {
             labeller.keep_names();
         }
         let variable = self.variable_of_cell(node, arrival);

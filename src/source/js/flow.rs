@@ -66,7 +66,7 @@ impl<'a> SyntaxNode<'a> {
         (name.kind() == SyntaxKind::Binding).then(|| name.variable())?
     }
 
-    /// For a function: the name of the variable, the property or the method that it is. Empty if it is none.
+    /// For a function or another value: the name of the variable, the property or the method that it is. Empty if it is none.
     pub fn given_name(self) -> &'a str {
         let holder = self.parent_as(SyntaxRole::Value).unwrap_or(self);
         match holder.kind() {

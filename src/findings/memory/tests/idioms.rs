@@ -292,3 +292,26 @@ fn the_queue_of_a_stream_leads_to_the_line_that_writes() {
         json!([["unread-stream", "/app/a.js:3"]])
     );
 }
+
+#[test]
+fn the_process_keeps_the_names_of_its_many_properties() {
+    let source = "process.on('SIGTERM', (signal) => {});\n";
+    let build = |program: &mut Program, entries| {
+        program
+            .property(Program::GLOBAL, "process", 103, "process")
+            .property(103, "_events", 105, "Object")
+            .property(105, "SIGTERM", HOLDER, "Array");
+        for number in 0..70 {
+            program.property(103, &format!("p{number}"), 301 + 2 * number, "Object");
+        }
+        for id in ids(entries) {
+            program.closure(id, "", "(signal)").element(HOLDER, id);
+            program.node(id + 2, "object", ENTRY_BYTES, "Scope");
+            program.edge(id, "property", "scope", id + 2);
+        }
+    };
+    assert_eq!(
+        leaks_of(source, build, &["kind", "holder", "added_at"]),
+        json!([["listeners", "process._events.SIGTERM", "/app/a.js:1"]])
+    );
+}

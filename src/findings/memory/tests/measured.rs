@@ -84,9 +84,8 @@ fn profiles_alone_give_a_verdict_by_function() {
     assert_eq!(verdict([5; 4]), json!([]));
 }
 
-#[test]
-fn samples_in_a_library_s_adding_function_give_the_call_of_it_however_small_their_share() {
-    let source = "const bus = require('bus');\nfunction join(id) {\n  bus.add(id);\n}\nfunction tell(id) {\n  bus.send(id);\n}\n";
+/// `join` calls the library's `add`, in which the entries are sampled.
+fn call_of_library(source: &str) -> Value {
     let library =
         "class Bus {\n  constructor(name) { this.all = []; }\n  add(a) { this.all.push(a); }\n}\n";
     let url = "/node_modules/bus/bus.js";
@@ -111,9 +110,24 @@ fn samples_in_a_library_s_adding_function_give_the_call_of_it_however_small_thei
             ..TestSample::default()
         }
     });
+    TestRecording::of(samples).leaks(&["added_at", "basis"])
+}
+
+#[test]
+fn samples_in_a_library_s_adding_function_give_the_call_of_it_however_small_their_share() {
+    let source = "const bus = require('bus');\nfunction join(id) {\n  bus.add(id);\n}\nfunction tell(id) {\n  bus.send(id);\n}\n";
     assert_eq!(
-        TestRecording::of(samples).leaks(&["added_at", "basis"]),
+        call_of_library(source),
         json!([["/app/a.js:3", "measured"]])
+    );
+}
+
+#[test]
+fn a_function_that_a_library_has_made_is_called_by_the_user_s_name_for_it() {
+    let source = "const bus = require('bus');\nconst enrol = bus.adder();\nfunction join(id) {\n  log(id);\n  enrol(id);\n}\n";
+    assert_eq!(
+        call_of_library(source),
+        json!([["/app/a.js:5", "measured"]])
     );
 }
 
@@ -139,5 +153,14 @@ fn two_ways_to_two_lines_that_add_give_no_line() {
     assert_eq!(
         added_at(source, &[("run", "(all)"), ("push", "")], STORE_BYTES)[0][0],
         Value::Null
+    );
+}
+
+#[test]
+fn of_two_ways_the_one_that_names_the_holder_counts() {
+    let source = "const orders = [];\nconst recent = [];\nfunction keep(a) { shelve(orders, a); }\nfunction note(b) { shelve(recent, b); }\nfunction run(all) { note(all); keep(all); }\n";
+    assert_eq!(
+        added_at(source, &[("run", "(all)"), ("shelve", "")], STORE_BYTES),
+        json!([["/app/a.js:3", "measured"]])
     );
 }

@@ -1,11 +1,14 @@
 //! The frames that an allocation's stack lacks, because V8 had inlined their functions.
+//!
+//! A stack from before V8 optimized the code still has them. The parser also follows the calls by name.
 
+use super::calls::calls_of;
 use super::sources::Sources;
 use super::stacks::HolderStack;
 use crate::base::{HashMap, group_in_order};
 use crate::profile::{Function, FunctionKind};
-use crate::source::Origin;
 use crate::source::js::{AccessEffect, SyntaxNode};
+use crate::source::{Location, Origin};
 
 /// V8 inlines no function of over 460 bytes of bytecode, which is about this many constructs.
 const MOST_CONSTRUCTS: usize = 150;
@@ -50,32 +53,48 @@ impl<'a, 'b> InlinedCalls<'a, 'b> {
 
     /// The stack with its innermost gap filled, once for each way to fill it.
     pub fn restore(&self, stack: &HolderStack) -> Vec<HolderStack> {
-        let gap = (0..stack.frames.len())
-            .find(|&index| stack.frames[index].origin() == Origin::App)
-            .map(|index| (index, self.chains_below(stack, index)));
-        let Some((index, chains)) = gap.filter(|(_, chains)| !chains.is_empty()) else {
+        let is_own = |frame: &Function| frame.origin() == Origin::App;
+        let index = stack.frames.iter().position(is_own);
+        let ways = index.map_or(Vec::new(), |index| self.ways_below(stack, index));
+        let (Some(index), 1..=MOST_WAYS) = (index, ways.len()) else {
             return vec![stack.clone()];
         };
-        let with_chain = |chain: CallChain| {
+        let with_frames = |inlined: Vec<Function>| {
             let mut whole = stack.clone();
-            let inlined = chain.into_iter().skip(1).rev().map(frame_of);
             whole.frames.splice(index..index, inlined);
             whole
         };
-        chains.into_iter().map(with_chain).collect()
+        ways.into_iter().map(with_frames).collect()
     }
 
-    /// From a frame to the call of the next one or, if it is the last of a store's stack, to the adding.
-    fn chains_below(&self, stack: &HolderStack, index: usize) -> Vec<CallChain<'a>> {
+    /// From a frame to the next one or, if it is the last of a store's stack, to the adding. Each is innermost first.
+    fn ways_below(&self, stack: &HolderStack, index: usize) -> Vec<Vec<Function>> {
         let start = &stack.frames[index].start;
+        let callees = &stack.frames[..index];
         let Some(function) = self.sources.function_starting_at(start) else {
             return Vec::new();
         };
-        match stack.frames[..index].last().map(Function::name_in_calls) {
+        if !calls_of(self.sources, function, callees).is_empty() {
+            return Vec::new();
+        }
+
+        let chains = match callees.last().map(Function::name_in_calls) {
             None if stack.is_of_store => self.shortest_chains(function, |node| self.may_add(node)),
             None | Some("") => Vec::new(),
             Some(callee) => self.shortest_chains(function, |node| node.callee_name() == callee),
+        };
+        let inlined =
+            |chain: CallChain| Vec::from_iter(chain.into_iter().skip(1).rev().map(frame_of));
+        let mut ways = stack.detours.clone();
+        for way in chains.into_iter().map(inlined) {
+            if !ways
+                .iter()
+                .any(|known| starts_of(known).eq(starts_of(&way)))
+            {
+                ways.push(way);
+            }
         }
+        ways
     }
 
     fn may_add(&self, node: SyntaxNode<'a>) -> bool {
@@ -98,8 +117,7 @@ impl<'a, 'b> InlinedCalls<'a, 'b> {
             let arrives = |chain: &CallChain<'a>| chain[chain.len() - 1].own_code().any(&is_wanted);
             if chains.iter().any(arrives) {
                 chains.retain(arrives);
-                let is_telling = chains.len() <= MOST_WAYS;
-                return if is_telling { chains } else { Vec::new() };
+                return chains;
             }
             let mut longer = Vec::new();
             for chain in &chains {
@@ -151,6 +169,10 @@ fn named<'a>(
     name: &str,
 ) -> impl Iterator<Item = SyntaxNode<'a>> {
     nodes.get(name).into_iter().flatten().copied()
+}
+
+fn starts_of(frames: &[Function]) -> impl Iterator<Item = &Location> {
+    frames.iter().map(|frame| &frame.start)
 }
 
 fn frame_of(function: SyntaxNode) -> Function {

@@ -2,21 +2,19 @@
 
 use std::cmp::Reverse;
 
+use super::calls::calls_of;
 use super::inlined::InlinedCalls;
 use super::naming::{Name, NameKind};
 use super::sources::Sources;
 use super::stacks::{FEWEST_SAMPLES, HolderStack};
-use super::users_lines::uses_of_package;
 use crate::base::{distinct, group_in_order};
 use crate::profile::Function;
 use crate::source::js::{AccessEffect, SyntaxNode};
-use crate::source::{Origin, Script, choose, imported_package};
+use crate::source::{Origin, choose};
 
 /// A call further out is no longer about the holder.
 const MOST_USER_FRAMES: usize = 5;
 
-/// Between the user's call into a library, and the function of that name.
-const MOST_WRAPPERS: usize = 2;
 /// A line that does not name the holder must have allocated about as much as that grew: within this many times.
 const MOST_SIZE_RATIO: u64 = 4;
 
@@ -262,58 +260,4 @@ fn may_add(holder: SyntaxNode, is_adding: bool) -> bool {
         AccessEffect::Adds | AccessEffect::Listens(_)
     ) || holder.is_spread_with_more()
         || is_called
-}
-
-/// By the name of the nearest callee that has one in the code, since wrappers go by other names.
-/// Failing that, by what the script imports from the next callee's package, or has that make.
-fn calls_of<'a>(
-    sources: &Sources,
-    function: SyntaxNode<'a>,
-    callees: &[Function],
-) -> Vec<SyntaxNode<'a>> {
-    let script = callees
-        .last()
-        .and_then(|callee| callee.start.script.as_ref());
-    let package = script.and_then(Script::package);
-    let is_of_package =
-        |callee: &&Function| callee.start.script.as_ref().and_then(Script::package) == package;
-    let named = |callee: &Function| {
-        let name = callee.name_in_calls();
-        let calls = function
-            .own_code()
-            .filter(|node| !name.is_empty() && node.callee_name() == name);
-        Some(calls.collect::<Vec<_>>()).filter(|calls| !calls.is_empty())
-    };
-    let reach = if package.is_some() {
-        MOST_WRAPPERS + 1
-    } else {
-        1
-    };
-    let nearest = callees.iter().rev().take(reach).take_while(is_of_package);
-    let by_name = nearest.into_iter().find_map(named).unwrap_or_default();
-    let (Some(package), []) = (package, &by_name[..]) else {
-        return by_name;
-    };
-    let of_imports = function.calls_into(|module| imported_package(module) == Some(package));
-    if of_imports.is_empty() {
-        calls_of_products(sources, function, package)
-    } else {
-        of_imports
-    }
-}
-
-/// The calls of a function that the package has made, as `search` is in `const search = memoize(query)`.
-fn calls_of_products<'a>(
-    sources: &Sources,
-    function: SyntaxNode<'a>,
-    package: &str,
-) -> Vec<SyntaxNode<'a>> {
-    let makers = uses_of_package(sources, package)
-        .into_iter()
-        .filter_map(SyntaxNode::call_on_it);
-    let mut products: Vec<_> = makers.map(SyntaxNode::given_name).collect();
-    products.retain(|name| !name.is_empty());
-    let code = function.own_code();
-    code.filter(|node| products.contains(&node.callee_name()))
-        .collect()
 }

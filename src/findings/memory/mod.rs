@@ -5,8 +5,10 @@
 
 mod account;
 mod additions;
+mod calls;
 mod collector;
 mod course;
+mod detours;
 mod functions;
 mod history;
 mod holders;

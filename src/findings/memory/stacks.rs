@@ -1,12 +1,13 @@
 //! Which sampled allocations are a holder's. A sample has a stack and a size, but names no object, so sizes tie the two.
 
+use super::detours::Detours;
 use super::history::PathHistory;
 use super::holders::Holder;
 use crate::base::{HashMap, HashSet, IdVec, group_in_order};
 use crate::heap::{EdgeKind, NodeId, NodeKind, Path, PathId};
 use crate::input::SampleRecord;
 use crate::load::SampledThread;
-use crate::profile::{Function, Profile, SampledAllocation};
+use crate::profile::{Function, FunctionId, Profile, SampledAllocation};
 use crate::source::Origin;
 
 /// Too many objects have a smaller size for it to tell a store.
@@ -20,6 +21,8 @@ pub const FEWEST_SAMPLES: usize = 3;
 pub struct HolderStack {
     /// Innermost first.
     pub frames: Vec<Function>,
+    /// What other stacks have between the innermost of the user's frames and its callee. Each is innermost first.
+    pub detours: Vec<Vec<Function>>,
     /// It allocated a store of the very size of the holder's, so it is the adding itself.
     pub is_of_store: bool,
     /// Its samples that have the size of one of the holder's objects.
@@ -79,6 +82,7 @@ impl<'a> NewAllocations<'a> {
                 .iter()
                 .filter_map(|allocation| Some((allocation.stack?, allocation.bytes))),
         );
+        let detours = Detours::new(self.profile);
         let stacks = |sizes: HolderSizes| {
             let matching = by_stack.iter().filter_map(|(stack, sampled)| {
                 let is_of_store = sampled.iter().any(|bytes| sizes.stores.contains(bytes));
@@ -87,11 +91,11 @@ impl<'a> NewAllocations<'a> {
                     .filter(|bytes| sizes.entries.contains(*bytes))
                     .count();
                 (is_of_store || matching_samples > 0).then(|| HolderStack {
-                    frames: self
-                        .profile
-                        .stacks
-                        .frames(*stack)
-                        .map(|id| self.profile.functions[id].clone())
+                    frames: self.functions(self.profile.stacks.frames(*stack)),
+                    detours: detours
+                        .of(*stack)
+                        .into_iter()
+                        .map(|frames| self.functions(frames))
                         .collect(),
                     is_of_store,
                     matching_samples,
@@ -104,6 +108,11 @@ impl<'a> NewAllocations<'a> {
             .into_iter()
             .map(stacks)
             .collect()
+    }
+
+    fn functions(&self, ids: impl IntoIterator<Item = FunctionId>) -> Vec<Function> {
+        let ids = ids.into_iter();
+        ids.map(|id| self.profile.functions[id].clone()).collect()
     }
 
     fn sizes_of(&self, history: &PathHistory, holders: &[&Holder]) -> Vec<HolderSizes> {

@@ -271,6 +271,10 @@ impl<'a> SyntaxNode<'a> {
         matches!(self.kind(), SyntaxKind::Function | SyntaxKind::Arrow)
     }
 
+    pub fn is_call(self) -> bool {
+        self.kind() == SyntaxKind::Call
+    }
+
     pub fn is_class(self) -> bool {
         self.kind() == SyntaxKind::Class
     }

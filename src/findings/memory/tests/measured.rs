@@ -164,3 +164,33 @@ fn of_two_ways_the_one_that_names_the_holder_counts() {
         json!([["/app/a.js:3", "measured"]])
     );
 }
+
+#[test]
+fn a_stack_from_before_the_inlining_fills_a_gap_that_the_source_cannot() {
+    let source = "const orders = [];\nconst steps = [(first) => orders.push(first),\n(order) => orders.push(order)];\nfunction run(all) { steps[all.step](all); }\n";
+    let samples = [1, 2].map(|step| {
+        let mut program = Program::new(source);
+        program.variable("orders", HOLDER, "Array");
+        program
+            .node(201 + 2 * step, "array", step * STORE_BYTES / 2, "")
+            .edge(HOLDER, "internal", "elements", 201 + 2 * step);
+        fill(&mut program, HOLDER, 0..50 * step);
+        let optimized = [("run", "(all)"), ("push", "")];
+        let mut profile = heap_profile(source, &optimized, step * STORE_BYTES / 2, step);
+        let whole = heap_profile(source, &[("", "(order)"), ("push", "")], 64, 0);
+        let mut callback = whole["head"]["children"][0].clone();
+        callback["id"] = 10.into();
+        callback["children"][0]["id"] = 11.into();
+        let callees = profile["head"]["children"][0]["children"].as_array_mut();
+        callees.unwrap().push(callback);
+        TestSample {
+            snapshot: Some(program.json()),
+            profile: Some(profile),
+            ..TestSample::default()
+        }
+    });
+    assert_eq!(
+        TestRecording::of(samples).leaks(&["added_at", "basis"]),
+        json!([["/app/a.js:3", "measured"]])
+    );
+}

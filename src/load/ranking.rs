@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::File;
+use crate::profile::Profile;
 use crate::source::{Scope, Script};
 
 /// Puts first the thread that ran the user's code, and among a thread's samples the last. `ranking` holds indices of `files`.
@@ -28,8 +29,11 @@ pub fn rank(ranking: &mut [usize], files: &[File]) {
         let has_no_maps = file.log.as_ref().map(|log| log.maps.is_empty());
         // In a recording the main thread may be no more than a launcher.
         let own_work = file.manifest.is_some().then(|| own_work(file));
+        // A profile of allocations has stacks and scripts too, but none of a log's marks.
+        let is_of_memory = file.profile.as_deref().is_some_and(Profile::is_of_memory);
         (
             snapshot_rank,
+            is_of_memory,
             Reverse(file.number_of_profile()),
             is_bystander,
             has_no_maps,

@@ -40,19 +40,21 @@ impl Capture {
             .find(|file| file.log.is_some() && file.short_name().starts_with(&start))
     }
 
-    /// Statistics do not name their thread. Of the process's snapshots, that with the nearest number of objects is taken.
-    pub fn snapshot_of_isolate(&self, isolate: &Isolate) -> Option<&Arc<File>> {
+    /// Statistics do not name their thread. Of the process's snapshots, that is taken whose number of objects is nearest
+    /// to the collection's.
+    pub fn snapshot_of_isolate(&self, isolate: &Isolate, collection: usize) -> Option<&Arc<File>> {
         let address = isolate.name.split('#').next()?;
         let statistics = self
             .files
             .iter()
             .find(|file| file.isolate_addresses.iter().any(|own| own == address))?;
-        let last_census = isolate
+        let census = isolate
             .collections
+            .get(..=collection)?
             .iter()
             .rev()
             .find_map(|collection| collection.census(Liveness::Live))?;
-        let objects = last_census.listed_sums().count;
+        let objects = census.listed_sums().count;
         let log = self.log_of_isolate(isolate);
         let snapshots = self
             .files_with(Data::JavaScriptHeap)

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::gc::tests::collection;
 use crate::heap::tests::process_holding;
 use crate::load::Loaded;
 use crate::testing::{columns_of, load_files, log_with_properties, plan_of};
@@ -139,4 +140,22 @@ fn a_log_takes_its_ticks_from_the_profile_of_its_own_thread() {
         columns_of("ics", loaded, &["file", "tick_share"]),
         json!([["job", null], ["main", 1]])
     );
+}
+
+#[test]
+fn a_collection_leads_to_the_snapshot_with_about_as_many_objects() {
+    let names: Vec<_> = (0..40).map(|number| format!("T{number}_TYPE")).collect();
+    let types: Vec<_> = names.iter().map(|name| (name.as_str(), 8)).collect();
+    let statistics = collection("0x1", 1, &types) + &collection("0x1", 2, &types[..4]);
+    let files = [
+        ("statistics", &statistics),
+        ("at peak", &process_holding("Order", 40)),
+        ("at exit", &process_holding("Letter", 1)),
+    ];
+    let mut plan = plan_of(&files.map(|(name, text)| (name, text.as_str())), &[]);
+    plan.keeps_snapshots_apart = true;
+    let capture = plan.read(&Default::default()).unwrap().capture;
+    let snapshot = |index| capture.snapshot_of_isolate(&capture.gc.isolates[0], index);
+    assert_eq!(snapshot(0).unwrap().name, "at peak");
+    assert_eq!(snapshot(1).unwrap().name, "at exit");
 }

@@ -266,3 +266,13 @@ fn waits_take_the_idle_time_that_they_ended_and_never_more() {
     );
     assert_eq!(waits(5_000_000), json!([[7, 3, 990_000]]));
 }
+
+#[test]
+fn the_source_is_that_of_the_log_beside_a_profile_of_allocations() {
+    let frame = json!({"functionName": "f", "url": "/app/a.js", "scriptId": "1", "lineNumber": 0, "columnNumber": 0});
+    let profile = json!({"head": {"id": 1, "callFrame": frame, "selfSize": 64, "children": []}, "samples": []});
+    let folder = stored("2");
+    std::fs::write(folder.path().join("a.heapprofile"), profile.to_string()).unwrap();
+    let first = report(&folder, "scripts .", &["file"])[0].to_string();
+    assert_contains(&first, ".log");
+}

@@ -318,3 +318,17 @@ fn counting_objects_for_the_statistics_is_no_part_of_a_collection() {
     let rows = account(log([code.to_owned()].into_iter().chain(ticks)));
     assert_eq!(rows[0][0], "Time: 2.0 ms");
 }
+
+#[test]
+fn a_built_in_that_hides_the_top_level_that_calls_it_is_no_loading() {
+    let code = "code-creation,Builtin,2,0,0xa00,64,LoadIC_Megamorphic\n\
+        code-creation,JS,9,1,0x200,64,Module._compile node:internal/modules/cjs/loader:9:5,0x2,~\n\
+        code-creation,JS,9,1,0x3000,64, /app/a.js:1:1,0xc0,*\n";
+    let tick = |ms: u64| {
+        let running = if ms <= 4 { "0x3008" } else { "0xa08" };
+        format!("tick,{running},{ms}000,0,0x0,0,0x208\n")
+    };
+    let rows = account(log([code.to_owned()].into_iter().chain((1..=20).map(tick))));
+    assert_eq!(rows[1][1], "100.0%");
+    assert!(rows[1][0].as_str().unwrap().contains("looked up"), "{rows}");
+}

@@ -156,8 +156,15 @@ impl<'a> SlotFinder<'a> {
     }
 
     fn slot_of(&self, mark: SampleMark, expense: Expense) -> TimeSlot {
+        let is_own_built_in = |charge: &Charge| {
+            self.calls_built_in_itself(charge)
+                && self.profile.functions[charge.function].origin() == Origin::App
+        };
         let activity = match mark {
             SampleMark::Doing(activity) => activity,
+            SampleMark::Loading(_) if expense.charge.is_some_and(is_own_built_in) => {
+                Activity::SlowPaths
+            }
             SampleMark::Loading(cause) => return TimeSlot::Loading(cause),
             SampleMark::Layout(index) => {
                 return TimeSlot::Layout(
@@ -196,6 +203,19 @@ impl<'a> SlotFinder<'a> {
             (Activity::Other, None) => TimeSlot::Native,
             (_, None) => TimeSlot::Runtime,
         }
+    }
+
+    /// A built-in with no frame hides its caller, and the stack then goes on with the runtime's code that called that.
+    /// A log's charge knows better.
+    fn calls_built_in_itself(&self, charge: &Charge) -> bool {
+        self.has_positions
+            && matches!(
+                charge.work,
+                Work::Engine {
+                    hidden_caller: None,
+                    ..
+                }
+            )
     }
 
     /// `Atomics.wait` is idle to V8. In the user's own code it is a call that blocks.
@@ -256,14 +276,14 @@ impl<'a> SlotFinder<'a> {
             return TimeSlot::Line(key);
         }
         match self.foreign_callee(expense.stack) {
-            Some(callee) => TimeSlot::Call {
+            Some(callee) if !self.calls_built_in_itself(charge) => TimeSlot::Call {
                 caller: charge.function,
                 callee,
             },
-            None if self.has_positions && self.engine_lead.get(&key) > Some(&0.0) => {
+            _ if self.has_positions && self.engine_lead.get(&key) > Some(&0.0) => {
                 TimeSlot::Line(key)
             }
-            None => TimeSlot::Function(charge.function),
+            _ => TimeSlot::Function(charge.function),
         }
     }
 

@@ -42,7 +42,11 @@ pub fn by_class(context: &Context, type_name: &str) -> Sheet {
         )
         .with_object_columns()
         .about(|heap, (set, _)| set_subject(heap, set));
-    opening_to_objects(context, table).noting(type_name).or_say(
+    let note = match context.file.number_of_snapshot() {
+        Some(number) => format!("{type_name} in snapshot {number}"),
+        None => type_name.to_owned(),
+    };
+    opening_to_objects(context, table).noting(note).or_say(
         "A snapshot does not tell this type apart from V8's other data. Backspace goes back.",
     )
 }

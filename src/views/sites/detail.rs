@@ -55,7 +55,7 @@ fn meaning(state: IcState) -> &'static str {
             "A few shapes, checked one by one. That is normal where different classes meet."
         }
         IcState::NoFeedback => "Cold code: it has not run often enough to get an inline cache.",
-        _ => "One shape: the fastest case.",
+        _ => "One shape at a time: the fastest case.",
     }
 }
 

@@ -32,7 +32,7 @@ pub fn describe_types(detail: &mut Detail, context: &Context, gc: &Arc<GcStats>,
         && set.liveness == Liveness::Live
         && context
             .capture
-            .snapshot_of_isolate(&gc.isolates[set.isolate])
+            .snapshot_of_isolate(&gc.isolates[set.isolate], gc.isolates[set.isolate].peak)
             .is_none()
     {
         detail.say(HOW_TO_SEE_OBJECTS, Tone::Dim);

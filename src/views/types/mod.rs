@@ -90,15 +90,19 @@ fn follow(context: &Context, from: Option<&View>, subject: &Subject) -> Option<L
     }
 }
 
-/// Those of a single live type, in a snapshot of its isolate.
+/// Those of a single live type, in the snapshot that is most like the collection on the screen.
 fn objects_of(context: &Context, gc: &GcStats, set: &TypeSet) -> Option<Subject> {
     if set.liveness != Liveness::Live {
         return None;
     }
     let name = &gc.types[gc.only_type_of(set)?].name;
+    let isolate = &gc.isolates[set.isolate];
+    let shown = context
+        .collection()
+        .filter(|shown| shown.isolate == set.isolate);
     let heap = context
         .capture
-        .snapshot_of_isolate(&gc.isolates[set.isolate])?
+        .snapshot_of_isolate(isolate, shown.map_or(isolate.peak, |shown| shown.index))?
         .heap
         .as_ref()?;
     Some(Subject::Instances(Owned::new(heap, name.as_str().into())))

@@ -137,7 +137,11 @@ impl View {
             && let Some(compared) = context.compared_collection()
         {
             other.settings.collection = Some(compared.index);
-            let name = format!("GC {}", other.gc()[compared].id);
+            let name = if context.collection() == Some(compared) {
+                "itself".to_owned()
+            } else {
+                format!("GC {}", other.gc()[compared].id)
+            };
             return Counterpart::Paired {
                 name,
                 context: Box::new(other),

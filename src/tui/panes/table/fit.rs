@@ -69,7 +69,7 @@ fn least_main_percent(beside: Importance) -> usize {
     match beside {
         Importance::Minor => 100,
         Importance::Ordinary => 40,
-        Importance::Major => 25,
+        Importance::Major => 20,
     }
 }
 

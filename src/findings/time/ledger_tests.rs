@@ -332,3 +332,22 @@ fn a_built_in_that_hides_the_top_level_that_calls_it_is_no_loading() {
     assert_eq!(rows[1][1], "100.0%");
     assert!(rows[1][0].as_str().unwrap().contains("looked up"), "{rows}");
 }
+
+#[test]
+fn a_call_of_the_runtime_is_one_row_before_and_after_it_is_inlined() {
+    let code = "script-source,1,/app/b.js,load() { readFileSync() }\n\
+        code-creation,Builtin,2,0,0xa00,64,StringPrototypeSplit\n\
+        code-creation,JS,9,1,0x200,64,readFileSync node:fs:9:5,0x2,~\n\
+        code-creation,JS,11,1,0x3000,64,load /app/b.js:1:5,0xb0,*\n\
+        code-source-info,0x3000,1,4,25,C0O9C10O1I0,F0O9,S0x2\n";
+    let tick = |ms: u64| {
+        let callers = if ms <= 10 { "0x208,0x3008" } else { "0x3018" };
+        format!("tick,0xa08,{ms}000,0,0x0,0,{callers}\n")
+    };
+    let rows = account(log([code.to_owned()].into_iter().chain((1..=20).map(tick))));
+    assert_eq!(
+        rows[1],
+        json!(["load blocks on readFileSync()", "100.0%"]),
+        "{rows}"
+    );
+}

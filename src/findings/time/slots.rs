@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::CostAccount;
 use super::loading::ModuleLoading;
-use crate::base::{HashMap, IdVec, TimeRange, group_in_order, sum_in_order};
+use crate::base::{HashMap, HashSet, IdVec, TimeRange, group_in_order, sum_in_order};
 use crate::profile::{Activity, FunctionId, FunctionKind, PackageOnStack, Profile, StackId};
 use crate::source::{Basis, Location, Origin, Script};
 use crate::v8log::{Charge, Work};
@@ -134,7 +134,9 @@ impl<'a> SlotFinder<'a> {
                 };
                 (self.slot_of(mark, expense), expense)
             });
-        group_in_order(slotted).into_iter().collect()
+        group_in_order(with_inlined_calls_joined(slotted.collect()))
+            .into_iter()
+            .collect()
     }
 
     fn marks(&self) -> Vec<SampleMark> {
@@ -307,6 +309,28 @@ impl<'a> SlotFinder<'a> {
         };
         foreign.filter(is_telling).last()
     }
+}
+
+/// Once V8 has inlined one of the runtime's functions, its frame is missing. Its time still belongs with the rest of it.
+fn with_inlined_calls_joined(mut slotted: Vec<(TimeSlot, Expense)>) -> Vec<(TimeSlot, Expense)> {
+    let calls: HashSet<_> = slotted
+        .iter()
+        .filter(|(slot, _)| matches!(slot, TimeSlot::Call { .. }))
+        .map(|(slot, _)| slot.clone())
+        .collect();
+    for (slot, expense) in &mut slotted {
+        if let TimeSlot::Line((caller, _)) | TimeSlot::Function(caller) = *slot
+            && let Some(charge) = expense.charge
+            && let Work::Engine {
+                hidden_caller: Some(callee),
+                ..
+            } = charge.work
+            && calls.contains(&TimeSlot::Call { caller, callee })
+        {
+            *slot = TimeSlot::Call { caller, callee };
+        }
+    }
+    slotted
 }
 
 pub fn is_plug_in(package: &str) -> bool {

@@ -36,8 +36,11 @@ pub fn calls_of<'a>(
     };
     let nearest = callees.iter().rev().take(reach).take_while(is_of_package);
     let by_name = nearest.into_iter().find_map(named).unwrap_or_default();
-    let (Some(package), []) = (package, &by_name[..]) else {
+    if !by_name.is_empty() {
         return by_name;
+    }
+    let Some(package) = package else {
+        return Vec::new();
     };
     let of_imports = function.calls_into(|module| imported_package(module) == Some(package));
     if of_imports.is_empty() {

@@ -54,11 +54,13 @@ impl<'a, 'b> InlinedCalls<'a, 'b> {
     /// The stack with its innermost gap filled, once for each way to fill it.
     pub fn restore(&self, stack: &HolderStack) -> Vec<HolderStack> {
         let is_own = |frame: &Function| frame.origin() == Origin::App;
-        let index = stack.frames.iter().position(is_own);
-        let ways = index.map_or(Vec::new(), |index| self.ways_below(stack, index));
-        let (Some(index), 1..=MOST_WAYS) = (index, ways.len()) else {
+        let Some(index) = stack.frames.iter().position(is_own) else {
             return vec![stack.clone()];
         };
+        let ways = self.ways_below(stack, index);
+        if ways.is_empty() || ways.len() > MOST_WAYS {
+            return vec![stack.clone()];
+        }
         let with_frames = |inlined: Vec<Function>| {
             let mut whole = stack.clone();
             whole.frames.splice(index..index, inlined);
@@ -77,7 +79,6 @@ impl<'a, 'b> InlinedCalls<'a, 'b> {
         if !calls_of(self.sources, function, callees).is_empty() {
             return Vec::new();
         }
-
         let chains = match callees.last().map(Function::name_in_calls) {
             None if stack.is_of_store => self.shortest_chains(function, |node| self.may_add(node)),
             None | Some("") => Vec::new(),

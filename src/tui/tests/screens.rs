@@ -156,3 +156,8 @@ fn a_narrow_screen_keeps_the_file_and_line() {
         assert_has(Session::of(&DEMO, view, (50, 13)).screen(), "shop.js:");
     }
 }
+
+#[test]
+fn a_narrow_overview_keeps_its_figures() {
+    assert_has(Session::of(&DEMO, "overview", (56, 24)).selected(), "%");
+}

@@ -29,11 +29,14 @@ pub fn contents(context: &Context) -> Section {
             } else {
                 ""
             };
-            let text = format!("{}{role}: {}", file.title(), file.contents);
+            let mut text = format!("{}{role}: {}", file.title(), file.contents);
+            if file.is_after_release {
+                text += ", not compared";
+            }
             let about = format!("{}: {}.", file.name, file.contents);
             let item = DigestItem::note(text, about, Some(&SUMMARY));
             items.push(match file.number_of_snapshot() {
-                _ if file.is_after_release => item.with_figure("at exit, not compared".into()),
+                _ if file.is_after_release => item.with_figure("at exit".into()),
                 Some(number) => item.with_figure(format!("no. {number}")),
                 None => item,
             });

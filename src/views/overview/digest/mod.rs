@@ -240,7 +240,7 @@ fn build(context: &Context) -> Result<Sheet> {
             (&item.place).into()
         })
         .column(
-            Column::text("figure").titled(""),
+            Column::text("figure").titled("").major(),
             move |(), item| match item.share {
                 Some(share) if is_screen => format!(
                     "{:>5} {}",

@@ -34,6 +34,8 @@ pub fn rank(ranking: &mut [usize], files: &[File]) {
         (
             snapshot_rank,
             is_of_memory,
+            // At exit V8 may have collected the program's scripts, and the last profile then names none.
+            is_of_memory && is_bystander,
             Reverse(file.number_of_profile()),
             is_bystander,
             has_no_maps,

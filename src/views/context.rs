@@ -221,11 +221,23 @@ impl Context {
 
     /// A report takes every collection in the range, and needs no choice among them.
     fn range_of_collections(&self) -> Option<TimeRange> {
-        if self.settings.counting.covers_one_isolate {
+        if self.settings.counting.covers_one_isolate && !self.is_range_beside_collections() {
             self.settings.range
         } else {
             None
         }
+    }
+
+    /// A range before the first collection or after the last has no change to show, so the screen keeps the whole run.
+    pub fn is_range_beside_collections(&self) -> bool {
+        let isolate = self.gc().isolates.get(self.settings.isolate);
+        self.is_screen
+            && isolate
+                .zip(self.settings.range)
+                .is_some_and(|(isolate, range)| {
+                    isolate.complete_collection_before(range.start)
+                        == Some(isolate.first_collection_from(range.end))
+                })
     }
 
     #[inline]

@@ -23,6 +23,8 @@ pub struct Sheet {
     pub has_headings: bool,
     /// Some rows may be marked, for "next mark" to stop at.
     pub has_marks: bool,
+    /// Its rows have times, but the chosen range has none of them.
+    pub ignores_range: bool,
     /// A row above all others, with a cell for each column.
     pub total: Option<Vec<Cell<'static>>>,
     pub(super) wants_total: bool,
@@ -44,6 +46,7 @@ impl Sheet {
             prefers_rows: false,
             has_headings: false,
             has_marks: false,
+            ignores_range: false,
             total: None,
             wants_total: false,
             comparison_layout: ComparisonLayout::OldAndNew,

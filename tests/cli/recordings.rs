@@ -276,3 +276,26 @@ fn the_source_is_that_of_the_log_beside_a_profile_of_allocations() {
     let first = report(&folder, "scripts .", &["file"])[0].to_string();
     assert_contains(&first, ".log");
 }
+
+#[test]
+fn a_last_profile_of_allocations_that_names_no_script_does_not_come_first() {
+    let profile = |url: &str| {
+        let frame = json!({"functionName": "f", "url": url, "scriptId": "1", "lineNumber": 0, "columnNumber": 0});
+        json!({"head": {"id": 1, "callFrame": frame, "selfSize": 64, "children": []}}).to_string()
+    };
+    let output = |number: u8| {
+        let name = format!("{number}.heapprofile");
+        json!({"output": {"name": name, "kind": "allocations", "pid": 5, "thread": 0, "number": number}})
+    };
+    let manifest = [json!({"version": 2, "command": []}), output(1), output(2)];
+    let manifest = manifest.map(|line| format!("{line}\n")).concat();
+    let folder = folder_with(&[
+        ("v8scope.jsonl", manifest.as_bytes()),
+        ("1.heapprofile", profile("/app/a.js").as_bytes()),
+        ("2.heapprofile", profile("node:timers").as_bytes()),
+    ]);
+    assert_eq!(
+        report(&folder, "scripts .", &["script"])[0],
+        json!(["/app/a.js"])
+    );
+}

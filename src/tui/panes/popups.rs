@@ -34,7 +34,7 @@ fn draw_jump_list(canvas: &mut Canvas, app: &App) {
     let tables = app.tables_matching(input.value());
     for (index, (view, has_data)) in tables.into_iter().enumerate().skip(scrolled_off) {
         let line = take_top(&mut area, 1);
-        let name = format!("{:JUMP_NAME_CELLS$}", view.name);
+        let name = format!("{:JUMP_NAME_CELLS$}", view.title);
         let description = table_description(view, has_data);
         let mut pen = canvas.pen(line);
         if index == *selected {

@@ -1,6 +1,7 @@
 //! Instance types, and counters against a baseline.
 
 use super::{Session, assert_has};
+use crate::gc::tests::collection;
 use crate::testing::load_files;
 
 fn calls(rows: &[(&str, &str)]) -> String {
@@ -89,4 +90,18 @@ fn enter_on_a_type_lists_its_objects_by_class() {
     let session = Session::demo("types").keys("/JS_OBJECT_TYPE⏎⏎");
     assert_has(session.screen(), "JS_OBJECT_TYPE");
     assert!(session.rows(&["name"]).contains(&"Session".to_owned()));
+}
+
+#[test]
+fn a_range_before_every_collection_leaves_the_types_of_the_whole_run() {
+    let statistics = [(400, 100), (500, 900)]
+        .map(|(id, bytes)| collection("0x1", id, &[("JS_OBJECT_TYPE", bytes)]));
+    let log = "v8-version,13,6,0,0,0\nmap-create,1000,0x9\nmap-create,90000,0x19\n";
+    let files = [
+        ("isolate-0x1-5-v8.log", log),
+        ("gc.txt", &statistics.concat()),
+    ];
+    let session = Session::of_files(load_files(&files, &[]), "maps").keys("z7");
+    assert_has(session.screen(), "whole run ");
+    assert_has(session.selected(), "+800 B");
 }

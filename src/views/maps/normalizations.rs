@@ -61,5 +61,6 @@ fn build(context: &Context) -> Result<Sheet> {
         });
     Ok(Sheet::of(table)
         .hiding(hidden)
+        .noting("events; shapes has the objects")
         .or_say("No object went to dictionary mode."))
 }

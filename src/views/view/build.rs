@@ -35,6 +35,7 @@ impl View {
         if is_emptied_by_scope && self.coverage == Coverage::File {
             return self.sheet_of_all_scopes(context);
         }
+        sheet.ignores_range = self.shows_one_collection && context.is_range_beside_collections();
         if sheet.wants_total {
             let mut cells = totals(&*sheet.rows, &sheet.rows.roots());
             cells[sheet.rows.name_column()] = "Total".into();

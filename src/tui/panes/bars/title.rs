@@ -106,7 +106,7 @@ fn remarks(app: &App) -> Vec<String> {
         remarks.push(format!("sorted by {}", sort.key));
     }
     if let Some(range) = app.time().range {
-        if !app.page.view.has_clock() {
+        if !app.page.view.has_clock() || table.sheet.ignores_range {
             remarks.push("whole run".to_owned());
         } else if !matches!(app.chart(), Some(Chart::Timeline(_))) {
             // A timeline shows the range itself.

@@ -3,8 +3,8 @@
 mod arguments;
 mod attach;
 mod gate;
-#[cfg(not(fuzzing))]
 mod many_snapshots;
+#[cfg(not(fuzzing))]
 mod memory;
 mod print;
 mod selection;

@@ -10,7 +10,7 @@ use crate::source::{Script, imported_package};
 const MOST_WRAPPERS: usize = 2;
 
 /// By the name of the nearest callee that has one in the code, since wrappers go by other names.
-/// Failing that, by what the script imports from the next callee's package, or has that make.
+/// Failing that, by what the script imports from the next callee's package, or by a function that the package made.
 pub fn calls_of<'a>(
     sources: &Sources,
     function: SyntaxNode<'a>,

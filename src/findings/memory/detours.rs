@@ -4,7 +4,7 @@ use crate::base::{HashMap, distinct, group_in_order};
 use crate::profile::{FunctionId, Profile, StackId};
 use crate::source::Origin;
 
-/// V8 inlines no longer a chain of calls into one function.
+/// A longer run of frames is unlikely to have been inlined whole.
 const MOST_FRAMES: usize = 8;
 
 pub struct Detours<'a> {

@@ -18,6 +18,13 @@ const HELPER_FRAMES: [(&str, &str); 3] = [("take", "(order)"), ("addTo", "(list"
 
 /// The array's store has `STORE_BYTES` at the end, and the one sampled allocation has `sampled_bytes`.
 fn added_at(source: &str, frames: &[(&str, &str)], sampled_bytes: u64) -> Value {
+    added_at_with(source, |step| {
+        heap_profile(source, frames, step * sampled_bytes / 2, step)
+    })
+}
+
+/// The same array, with any profile at each of its two steps.
+fn added_at_with(source: &str, profile_at: impl Fn(u64) -> Value) -> Value {
     let samples = [1, 2].map(|step| {
         let mut program = Program::new(source);
         program.variable("orders", HOLDER, "Array");
@@ -27,7 +34,7 @@ fn added_at(source: &str, frames: &[(&str, &str)], sampled_bytes: u64) -> Value 
         fill(&mut program, HOLDER, 0..50 * step);
         TestSample {
             snapshot: Some(program.json()),
-            profile: Some(heap_profile(source, frames, step * sampled_bytes / 2, step)),
+            profile: Some(profile_at(step)),
             ..TestSample::default()
         }
     });
@@ -168,13 +175,7 @@ fn of_two_ways_the_one_that_names_the_holder_counts() {
 #[test]
 fn a_stack_from_before_the_inlining_fills_a_gap_that_the_source_cannot() {
     let source = "const orders = [];\nconst steps = [(first) => orders.push(first),\n(order) => orders.push(order)];\nfunction run(all) { steps[all.step](all); }\n";
-    let samples = [1, 2].map(|step| {
-        let mut program = Program::new(source);
-        program.variable("orders", HOLDER, "Array");
-        program
-            .node(201 + 2 * step, "array", step * STORE_BYTES / 2, "")
-            .edge(HOLDER, "internal", "elements", 201 + 2 * step);
-        fill(&mut program, HOLDER, 0..50 * step);
+    let profile_at = |step: u64| {
         let optimized = [("run", "(all)"), ("push", "")];
         let mut profile = heap_profile(source, &optimized, step * STORE_BYTES / 2, step);
         let whole = heap_profile(source, &[("", "(order)"), ("push", "")], 64, 0);
@@ -183,14 +184,10 @@ fn a_stack_from_before_the_inlining_fills_a_gap_that_the_source_cannot() {
         callback["children"][0]["id"] = 11.into();
         let callees = profile["head"]["children"][0]["children"].as_array_mut();
         callees.unwrap().push(callback);
-        TestSample {
-            snapshot: Some(program.json()),
-            profile: Some(profile),
-            ..TestSample::default()
-        }
-    });
+        profile
+    };
     assert_eq!(
-        TestRecording::of(samples).leaks(&["added_at", "basis"]),
+        added_at_with(source, profile_at),
         json!([["/app/a.js:3", "measured"]])
     );
 }
